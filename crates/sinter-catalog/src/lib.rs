@@ -1,0 +1,1 @@
+//! Immutable, versioned definitions of databases, tables and indexes.

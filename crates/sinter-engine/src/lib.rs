@@ -1,0 +1,1 @@
+//! Sessions, the planner, the executor and the row-write path.

@@ -1,0 +1,1 @@
+//! Typed expressions: binding, evaluation and the function registry.

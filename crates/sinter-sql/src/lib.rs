@@ -1,0 +1,1 @@
+//! MySQL's dialect of SQL: text to syntax tree, and back.

@@ -1,0 +1,1 @@
+//! The Store contract, its formats and locks, and the RocksDB store.

@@ -1,0 +1,1 @@
+//! A MySQL-compatible database for tables that are large, busy and always changing.
