@@ -1,0 +1,90 @@
+//! Collations: how text is ordered and matched, equal to MySQL 8.4 on every code point.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Charset;
+
+/// Declares each collation once: variant, MySQL's id, name and character set.
+macro_rules! collations {
+    ($($(#[$attribute:meta])* $variant:ident = $id:literal $name:literal $charset:ident;)*) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        pub enum Collation {
+            $($(#[$attribute])* #[serde(rename = $name)] $variant,)*
+        }
+
+        impl Collation {
+            pub const ALL: [Self; [$($id),*].len()] = [$(Self::$variant),*];
+
+            pub const fn id(self) -> u16 {
+                match self { $(Self::$variant => $id,)* }
+            }
+
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            pub const fn charset(self) -> Charset {
+                match self { $(Self::$variant => Charset::$charset,)* }
+            }
+        }
+    };
+}
+
+collations! {
+    #[default]
+    Utf8mb4_0900AiCi = 255 "utf8mb4_0900_ai_ci" Utf8mb4;
+    Utf8mb4_0900Bin = 309 "utf8mb4_0900_bin" Utf8mb4;
+    Utf8mb4Bin = 46 "utf8mb4_bin" Utf8mb4;
+    Utf8mb4GeneralCi = 45 "utf8mb4_general_ci" Utf8mb4;
+    Utf8mb4UnicodeCi = 224 "utf8mb4_unicode_ci" Utf8mb4;
+    Utf8mb3GeneralCi = 33 "utf8mb3_general_ci" Utf8mb3;
+    Utf8mb3UnicodeCi = 192 "utf8mb3_unicode_ci" Utf8mb3;
+    Utf8mb3Bin = 83 "utf8mb3_bin" Utf8mb3;
+    Latin1SwedishCi = 8 "latin1_swedish_ci" Latin1;
+    Latin1GeneralCi = 48 "latin1_general_ci" Latin1;
+    Latin1Bin = 47 "latin1_bin" Latin1;
+    AsciiGeneralCi = 11 "ascii_general_ci" Ascii;
+    AsciiBin = 65 "ascii_bin" Ascii;
+    Binary = 63 "binary" Binary;
+}
+
+impl Collation {
+    /// Ignores case, and knows `utf8_` as the old spelling of `utf8mb3_`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        let mut name = name.to_ascii_lowercase();
+        if name.starts_with("utf8_") {
+            name.insert_str("utf8".len(), "mb3");
+        }
+        Self::ALL.into_iter().find(|collation| collation.name() == name)
+    }
+
+    pub fn from_id(id: u16) -> Option<Self> {
+        Self::ALL.into_iter().find(|collation| collation.id() == id)
+    }
+
+    /// Whether the shorter of two strings is compared as if spaces followed it.
+    pub const fn pads_space(self) -> bool {
+        !matches!(self, Self::Utf8mb4_0900AiCi | Self::Utf8mb4_0900Bin | Self::Binary)
+    }
+
+    /// Whether no two characters are equal: `binary` and the `_bin` collations.
+    pub const fn is_binary_order(self) -> bool {
+        matches!(
+            self,
+            Self::Utf8mb4_0900Bin
+                | Self::Utf8mb4Bin
+                | Self::Utf8mb3Bin
+                | Self::Latin1Bin
+                | Self::AsciiBin
+                | Self::Binary
+        )
+    }
+}
+
+impl fmt::Display for Collation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
