@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{MAX_DECIMAL_PRECISION, MAX_DECIMAL_SCALE};
-use crate::{Collation, DateTime, Decimal, Time, Value};
+use crate::{Collation, DateTime, Decimal, Json, Time, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DataType {
@@ -132,6 +132,7 @@ impl DataType {
             Value::Time(time) => {
                 Self::Time { precision: if time.microsecond() == 0 { 0 } else { 6 } }
             }
+            Value::Json(_) => Self::Json,
         }
     }
 
@@ -242,7 +243,7 @@ impl DataType {
             Self::String { .. } => Value::Text(String::new()),
             Self::Date | Self::DateTime { .. } | Self::Timestamp { .. } => DateTime::ZERO.into(),
             Self::Time { .. } => Time::ZERO.into(),
-            Self::Json => Value::Null,
+            Self::Json => Json::Null.into(),
         }
     }
 

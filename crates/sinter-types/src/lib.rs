@@ -9,6 +9,7 @@ mod data_type;
 mod decimal;
 mod error;
 mod interrupt;
+mod json;
 mod number_text;
 mod results;
 mod sql_mode;
@@ -26,6 +27,7 @@ pub use data_type::{DataType, IntSize, StringForm};
 pub use decimal::{Decimal, Rounding};
 pub use error::{Error, Result};
 pub use interrupt::Interrupt;
+pub use json::{Json, JsonEdit, JsonObject, JsonPath, JsonQuoted, JsonSyntaxError, base64_lines};
 pub use results::{
     ColumnOrigin, Outcome, Parameter, PreparedStatement, ResultColumn, ResultFormat, ResultSink,
     Status,

@@ -10,3 +10,5 @@ pub const MAX_TIME_PRECISION: u8 = 6;
 pub const MAX_LISTED_WARNINGS: usize = 1024;
 /// Bytes of a packet or a computed string, until `max_allowed_packet` is set.
 pub const DEFAULT_MAX_ALLOWED_PACKET: usize = 64 << 20;
+/// Arrays and objects that may enclose one another in a JSON document.
+pub const MAX_JSON_DEPTH: usize = 100;

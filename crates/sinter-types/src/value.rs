@@ -1,10 +1,15 @@
 //! The data of one SQL value, without its type.
 
 use std::cmp::Ordering;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use crate::{Collation, DateTime, Decimal, Time};
+use crate::{Collation, DateTime, Decimal, Json, Time};
 
 pub type Row = Vec<Value>;
+
+/// What BIGINT and BIGINT UNSIGNED hold between them.
+pub(crate) const ANY_INTEGER: RangeInclusive<i128> = i64::MIN as i128..=u64::MAX as i128;
 
 /// `==` is identity. SQL equality is [`Value::compare`].
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +28,7 @@ pub enum Value {
     /// DATE (at midnight), DATETIME, and TIMESTAMP (in UTC).
     DateTime(DateTime),
     Time(Time),
+    Json(Arc<Json>),
 }
 
 const _: () = assert!(size_of::<Value>() <= 32);
@@ -60,6 +66,7 @@ impl Value {
             + match self {
                 Self::Text(text) => text.capacity(),
                 Self::Bytes(bytes) => bytes.capacity(),
+                Self::Json(json) => json_memory_bytes(json),
                 _ => 0,
             }
     }
@@ -67,10 +74,10 @@ impl Value {
     /// Orders values of one representation, or an integer and a decimal. NULL comes first.
     ///
     /// Any other pair is ordered by representation alone, so convert it first.
-    pub fn compare(&self, other: &Self, _: Collation) -> Ordering {
+    pub fn compare(&self, other: &Self, collation: Collation) -> Ordering {
         match (self, other) {
             (Self::Int(left), Self::Int(right)) => left.cmp(right),
-            (Self::Text(left), Self::Text(right)) => left.cmp(right),
+            (Self::Text(left), Self::Text(right)) => collation.compare(left, right),
             (Self::Int(left), Self::Decimal(right)) => Decimal::from(*left).compare(right),
             (Self::Decimal(left), Self::Int(right)) => left.compare(&Decimal::from(*right)),
             (Self::Decimal(left), Self::Decimal(right)) => left.compare(right),
@@ -79,6 +86,7 @@ impl Value {
             (Self::Bytes(left), Self::Bytes(right)) => left.cmp(right),
             (Self::DateTime(left), Self::DateTime(right)) => left.cmp(right),
             (Self::Time(left), Self::Time(right)) => left.cmp(right),
+            (Self::Json(left), Self::Json(right)) => left.compare(right),
             _ => self.rank().cmp(&other.rank()),
         }
     }
@@ -92,8 +100,23 @@ impl Value {
             Self::Bytes(_) => 4,
             Self::DateTime(_) => 5,
             Self::Time(_) => 6,
+            Self::Json(_) => 7,
         }
     }
+}
+
+fn json_memory_bytes(json: &Json) -> usize {
+    size_of::<Json>()
+        + match json {
+            Json::String(text) => text.capacity(),
+            Json::Opaque { bytes, .. } => bytes.capacity(),
+            Json::Array(items) => items.iter().map(json_memory_bytes).sum(),
+            Json::Object(members) => members
+                .iter()
+                .map(|(name, member)| size_of::<String>() + name.len() + json_memory_bytes(member))
+                .sum(),
+            _ => 0,
+        }
 }
 
 macro_rules! value_from {
@@ -117,6 +140,7 @@ value_from! {
     Decimal => Self::Decimal,
     DateTime => Self::DateTime,
     Time => Self::Time,
+    Json => |json| Self::Json(Arc::new(json)),
 }
 
 impl<T: Into<Value>> From<Option<T>> for Value {

@@ -1,9 +1,20 @@
 //! Collations: how text is ordered and matched, equal to MySQL 8.4 on every code point.
+//!
+//! A collation gives each character a list of weights, and strings compare as their weights do.
+
+mod key;
+mod order;
+mod search;
+mod table;
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::key::skip_key;
+pub(crate) use self::key::write_bytes_key;
+pub use self::search::like_bytes;
+use self::table::Table;
 use crate::Charset;
 
 /// Declares each collation once: variant, MySQL's id, name and character set.
@@ -71,15 +82,26 @@ impl Collation {
 
     /// Whether no two characters are equal: `binary` and the `_bin` collations.
     pub const fn is_binary_order(self) -> bool {
-        matches!(
-            self,
+        matches!(self, Self::Latin1Bin) || self.table().is_none()
+    }
+
+    /// `None` where the order is that of the UTF-8 bytes.
+    const fn table(self) -> Option<&'static Table> {
+        Some(match self {
+            Self::Utf8mb4_0900AiCi => &table::UNICODE_9,
+            Self::Utf8mb4UnicodeCi | Self::Utf8mb3UnicodeCi => &table::UNICODE_4,
+            Self::Utf8mb4GeneralCi | Self::Utf8mb3GeneralCi | Self::AsciiGeneralCi => {
+                &table::GENERAL
+            }
+            Self::Latin1SwedishCi => &table::LATIN1_SWEDISH,
+            Self::Latin1GeneralCi => &table::LATIN1_GENERAL,
+            Self::Latin1Bin => &table::LATIN1_BINARY,
             Self::Utf8mb4_0900Bin
-                | Self::Utf8mb4Bin
-                | Self::Utf8mb3Bin
-                | Self::Latin1Bin
-                | Self::AsciiBin
-                | Self::Binary
-        )
+            | Self::Utf8mb4Bin
+            | Self::Utf8mb3Bin
+            | Self::AsciiBin
+            | Self::Binary => return None,
+        })
     }
 }
 

@@ -1,0 +1,90 @@
+//! Matching parts of strings: LIKE and LOCATE.
+
+use super::Collation;
+use super::order::compare_weights;
+use crate::Charset;
+
+impl Collation {
+    /// LIKE matches character by character, so `'ß'` is not like `'ss'`, and it never pads.
+    pub fn like(self, text: &str, pattern: &str, escape: Option<char>) -> bool {
+        let (text, pattern) = (text.chars(), pattern.chars());
+        match self.table() {
+            Some(table) => like(text, pattern, escape, |a, b| table.same_character(a, b)),
+            None => like(text, pattern, escape, |a, b| a == b),
+        }
+    }
+
+    /// The byte offset of the first part of `haystack` that equals `needle`. As in MySQL, only
+    /// parts whose encoding is as long as the needle's count: `'e'` is not found in `'é'`.
+    pub fn find(self, haystack: &str, needle: &str) -> Option<usize> {
+        let Some(table) = self.table().filter(|_| !needle.is_empty()) else {
+            return haystack.find(needle);
+        };
+        let equals_needle = |part: &str| compare_weights(table, part, needle, false).is_eq();
+        let mut starts = haystack.char_indices().map(|(offset, _)| offset);
+        if self.charset() == Charset::Latin1 {
+            let ends = starts.clone().chain([haystack.len()]).skip(needle.chars().count());
+            let mut parts = starts.zip(ends);
+            return parts.find(|&(start, end)| equals_needle(&haystack[start..end])).map(|p| p.0);
+        }
+        starts.find(|&start| haystack.get(start..start + needle.len()).is_some_and(equals_needle))
+    }
+}
+
+/// LIKE for binary strings.
+pub fn like_bytes(text: &[u8], pattern: &[u8], escape: Option<u8>) -> bool {
+    like(text.iter().copied(), pattern.iter().copied(), escape, |a, b| a == b)
+}
+
+enum Token<Unit> {
+    AnyRun,
+    AnyOne,
+    Literal(Unit),
+}
+
+fn next_token<Unit: Copy + PartialEq + From<u8>>(
+    pattern: &mut impl Iterator<Item = Unit>,
+    escape: Option<Unit>,
+) -> Option<Token<Unit>> {
+    Some(match pattern.next()? {
+        unit if Some(unit) == escape => Token::Literal(pattern.next().unwrap_or(unit)),
+        unit if unit == b'%'.into() => Token::AnyRun,
+        unit if unit == b'_'.into() => Token::AnyOne,
+        unit => Token::Literal(unit),
+    })
+}
+
+/// After a mismatch only the latest `%` takes another character: letting an earlier one take more
+/// could not help. So the time is at most the product of the two lengths.
+fn like<Unit, Units>(
+    mut text: Units,
+    mut pattern: Units,
+    escape: Option<Unit>,
+    same: impl Fn(Unit, Unit) -> bool,
+) -> bool
+where
+    Unit: Copy + PartialEq + From<u8>,
+    Units: Iterator<Item = Unit> + Clone,
+{
+    let mut after_run = None;
+    loop {
+        let token = next_token(&mut pattern, escape);
+        if let Some(Token::AnyRun) = token {
+            if pattern.clone().next().is_none() {
+                return true;
+            }
+            after_run = Some((text.clone(), pattern.clone()));
+            continue;
+        }
+        match (token, text.next()) {
+            (token, None) => return token.is_none(),
+            (Some(Token::AnyOne), Some(_)) => {}
+            (Some(Token::Literal(wanted)), Some(found)) if same(wanted, found) => {}
+            _ => {
+                let Some((later_text, later_pattern)) = &mut after_run else { return false };
+                later_text.next();
+                (text, pattern) = (later_text.clone(), later_pattern.clone());
+            }
+        }
+    }
+}
