@@ -13,6 +13,9 @@ use std::fmt;
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{Signed, ToPrimitive};
 
+use crate::limits::MAX_DECIMAL_PRECISION;
+use crate::number_text::NumberText;
+
 const WORD_DIGITS: u32 = 9;
 const MAX_DIGITS: u32 = 9 * WORD_DIGITS;
 /// One more than a type can show, so that a product still rounds correctly.
@@ -69,6 +72,12 @@ impl Decimal {
     /// The greatest value of DECIMAL(precision, scale).
     pub fn largest(precision: u8, scale: u8) -> Self {
         Self::from_big(big_power(precision.into()) - 1, scale)
+    }
+
+    /// What stands in for a number that overflows.
+    pub(crate) fn extreme(negative: bool) -> Self {
+        let largest = Self::largest(MAX_DECIMAL_PRECISION, 0);
+        if negative { largest.negated() } else { largest }
     }
 
     pub fn scale(&self) -> u8 {
@@ -213,7 +222,7 @@ impl Decimal {
 
     /// Reads all of `[sign] digits [. digits] [e [sign] digits]`. `None` for other text or overflow.
     pub fn parse(text: &str) -> Option<Self> {
-        let number = crate::number_text::NumberText::scan(text.as_bytes())?;
+        let number = NumberText::scan(text.as_bytes())?;
         if number.rest.is_empty() { number.to_decimal() } else { None }
     }
 
@@ -236,6 +245,16 @@ impl Decimal {
             Self::from_big(digits.fold(BigInt::ZERO, |sum, digit| sum * 10 + digit), scale as u8)
         };
         Some(if negative { magnitude.negated() } else { magnitude })
+    }
+
+    /// Splits the number exactly, into its floor and a fraction that is never negative.
+    pub(crate) fn floor_and_fraction(&self) -> (Self, Self) {
+        let (floor, scale) = (self.round(0, Rounding::Floor), self.scale());
+        let fraction = match self.small().zip(small_power(scale.into())) {
+            Some((small, unit)) => Self::new(small.rem_euclid(unit), scale),
+            None => Self::from_big(&*self.big() - floor.big_at(scale.into()), scale),
+        };
+        (floor, fraction)
     }
 
     /// Lends the ASCII digits of the coefficient, without its sign.

@@ -3,11 +3,15 @@
 //! Typing is static, as in MySQL. A [`Value`] holds only the data; the [`DataType`] that travels
 //! beside it says how to show, compare and convert it.
 
+mod assign;
 mod charset;
 mod context;
+mod convert;
 mod data_type;
 mod decimal;
+mod encoding;
 mod error;
+mod float_text;
 mod interrupt;
 mod json;
 mod number_text;
@@ -15,17 +19,22 @@ mod results;
 mod sql_mode;
 mod temporal;
 mod value;
+mod value_text;
 
 pub mod collation;
 pub mod errors;
 pub mod limits;
 
+pub use assign::{Target, assign};
 pub use charset::Charset;
 pub use collation::Collation;
 pub use context::{Context, Level, Warnings};
+pub use convert::{convert, to_decimal, to_double, to_json};
 pub use data_type::{DataType, IntSize, StringForm};
 pub use decimal::{Decimal, Rounding};
+pub use encoding::{codec, key};
 pub use error::{Error, Result};
+pub use float_text::{format_double, format_fixed};
 pub use interrupt::Interrupt;
 pub use json::{Json, JsonEdit, JsonObject, JsonPath, JsonQuoted, JsonSyntaxError, base64_lines};
 pub use results::{
@@ -33,5 +42,8 @@ pub use results::{
     Status,
 };
 pub use sql_mode::SqlMode;
-pub use temporal::{DateTime, MICROSECONDS_PER_DAY, MICROSECONDS_PER_SECOND, Time, TimeZone};
+pub use temporal::{
+    DateTime, Flaw, MICROSECONDS_PER_DAY, MICROSECONDS_PER_SECOND, Reading, Time, TimeZone,
+};
 pub use value::{Row, Value};
+pub use value_text::{text_of, write_text};

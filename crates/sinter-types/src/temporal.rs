@@ -1,10 +1,16 @@
 //! Dates, times and time zones.
 
+mod cursor;
+mod date_parse;
 mod date_time;
+mod errors;
+mod reading;
 mod time;
+mod time_parse;
 mod time_zone;
 
 pub use date_time::DateTime;
+pub use reading::{Flaw, Reading};
 pub use time::Time;
 pub use time_zone::TimeZone;
 
@@ -14,6 +20,11 @@ use crate::limits::MAX_TIME_PRECISION;
 
 pub const MICROSECONDS_PER_SECOND: i64 = 1_000_000;
 pub const MICROSECONDS_PER_DAY: i64 = 86_400 * MICROSECONDS_PER_SECOND;
+
+/// The year in 1970 to 2069 that ends in these digits.
+pub(crate) fn full_year(two_digits: u32) -> u32 {
+    two_digits + if two_digits < 70 { 2000 } else { 1900 }
+}
 
 /// The microseconds in one unit of the last digit that `precision` keeps.
 fn fraction_unit(precision: u8) -> u32 {

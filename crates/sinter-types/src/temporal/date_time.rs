@@ -6,7 +6,7 @@
 use std::fmt;
 
 use super::{MICROSECONDS_PER_DAY, MICROSECONDS_PER_SECOND, Time, fraction_unit, write_fraction};
-use crate::Decimal;
+use crate::{Decimal, SqlMode};
 
 /// The day number of 1970-01-01.
 const UNIX_EPOCH_DAY: i64 = 719_528;
@@ -198,14 +198,24 @@ impl DateTime {
 
     /// Rounds half up to `precision` decimals. `None` if that carries into no valid second.
     pub fn round(self, precision: u8) -> Option<Self> {
-        let microsecond = self.microsecond + fraction_unit(precision) / 2;
+        Some(self.add_to_fraction(fraction_unit(precision) / 2)?.truncate(precision))
+    }
+
+    /// Rounds, or truncates under TIME_TRUNCATE_FRACTIONAL.
+    pub fn fit(self, precision: u8, mode: SqlMode) -> Option<Self> {
+        if mode.contains(SqlMode::TIME_TRUNCATE_FRACTIONAL) {
+            return Some(self.truncate(precision));
+        }
+        self.round(precision)
+    }
+
+    /// Adds less than a second. Only a carry needs the date to be in the calendar.
+    pub(super) fn add_to_fraction(self, microseconds: u32) -> Option<Self> {
+        let microsecond = self.microsecond + microseconds;
         if i64::from(microsecond) < MICROSECONDS_PER_SECOND {
-            return Some(Self { microsecond, ..self }.truncate(precision));
+            return Some(Self { microsecond, ..self });
         }
-        if self.has_zero_month_or_day() {
-            return None;
-        }
-        self.truncate(0).add_microseconds(MICROSECONDS_PER_SECOND)
+        self.add_microseconds(microseconds.into()).filter(|_| self.is_real_day())
     }
 
     pub fn truncate(self, precision: u8) -> Self {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{MICROSECONDS_PER_SECOND, fraction_unit, write_fraction};
-use crate::Decimal;
+use crate::{Decimal, SqlMode};
 
 /// Within `-838:59:59..=838:59:59`. Formatting with `{:.N}` shows N decimals.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -69,6 +69,14 @@ impl Time {
     /// Rounds half away from zero to `precision` decimals.
     pub fn round(self, precision: u8) -> Self {
         Self(self.0 + self.0.signum() * i64::from(fraction_unit(precision) / 2)).truncate(precision)
+    }
+
+    /// Rounds, or truncates under TIME_TRUNCATE_FRACTIONAL.
+    pub fn fit(self, precision: u8, mode: SqlMode) -> Self {
+        if mode.contains(SqlMode::TIME_TRUNCATE_FRACTIONAL) {
+            return self.truncate(precision);
+        }
+        self.round(precision)
     }
 
     pub fn truncate(self, precision: u8) -> Self {

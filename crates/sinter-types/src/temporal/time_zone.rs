@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use jiff::tz::{self, AmbiguousOffset, Offset};
 
-use super::{DateTime, MICROSECONDS_PER_SECOND};
+use super::{DateTime, MICROSECONDS_PER_DAY, MICROSECONDS_PER_SECOND};
 use crate::number_text::{digits_value, take_byte, take_digits, take_sign};
 use crate::{Result, errors};
 
@@ -52,12 +52,7 @@ impl TimeZone {
 
     /// A date that names no real day, or would leave the calendar, is returned unchanged.
     pub fn to_local(&self, utc: DateTime) -> DateTime {
-        let offset = match &self.0 {
-            Kind::Offset { seconds } => *seconds,
-            Kind::System => offset_at(&SYSTEM, utc),
-            Kind::Named(rules) => offset_at(rules, utc),
-        };
-        shift(utc, offset)
+        shift(utc, self.offset_seconds(utc))
     }
 
     /// A repeated local time means its first occurrence, and a skipped one the end of the gap.
@@ -68,6 +63,29 @@ impl TimeZone {
             Kind::Offset { seconds } => shift(local, -seconds),
             Kind::System => resolve(&SYSTEM, local).unwrap_or(local),
             Kind::Named(rules) => resolve(rules, local).unwrap_or(local),
+        }
+    }
+
+    /// Bounds in UTC for comparing a TIMESTAMP with `local`: instants before the first show as
+    /// earlier, and instants after the second as later. They differ only near a change of offset.
+    pub fn instants_around(&self, local: DateTime) -> Option<(DateTime, DateTime)> {
+        if !local.is_real_day() {
+            return None;
+        }
+        let at_offset = |days: i64| {
+            let nearby = local.add_microseconds(days * MICROSECONDS_PER_DAY)?;
+            local
+                .add_microseconds(-i64::from(self.offset_seconds(nearby)) * MICROSECONDS_PER_SECOND)
+        };
+        let (before, after) = (at_offset(-1)?, at_offset(1)?);
+        Some((before.min(after), before.max(after)))
+    }
+
+    fn offset_seconds(&self, utc: DateTime) -> i32 {
+        match &self.0 {
+            Kind::Offset { seconds } => *seconds,
+            Kind::System => offset_at(&SYSTEM, utc),
+            Kind::Named(rules) => offset_at(rules, utc),
         }
     }
 }

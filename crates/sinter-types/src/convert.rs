@@ -1,0 +1,209 @@
+//! Conversion within expressions: implicit coercion, and the core of CAST.
+
+mod errors;
+mod number;
+
+use crate::value_text::text_of;
+use crate::{
+    Charset, Collation, Context, DataType, DateTime, Flaw, Json, Reading, Result, StringForm, Time,
+    TimeZone, Value,
+};
+
+pub(crate) use number::{Number, expand_year};
+pub use number::{to_decimal, to_double};
+
+/// MySQL's field types, which an opaque JSON value remembers.
+const FIELD_TYPE_VARCHAR: u8 = 15;
+const FIELD_TYPE_BIT: u8 = 16;
+const FIELD_TYPE_BLOB: u8 = 252;
+
+/// Changes a value's representation to that of `to`, and rounds it to the scale of `to`.
+///
+/// A value that does not convert cleanly is a complaint, and gives the nearest value or NULL.
+/// Lengths, and widths below 64 bits, are not checked. An integer wraps into the other sign.
+pub fn convert(value: &Value, from: &DataType, to: &DataType, context: &Context) -> Result<Value> {
+    if value.is_null() {
+        return Ok(Value::Null);
+    }
+    Ok(match to {
+        DataType::Null => Value::Null,
+        DataType::Int { .. } | DataType::Bit { .. } => {
+            Value::Int(number::to_integer(value, from, to.is_unsigned(), context)?)
+        }
+        DataType::Year => number::to_year(value, from, context)?,
+        DataType::Decimal { scale, .. } => {
+            to_decimal(value, from, context)?.with_scale(*scale).into()
+        }
+        DataType::Float { .. } => number::to_float(value, from, context)?.into(),
+        DataType::Double { .. } => to_double(value, from, context)?.into(),
+        DataType::String { collation, .. } => to_string(value, from, *collation, context)?,
+        DataType::Date | DataType::DateTime { .. } | DataType::Timestamp { .. } => {
+            to_date_time(value, from, to, context)?.into()
+        }
+        DataType::Time { precision } => {
+            to_time(value, from, context)?.map(|time| time.fit(*precision, context.sql_mode)).into()
+        }
+        DataType::Enum { .. } | DataType::Set { .. } if from == to => value.clone(),
+        DataType::Enum { .. } | DataType::Set { .. } => {
+            return Err(crate::errors::internal(format_args!("conversion from {from} to {to}")));
+        }
+        DataType::Json => parse_json(value, from, context)?,
+    })
+}
+
+/// A value as a JSON scalar. Text becomes a JSON string, and is not parsed.
+pub fn to_json(value: &Value, data_type: &DataType, zone: &TimeZone) -> Json {
+    let opaque =
+        |field_type| Json::Opaque { field_type, bytes: text_of(value, data_type, zone).into() };
+    match (value, data_type) {
+        (Value::Null, _) => Json::Null,
+        (Value::Int(_), DataType::Bit { .. }) => opaque(FIELD_TYPE_BIT),
+        (Value::Int(_), DataType::Enum { .. } | DataType::Set { .. }) => {
+            Json::String(String::from_utf8_lossy(&text_of(value, data_type, zone)).into())
+        }
+        (Value::Int(integer), _) => Json::Int(*integer),
+        (Value::Decimal(decimal), _) => Json::Decimal(decimal.clone()),
+        (Value::Double(double), _) => Json::Double(*double),
+        (Value::Text(text), _) => Json::String(text.clone()),
+        (Value::Bytes(_), DataType::String { form: StringForm::Large, .. }) => {
+            opaque(FIELD_TYPE_BLOB)
+        }
+        (Value::Bytes(_), _) => opaque(FIELD_TYPE_VARCHAR),
+        (Value::DateTime(date), DataType::Date) => Json::Date(*date),
+        (Value::DateTime(utc), DataType::Timestamp { .. }) => Json::DateTime(zone.to_local(*utc)),
+        (Value::DateTime(moment), _) => Json::DateTime(*moment),
+        (Value::Time(time), _) => Json::Time(*time),
+        (Value::Json(json), _) => Json::clone(json),
+    }
+}
+
+/// The start of a string, for a message. Bytes that are not UTF-8 show as `\xNN`.
+pub(crate) fn quoted(text: &[u8]) -> String {
+    const MAX_BYTES: usize = 512;
+    let chunks = text[..text.len().min(MAX_BYTES)].utf8_chunks();
+    chunks.flat_map(|chunk| [chunk.valid().to_owned(), escaped(chunk.invalid())]).collect()
+}
+
+/// Bytes with `\xNN` for each that is not printable ASCII.
+pub(crate) fn escaped(bytes: &[u8]) -> String {
+    let show = |byte: &u8| match byte {
+        b' '..=b'~' => char::from(*byte).to_string(),
+        _ => format!("\\x{byte:02X}"),
+    };
+    bytes.iter().map(show).collect()
+}
+
+/// The character set of a value's text. `Binary` if that is raw bytes.
+pub(crate) fn text_charset(value: &Value, data_type: &DataType) -> Charset {
+    match (value, data_type) {
+        (Value::Bytes(_), _) | (_, DataType::Bit { .. }) => Charset::Binary,
+        (_, DataType::String { collation, .. })
+        | (_, DataType::Enum { collation, .. })
+        | (_, DataType::Set { collation, .. }) => collation.charset(),
+        _ => Charset::Utf8mb4,
+    }
+}
+
+/// The bytes of a value's text in its own character set.
+pub(crate) fn to_bytes(value: &Value, data_type: &DataType, zone: &TimeZone) -> Vec<u8> {
+    let text = text_of(value, data_type, zone);
+    match (text_charset(value, data_type), str::from_utf8(&text)) {
+        (Charset::Latin1, Ok(text)) => Charset::Latin1.encode(text).into_owned(),
+        _ => text.into_owned(),
+    }
+}
+
+fn to_string(value: &Value, from: &DataType, to: Collation, context: &Context) -> Result<Value> {
+    let charset = to.charset();
+    if charset == Charset::Binary {
+        return Ok(Value::Bytes(to_bytes(value, from, &context.time_zone)));
+    }
+    if let Value::Text(text) = value {
+        return Ok(charset.restrict(text).into_owned().into());
+    }
+    let text = text_of(value, from, &context.time_zone);
+    if text_charset(value, from) != Charset::Binary {
+        return Ok(charset.restrict(&String::from_utf8_lossy(&text)).into_owned().into());
+    }
+    match charset.decode(&text) {
+        Ok(text) => Ok(text.into_owned().into()),
+        Err(valid) => {
+            let invalid = text.iter().skip(valid).take(3).map(|byte| format!("{byte:02X}"));
+            context.complain(errors::invalid_string(charset, invalid.collect::<String>()))?;
+            Ok(Value::Null)
+        }
+    }
+}
+
+fn parse_json(value: &Value, from: &DataType, context: &Context) -> Result<Value> {
+    match value {
+        Value::Json(_) => Ok(value.clone()),
+        Value::Text(text) => Json::parse(text).map(Value::from).map_err(|error| {
+            error.into_error(|reason, position| {
+                errors::invalid_json_argument(1, "cast_as_json", reason, position)
+            })
+        }),
+        _ => Ok(to_json(value, from, &context.time_zone).into()),
+    }
+}
+
+fn to_date_time(
+    value: &Value,
+    from: &DataType,
+    to: &DataType,
+    context: &Context,
+) -> Result<Option<DateTime>> {
+    let is_timestamp = |data_type: &DataType| matches!(data_type, DataType::Timestamp { .. });
+    // A round trip through the zone would lose the second pass of a repeated hour.
+    if let Value::DateTime(utc) = value
+        && is_timestamp(from)
+        && is_timestamp(to)
+    {
+        return Ok(utc.fit(to.scale(), context.sql_mode));
+    }
+    let reading = DateTime::read(value, from, context.sql_mode, context);
+    let kind = if reading.is_ok_and(|date| date.has_both_parts) { "datetime" } else { "date" };
+    let Some(moment) = accept(reading, kind, value, from, context)? else {
+        return Ok(None);
+    };
+    if *to == DataType::Date {
+        return Ok(Some(moment.date()));
+    }
+    let Some(rounded) = moment.fit(to.scale(), context.sql_mode) else {
+        return context.complain(errors::date_overflow()).map(|()| None);
+    };
+    Ok(Some(if is_timestamp(to) { context.time_zone.to_utc(rounded) } else { rounded }))
+}
+
+fn to_time(value: &Value, from: &DataType, context: &Context) -> Result<Option<Time>> {
+    match Time::read(value, from, context) {
+        // A number, unlike text, is not clamped.
+        Ok(Reading { flaw: Some(flaw), .. }) if from.is_numeric() => {
+            accept(Err(flaw), "time", value, from, context)
+        }
+        reading => accept(reading, "time", value, from, context),
+    }
+}
+
+/// Raises the conditions of a reading, and gives its value if it has one.
+fn accept<T>(
+    reading: Result<Reading<T>, Flaw>,
+    kind: &str,
+    value: &Value,
+    from: &DataType,
+    context: &Context,
+) -> Result<Option<T>> {
+    let text = || text_of(value, from, &context.time_zone);
+    let condition = match &reading {
+        Ok(Reading { flaw: None, odd_delimiter, .. }) => {
+            if let Some(delimiter) = odd_delimiter {
+                context.warn(delimiter.warning(&text(), 1));
+            }
+            return Ok(reading.ok().map(|reading| reading.value));
+        }
+        Err(_) if kind != "time" => errors::incorrect_value("datetime", quoted(&text())),
+        _ => errors::truncated_value(kind, quoted(&text())),
+    };
+    context.complain(condition)?;
+    Ok(reading.ok().map(|reading| reading.value))
+}
