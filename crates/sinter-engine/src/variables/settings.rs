@@ -1,0 +1,190 @@
+//! The variables that the server acts on, in the types that it uses.
+
+use std::time::Duration;
+
+use sinter_sql::ast::IsolationLevel;
+use sinter_types::limits::DEFAULT_MAX_ALLOWED_PACKET;
+use sinter_types::{
+    Charset, Collation, DateTime, MICROSECONDS_PER_SECOND, SqlMode, TimeZone, Value,
+};
+
+pub const SECONDS_PER_YEAR: u64 = 365 * 24 * 60 * 60;
+
+/// The values of `transaction_isolation`, in the order of [`ISOLATION_LEVELS`].
+pub const ISOLATION_NAMES: [&str; 4] =
+    ["READ-UNCOMMITTED", "READ-COMMITTED", "REPEATABLE-READ", "SERIALIZABLE"];
+const ISOLATION_LEVELS: [IsolationLevel; 4] = [
+    IsolationLevel::ReadUncommitted,
+    IsolationLevel::ReadCommitted,
+    IsolationLevel::RepeatableRead,
+    IsolationLevel::Serializable,
+];
+
+#[derive(Clone)]
+pub struct Settings {
+    pub autocommit: bool,
+    pub sql_mode: SqlMode,
+    pub time_zone: TimeZone,
+    /// The time, in UTC, at which `SET timestamp` has stopped the clock.
+    pub timestamp: Option<DateTime>,
+    pub client_charset: Charset,
+    pub connection_collation: Collation,
+    /// `None` sends text in the character set of its column.
+    pub result_charset: Option<Charset>,
+    pub server_collation: Collation,
+    pub isolation: IsolationLevel,
+    pub read_only: bool,
+    /// How long a statement waits for a row.
+    pub lock_timeout: Duration,
+    /// How long a schema change waits for a table.
+    pub metadata_lock_timeout: Duration,
+    pub wait_timeout: Duration,
+    pub max_allowed_packet: usize,
+    pub auto_increment_increment: u64,
+    pub auto_increment_offset: u64,
+    pub select_limit: u64,
+    pub div_precision_increment: u8,
+    pub group_concat_max_len: usize,
+    pub cte_max_recursion_depth: u64,
+    pub foreign_key_checks: bool,
+    pub records_notes: bool,
+    /// What one sort, grouping or hash join may hold before it spills.
+    pub work_memory_bytes: usize,
+    pub(super) max_connections: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            autocommit: true,
+            sql_mode: SqlMode::default(),
+            time_zone: TimeZone::default(),
+            timestamp: None,
+            client_charset: Charset::Utf8mb4,
+            connection_collation: Collation::default(),
+            result_charset: Some(Charset::Utf8mb4),
+            server_collation: Collation::default(),
+            isolation: IsolationLevel::RepeatableRead,
+            read_only: false,
+            lock_timeout: Duration::from_secs(50),
+            metadata_lock_timeout: Duration::from_secs(SECONDS_PER_YEAR),
+            wait_timeout: Duration::from_secs(8 * 60 * 60),
+            max_allowed_packet: DEFAULT_MAX_ALLOWED_PACKET,
+            auto_increment_increment: 1,
+            auto_increment_offset: 1,
+            select_limit: u64::MAX,
+            div_precision_increment: 4,
+            group_concat_max_len: 1024,
+            cte_max_recursion_depth: 1000,
+            foreign_key_checks: true,
+            records_notes: true,
+            work_memory_bytes: 64 << 20,
+            max_connections: 2000,
+        }
+    }
+}
+
+impl Settings {
+    /// The client sends and receives `charset`, and its literals have `collation`.
+    pub(super) fn speak(&mut self, charset: Charset, collation: Collation) {
+        self.client_charset = charset;
+        self.result_charset = Some(charset);
+        self.connection_collation = collation;
+    }
+}
+
+/// A field of [`Settings`], as SQL sees it.
+pub trait Field: Sized {
+    fn to_value(&self) -> Value;
+
+    /// Reads a value that the variable's kind has accepted.
+    fn from_value(value: &Value) -> Option<Self>;
+}
+
+macro_rules! integer_fields {
+    ($($integer:ty),*) => {$(
+        impl Field for $integer {
+            fn to_value(&self) -> Value {
+                Value::Int(*self as i128)
+            }
+
+            fn from_value(value: &Value) -> Option<Self> {
+                value.as_int()?.try_into().ok()
+            }
+        }
+    )*};
+}
+
+macro_rules! named_fields {
+    ($($field:ty: $to_name:expr, $from_name:expr;)*) => {$(
+        impl Field for $field {
+            fn to_value(&self) -> Value {
+                $to_name(self.clone()).into()
+            }
+
+            fn from_value(value: &Value) -> Option<Self> {
+                $from_name(value.as_text()?)
+            }
+        }
+    )*};
+}
+
+integer_fields!(u8, u64, usize);
+
+named_fields! {
+    Charset: Charset::name, Charset::from_name;
+    Collation: Collation::name, Collation::from_name;
+    SqlMode: |mode: SqlMode| mode.to_string(), |list| SqlMode::parse(list).ok();
+    TimeZone: |zone: TimeZone| zone.to_string(), |name| TimeZone::parse(name).ok();
+    IsolationLevel: isolation_name, isolation_named;
+}
+
+fn isolation_name(level: IsolationLevel) -> Option<&'static str> {
+    ISOLATION_LEVELS.iter().position(|known| *known == level).map(|place| ISOLATION_NAMES[place])
+}
+
+fn isolation_named(name: &str) -> Option<IsolationLevel> {
+    ISOLATION_NAMES.iter().position(|known| *known == name).map(|place| ISOLATION_LEVELS[place])
+}
+
+impl Field for bool {
+    fn to_value(&self) -> Value {
+        (*self).into()
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        Some(value.as_int()? != 0)
+    }
+}
+
+impl Field for Duration {
+    fn to_value(&self) -> Value {
+        self.as_secs().into()
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        u64::from_value(value).map(Self::from_secs)
+    }
+}
+
+/// Seconds since 1970.
+impl Field for DateTime {
+    fn to_value(&self) -> Value {
+        Value::Double(self.unix_microseconds() as f64 / MICROSECONDS_PER_SECOND as f64)
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let Value::Double(seconds) = value else { return None };
+        Self::from_unix_microseconds((seconds * MICROSECONDS_PER_SECOND as f64).round() as i64)
+    }
+}
+
+impl<T: Field> Field for Option<T> {
+    fn to_value(&self) -> Value {
+        self.as_ref().map_or(Value::Null, T::to_value)
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        if value.is_null() { Some(None) } else { T::from_value(value).map(Some) }
+    }
+}
