@@ -1,5 +1,17 @@
 //! Every limit that a user can meet. Each is MySQL's unless its comment says otherwise.
 
+use std::time::Duration;
+
+/// From connecting, or asking to change user, until the client has logged in.
+pub const LOGIN_TIMEOUT: Duration = Duration::from_secs(10);
+/// Bytes of a packet from a client that is logging in: room for MySQL's 64 KiB of attributes.
+pub const MAX_LOGIN_PACKET_BYTES: usize = 128 << 10;
+/// A connection's stack, sized for the deepest nesting that SQL may have. It is only address space
+/// until a statement uses it. Sinter's own.
+pub const THREAD_STACK_BYTES: usize = 16 << 20;
+/// The least `--memory`. Sinter's own.
+pub const MIN_MEMORY_BYTES: u64 = 16 << 20;
+
 /// Digits of a DECIMAL column.
 pub const MAX_DECIMAL_PRECISION: u8 = 65;
 /// Digits after the point of a DECIMAL, FLOAT or DOUBLE column.
