@@ -1,1 +1,35 @@
 //! Typed expressions: binding, evaluation and the function registry.
+//!
+//! [`bind`] turns a syntax tree into an [`Expr`]. It settles every type, collation and conversion
+//! by MySQL's rules, so evaluation decides nothing again and the planner can read the tree.
+
+mod aggregate;
+mod arithmetic;
+mod bind;
+mod bits;
+mod cast;
+mod coercibility;
+mod compare;
+mod conditional;
+mod conversion;
+mod env;
+mod errors;
+mod eval;
+mod expr;
+mod functions;
+mod literal;
+mod predicates;
+mod rows;
+mod typing;
+mod variables;
+
+pub use aggregate::{Accumulator, Aggregate};
+pub use arithmetic::Arithmetic;
+pub use bind::bind;
+pub use coercibility::Coercibility;
+pub use env::{Env, Host, Scope, SessionFact, Settings};
+pub use expr::{Expr, ExprKind};
+pub use functions::FunctionCall;
+pub use sinter_sql::ast::Comparison;
+pub use typing::common_type;
+pub use variables::as_user_variable;

@@ -1,0 +1,50 @@
+//! The errors and warnings of expressions.
+
+sinter_types::mysql_errors! {
+    unknown_order_column(name) = 1054 "42S22" "Unknown column '{name}' in 'order clause'";
+    no_database() = 1046 "3D000" "No database selected";
+    misplaced_aggregate() = 1111 "HY000" "Invalid use of group function";
+    operand_columns(count) = 1241 "21000" "Operand should contain {count} column(s)";
+    collation_mismatch(collation, charset)
+        = 1253 "42000" "COLLATION '{collation}' is not valid for CHARACTER SET '{charset}'";
+    group_concat_cut(row) = 1260 "HY000" "Row {row} was cut by GROUP_CONCAT()";
+    column_out_of_range(column)
+        = 1264 "22003" "Out of range value for column '{column}' at row 1";
+    two_collations(first, second, operation)
+        = 1267 "HY000" "Illegal mix of collations {first} and {second} for operation '{operation}'";
+    three_collations(first, second, third, operation) = 1270 "HY000"
+        "Illegal mix of collations {first}, {second}, {third} for operation '{operation}'";
+    many_collations(operation)
+        = 1271 "HY000" "Illegal mix of collations for operation '{operation}'";
+    truncated_value(kind, value) = 1292 "22007" "Truncated incorrect {kind} value: '{value:.128}'";
+    incorrect_value(kind, value) = 1292 "22007" "Incorrect {kind} value: '{value:.128}'";
+    invalid_string(charset, bytes) = 1300 "HY000" "Invalid {charset} character string: '{bytes}'";
+    result_too_long(function, limit) = 1301 "HY000"
+        "Result of {function}() was larger than max_allowed_packet ({limit}) - truncated";
+    unknown_function(database, name) = 1305 "42000" "FUNCTION {database}.{name} does not exist";
+    division_by_zero() = 1365 "22012" "Division by 0";
+    wrong_value_for_function(kind, value, function)
+        = 1411 "HY000" "Incorrect {kind} value: '{value:.128}' for function {function}";
+    scale_too_big(scale, name, most) = 1425 "42000"
+        "Too big scale {scale} specified for column '{name}'. Maximum is {most}.";
+    precision_too_big(precision, name, most) = 1426 "42000"
+        "Too-big precision {precision} specified for '{name}'. Maximum is {most}.";
+    scale_above_precision() = 1427 "42000"
+        "For float(M,D), double(M,D) or decimal(M,D), M must be >= D (column '').";
+    temporal_overflow(field) = 1441 "22008" "Datetime function: {field} field overflow";
+    wrong_value(kind, value) = 1525 "HY000" "Incorrect {kind} value: '{value:.128}'";
+    wrong_argument_count(function) = 1582 "42000"
+        "Incorrect parameter count in the call to native function '{function}'";
+    wrong_parameters(function)
+        = 1583 "42000" "Incorrect parameters in the call to native function '{function}'";
+    out_of_range(kind, expression)
+        = 1690 "22003" "{kind} value is out of range in '{expression:.192}'";
+    invalid_logarithm() = 3020 "2201E" "Invalid argument for logarithm";
+    json_from_binary() = 3144 "22032"
+        "Cannot create a JSON value from a string with CHARACTER SET 'binary'.";
+    null_member_name() = 3158 "22032" "JSON documents may not contain NULL member names.";
+    unequal_binary_operands()
+        = 3513 "HY000" "Binary operands of bitwise operators must be of equal length";
+    binary_aggregate_too_long() = 3514 "HY000"
+        "Aggregate bitwise functions cannot accept arguments longer than 511 bytes; consider using the SUBSTRING() function";
+}

@@ -1,0 +1,53 @@
+//! MySQL's functions that Sinter lacks, which are told apart from misspelled names.
+
+const NAMES: &[&str] = &[
+    "aes_decrypt",
+    "aes_encrypt",
+    "benchmark",
+    "compress",
+    "current_role",
+    "extractvalue",
+    "format_bytes",
+    "format_pico_time",
+    "geomcollection",
+    "geometrycollection",
+    "get_lock",
+    "grouping",
+    "gtid_subset",
+    "gtid_subtract",
+    "icu_version",
+    "is_free_lock",
+    "is_used_lock",
+    "json_schema_valid",
+    "json_schema_validation_report",
+    "json_storage_free",
+    "linestring",
+    "load_file",
+    "master_pos_wait",
+    "multilinestring",
+    "multipoint",
+    "multipolygon",
+    "point",
+    "polygon",
+    "ps_current_thread_id",
+    "ps_thread_id",
+    "release_all_locks",
+    "release_lock",
+    "roles_graphml",
+    "source_pos_wait",
+    "statement_digest",
+    "statement_digest_text",
+    "uncompress",
+    "uncompressed_length",
+    "updatexml",
+    "uuid_short",
+    "validate_password_strength",
+    "wait_for_executed_gtid_set",
+];
+
+/// The spatial functions.
+const PREFIXES: &[&str] = &["st_", "mbr"];
+
+pub(super) fn is_mysql_function(name: &str) -> bool {
+    NAMES.contains(&name) || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}

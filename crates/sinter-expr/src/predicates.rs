@@ -1,0 +1,163 @@
+//! IN, BETWEEN, LIKE, IS and the logical operators.
+
+use sinter_types::errors::wrong_arguments;
+use sinter_types::{Collation, DataType, Result, SqlMode, Value};
+
+use crate::coercibility::Derivation;
+use crate::compare::Domain;
+use crate::expr::Sharing;
+use crate::functions::Function;
+use crate::typing::BOOLEAN;
+use crate::{Comparison, Expr, ExprKind, Settings};
+
+impl Expr {
+    pub(crate) fn boolean(truth: bool) -> Self {
+        Self::literal(truth.into(), BOOLEAN)
+    }
+
+    /// Flattens nested conjunctions. No terms make TRUE, and one makes itself.
+    pub fn and(terms: Vec<Self>) -> Self {
+        let mut flat = Vec::with_capacity(terms.len());
+        for term in terms {
+            match term.kind {
+                ExprKind::And(inner) => flat.extend(inner),
+                _ => flat.push(term.into_condition()),
+            }
+        }
+        Self::connect(flat, ExprKind::And, true)
+    }
+
+    /// No terms make FALSE, and one makes itself.
+    pub fn or(terms: Vec<Self>) -> Self {
+        Self::connect(terms.into_iter().map(Self::into_condition).collect(), ExprKind::Or, false)
+    }
+
+    fn connect(mut terms: Vec<Self>, kind: fn(Vec<Self>) -> ExprKind, neutral: bool) -> Self {
+        if terms.len() > 1 {
+            return Self::predicate(kind(terms));
+        }
+        terms.pop().unwrap_or_else(|| Self::boolean(neutral))
+    }
+
+    pub(crate) fn into_condition(self) -> Self {
+        self.assigned_to(&BOOLEAN)
+    }
+
+    pub(crate) fn negated_if(self, negated: bool) -> Self {
+        if negated { Self::predicate(ExprKind::Not(Box::new(self.into_condition()))) } else { self }
+    }
+
+    pub(crate) fn null_test(self) -> Self {
+        Self::new(ExprKind::IsNull(Box::new(self)), BOOLEAN, false)
+    }
+
+    /// `IS TRUE` or `IS FALSE`, which are never NULL.
+    pub(crate) fn truth_test(self, truth: bool) -> Self {
+        let condition = self.into_condition().negated_if(!truth);
+        let branches = vec![condition, Self::boolean(true), Self::boolean(false)];
+        Self::new(ExprKind::Case(branches), BOOLEAN, false)
+    }
+}
+
+pub(crate) fn xor(operands: Vec<Expr>) -> Expr {
+    static XOR: Function =
+        Function::operator("xor", |call| Ok((call.value(0) != call.value(1)).into()));
+    XOR.applied_to(operands.into_iter().map(|operand| operand.negated_if(true)).collect(), BOOLEAN)
+}
+
+pub(crate) fn between(operand: Expr, low: Expr, high: Expr) -> Result<Expr> {
+    let domain = match (Domain::of(&operand, &low), Domain::of(&operand, &high)) {
+        (domain, Domain::Unknown) | (Domain::Unknown, domain) => domain,
+        (first, second) if first == second => first,
+        (
+            Domain::Double | Domain::Exact | Domain::String,
+            Domain::Double | Domain::Exact | Domain::String,
+        ) => Domain::Double,
+        _ => {
+            let mut sharing = Sharing::default();
+            let operand = sharing.share(operand);
+            let bound = |operator, bound| {
+                Expr::compare_leniently(operator, operand.clone(), bound, "between")
+            };
+            let terms = vec![
+                bound(Comparison::GreaterOrEqual, low)?,
+                bound(Comparison::LessOrEqual, high)?,
+            ];
+            return Ok(sharing.finish(Expr::and(terms)));
+        }
+    };
+    let collation = domain.collation(&[&operand, &low, &high], "between")?;
+    let [operand, low, high] =
+        [operand, low, high].map(|each| Box::new(domain.admit(each, &DataType::Null, collation)));
+    Ok(Expr::predicate(ExprKind::Between { operand, low, high, collation }))
+}
+
+/// Each item is compared as `=` would compare it, so the list is split by domain.
+pub(crate) fn in_list(operand: Expr, list: Vec<Expr>) -> Result<Expr> {
+    let mut groups: Vec<(Domain, Vec<Expr>)> = Vec::new();
+    for item in list {
+        let domain = Domain::of_equality(&operand, &item);
+        let accepts =
+            |known: Domain| [domain, Domain::Unknown].contains(&known) || domain == Domain::Unknown;
+        match groups.iter_mut().find(|(known, _)| accepts(*known)) {
+            Some((known, items)) => {
+                if *known == Domain::Unknown {
+                    *known = domain;
+                }
+                items.push(item);
+            }
+            None => groups.push((domain, vec![item])),
+        }
+    }
+    if let [(domain, items)] = groups.as_mut_slice() {
+        return in_domain(*domain, operand, std::mem::take(items));
+    }
+    let mut sharing = Sharing::default();
+    let operand = sharing.share(operand);
+    let tests = groups.into_iter().map(|(domain, items)| in_domain(domain, operand.clone(), items));
+    Ok(sharing.finish(Expr::or(tests.collect::<Result<_>>()?)))
+}
+
+fn in_domain(domain: Domain, operand: Expr, items: Vec<Expr>) -> Result<Expr> {
+    let operands: Vec<_> = std::iter::once(&operand).chain(&items).collect();
+    let collation = domain.collation(&operands, " IN ")?;
+    let (mut list, others): (Vec<_>, Vec<_>) = items
+        .into_iter()
+        .map(|item| domain.admit(item, &operand.data_type, collation))
+        .partition(|item| item.as_literal().is_some_and(|value| !value.is_null()));
+    list.sort_by(|left, right| {
+        let [left, right] = [left, right].map(|item| item.as_literal().unwrap_or(&Value::Null));
+        left.compare(right, collation)
+    });
+    let sorted = list.len();
+    list.extend(others);
+    let operand = Box::new(domain.admit(operand, &DataType::Null, collation));
+    Ok(Expr::predicate(ExprKind::InList { operand, list, collation, sorted }))
+}
+
+pub(crate) fn like(
+    operand: Expr,
+    pattern: Expr,
+    escape: Option<Expr>,
+    settings: &Settings,
+) -> Result<Expr> {
+    let escape = match escape {
+        Some(escape) => escape_character(escape)?,
+        None if settings.context.sql_mode.contains(SqlMode::NO_BACKSLASH_ESCAPES) => None,
+        None => Some('\\'),
+    };
+    let Derivation { collation, .. } =
+        Derivation::for_comparison(&[&operand, &pattern], "like", settings.collation)?;
+    let [operand, pattern] = [operand, pattern].map(|each| Box::new(each.into_string(collation)));
+    Ok(Expr::predicate(ExprKind::Like { operand, pattern, escape, collation }))
+}
+
+fn escape_character(escape: Expr) -> Result<Option<char>> {
+    let is_constant = escape.is_constant();
+    match escape.into_string(Collation::default()).as_literal() {
+        Some(Value::Text(text)) if text.chars().count() <= 1 => Ok(text.chars().next()),
+        Some(Value::Null) => Ok(Some('\\')),
+        None if is_constant => Err(sinter_types::errors::unsupported("a computed ESCAPE")),
+        _ => Err(wrong_arguments("ESCAPE")),
+    }
+}
