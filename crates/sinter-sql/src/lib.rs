@@ -1,3 +1,18 @@
 //! MySQL's dialect of SQL: text to syntax tree, and back.
+//!
+//! [`Parser`] reads the bytes that a client sent into [`ast::Statement`]s. It knows no catalog: it
+//! resolves the names of character sets and collations, and no others. Valid MySQL that the tree
+//! has no place for fails with error 1235, naming the feature.
+//!
+//! Expressions and queries turn back into SQL through `Display`.
+
+mod keywords;
+mod lexer;
+mod parser;
+mod print;
 
 pub mod ast;
+pub mod errors;
+
+pub use parser::{Dialect, Parsed, Parser, parse_expression};
+pub use print::{quote_identifier, quote_string};

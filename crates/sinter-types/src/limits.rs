@@ -24,3 +24,14 @@ pub const MAX_LISTED_WARNINGS: usize = 1024;
 pub const DEFAULT_MAX_ALLOWED_PACKET: usize = 64 << 20;
 /// Arrays and objects that may enclose one another in a JSON document.
 pub const MAX_JSON_DEPTH: usize = 100;
+/// Characters in the name of a database, table, column or index.
+pub const MAX_NAME_CHARS: usize = 64;
+/// Levels of a statement's syntax tree; Sinter's own limit. A list, or a run of AND, OR or UNION,
+/// is one level however long it is. Any other operator, a join or a parenthesis adds a level.
+pub const MAX_SYNTAX_DEPTH: usize = 400;
+/// Queries that may enclose one another below a statement's own.
+pub const MAX_QUERY_DEPTH: usize = 63;
+/// Tables in one join.
+pub const MAX_JOINED_TABLES: usize = 61;
+/// Placeholders in a prepared statement.
+pub const MAX_PARAMETERS: usize = 65_535;

@@ -1,6 +1,6 @@
 //! Statements that define databases, tables, indexes and views.
 
-use sinter_types::{Charset, Collation};
+use sinter_types::{Charset, Collation, IntSize};
 
 use super::{Account, Duplicates, Expr, Query, TableName};
 
@@ -115,7 +115,7 @@ pub struct GeneratedClause {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ColumnType {
     Int {
-        size: u8,
+        size: IntSize,
         width: Option<u32>,
         sign: Sign,
     },
@@ -162,7 +162,7 @@ pub enum ColumnType {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sign {
     Signed,
     Unsigned,

@@ -224,7 +224,7 @@ pub struct Case {
     pub otherwise: Option<Expr>,
 }
 
-/// A call of a scalar function, whose name is to be looked up ignoring case.
+/// A call of a scalar function, whose name is in lower case.
 ///
 /// Special syntax arrives here too:
 ///

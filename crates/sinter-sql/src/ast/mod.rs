@@ -9,6 +9,7 @@ mod comparison;
 mod ddl;
 mod dml;
 mod expr;
+mod names;
 mod query;
 mod show;
 mod statement;
