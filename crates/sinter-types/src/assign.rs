@@ -8,6 +8,10 @@ mod member;
 mod number;
 mod string;
 mod temporal;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
 
 use crate::convert::text_charset;
 use crate::value_text::text_of;
@@ -86,7 +90,7 @@ impl Assignment<'_> {
             .map_err(|error| error.into_error(invalid))
     }
 
-    fn text<'v>(&self, value: &'v Value) -> std::borrow::Cow<'v, [u8]> {
+    fn text<'v>(&self, value: &'v Value) -> Cow<'v, [u8]> {
         text_of(value, self.from, &self.context.time_zone)
     }
 

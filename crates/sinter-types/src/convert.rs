@@ -3,13 +3,14 @@
 mod errors;
 mod number;
 
+use crate::quote::quoted;
 use crate::value_text::text_of;
 use crate::{
-    Charset, Collation, Context, DataType, DateTime, Flaw, Json, Reading, Result, StringForm, Time,
-    TimeZone, Value,
+    Charset, Collation, Context, DataType, DateTime, Error, Flaw, Json, Reading, Result,
+    StringForm, Time, TimeZone, Value,
 };
 
-pub(crate) use number::{Number, expand_year};
+pub(crate) use number::{Number, expand_year, to_integer, year_of};
 pub use number::{to_decimal, to_double};
 
 /// MySQL's field types, which an opaque JSON value remembers.
@@ -28,7 +29,7 @@ pub fn convert(value: &Value, from: &DataType, to: &DataType, context: &Context)
     Ok(match to {
         DataType::Null => Value::Null,
         DataType::Int { .. } | DataType::Bit { .. } => {
-            Value::Int(number::to_integer(value, from, to.is_unsigned(), context)?)
+            Value::Int(to_integer(value, from, to.is_unsigned(), context)?)
         }
         DataType::Year => number::to_year(value, from, context)?,
         DataType::Decimal { scale, .. } => {
@@ -75,22 +76,6 @@ pub fn to_json(value: &Value, data_type: &DataType, zone: &TimeZone) -> Json {
         (Value::Time(time), _) => Json::Time(*time),
         (Value::Json(json), _) => Json::clone(json),
     }
-}
-
-/// The start of a string, for a message. Bytes that are not UTF-8 show as `\xNN`.
-pub(crate) fn quoted(text: &[u8]) -> String {
-    const MAX_BYTES: usize = 512;
-    let chunks = text[..text.len().min(MAX_BYTES)].utf8_chunks();
-    chunks.flat_map(|chunk| [chunk.valid().to_owned(), escaped(chunk.invalid())]).collect()
-}
-
-/// Bytes with `\xNN` for each that is not printable ASCII.
-pub(crate) fn escaped(bytes: &[u8]) -> String {
-    let show = |byte: &u8| match byte {
-        b' '..=b'~' => char::from(*byte).to_string(),
-        _ => format!("\\x{byte:02X}"),
-    };
-    bytes.iter().map(show).collect()
 }
 
 /// The character set of a value's text. `Binary` if that is raw bytes.
@@ -153,26 +138,39 @@ fn to_date_time(
     to: &DataType,
     context: &Context,
 ) -> Result<Option<DateTime>> {
-    let is_timestamp = |data_type: &DataType| matches!(data_type, DataType::Timestamp { .. });
-    // A round trip through the zone would lose the second pass of a repeated hour.
-    if let Value::DateTime(utc) = value
-        && is_timestamp(from)
-        && is_timestamp(to)
+    let mut reading = DateTime::read(value, from, context.sql_mode, context);
+    if let Ok(date) = &mut reading
+        && from.is_numeric()
     {
-        return Ok(utc.fit(to.scale(), context.sql_mode));
+        // The decimals of a number that is only a date are dropped in silence.
+        date.flaw = None;
     }
-    let reading = DateTime::read(value, from, context.sql_mode, context);
     let kind = if reading.is_ok_and(|date| date.has_both_parts) { "datetime" } else { "date" };
-    let Some(moment) = accept(reading, kind, value, from, context)? else {
+    let Some(local) = accept(reading, kind, value, from, context)? else {
         return Ok(None);
     };
-    if *to == DataType::Date {
-        return Ok(Some(moment.date()));
+    match to {
+        DataType::Date => Ok(Some(local.date())),
+        DataType::Timestamp { precision } => {
+            let instant = reading.ok().and_then(|reading| reading.instant);
+            let utc = instant.unwrap_or_else(|| context.time_zone.to_utc(local));
+            round_date_time(utc, *precision, context)
+        }
+        _ => round_date_time(local, to.scale(), context),
     }
-    let Some(rounded) = moment.fit(to.scale(), context.sql_mode) else {
-        return context.complain(errors::date_overflow()).map(|()| None);
-    };
-    Ok(Some(if is_timestamp(to) { context.time_zone.to_utc(rounded) } else { rounded }))
+}
+
+/// Rounds as the SQL mode says, and complains if that passes the end of the calendar.
+pub(crate) fn round_date_time(
+    moment: DateTime,
+    precision: u8,
+    context: &Context,
+) -> Result<Option<DateTime>> {
+    let rounded = moment.fit(precision, context.sql_mode);
+    if rounded.is_none() && moment.is_real_day() {
+        context.complain(errors::date_overflow())?;
+    }
+    Ok(rounded)
 }
 
 fn to_time(value: &Value, from: &DataType, context: &Context) -> Result<Option<Time>> {
@@ -193,17 +191,19 @@ fn accept<T>(
     from: &DataType,
     context: &Context,
 ) -> Result<Option<T>> {
-    let text = || text_of(value, from, &context.time_zone);
-    let condition = match &reading {
-        Ok(Reading { flaw: None, odd_delimiter, .. }) => {
-            if let Some(delimiter) = odd_delimiter {
-                context.warn(delimiter.warning(&text(), 1));
-            }
-            return Ok(reading.ok().map(|reading| reading.value));
-        }
-        Err(_) if kind != "time" => errors::incorrect_value("datetime", quoted(&text())),
-        _ => errors::truncated_value(kind, quoted(&text())),
-    };
-    context.complain(condition)?;
-    Ok(reading.ok().map(|reading| reading.value))
+    if !reading.as_ref().is_ok_and(|reading| reading.flaw.is_none()) {
+        let text = quoted(&text_of(value, from, &context.time_zone), from);
+        context.complain(match reading {
+            _ if *from == DataType::Json => invalid_json_for_temporal(),
+            Err(_) if kind != "time" => errors::incorrect_value("datetime", text),
+            _ => errors::truncated_value(kind, text),
+        })?;
+    }
+    let Ok(reading) = reading else { return Ok(None) };
+    reading.warn_of_delimiter(value, 1, context);
+    Ok(Some(reading.value))
+}
+
+pub(crate) fn invalid_json_for_temporal() -> Error {
+    errors::invalid_json_for_cast("DATE/TIME/DATETIME/TIMESTAMP")
 }

@@ -6,6 +6,9 @@
 //! whole words of decimals, more than its type displays, and a result may outgrow the 65 digits of
 //! a column before it overflows. Arithmetic returns `None` on overflow and on division by zero.
 
+#[cfg(test)]
+mod tests;
+
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
@@ -18,8 +21,8 @@ use crate::number_text::NumberText;
 
 const WORD_DIGITS: u32 = 9;
 const MAX_DIGITS: u32 = 9 * WORD_DIGITS;
-/// One more than a type can show, so that a product still rounds correctly.
-const MAX_PRODUCT_SCALE: u32 = 31;
+/// Up to this scale, every `i128` coefficient fits in the nine words.
+const MAX_SMALL_SCALE: u32 = 4 * WORD_DIGITS;
 
 /// `==` is identity, so 1.0 differs from 1.00. Numeric order is [`Decimal::compare`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -145,11 +148,8 @@ impl Decimal {
         let small =
             self.small().zip(other.small()).and_then(|(left, right)| left.checked_mul(right));
         match small {
-            Some(product) if scale <= MAX_PRODUCT_SCALE => Some(Self::new(product, scale as u8)),
-            _ => {
-                let kept = scale.min(MAX_PRODUCT_SCALE);
-                Self::fit(&*self.big() * &*other.big() / big_power(scale - kept), kept)
-            }
+            Some(product) if scale <= MAX_SMALL_SCALE => Some(Self::new(product, scale as u8)),
+            _ => Self::fit(&*self.big() * &*other.big(), scale),
         }
     }
 
@@ -163,7 +163,7 @@ impl Decimal {
             .max(whole_words(left + right + u32::from(Self::DIVISION_SCALE_INCREMENT)));
         let small = self.small_at(scale + right).zip(divisor.small());
         match small.and_then(|(dividend, divisor)| dividend.checked_div(divisor)) {
-            Some(quotient) if scale <= 4 * WORD_DIGITS => Some(Self::new(quotient, scale as u8)),
+            Some(quotient) if scale <= MAX_SMALL_SCALE => Some(Self::new(quotient, scale as u8)),
             _ => Self::fit(self.big_at(scale + right) / &*divisor.big(), scale),
         }
     }

@@ -15,8 +15,11 @@ mod float_text;
 mod interrupt;
 mod json;
 mod number_text;
+mod quote;
 mod results;
 mod sql_mode;
+#[cfg(test)]
+mod strategies;
 mod temporal;
 mod value;
 mod value_text;

@@ -1,7 +1,7 @@
 //! Finding the number at the start of a string.
 
-use crate::Decimal;
 use crate::value::ANY_INTEGER;
+use crate::{Decimal, Rounding};
 
 /// The number that a string starts with, after any spaces. It is 0 if there is none.
 pub(crate) struct Prefix<T> {
@@ -26,12 +26,25 @@ impl<T> Prefix<T> {
 impl Prefix<i128> {
     /// Reads no fraction and no exponent.
     pub fn integer(mut text: &[u8]) -> Self {
-        take_while(&mut text, is_space);
+        take_while(&mut text, is_blank);
         let sign = if take_sign(&mut text) { -1 } else { 1 };
         let digits = take_digits(&mut text);
         let number = sign * digits_value(digits);
         let nearest = number.clamp(*ANY_INTEGER.start(), *ANY_INTEGER.end());
         Self::new(nearest, !digits.is_empty(), text, nearest != number)
+    }
+
+    /// Reads a decimal and rounds it. An exponent may lack its digits.
+    pub fn rounded(mut text: &[u8]) -> Self {
+        take_while(&mut text, is_blank);
+        let Some(number) = NumberText::scan(text) else {
+            return Self::new(0, false, text, false);
+        };
+        let decimal = number.to_decimal().unwrap_or_else(|| Decimal::extreme(number.negative));
+        let rest = match number.rest {
+            [b'e' | b'E', b'+' | b'-', rest @ ..] | [b'e' | b'E', rest @ ..] | rest => rest,
+        };
+        Self::new(decimal.to_integer(Rounding::HalfAwayFromZero), true, rest, false)
     }
 }
 
@@ -102,6 +115,10 @@ fn take_exponent(text: &mut &[u8]) -> Option<i32> {
     *text = rest;
     let magnitude = i32::try_from(digits_value(digits)).unwrap_or(i32::MAX);
     Some(if negative { -magnitude } else { magnitude })
+}
+
+fn is_blank(byte: &u8) -> bool {
+    matches!(byte, b' ' | b'\t')
 }
 
 pub(crate) fn is_space(byte: &u8) -> bool {

@@ -5,6 +5,8 @@ mod date_parse;
 mod date_time;
 mod errors;
 mod reading;
+#[cfg(test)]
+mod tests;
 mod time;
 mod time_parse;
 mod time_zone;

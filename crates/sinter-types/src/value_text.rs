@@ -4,8 +4,12 @@ use std::borrow::Cow;
 use std::fmt::Arguments;
 use std::io::Write;
 
-use crate::float_text::{DOUBLE_DIGITS, FLOAT_DIGITS, format_fixed, format_general};
+use crate::float_text::{DOUBLE_DIGITS, FLOAT_DIGITS, format_fixed, format_general, format_within};
 use crate::{DataType, DateTime, TimeZone, Value};
+
+/// The characters that a FLOAT and a DOUBLE may take as strings.
+const FLOAT_WIDTH: usize = 12;
+const DOUBLE_WIDTH: usize = 24;
 
 /// Appends the form of the text protocol: UTF-8, or raw bytes for BIT and binary strings.
 ///
@@ -32,10 +36,20 @@ pub fn write_text(value: &Value, data_type: &DataType, zone: &TimeZone, out: &mu
     }
 }
 
-/// What [`write_text`] writes, without copying a string.
+/// The text that a string function receives, without copying a string.
+///
+/// It is what [`write_text`] writes, except that a long floating-point number gets an exponent.
 pub fn text_of<'a>(value: &'a Value, data_type: &DataType, zone: &TimeZone) -> Cow<'a, [u8]> {
     if let Some(bytes) = value.as_bytes() {
         return bytes.into();
+    }
+    if let Value::Double(double) = value
+        && data_type.scale() == DataType::FLOATING_SCALE
+    {
+        let width =
+            if matches!(data_type, DataType::Float { .. }) { FLOAT_WIDTH } else { DOUBLE_WIDTH };
+        let (Ok(text) | Err(text)) = format_within(*double, shown_digits(data_type), width);
+        return text.into_bytes().into();
     }
     let mut text = Vec::new();
     write_text(value, data_type, zone, &mut text);
@@ -43,7 +57,7 @@ pub fn text_of<'a>(value: &'a Value, data_type: &DataType, zone: &TimeZone) -> C
 }
 
 /// The most significant digits that a floating-point type shows.
-pub(crate) fn shown_digits(data_type: &DataType) -> usize {
+fn shown_digits(data_type: &DataType) -> usize {
     if matches!(data_type, DataType::Float { .. }) { FLOAT_DIGITS } else { DOUBLE_DIGITS }
 }
 

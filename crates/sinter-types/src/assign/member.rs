@@ -36,7 +36,7 @@ impl Assignment<'_> {
         let text = self.label(value);
         let list = self.unpadded(&text);
         let (mut mask, mut has_unknown) = (0, false);
-        for label in list.split(',').filter(|_| !list.is_empty()) {
+        for label in list.split(',').filter(|_| !text.is_empty()) {
             match self.position(label, members) {
                 Some(position @ ..64) => mask |= 1 << position,
                 _ => has_unknown = true,
@@ -82,5 +82,6 @@ impl Assignment<'_> {
 
 fn whole_number(text: &str) -> Option<i128> {
     let prefix = Prefix::integer(text.as_bytes());
-    (prefix.is_clean() && !text.ends_with(' ')).then_some(prefix.number)
+    (prefix.is_clean() && text.ends_with(|last: char| last.is_ascii_digit()))
+        .then_some(prefix.number)
 }

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use super::Assignment;
-use crate::convert::{Number, expand_year, quoted, to_bytes};
+use crate::convert::{Number, expand_year, to_bytes, to_integer, year_of};
 use crate::number_text::Prefix;
-use crate::{DataType, DateTime, Decimal, Result, Rounding, SqlMode, Value};
+use crate::quote::quoted;
+use crate::{DataType, Decimal, Result, Rounding, Value, to_decimal, to_double};
 
 impl Assignment<'_> {
     pub fn integer(&self, value: &Value, range: RangeInclusive<i128>) -> Result<i128> {
@@ -27,12 +28,16 @@ impl Assignment<'_> {
             Number::Int(integer) => (integer, false),
             Number::Decimal(decimal) => (decimal.to_integer(Rounding::HalfAwayFromZero), false),
             Number::Double(double) => (double.round_ties_even() as i128, false),
+            Number::Text(_) if *self.from == DataType::Json => {
+                (to_integer(value, self.from, self.to.is_unsigned(), self.context)?, false)
+            }
             Number::Text(text) => {
-                let prefix = Prefix::decimal(text);
+                let prefix = Prefix::rounded(text);
                 if !prefix.has_digits {
-                    return self.settle(self.incorrect("integer", &quoted(text)), (0, false));
+                    return self
+                        .settle(self.incorrect("integer", &quoted(text, self.from)), (0, false));
                 }
-                (prefix.number.to_integer(Rounding::HalfAwayFromZero), prefix.has_garbage)
+                (prefix.number, prefix.has_garbage)
             }
         })
     }
@@ -44,6 +49,9 @@ impl Assignment<'_> {
             Number::Double(double) => Cow::Owned(
                 Decimal::from_f64(double).unwrap_or_else(|| Decimal::extreme(double < 0.0)),
             ),
+            Number::Text(_) if *self.from == DataType::Json => {
+                Cow::Owned(to_decimal(value, self.from, self.context)?)
+            }
             Number::Text(text) => Cow::Owned(self.decimal_from_text(text)?),
         };
         if exact.is_negative() && self.to.is_unsigned() {
@@ -63,8 +71,8 @@ impl Assignment<'_> {
 
     fn decimal_from_text(&self, text: &[u8]) -> Result<Decimal> {
         let prefix = Prefix::decimal(text);
-        if !prefix.has_digits || (prefix.has_garbage && self.context.strict) {
-            self.context.complain(self.incorrect("decimal", &quoted(text)))?;
+        if !prefix.has_digits || (!prefix.is_clean() && self.context.strict) {
+            self.context.complain(self.incorrect("decimal", &quoted(text, self.from)))?;
         } else if prefix.has_garbage {
             self.context.note(self.truncated());
         }
@@ -73,12 +81,12 @@ impl Assignment<'_> {
 
     pub fn floating(&self, value: &Value, digits: Option<(u8, u8)>) -> Result<f64> {
         let mut double = match Number::of(value, self.from, self.context) {
-            Number::Text(text) => match Prefix::double(text) {
+            Number::Text(text) if *self.from != DataType::Json => match Prefix::double(text) {
                 prefix if prefix.overflows => self.settle(self.out_of_range(), prefix.number)?,
                 prefix if !prefix.is_clean() => self.settle(self.truncated(), prefix.number)?,
                 prefix => prefix.number,
             },
-            _ => crate::to_double(value, self.from, self.context)?,
+            _ => to_double(value, self.from, self.context)?,
         };
         let is_single = matches!(self.to, DataType::Float { .. });
         let mut largest = if is_single { f32::MAX.into() } else { f64::MAX };
@@ -100,7 +108,7 @@ impl Assignment<'_> {
 
     pub fn bits(&self, value: &Value, bits: u8) -> Result<i128> {
         let integer = match value {
-            Value::Int(integer) if self.from.is_numeric() => (*integer as u64).into(),
+            Value::Int(integer) => (*integer as u64).into(),
             Value::Double(double) => (*double as i64 as u64).into(),
             Value::Decimal(decimal) if decimal.is_negative() => {
                 self.settle(self.out_of_range(), 0)?
@@ -120,19 +128,19 @@ impl Assignment<'_> {
 
     pub fn year(&self, value: &Value) -> Result<i128> {
         let (number, has_garbage) = match value {
-            Value::DateTime(_) | Value::Time(_) => {
-                let reading = DateTime::read(value, self.from, SqlMode::empty(), self.context);
-                (reading.map_or(0, |reading| reading.value.year().into()), false)
+            Value::DateTime(_) | Value::Time(_) => (year_of(value, self.from, self.context), false),
+            Value::Double(double @ 0.0..=2155.0) => (*double as i128, false),
+            Value::Double(_) => return self.settle(self.out_of_range(), 0),
+            Value::Decimal(decimal) if decimal.is_negative() => {
+                return self.settle(self.out_of_range(), 0);
             }
-            Value::Double(double) if *double < 0.0 => (-1, false),
-            Value::Double(double) => (*double as i128, false),
             _ => self.rounded(value)?,
         };
         // As text, only '0000' is the zero year.
         let is_short_zero = number == 0
             && value
                 .as_bytes()
-                .is_some_and(|text| text.len() != 4 && Prefix::decimal(text).has_digits);
+                .is_some_and(|text| text.len() != 4 && Prefix::rounded(text).has_digits);
         match expand_year(if is_short_zero { 2000 } else { number }) {
             None => self.settle(self.out_of_range(), 0),
             Some(year) if has_garbage => self.settle(self.truncated(), year),

@@ -1,10 +1,10 @@
 //! Assignment to text and binary columns.
 
 use super::Assignment;
-use crate::convert::{escaped, text_charset, to_bytes};
-use crate::float_text::format_within;
+use crate::convert::{text_charset, to_bytes};
+use crate::float_text::{DOUBLE_DIGITS, format_within};
 use crate::number_text::is_space;
-use crate::value_text::shown_digits;
+use crate::quote::escaped;
 use crate::{Charset, Error, Result, StringForm, Value};
 
 /// How much of an invalid string a message shows.
@@ -19,19 +19,20 @@ impl Assignment<'_> {
         charset: Charset,
     ) -> Result<Value> {
         let value = match value {
-            Value::Double(double) if form != StringForm::Large => {
-                match format_within(double, shown_digits(self.from), length) {
-                    Ok(text) => text.into(),
-                    Err(text) => self.settle(self.overlong(), text)?.into(),
-                }
-            }
+            _ if form == StringForm::Large => value,
+            Value::Double(double) => match format_within(double, DOUBLE_DIGITS, length) {
+                Ok(text) => text.into(),
+                Err(text) => self.settle(self.overlong(), text)?.into(),
+            },
+            // BIT, YEAR and ZEROFILL are stored as plain numbers, not as they show.
+            Value::Int(integer) if self.from.is_numeric() => integer.to_string().into(),
             _ => value,
         };
         if charset == Charset::Binary {
             return self.binary(value, form, length).map(Value::Bytes);
         }
         let source = text_charset(&value, self.from);
-        let (mut text, mut invalid) = self.decode(value, charset);
+        let (mut text, undecoded) = self.decode(value, charset);
         let kept = match form {
             _ if text.len() <= length => text.len(),
             StringForm::Large if charset.is_unicode() => text.floor_char_boundary(length),
@@ -39,19 +40,18 @@ impl Assignment<'_> {
         };
         let (fitting, excess) = text.split_at(kept);
         if let Some(missing) = charset.first_missing(fitting) {
-            invalid = Some(self.invalid_string(&source.encode(&text[missing..])));
+            self.context.complain(self.invalid_string(&source.encode(&text[missing..])))?;
             text = charset.restrict(fitting).into_owned();
+        } else if !undecoded.is_empty() && excess.is_empty() && fitting.chars().count() < length {
+            self.context.complain(self.invalid_string(&undecoded))?;
+        } else if !undecoded.is_empty() || !excess.as_bytes().iter().all(is_space) {
+            self.context.complain(self.overlong())?;
+            text.truncate(kept);
         } else if !excess.is_empty() {
-            invalid = None;
-            if !excess.as_bytes().iter().all(is_space) {
-                self.context.complain(self.overlong())?;
-            } else if form != StringForm::Fixed {
+            if form != StringForm::Fixed {
                 self.context.note(self.truncated());
             }
             text.truncate(kept);
-        }
-        if let Some(condition) = invalid {
-            self.context.complain(condition)?;
         }
         if form == StringForm::Fixed {
             text.truncate(text.trim_end_matches(' ').len());
@@ -73,22 +73,21 @@ impl Assignment<'_> {
         Ok(bytes)
     }
 
-    /// The value's text. Of raw bytes, the part that is valid in `charset`, and an error if more follows.
-    fn decode(&self, value: Value, charset: Charset) -> (String, Option<Error>) {
+    /// The value's text, and the raw bytes from the first that is not valid in `charset`.
+    fn decode(&self, value: Value, charset: Charset) -> (String, Vec<u8>) {
         if let Value::Text(text) = value {
-            return (text, None);
+            return (text, Vec::new());
         }
         let bytes = self.text(&value);
-        if text_charset(&value, self.from) != Charset::Binary {
-            return (String::from_utf8_lossy(&bytes).into_owned(), None);
-        }
-        match charset.decode(&bytes) {
-            Ok(text) => (text.into_owned(), None),
-            Err(valid) => {
-                let (valid, invalid) = bytes.split_at(valid);
-                (String::from_utf8_lossy(valid).into_owned(), Some(self.invalid_string(invalid)))
-            }
-        }
+        let valid = match value {
+            Value::Bytes(_) => match charset.decode(&bytes) {
+                Ok(text) => return (text.into_owned(), Vec::new()),
+                Err(valid) => valid,
+            },
+            _ => bytes.len(),
+        };
+        let (text, undecoded) = bytes.split_at(valid);
+        (String::from_utf8_lossy(text).into_owned(), undecoded.to_vec())
     }
 
     fn invalid_string(&self, rest: &[u8]) -> Error {

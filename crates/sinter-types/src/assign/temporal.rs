@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::{Assignment, errors};
-use crate::convert::quoted;
+use crate::convert::{invalid_json_for_temporal, round_date_time};
+use crate::quote::quoted;
 use crate::{
     DataType, DateTime, Error, Flaw, MICROSECONDS_PER_SECOND, Reading, Result, SqlMode, Time, Value,
 };
@@ -22,7 +23,7 @@ impl Assignment<'_> {
             if reading.value.is_allowed(mode) { Ok(reading) } else { Err(Flaw::OutOfRange) }
         });
         let Some(reading) = self.accept(reading, value)? else { return Ok(DateTime::ZERO) };
-        let stored = match reading.value.fit(self.to.scale(), mode) {
+        let stored = match round_date_time(reading.value, self.to.scale(), self.context)? {
             Some(local) if is_timestamp => self.timestamp(local, &reading, value)?,
             Some(moment) if *self.to == DataType::Date => {
                 if moment != moment.date() && reading.flaw.is_none() {
@@ -62,8 +63,15 @@ impl Assignment<'_> {
     }
 
     pub fn time(&self, value: &Value, precision: u8) -> Result<Time> {
-        let reading = self.accept(Time::read(value, self.from, self.context), value)?;
-        Ok(reading.map_or(Time::ZERO, |time| time.value.fit(precision, self.context.sql_mode)))
+        if value.as_bytes().is_some_and(|text| text.trim_ascii().is_empty()) {
+            return Ok(Time::ZERO);
+        }
+        let reading = Time::read(value, self.from, self.context);
+        let Some(reading) = self.accept(reading, value)? else { return Ok(Time::ZERO) };
+        if reading.has_both_parts && reading.flaw.is_none() && !self.from.is_temporal() {
+            self.context.note(self.flawed(Flaw::Malformed, value));
+        }
+        Ok(reading.value.fit(precision, self.context.sql_mode))
     }
 
     /// Raises the conditions of a reading, and gives it back if it has a value.
@@ -72,14 +80,14 @@ impl Assignment<'_> {
         reading: Result<Reading<T>, Flaw>,
         value: &Value,
     ) -> Result<Option<Reading<T>>> {
-        match reading {
-            Err(flaw) | Ok(Reading { flaw: Some(flaw), .. }) => {
-                self.context.complain(self.flawed(flaw, value))?;
-            }
-            Ok(Reading { odd_delimiter: Some(delimiter), .. }) => {
-                self.context.warn(delimiter.warning(&self.text(value), self.target.row));
-            }
-            Ok(_) => {}
+        if let Ok(reading) = &reading {
+            reading.warn_of_delimiter(value, self.target.row, self.context);
+        }
+        if let Err(flaw) | Ok(Reading { flaw: Some(flaw), .. }) = reading {
+            self.context.complain(match value {
+                Value::Json(_) => invalid_json_for_temporal(),
+                _ => self.flawed(flaw, value),
+            })?;
         }
         Ok(reading.ok())
     }
@@ -92,7 +100,7 @@ impl Assignment<'_> {
         };
         match flaw {
             _ if self.context.strict => {
-                let text = quoted(&self.text(value));
+                let text = quoted(&self.text(value), self.from);
                 errors::incorrect_temporal(kind, text, self.target.column, self.target.row)
             }
             Flaw::Malformed => self.truncated(),

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::{errors, quoted};
+use super::errors;
 use crate::number_text::Prefix;
+use crate::quote::quoted;
 use crate::temporal::full_year;
 use crate::value::ANY_INTEGER;
 use crate::{Context, DataType, DateTime, Decimal, Json, Result, Rounding, SqlMode, Value};
@@ -106,7 +107,7 @@ pub(super) fn to_float(value: &Value, from: &DataType, context: &Context) -> Res
     Ok((double as f32).into())
 }
 
-pub(super) fn to_integer(
+pub(crate) fn to_integer(
     value: &Value,
     from: &DataType,
     unsigned: bool,
@@ -143,29 +144,32 @@ pub(super) fn to_integer(
 }
 
 pub(super) fn to_year(value: &Value, from: &DataType, context: &Context) -> Result<Value> {
-    if from.is_temporal() {
-        let reading = DateTime::read(value, from, SqlMode::empty(), context);
-        return Ok(reading.ok().map(|reading| u64::from(reading.value.year())).into());
-    }
     let year = match value.as_bytes() {
         Some(text) => {
             let prefix = Prefix::integer(text);
-            if !prefix.has_digits {
+            if !prefix.has_digits || prefix.number < 0 {
                 return context
-                    .complain(errors::incorrect_year(quoted(text)))
+                    .complain(errors::incorrect_year(quoted(text, from)))
                     .map(|()| Value::Null);
             }
             if prefix.has_garbage {
-                context.complain(errors::truncated_value("YEAR", quoted(text)))?;
+                context.complain(errors::truncated_value("YEAR", quoted(text, from)))?;
             }
             if prefix.number == 0 { 2000 } else { prefix.number }
         }
+        None if from.is_temporal() => year_of(value, from, context),
         None => to_integer(value, from, false, context)?,
     };
     match expand_year(year) {
         Some(year) => Ok(Value::Int(year)),
         None => context.complain(errors::truncated_value("YEAR", year)).map(|()| Value::Null),
     }
+}
+
+/// The year of a date. A time is in the current year.
+pub(crate) fn year_of(value: &Value, from: &DataType, context: &Context) -> i128 {
+    let reading = DateTime::read(value, from, SqlMode::empty(), context);
+    reading.map_or(0, |reading| reading.value.year().into())
 }
 
 /// The YEAR that a number stands for.
@@ -180,6 +184,6 @@ pub(crate) fn expand_year(number: i128) -> Option<i128> {
 fn complain_of_text(kind: &str, text: &[u8], from: &DataType, context: &Context) -> Result<()> {
     context.complain(match from {
         DataType::Json => errors::invalid_json_for_cast(kind),
-        _ => errors::truncated_value(kind, quoted(text)),
+        _ => errors::truncated_value(kind, quoted(text, from)),
     })
 }

@@ -31,7 +31,7 @@ const JSON: u8 = 0x07;
 const POSITIVE: u8 = 0x10;
 const LONGEST_POSITIVE: u8 = POSITIVE + 8;
 /// Plus the integer's length.
-const NEGATIVE: u8 = 0x20;
+const NEGATIVE: u8 = 0x30;
 const LONGEST_NEGATIVE: u8 = NEGATIVE + 8;
 /// Plus the text's length.
 const SHORT_TEXT: u8 = 0x80;

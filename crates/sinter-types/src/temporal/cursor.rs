@@ -2,13 +2,12 @@
 
 use super::errors;
 use crate::Error;
-use crate::convert::quoted;
 use crate::limits::MAX_TIME_PRECISION;
 use crate::number_text::{digits_value, is_space, take_digits, take_while};
 
 /// A delimiter that MySQL reads but warns of.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct OddDelimiter {
+pub(super) struct OddDelimiter {
     position: usize,
     /// What belongs there, if anything does.
     standard: Option<u8>,
@@ -22,7 +21,7 @@ impl OddDelimiter {
             space if is_space(&space) => space.escape_ascii().to_string(),
             punctuation => char::from(punctuation).to_string(),
         };
-        let text = quoted(text);
+        let text = String::from_utf8_lossy(text);
         match self.standard.map(char::from) {
             Some(standard) => errors::wrong_delimiter(found, self.position, text, row, standard),
             None => errors::superfluous_delimiter(found, self.position, text, row),

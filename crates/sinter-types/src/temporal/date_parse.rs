@@ -134,7 +134,7 @@ pub(super) fn from_number(
     mode: SqlMode,
 ) -> Result<Reading<DateTime>, Flaw> {
     let (number, has_time) = match whole.magnitude {
-        _ if whole.negative => return Err(Flaw::Malformed),
+        _ if whole.negative => return Err(Flaw::OutOfRange),
         0 => (0, true),
         date @ 101..=691_231 => (date + 20_000_000, false),
         date @ 700_101..=991_231 => (date + 19_000_000, false),
@@ -145,6 +145,7 @@ pub(super) fn from_number(
         100_000_000_000_000.. => return Err(Flaw::OutOfRange),
         _ => return Err(Flaw::Malformed),
     };
+    let flaw = (!has_time && fraction.microsecond != 0).then_some(Flaw::Malformed);
     let (number, fraction) = if has_time {
         (number as u64, fraction)
     } else {
@@ -156,7 +157,8 @@ pub(super) fn from_number(
     if !moment.is_allowed(mode) {
         return Err(if number == 0 { Flaw::OutOfRange } else { Flaw::Malformed });
     }
-    Ok(Reading::exact(round_up(moment, fraction, mode)?, has_time, fraction.precision))
+    let moment = round_up(moment, fraction, mode)?;
+    Ok(Reading { flaw, ..Reading::exact(moment, has_time, fraction.precision) })
 }
 
 fn assemble([year, rest @ ..]: [u32; 6], fraction: Fraction) -> Option<DateTime> {

@@ -237,11 +237,19 @@ impl DateTime {
 
 impl fmt::Display for DateTime {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:04}-{:02}-{:02}", self.year, self.month, self.day)?;
-        if f.alternate() {
-            return Ok(());
+        // Filled by hand: every date in a result passes here, and padded `write!` is slow.
+        let mut text = *b"0000-00-00 00:00:00";
+        let (century, year) = ((self.year / 100) as u8, (self.year % 100) as u8);
+        let pairs = [century, year, self.month, self.day, self.hour, self.minute, self.second];
+        for (offset, pair) in [0, 2, 5, 8, 11, 14, 17].into_iter().zip(pairs) {
+            text[offset] += pair / 10;
+            text[offset + 1] += pair % 10;
         }
-        write!(f, " {:02}:{:02}:{:02}", self.hour, self.minute, self.second)?;
+        let text = str::from_utf8(&text).map_err(|_| fmt::Error)?;
+        if f.alternate() {
+            return f.write_str(&text[.."0000-00-00".len()]);
+        }
+        f.write_str(text)?;
         write_fraction(f, self.microsecond)
     }
 }

@@ -1,5 +1,7 @@
 //! Reading a date or a time from any value, before deciding how to complain of its flaws.
 
+use std::borrow::Cow;
+
 use super::cursor::{Fraction, OddDelimiter};
 use super::{date_parse, time_parse};
 use crate::value_text::text_of;
@@ -23,7 +25,7 @@ pub struct Reading<T> {
     pub precision: u8,
     /// A flaw in spite of which there is a value.
     pub flaw: Option<Flaw>,
-    pub(crate) odd_delimiter: Option<OddDelimiter>,
+    pub(super) odd_delimiter: Option<OddDelimiter>,
     /// The moment in UTC, if the source fixes it. Local time is ambiguous in a repeated hour.
     pub(crate) instant: Option<DateTime>,
 }
@@ -31,6 +33,13 @@ pub struct Reading<T> {
 impl<T> Reading<T> {
     pub(super) fn exact(value: T, has_both_parts: bool, precision: u8) -> Self {
         Self { value, has_both_parts, precision, flaw: None, odd_delimiter: None, instant: None }
+    }
+
+    /// Warns if `source`, from which this was read, has a delimiter that MySQL deprecates.
+    pub fn warn_of_delimiter(&self, source: &Value, row: u64, context: &Context) {
+        if let Some((delimiter, text)) = self.odd_delimiter.zip(source.as_bytes()) {
+            context.warn(delimiter.warning(text, row));
+        }
     }
 
     pub(super) fn map<U>(self, change: impl FnOnce(T) -> U) -> Reading<U> {
@@ -104,7 +113,7 @@ pub(super) struct Whole {
 enum Source<'a> {
     DateTime(Reading<DateTime>),
     Time(Reading<Time>),
-    Text(std::borrow::Cow<'a, [u8]>),
+    Text(Cow<'a, [u8]>),
     Number(Whole, Fraction),
 }
 

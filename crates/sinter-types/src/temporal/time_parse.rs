@@ -77,7 +77,7 @@ fn scan_fields(cursor: &mut Cursor<'_>) -> Result<[u32; 3], Flaw> {
         u32::try_from(digits_value(cursor.digits())).map_err(|_| Flaw::Malformed)
     };
     let first = number(cursor)?;
-    let has_space = !cursor.delimiters(is_space, None).is_empty();
+    let has_space = cursor.take_before_digit(b' ') || !cursor.delimiters(is_space, None).is_empty();
     let mut fields = [first, 0, 0];
     if has_space && cursor.at_digit() && cursor.rest.len() > 1 {
         fields[0] = first.saturating_mul(24).saturating_add(number(cursor)?);

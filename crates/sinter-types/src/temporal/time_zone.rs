@@ -47,7 +47,7 @@ impl TimeZone {
         let total = sign * (hours * 60 + minutes);
         let in_range = minutes < 60 && (-14 * 60 + 1..=14 * 60).contains(&total);
         (has_sign && has_minutes && text.is_empty() && in_range)
-            .then_some(Self(Kind::Offset { seconds: total as i32 * 60 }))
+            .then(|| Self(Kind::Offset { seconds: total as i32 * 60 }))
     }
 
     /// A date that names no real day, or would leave the calendar, is returned unchanged.
@@ -129,6 +129,47 @@ impl fmt::Display for TimeZone {
                 write!(f, "{sign}{:02}:{:02}", minutes / 60, minutes % 60)
             }
             Kind::Named(rules) => f.write_str(rules.iana_name().unwrap_or_default()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Summer time in 2024 is from March 31 to October 27, both at 01:00 UTC.
+    fn central_europe() -> TimeZone {
+        TimeZone(Kind::Named(tz::TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap()))
+    }
+
+    fn at(month: u8, day: u8, hour: u8, minute: u8) -> DateTime {
+        DateTime::new(2024, month, day, hour, minute, 0, 0).unwrap()
+    }
+
+    #[test]
+    fn skipped_and_repeated_times_resolve_as_in_mysql() {
+        let zone = central_europe();
+        assert_eq!(zone.to_utc(at(7, 1, 12, 0)), at(7, 1, 10, 0));
+        assert_eq!(zone.to_utc(at(3, 31, 2, 30)), at(3, 31, 1, 0));
+        assert_eq!(zone.to_utc(at(10, 27, 2, 30)), at(10, 27, 0, 30));
+        assert_eq!(zone.to_local(at(10, 27, 1, 30)), at(10, 27, 2, 30));
+    }
+
+    #[test]
+    fn bounds_enclose_both_passes_of_a_repeated_hour() {
+        let zone = central_europe();
+        let repeated = zone.instants_around(at(10, 27, 2, 30));
+        assert_eq!(repeated, Some((at(10, 27, 0, 30), at(10, 27, 1, 30))));
+        assert_eq!(zone.instants_around(at(7, 1, 12, 0)), Some((at(7, 1, 10, 0), at(7, 1, 10, 0))));
+    }
+
+    #[test]
+    fn offsets_are_checked_and_shown_padded() {
+        for (text, shown) in [("+5:30", "+05:30"), ("-13:59", "-13:59"), ("system", "SYSTEM")] {
+            assert_eq!(TimeZone::parse(text).unwrap().to_string(), shown);
+        }
+        for text in ["", "+14:01", "-14:00", "05:30", "+05:60", "+05", "+99999999999:00", "Mars"] {
+            assert_eq!(TimeZone::parse(text).unwrap_err().code(), 1298, "{text}");
         }
     }
 }
