@@ -26,7 +26,7 @@ pub struct Target<'a> {
     pub row: u64,
 }
 
-/// Gives the value that a column of type `to` stores. Equal stored values are `==`. NULL stays NULL.
+/// The value that a column of type `to` stores, in its one canonical form. NULL stays NULL.
 pub fn assign(
     value: Value,
     from: &DataType,

@@ -173,7 +173,7 @@ impl Decimal {
         self.round(scale.into(), Rounding::HalfAwayFromZero)
     }
 
-    /// The number with exactly `places` decimals. Negative places round to tens, hundreds and so on.
+    /// The number with exactly `places` decimals. Negative places round left of the point.
     pub fn round(&self, places: i32, rounding: Rounding) -> Self {
         let places = places.clamp(-(MAX_DIGITS as i32) - 1, MAX_DIGITS as i32);
         let scale = places.max(0) as u8;
@@ -220,7 +220,7 @@ impl Decimal {
         Self::parse(&format!("{double:e}"))
     }
 
-    /// Reads all of `[sign] digits [. digits] [e [sign] digits]`. `None` for other text or overflow.
+    /// Reads all of `[sign] digits [. digits] [e [sign] digits]`. `None` if it cannot.
     pub fn parse(text: &str) -> Option<Self> {
         let number = NumberText::scan(text.as_bytes())?;
         if number.rest.is_empty() { number.to_decimal() } else { None }

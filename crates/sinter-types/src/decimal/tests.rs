@@ -58,7 +58,8 @@ proptest! {
         prop_assert!(agrees(left.checked_mul(&right).unwrap(), &exact_left * &exact_right));
         if !right.is_zero() {
             prop_assert!(agrees(left.checked_div(&right).unwrap(), &exact_left / &exact_right));
-            prop_assert_eq!(reference(&left.checked_rem(&right).unwrap()), exact_left % exact_right);
+            let remainder = left.checked_rem(&right).unwrap();
+            prop_assert_eq!(reference(&remainder), exact_left % exact_right);
         }
     }
 

@@ -74,7 +74,9 @@ proptest! {
     ) {
         let whole = match (&prefix, rest) {
             (Value::Text(prefix), Value::Text(rest)) => Value::Text(format!("{prefix}{rest}")),
-            (Value::Bytes(prefix), Value::Bytes(rest)) => Value::Bytes([&prefix[..], &rest].concat()),
+            (Value::Bytes(prefix), Value::Bytes(rest)) => {
+                Value::Bytes([&prefix[..], &rest].concat())
+            }
             _ => return Ok(()),
         };
         let mut start = Vec::new();
@@ -111,9 +113,11 @@ proptest! {
             *place.get_mut(&mut bytes) = byte;
             [bytes, tail.clone()].concat()
         };
-        let (row, key) = (damage(encoded(&value)), damage(key_of(&value, Collation::default(), false)));
+        let row = damage(encoded(&value));
+        let key = damage(key_of(&value, Collation::default(), false));
         _ = (codec::skip(&mut &row[..]), key::skip(&mut &key[..], false));
-        let results = [codec::decode(&mut &row[..]), key::decode(&mut &key[..], &type_of(&value), false)];
+        let results =
+            [codec::decode(&mut &row[..]), key::decode(&mut &key[..], &type_of(&value), false)];
         for decoded in results.into_iter().flatten() {
             prop_assert_eq!(codec::decode(&mut &encoded(&decoded)[..]).unwrap(), decoded);
         }
