@@ -1,6 +1,6 @@
 //! The words and symbols that stand for operators, functions and units.
 
-use super::{AggregateFunction, BinaryOperator, Comparison, IntervalUnit, WindowFunction};
+use super::{AggregateFunction, BinaryOperator, IntervalUnit, WindowFunction};
 
 /// Gives each variant its name and any synonyms.
 macro_rules! names {
@@ -90,20 +90,6 @@ impl BinaryOperator {
             Self::BitXor => "^",
             Self::ShiftLeft => "<<",
             Self::ShiftRight => ">>",
-        }
-    }
-}
-
-impl Comparison {
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::Equal => "=",
-            Self::NullSafeEqual => "<=>",
-            Self::NotEqual => "<>",
-            Self::Less => "<",
-            Self::LessOrEqual => "<=",
-            Self::Greater => ">",
-            Self::GreaterOrEqual => ">=",
         }
     }
 }

@@ -67,8 +67,7 @@ impl Parser<'_> {
         let ddl = if self.eat("TABLE") {
             Ddl::AlterTable(self.alter_table()?)
         } else if self.eat_any(&["DATABASE", "SCHEMA"]) {
-            let named = self.at_name() && !self.at("CHARSET") && !self.at("ENCRYPTION");
-            let name = named.then(|| self.database_name()).transpose()?;
+            let name = self.at_name().then(|| self.database_name()).transpose()?;
             if self.at_statement_end() {
                 return Err(self.unexpected());
             }

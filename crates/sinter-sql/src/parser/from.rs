@@ -100,7 +100,7 @@ impl Parser<'_> {
     }
 
     fn join_condition(&mut self) -> Result<Option<JoinCondition>> {
-        if !self.at_pair("ON", "DUPLICATE") && self.eat("ON") {
+        if self.eat("ON") {
             return Ok(Some(JoinCondition::On(self.expr()?)));
         }
         Ok(self.after("USING", Self::names)?.map(JoinCondition::Using))
