@@ -148,7 +148,7 @@ definitions! {
     max_user_connections: Inherited, SMALL_COUNT, Fixed("0");
     net_buffer_length: Inherited, Integer(1024, 1 << 20), Hint("16384");
     net_read_timeout: Both, TIMEOUT, Hint("30");
-    net_write_timeout: Both, TIMEOUT, Hint("60");
+    net_write_timeout: Both, TIMEOUT, field!(write_timeout);
     optimizer_prune_level: Both, Integer(0, 1), Hint("1");
     optimizer_search_depth: Both, Integer(0, 62), Hint("62");
     optimizer_switch: Both, Text, Hint("default");

@@ -39,6 +39,8 @@ pub struct Settings {
     /// How long a schema change waits for a table.
     pub metadata_lock_timeout: Duration,
     pub wait_timeout: Duration,
+    /// How long a reply waits for a client that does not read.
+    pub write_timeout: Duration,
     pub max_allowed_packet: usize,
     pub auto_increment_increment: u64,
     pub auto_increment_offset: u64,
@@ -69,6 +71,7 @@ impl Default for Settings {
             lock_timeout: Duration::from_secs(50),
             metadata_lock_timeout: Duration::from_secs(SECONDS_PER_YEAR),
             wait_timeout: Duration::from_secs(8 * 60 * 60),
+            write_timeout: Duration::from_secs(60),
             max_allowed_packet: DEFAULT_MAX_ALLOWED_PACKET,
             auto_increment_increment: 1,
             auto_increment_offset: 1,

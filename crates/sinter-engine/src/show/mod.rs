@@ -1,0 +1,178 @@
+//! SHOW and DESCRIBE.
+//!
+//! Most forms are a query over a system table under other column names, which gives them LIKE and
+//! WHERE. The query is built as a tree, so a name or a pattern is never read as SQL.
+
+mod headings;
+mod selection;
+
+use sinter_catalog::Database;
+use sinter_sql::ast::{self, RowCount, ShowFilter, ShowSubject, VariableScope};
+use sinter_types::errors::unsupported;
+use sinter_types::{Collation, DataType, IntSize, Level, Result, Value};
+
+use self::selection::Selection;
+use crate::ddl::show_create;
+use crate::errors;
+use crate::report::Report;
+use crate::session::State;
+use crate::system::{self, ListedTable, Listing, Only};
+
+/// Without FULL, the process list shows this many characters of a statement.
+const SHORT_SQL_CHARACTERS: u64 = 100;
+
+pub enum Answer {
+    Report(Report),
+    Query(Box<ast::Query>),
+}
+
+pub fn answer(show: &ast::Show, state: &State) -> Result<Answer> {
+    match &show.subject {
+        ShowSubject::CreateDatabase { name, if_not_exists } => {
+            create_database(name, *if_not_exists, state).map(Answer::Report)
+        }
+        ShowSubject::CreateTable(name) => create_table(name, state).map(Answer::Report),
+        ShowSubject::Warnings { errors_only, limit } => {
+            warnings(*errors_only, *limit, state).map(Answer::Report)
+        }
+        ShowSubject::WarningCount { errors_only } => {
+            Ok(Answer::Report(warning_count(*errors_only, state)))
+        }
+        _ => Ok(Answer::Query(Box::new(select(show, state)?.into_query(show.filter.as_ref())))),
+    }
+}
+
+fn select(show: &ast::Show, state: &State) -> Result<Selection> {
+    let with_pattern = |heading: String| match &show.filter {
+        Some(ShowFilter::Like(pattern)) => format!("{heading} ({pattern})"),
+        _ => heading,
+    };
+    let database_name = |name: &Option<String>| {
+        let name = name.as_ref().or(state.database.as_ref()).ok_or_else(errors::no_database)?;
+        find_database(name, state).map(|database| database.name)
+    };
+    let about_table = |selection: Selection, name| {
+        with_table(name, state, |table| {
+            Ok(selection.only("TABLE_SCHEMA", table.database()).only("TABLE_NAME", table.name()))
+        })
+    };
+    Ok(match &show.subject {
+        ShowSubject::Databases => {
+            Selection::of("SCHEMATA", &[("SCHEMA_NAME", &with_pattern("Database".to_owned()))])
+        }
+        ShowSubject::Tables { full, database } => {
+            let database = database_name(database)?;
+            let heading = with_pattern(format!("Tables_in_{database}"));
+            let columns = [("TABLE_NAME", heading.as_str()), ("TABLE_TYPE", "Table_type")];
+            Selection::of("TABLES", &columns[..=usize::from(*full)]).only("TABLE_SCHEMA", &database)
+        }
+        ShowSubject::TableStatus { database } => Selection::of("TABLES", headings::TABLE_STATUS)
+            .only("TABLE_SCHEMA", &database_name(database)?),
+        ShowSubject::Triggers { database } => Selection::of("TRIGGERS", headings::TRIGGERS)
+            .only("TRIGGER_SCHEMA", &database_name(database)?)
+            .matching("EVENT_OBJECT_TABLE"),
+        ShowSubject::Events { database } => Selection::of("EVENTS", headings::EVENTS)
+            .only("EVENT_SCHEMA", &database_name(database)?)
+            .matching("EVENT_NAME"),
+        ShowSubject::Columns { full, table } => {
+            let columns = if *full { headings::FULL_COLUMNS } else { headings::COLUMNS };
+            about_table(Selection::of("COLUMNS", columns), table)?
+        }
+        ShowSubject::Indexes { table } => {
+            about_table(Selection::of("STATISTICS", headings::INDEXES), table)?
+        }
+        ShowSubject::Variables(VariableScope::Global) => variables("global_variables"),
+        ShowSubject::Variables(VariableScope::Session) => variables("session_variables"),
+        ShowSubject::Status(VariableScope::Global) => variables("global_status"),
+        ShowSubject::Status(VariableScope::Session) => variables("session_status"),
+        ShowSubject::ProcessList { full } => Selection::of("PROCESSLIST", headings::PROCESSES)
+            .with_start_of("INFO", "Info", (!full).then_some(SHORT_SQL_CHARACTERS)),
+        ShowSubject::CharacterSets => Selection::of("CHARACTER_SETS", headings::CHARACTER_SETS),
+        ShowSubject::Collations => Selection::of("COLLATIONS", headings::COLLATIONS),
+        ShowSubject::Engines => Selection::of("ENGINES", headings::ENGINES),
+        ShowSubject::Plugins => Selection::of("PLUGINS", headings::PLUGINS),
+        ShowSubject::RoutineStatus => {
+            Selection::of("ROUTINES", headings::ROUTINES).matching("ROUTINE_NAME")
+        }
+        other => return Err(unsupported(missing_feature(other))),
+    })
+}
+
+fn variables(table: &'static str) -> Selection {
+    Selection::of(table, headings::VARIABLES).in_database(system::PERFORMANCE_SCHEMA)
+}
+
+fn missing_feature(subject: &ShowSubject) -> &'static str {
+    match subject {
+        ShowSubject::OpenTables { .. } => "SHOW OPEN TABLES",
+        ShowSubject::CreateView(_) => "views",
+        ShowSubject::CreateUser(_) | ShowSubject::Grants(_) | ShowSubject::Privileges => {
+            "accounts and privileges"
+        }
+        _ => "the binary log and replication",
+    }
+}
+
+fn find_database(name: &str, state: &State) -> Result<Database> {
+    let only = Only { database: Some(name.to_owned()), table: None };
+    Listing::new(state, &only).databases().pop().ok_or_else(|| errors::unknown_database(name))
+}
+
+fn with_table<T>(
+    name: &ast::TableName,
+    state: &State,
+    describe: impl FnOnce(ListedTable) -> Result<T>,
+) -> Result<T> {
+    let database = find_database(state.database_of(name)?, state)?.name;
+    let only = Only { database: Some(database.clone()), table: Some(name.name.clone()) };
+    let listing = Listing::new(state, &only);
+    describe(listing.tables().pop().ok_or_else(|| errors::unknown_table(database, &name.name))?)
+}
+
+fn create_database(name: &str, if_not_exists: bool, state: &State) -> Result<Report> {
+    let database = find_database(name, state)?;
+    let statement = show_create::database(&database, if_not_exists, state);
+    let row = vec![database.name.into(), statement.into()];
+    Ok(Report::of_text(&["Database", "Create Database"], vec![row]))
+}
+
+fn create_table(name: &ast::TableName, state: &State) -> Result<Report> {
+    with_table(name, state, |table| {
+        let table = table.stored().ok_or_else(|| unsupported("SHOW CREATE of a system table"))?;
+        let row = vec![table.name.as_str().into(), show_create::table(table, state).into()];
+        Ok(Report::of_text(&["Table", "Create Table"], vec![row]))
+    })
+}
+
+fn warnings(errors_only: bool, limit: Option<ast::Limit>, state: &State) -> Result<Report> {
+    let number = |count: Option<RowCount>, absent: usize| match count {
+        Some(RowCount::Literal(count)) => Ok(count.try_into().unwrap_or(usize::MAX)),
+        Some(RowCount::Parameter(_)) => Err(unsupported("a parameter in SHOW WARNINGS")),
+        None => Ok(absent),
+    };
+    let rows = (state.context.warnings.list().into_iter())
+        .filter(|(level, _)| !errors_only || *level == Level::Error)
+        .skip(number(limit.and_then(|limit| limit.offset), 0)?)
+        .take(number(limit.map(|limit| limit.count), usize::MAX)?)
+        .map(|(level, condition)| {
+            let code = u64::from(condition.code());
+            vec![level.to_string().into(), code.into(), condition.message().into()]
+        });
+    let columns = [
+        ("Level", DataType::varchar(7, Collation::default())),
+        ("Code", DataType::integer(IntSize::Regular, true)),
+        ("Message", DataType::varchar(512, Collation::default())),
+    ];
+    Ok(Report::new(columns, rows.collect()))
+}
+
+fn warning_count(errors_only: bool, state: &State) -> Report {
+    let warnings = &state.context.warnings;
+    let (name, count): (_, Value) = if errors_only {
+        let errors = warnings.list().into_iter().filter(|(level, _)| *level == Level::Error);
+        ("@@session.error_count", errors.count().into())
+    } else {
+        ("@@session.warning_count", warnings.count().into())
+    };
+    Report::new([(name, DataType::BIGINT_UNSIGNED)], vec![vec![count]])
+}

@@ -1,0 +1,138 @@
+//! STATISTICS, TABLE_CONSTRAINTS and KEY_COLUMN_USAGE.
+
+use sinter_catalog::{Column, ColumnId, Index, IndexPart, IndexState, Table};
+
+use super::declaration::*;
+use super::tables::estimate_rows;
+use super::{CATALOG, Listing, yes_or_no};
+
+const PRIMARY: &str = "PRIMARY";
+
+system_table! {
+    STATISTICS for (Part { table, index, number, part, column }, distinct) in parts_with_counts {
+        TABLE_CATALOG: NAME => CATALOG;
+        TABLE_SCHEMA: DATABASE => table.database.as_str();
+        TABLE_NAME: TABLE => table.name.as_str();
+        NON_UNIQUE: INT => !index.unique;
+        INDEX_SCHEMA: NAME => table.database.as_str();
+        INDEX_NAME: WORD.or_null() => index.name.as_str();
+        SEQ_IN_INDEX: INT_UNSIGNED => number;
+        COLUMN_NAME: WORD.or_null() => column.name.as_str();
+        COLLATION: varchar(1).or_null() => if part.descending { "D" } else { "A" };
+        CARDINALITY: BIGINT.or_null() => distinct;
+        SUB_PART: BIGINT.or_null() => part.prefix.map(u64::from);
+        PACKED: UNUSED => NULL;
+        NULLABLE: varchar(3) => if column.nullable { "YES" } else { "" };
+        INDEX_TYPE: exact(11) => "BTREE";
+        COMMENT: varchar(8) => "";
+        INDEX_COMMENT: exact(2048) => index.comment.as_str();
+        IS_VISIBLE: varchar(3) => yes_or_no(index.visible);
+        EXPRESSION: LONGTEXT.or_null() => NULL;
+    }
+}
+
+system_table! {
+    TABLE_CONSTRAINTS for (table, index) in constraints {
+        CONSTRAINT_CATALOG: NAME => CATALOG;
+        CONSTRAINT_SCHEMA: NAME => table.database.as_str();
+        CONSTRAINT_NAME: WORD.or_null() => index.name.as_str();
+        TABLE_SCHEMA: DATABASE => table.database.as_str();
+        TABLE_NAME: TABLE => table.name.as_str();
+        CONSTRAINT_TYPE: exact(11) => if index.name == PRIMARY { "PRIMARY KEY" } else { "UNIQUE" };
+        ENFORCED: exact(3) => "YES";
+    }
+}
+
+system_table! {
+    KEY_COLUMN_USAGE for Part { table, index, number, column, .. } in constraint_parts {
+        CONSTRAINT_CATALOG: NAME => CATALOG;
+        CONSTRAINT_SCHEMA: NAME => table.database.as_str();
+        CONSTRAINT_NAME: WORD.or_null() => index.name.as_str();
+        TABLE_CATALOG: NAME => CATALOG;
+        TABLE_SCHEMA: DATABASE => table.database.as_str();
+        TABLE_NAME: TABLE => table.name.as_str();
+        COLUMN_NAME: WORD.or_null() => column.name.as_str();
+        ORDINAL_POSITION: INT_UNSIGNED => number;
+        POSITION_IN_UNIQUE_CONSTRAINT: INT_UNSIGNED.or_null() => NULL;
+        REFERENCED_TABLE_SCHEMA: NAME.or_null() => NULL;
+        REFERENCED_TABLE_NAME: NAME.or_null() => NULL;
+        REFERENCED_COLUMN_NAME: WORD.or_null() => NULL;
+    }
+}
+
+struct Part<'a> {
+    table: &'a Table,
+    index: &'a Index,
+    /// From 1.
+    number: usize,
+    part: &'a IndexPart,
+    column: &'a Column,
+}
+
+/// The finished indexes that a user declared, in the order in which MySQL lists them.
+pub fn declared_indexes(table: &Table) -> Vec<&Index> {
+    let declared = table.indexes.iter().skip(usize::from(table.row_id().is_some()));
+    let mut indexes: Vec<_> = declared.filter(|index| index.state == IndexState::Ready).collect();
+    indexes.sort_by_cached_key(|index| {
+        let weakness = index.unique.then(|| (has_nullable_part(table, index), has_prefix(index)));
+        (index.name != PRIMARY, !index.unique, weakness)
+    });
+    indexes
+}
+
+fn has_nullable_part(table: &Table, index: &Index) -> bool {
+    parts_of(table, index).any(|part| part.column.nullable)
+}
+
+fn has_prefix(index: &Index) -> bool {
+    index.parts.iter().any(|part| part.prefix.is_some())
+}
+
+/// The Key of SHOW COLUMNS. `indexes` are the table's declared ones.
+pub fn strongest_key(table: &Table, indexes: &[&Index], column: ColumnId) -> &'static str {
+    // Where no primary key is declared, a unique key that could be one counts as one.
+    let is_primary = |index: &Index| {
+        index.name == PRIMARY
+            || index.unique && !has_prefix(index) && !has_nullable_part(table, index)
+    };
+    let holds_column = |index: &Index| index.parts.iter().any(|part| part.column == column);
+    let mut led = indexes.iter().filter(|index| index.parts[0].column == column).peekable();
+    if indexes.first().is_some_and(|index| holds_column(index) && is_primary(index)) {
+        "PRI"
+    } else if led.peek().is_none() {
+        ""
+    } else if led.any(|index| index.unique && index.parts.len() == 1) {
+        "UNI"
+    } else {
+        "MUL"
+    }
+}
+
+fn parts_of<'a>(table: &'a Table, index: &'a Index) -> impl Iterator<Item = Part<'a>> {
+    index.parts.iter().zip(1..).filter_map(move |(part, number)| {
+        Some(Part { table, index, number, part, column: table.column(part.column)?.1 })
+    })
+}
+
+/// With the number of distinct values, which is known only for a whole unique key.
+fn parts_with_counts<'a>(listing: &'a Listing) -> impl Iterator<Item = (Part<'a>, Option<u64>)> {
+    listing.stored_tables().flat_map(|table| {
+        let rows = estimate_rows(listing, table);
+        let parts = declared_indexes(table).into_iter().flat_map(|index| parts_of(table, index));
+        parts.map(move |part| {
+            let is_whole_key = part.index.unique && part.number == part.index.parts.len();
+            (part, is_whole_key.then_some(rows))
+        })
+    })
+}
+
+fn constraints<'a>(listing: &'a Listing) -> impl Iterator<Item = (&'a Table, &'a Index)> {
+    listing.stored_tables().flat_map(|table| {
+        let unique = declared_indexes(table).into_iter().filter(|index| index.unique);
+        unique.map(move |index| (table, index))
+    })
+}
+
+fn constraint_parts<'a>(listing: &'a Listing) -> impl Iterator<Item = Part<'a>> {
+    constraints(listing).flat_map(|(table, index)| parts_of(table, index))
+}

@@ -1,0 +1,119 @@
+//! The databases and tables that a session may see. Every system table and SHOW statement finds
+//! them here.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use sinter_catalog::{Catalog, Column, ColumnId, Database, Table};
+
+use super::{DATABASES, Only, SystemTable, database_named};
+use crate::session::State;
+
+pub struct Listing<'a> {
+    pub(super) state: &'a State<'a>,
+    catalog: Arc<Catalog>,
+    database: Option<&'a str>,
+    table: Option<&'a str>,
+}
+
+#[derive(Clone, Copy)]
+pub enum ListedTable<'a> {
+    Stored(&'a Table),
+    System(&'static SystemTable),
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(state: &'a State, only: &'a Only) -> Self {
+        // The columns that hold names compare as if padded with spaces.
+        let unpadded = |name: &'a Option<String>| Some(name.as_ref()?.trim_end_matches(' '));
+        let catalog = state.engine.store.catalog();
+        Self { state, catalog, database: unpadded(&only.database), table: unpadded(&only.table) }
+    }
+
+    /// In order of name.
+    pub fn databases(&self) -> Vec<Database> {
+        let system = DATABASES
+            .iter()
+            .filter(|known| self.database.is_none_or(|name| known.name.eq_ignore_ascii_case(name)))
+            .map(|known| Database { name: known.name.to_owned(), collation: known.collation });
+        let stored: Vec<_> = match self.database {
+            Some(name) => self.catalog.database(name).into_iter().collect(),
+            None => self.catalog.databases().collect(),
+        };
+        let mut databases: Vec<_> =
+            stored.into_iter().map(|database| Database::clone(database)).chain(system).collect();
+        databases.sort_by(|left, right| left.name.cmp(&right.name));
+        databases
+    }
+
+    /// In order of database, then name.
+    pub fn tables(&self) -> Vec<ListedTable<'_>> {
+        let mut tables = Vec::new();
+        for Database { name: database, .. } in &self.databases() {
+            match (database_named(database), self.table) {
+                (Some(system), None) => {
+                    tables.extend(system.tables.iter().copied().map(ListedTable::System));
+                }
+                (Some(_), Some(name)) => {
+                    tables.extend(super::table(database, name).map(ListedTable::System));
+                }
+                (None, None) => tables.extend(self.catalog.tables(database).map(ListedTable::from)),
+                (None, Some(name)) => {
+                    tables.extend(self.catalog.table(database, name).map(ListedTable::from));
+                }
+            }
+        }
+        tables
+    }
+
+    pub(super) fn stored_tables(&self) -> impl Iterator<Item = &Table> {
+        self.tables().into_iter().filter_map(ListedTable::stored)
+    }
+}
+
+impl<'a> From<&'a Arc<Table>> for ListedTable<'a> {
+    fn from(table: &'a Arc<Table>) -> Self {
+        Self::Stored(table)
+    }
+}
+
+impl<'a> ListedTable<'a> {
+    pub fn stored(self) -> Option<&'a Table> {
+        match self {
+            Self::Stored(table) => Some(table),
+            Self::System(_) => None,
+        }
+    }
+
+    pub fn database(self) -> &'a str {
+        match self {
+            Self::Stored(table) => &table.database,
+            Self::System(table) => table.database,
+        }
+    }
+
+    pub fn name(self) -> &'a str {
+        match self {
+            Self::Stored(table) => &table.name,
+            Self::System(table) => table.name,
+        }
+    }
+
+    /// Without a hidden row id.
+    pub(super) fn columns(self) -> Vec<Cow<'a, Column>> {
+        match self {
+            Self::Stored(table) => {
+                let hidden = table.row_id().map(|(_, column)| column.id);
+                let declared = table.columns.iter().filter(|column| Some(column.id) != hidden);
+                declared.map(Cow::Borrowed).collect()
+            }
+            Self::System(table) => (table.columns.iter().zip(0..))
+                .map(|(column, id)| Column {
+                    nullable: column.is_nullable(),
+                    ..Column::new(ColumnId(id), column.name, column.data_type())
+                })
+                .map(Cow::Owned)
+                .collect(),
+        }
+    }
+}
