@@ -4,6 +4,7 @@ use sinter_sql::ast::{self, BinaryOperator};
 use sinter_types::Result;
 use sinter_types::errors::{internal, unsupported};
 
+use crate::functions::interval;
 use crate::{
     Arithmetic, Expr, Scope, Settings, arithmetic, bits, cast, conditional, errors, functions,
     literal, predicates, rows, variables,
@@ -75,8 +76,12 @@ fn combine(expr: &ast::Expr, operands: Vec<Expr>, settings: &Settings) -> Result
             Ok(cast::to_string(only(operands)?, None, charset.default_collation()))
         }
         Syntax::Call(call) => functions::bind(&call.name, operands, settings),
-        Syntax::AddInterval { .. } | Syntax::Extract { .. } | Syntax::TimestampDiff { .. } => {
-            Err(unsupported("INTERVAL"))
+        Syntax::AddInterval { unit, subtract, .. } => exactly(operands).map(|[operand, amount]| {
+            interval::bind_addition(operand, amount, *unit, *subtract, settings)
+        }),
+        Syntax::Extract { unit, .. } => Ok(interval::bind_extraction(only(operands)?, *unit)),
+        Syntax::TimestampDiff { unit, .. } => {
+            exactly(operands).map(|[start, end]| interval::bind_difference(start, end, *unit))
         }
         Syntax::Char { .. } => Err(unsupported("CHAR()")),
         Syntax::Trim { .. } => Err(unsupported("TRIM()")),

@@ -18,36 +18,38 @@ static JSON_SCALAR: Function = Function::operator("json_scalar", |call| {
 static JSON_BOOLEAN: Function =
     Function::operator("json_boolean", |call| Ok(Json::Bool(call.int(0)? != 0).into()));
 
-pub(crate) fn bind(operand: Expr, target: CastType, settings: &Settings) -> Result<Expr> {
-    let to = |operand: Expr, target: DataType| {
-        let mut cast = operand.assigned_to(&target).retyped(target);
+impl Expr {
+    pub(crate) fn cast_to(self, target: DataType) -> Self {
+        let mut cast = self.assigned_to(&target).retyped(target);
         cast.nullable |= cast.data_type.is_temporal() || cast.data_type == DataType::Year;
         cast
-    };
+    }
+}
+
+pub(crate) fn bind(operand: Expr, target: CastType, settings: &Settings) -> Result<Expr> {
     Ok(match target {
-        CastType::Signed => to(operand, INTEGER),
-        CastType::Unsigned => to(operand, UNSIGNED),
+        CastType::Signed => operand.cast_to(INTEGER),
+        CastType::Unsigned => operand.cast_to(UNSIGNED),
         CastType::Decimal { precision, scale } => {
             let data_type = decimal(precision, scale)?;
             TO_DECIMAL.applied_to(vec![operand.into_numeric(Numeric::Decimal)], data_type)
         }
-        CastType::Float => to(operand, DataType::Float { digits: None, unsigned: false }),
-        CastType::Double => to(operand, DataType::DOUBLE),
+        CastType::Float => operand.cast_to(DataType::Float { digits: None, unsigned: false }),
+        CastType::Double => operand.cast_to(DataType::DOUBLE),
         CastType::Char { length, charset } => {
             let collation =
                 charset.map_or(settings.collation, |charset| charset.default_collation());
             to_string(operand, length, collation)
         }
         CastType::Binary { length } => to_string(operand, length, Collation::Binary),
-        CastType::Date => to(operand, DataType::Date),
+        CastType::Date => operand.cast_to(DataType::Date),
         CastType::Time { precision } => {
-            to(operand, DataType::Time { precision: time_precision(precision.into(), "CAST")? })
+            operand.cast_to(DataType::Time { precision: time_precision(precision.into(), "CAST")? })
         }
-        CastType::DateTime { precision } => {
-            to(operand, DataType::DateTime { precision: time_precision(precision.into(), "CAST")? })
-        }
-        CastType::Year => to(operand, DataType::Year),
-        CastType::Json if operand.data_type.is_string() => to(operand, DataType::Json),
+        CastType::DateTime { precision } => operand
+            .cast_to(DataType::DateTime { precision: time_precision(precision.into(), "CAST")? }),
+        CastType::Year => operand.cast_to(DataType::Year),
+        CastType::Json if operand.data_type.is_string() => operand.cast_to(DataType::Json),
         CastType::Json => into_json_value(operand),
     })
 }

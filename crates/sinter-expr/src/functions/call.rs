@@ -11,6 +11,7 @@ use sinter_types::{
 use smallvec::SmallVec;
 
 use super::definition::{Function, Implementation, Returns, Takes, Volatility};
+use super::temporal;
 use crate::coercibility::{Coercibility, Derivation};
 use crate::conversion::quoted;
 use crate::eval::Frame;
@@ -152,6 +153,8 @@ fn coerce(argument: Expr, takes: Takes, collation: Collation, settings: &Setting
         Takes::Text => argument.into_string(Collation::default()),
         Takes::Bytes => argument.into_own_string(settings.collation).into_string(Collation::Binary),
         Takes::DateTime => argument.converted_to(&DATETIME),
+        Takes::PartialDate => temporal::into_partial_date(argument),
+        Takes::RealDate => temporal::into_real_date(argument),
         Takes::Time => argument.converted_to(&TIME),
         Takes::JsonValue => cast::into_json_value(argument),
     }

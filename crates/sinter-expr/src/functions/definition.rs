@@ -32,6 +32,10 @@ pub(crate) enum Takes {
     Bytes,
     /// A date and time in the session's zone, or NULL with a warning.
     DateTime,
+    /// Like `DateTime`, but its month and day may be zero.
+    PartialDate,
+    /// Like `DateTime`, but its month and day are never zero.
+    RealDate,
     /// A time, or NULL with a warning.
     Time,
     /// A JSON value. Text becomes a JSON string: it is not parsed.

@@ -16,6 +16,7 @@ mod missing;
 mod network;
 mod numeric;
 mod string;
+mod temporal;
 mod uuid;
 
 use std::sync::LazyLock;
@@ -27,6 +28,7 @@ use sinter_types::{Collation, DataType, Result};
 pub use self::call::FunctionCall;
 pub(crate) use self::call::{Call, Signature};
 pub(crate) use self::definition::{Function, MANY, Takes, Volatility};
+pub(crate) use self::temporal::interval;
 use crate::typing::{BOOLEAN, INTEGER, UNSIGNED};
 use crate::{Expr, Settings, errors};
 
@@ -37,6 +39,11 @@ static FAMILIES: &[&[Function]] = &[
     network::FUNCTIONS,
     numeric::FUNCTIONS,
     string::FUNCTIONS,
+    temporal::arithmetic::FUNCTIONS,
+    temporal::clock::FUNCTIONS,
+    temporal::fields::FUNCTIONS,
+    temporal::format::FUNCTIONS,
+    temporal::parse::FUNCTIONS,
     uuid::FUNCTIONS,
 ];
 
@@ -44,6 +51,7 @@ static FAMILIES: &[&[Function]] = &[
 const SYNONYMS: &[(&str, &str)] = &[
     ("atan2", "atan"),
     ("ceil", "ceiling"),
+    ("dayofmonth", "day"),
     ("power", "pow"),
     ("schema", "database"),
     ("session_user", "user"),
