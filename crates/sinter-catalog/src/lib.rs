@@ -1,1 +1,16 @@
 //! Immutable, versioned definitions of databases, tables and indexes.
+//!
+//! A statement works with one [`Catalog`] from start to end. A schema change describes what it wants
+//! in a [`CatalogEdit`], which the store turns into the next version. Stored data refers to tables,
+//! columns and indexes by ids that are never reused, so that names and positions are free to change.
+
+mod catalog;
+mod edit;
+mod table;
+
+pub use catalog::{Catalog, Database};
+pub use edit::{CatalogEdit, Difference};
+pub use table::{
+    Column, ColumnDefault, ColumnId, Generated, Index, IndexId, IndexPart, IndexState, StoredExpr,
+    Table, TableId, Visibility,
+};

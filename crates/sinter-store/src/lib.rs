@@ -1,1 +1,16 @@
-//! The Store contract, its formats and locks, and the RocksDB store.
+//! The `Store` contract, its key, row and log formats, row locks, and the RocksDB store.
+
+mod contract;
+mod format;
+mod range;
+
+pub mod errors;
+pub mod sorter;
+
+pub use contract::{
+    CounterId, Counters, Isolation, Lock, LockMode, LockWait, LoggedStatement, RowFilter, Savepoint, Scan,
+    Store, Transaction, Visit, Visitor,
+};
+pub use format::log::{Change, ChangeRecord, RowChange, RowImage, SchemaChange};
+pub use range::{Interval, KeyRange};
+pub use sorter::{Sorted, Sorter};

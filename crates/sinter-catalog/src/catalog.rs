@@ -1,0 +1,131 @@
+//! One version of all definitions.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
+use serde::{Deserialize, Serialize};
+use sinter_types::Collation;
+
+use crate::{CatalogEdit, Difference, IndexId, IndexState, Table, TableId};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Database {
+    pub name: String,
+    pub collation: Collation,
+}
+
+/// Versions share structure, so a change costs the same however many tables there are.
+///
+/// Database and table names are case-sensitive.
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    version: u64,
+    databases: RedBlackTreeMapSync<String, Namespace>,
+    tables: RedBlackTreeMapSync<TableId, Arc<Table>>,
+    ready_indexes: RedBlackTreeSetSync<IndexId>,
+    /// Shared by all versions, so that concurrent edits never draw the same id.
+    last_id: Arc<AtomicU64>,
+}
+
+#[derive(Clone, Debug)]
+struct Namespace {
+    database: Arc<Database>,
+    tables: RedBlackTreeMapSync<String, Arc<Table>>,
+}
+
+impl Catalog {
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    pub fn database(&self, name: &str) -> Option<&Arc<Database>> {
+        self.databases.get(name).map(|namespace| &namespace.database)
+    }
+
+    /// In name order.
+    pub fn databases(&self) -> impl Iterator<Item = &Arc<Database>> {
+        self.databases.values().map(|namespace| &namespace.database)
+    }
+
+    pub fn table(&self, database: &str, name: &str) -> Option<&Arc<Table>> {
+        self.databases.get(database)?.tables.get(name)
+    }
+
+    pub fn table_by_id(&self, id: TableId) -> Option<&Arc<Table>> {
+        self.tables.get(&id)
+    }
+
+    /// In name order.
+    pub fn tables<'a>(&'a self, database: &str) -> impl Iterator<Item = &'a Arc<Table>> + use<'a> {
+        self.databases.get(database).into_iter().flat_map(|namespace| namespace.tables.values())
+    }
+
+    /// Whether the index exists in this version and can be read.
+    pub fn is_ready(&self, index: IndexId) -> bool {
+        self.ready_indexes.contains(&index)
+    }
+
+    pub fn edit(&self) -> CatalogEdit {
+        CatalogEdit::new(self.clone())
+    }
+
+    /// The version that `difference` leads to. `None` if that would give two tables one name, or
+    /// leave a table without its database or primary key.
+    pub fn apply(&self, difference: &Difference) -> Option<Catalog> {
+        let mut next = Catalog { version: difference.version, ..self.clone() };
+        // Every changed table leaves before any returns, so that two can swap names.
+        for table in difference.tables.keys().filter_map(|id| self.table_by_id(*id)) {
+            next.remove_table(table);
+        }
+        for (name, database) in &difference.databases {
+            next.set_database(name, database.clone())?;
+        }
+        for table in difference.tables.values().flatten() {
+            next.add_table(table)?;
+        }
+        self.last_id.fetch_max(difference.last_id, Ordering::Relaxed);
+        Some(next)
+    }
+
+    pub(crate) fn new_id(&self) -> u64 {
+        self.last_id.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    pub(crate) fn last_id(&self) -> u64 {
+        self.last_id.load(Ordering::Relaxed)
+    }
+
+    fn set_database(&mut self, name: &str, database: Option<Arc<Database>>) -> Option<()> {
+        let tables = self.databases.get(name).map(|old| old.tables.clone()).unwrap_or_default();
+        match database {
+            Some(database) => self.databases.insert_mut(name.into(), Namespace { database, tables }),
+            None if tables.is_empty() => drop(self.databases.remove_mut(name)),
+            None => return None,
+        }
+        Some(())
+    }
+
+    fn remove_table(&mut self, table: &Table) {
+        self.tables.remove_mut(&table.id);
+        if let Some(namespace) = self.databases.get_mut(&table.database) {
+            namespace.tables.remove_mut(&table.name);
+        }
+        for index in &table.indexes {
+            self.ready_indexes.remove_mut(&index.id);
+        }
+    }
+
+    fn add_table(&mut self, table: &Arc<Table>) -> Option<()> {
+        let namespace = self.databases.get_mut(&table.database)?;
+        if namespace.tables.contains_key(&table.name) || table.indexes.is_empty() {
+            return None;
+        }
+        namespace.tables.insert_mut(table.name.clone(), table.clone());
+        self.tables.insert_mut(table.id, table.clone());
+        for index in table.indexes.iter().filter(|index| index.state == IndexState::Ready) {
+            self.ready_indexes.insert_mut(index.id);
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,76 @@
+//! The way from one catalog version to the next.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Catalog, Database, IndexId, Table, TableId};
+
+/// What a version changed: the new definition of each object, or `None` for one that it dropped.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    pub version: u64,
+    /// The highest table or index id drawn so far.
+    pub last_id: u64,
+    pub databases: BTreeMap<String, Option<Arc<Database>>>,
+    pub tables: BTreeMap<TableId, Option<Arc<Table>>>,
+}
+
+/// Changes that take effect together. Edits that touch different objects do not conflict.
+#[derive(Clone, Debug)]
+pub struct CatalogEdit {
+    base: Catalog,
+    changes: Difference,
+}
+
+impl CatalogEdit {
+    pub(crate) fn new(base: Catalog) -> Self {
+        Self { base, changes: Difference::default() }
+    }
+
+    pub fn new_table_id(&mut self) -> TableId {
+        TableId(self.base.new_id())
+    }
+
+    pub fn new_index_id(&mut self) -> IndexId {
+        IndexId(self.base.new_id())
+    }
+
+    pub fn put_database(&mut self, database: Database) {
+        self.changes.databases.insert(database.name.clone(), Some(Arc::new(database)));
+    }
+
+    /// Drops its tables too.
+    pub fn drop_database(&mut self, name: &str) {
+        for table in self.base.tables(name) {
+            self.changes.tables.entry(table.id).or_insert(None);
+        }
+        for table in self.changes.tables.values_mut() {
+            table.take_if(|table| table.database == name);
+        }
+        self.changes.databases.insert(name.into(), None);
+    }
+
+    /// Adds the table, or replaces the one with its id, whatever that one's name.
+    pub fn put_table(&mut self, table: Table) {
+        self.changes.tables.insert(table.id, Some(Arc::new(table)));
+    }
+
+    pub fn drop_table(&mut self, id: TableId) {
+        self.changes.tables.insert(id, None);
+    }
+
+    /// The step from `current` to its successor. `None` if the edit is stale: an object that it
+    /// touches has changed since the edit began.
+    pub fn into_difference(self, current: &Catalog) -> Option<Difference> {
+        let Self { base, changes } = self;
+        let is_fresh = changes.databases.keys().all(|name| base.database(name) == current.database(name))
+            && changes.tables.keys().all(|&id| base.table_by_id(id) == current.table_by_id(id));
+        is_fresh.then(|| Difference {
+            version: current.version() + 1,
+            last_id: current.last_id(),
+            ..changes
+        })
+    }
+}

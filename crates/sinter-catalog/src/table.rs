@@ -1,0 +1,199 @@
+//! A table with its columns and indexes. Field and variant names are part of the disk format.
+
+use serde::{Deserialize, Serialize};
+use sinter_types::{Collation, DataType, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TableId(pub u64);
+
+/// Unique across the catalog. Every key of the index starts with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct IndexId(pub u64);
+
+/// Unique within a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ColumnId(pub u32);
+
+/// A row of the table has one value for each of `columns`, in that order.
+///
+/// A table that declares no primary key gets a last, hidden column to serve as one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    pub id: TableId,
+    pub database: String,
+    pub name: String,
+    pub columns: Vec<Column>,
+    /// Never empty: the first is the primary key, which holds the rows.
+    pub indexes: Vec<Index>,
+    pub next_column_id: ColumnId,
+    pub collation: Collation,
+    pub comment: String,
+}
+
+impl Table {
+    pub fn primary_key(&self) -> &Index {
+        &self.indexes[0]
+    }
+
+    pub fn secondary_indexes(&self) -> &[Index] {
+        &self.indexes[1..]
+    }
+
+    pub fn position(&self, id: ColumnId) -> Option<usize> {
+        self.column(id).map(|(position, _)| position)
+    }
+
+    pub fn column(&self, id: ColumnId) -> Option<(usize, &Column)> {
+        self.find_column(|column| column.id == id)
+    }
+
+    /// Ignores case, and never finds a hidden column.
+    pub fn column_named(&self, name: &str) -> Option<(usize, &Column)> {
+        self.find_column(|column| {
+            column.visibility != Visibility::Hidden && same_name(&column.name, name)
+        })
+    }
+
+    pub fn index(&self, id: IndexId) -> Option<&Index> {
+        self.indexes.iter().find(|index| index.id == id)
+    }
+
+    /// Ignores case.
+    pub fn index_named(&self, name: &str) -> Option<&Index> {
+        self.indexes.iter().find(|index| same_name(&index.name, name))
+    }
+
+    /// The column that was declared AUTO_INCREMENT.
+    pub fn auto_increment(&self) -> Option<(usize, &Column)> {
+        self.find_column(|column| column.auto_increment && column.visibility != Visibility::Hidden)
+    }
+
+    /// The hidden primary key of a table that declares none.
+    pub fn row_id(&self) -> Option<(usize, &Column)> {
+        let key = self.column(self.primary_key().parts.first()?.column);
+        key.filter(|(_, column)| column.visibility == Visibility::Hidden)
+    }
+
+    /// All that an entry of `index` holds: its own parts, then those of the primary key that it lacks.
+    ///
+    /// A non-unique index is ordered by all of them.
+    pub fn entry_parts<'a>(&'a self, index: &'a Index) -> impl Iterator<Item = &'a IndexPart> {
+        let is_secondary = index.id != self.primary_key().id;
+        let lacks = move |key: &&IndexPart| is_secondary && !index.parts.iter().any(|own| own.holds_same_as(key));
+        index.parts.iter().chain(self.primary_key().parts.iter().filter(lacks))
+    }
+
+    fn find_column(&self, wanted: impl Fn(&Column) -> bool) -> Option<(usize, &Column)> {
+        self.columns.iter().enumerate().find(|(_, column)| wanted(column))
+    }
+}
+
+fn same_name(left: &str, right: &str) -> bool {
+    if left.is_ascii() && right.is_ascii() {
+        return left.eq_ignore_ascii_case(right);
+    }
+    left.chars().flat_map(char::to_lowercase).eq(right.chars().flat_map(char::to_lowercase))
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Column {
+    pub id: ColumnId,
+    pub name: String,
+    pub data_type: DataType,
+    pub nullable: bool,
+    pub default: ColumnDefault,
+    pub on_update_now: bool,
+    pub auto_increment: bool,
+    pub generated: Option<Generated>,
+    pub visibility: Visibility,
+    /// What a row written before the column existed shows. Frozen when the column is added.
+    pub absent_value: Value,
+    pub comment: String,
+}
+
+impl Column {
+    /// A visible, nullable column with no further attributes.
+    pub fn new(id: ColumnId, name: impl Into<String>, data_type: DataType) -> Self {
+        Self {
+            id,
+            name: name.into(),
+            data_type,
+            nullable: true,
+            default: ColumnDefault::Value(Value::Null),
+            on_update_now: false,
+            auto_increment: false,
+            generated: None,
+            visibility: Visibility::Visible,
+            absent_value: Value::Null,
+            comment: String::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Visibility {
+    Visible,
+    /// Left out of `*`, but found by name.
+    Invisible,
+    /// Out of SQL's reach.
+    Hidden,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ColumnDefault {
+    /// An INSERT must give a value.
+    None,
+    /// A constant, which may be NULL.
+    Value(Value),
+    Now,
+    Expression(StoredExpr),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Generated {
+    pub expression: StoredExpr,
+    /// As declared. Virtual columns are stored too.
+    pub stored: bool,
+}
+
+/// An expression kept as text, with what it takes to bind it the same way again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredExpr {
+    pub sql: String,
+    /// The names that `sql` uses, which stay valid when a column is renamed.
+    pub columns: Vec<(String, ColumnId)>,
+    pub collation: Collation,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Index {
+    pub id: IndexId,
+    pub name: String,
+    pub parts: Vec<IndexPart>,
+    pub unique: bool,
+    pub visible: bool,
+    pub state: IndexState,
+    pub comment: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum IndexState {
+    /// Being filled by the store, and never read.
+    Building,
+    Ready,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct IndexPart {
+    pub column: ColumnId,
+    /// In characters; in bytes for a binary string.
+    pub prefix: Option<u32>,
+    pub descending: bool,
+}
+
+impl IndexPart {
+    /// Whether both hold the whole of one column.
+    pub fn holds_same_as(&self, other: &IndexPart) -> bool {
+        self.column == other.column && self.prefix.is_none() && other.prefix.is_none()
+    }
+}

@@ -1,0 +1,194 @@
+//! What the engine asks of a store. It speaks of rows and indexes, never of raw keys.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use sinter_catalog::{Catalog, CatalogEdit, ColumnId, Index, IndexId, Table, TableId};
+use sinter_types::{Interrupt, Result, Row, Value};
+
+use crate::{ChangeRecord, KeyRange};
+
+/// Durable tables. A change is visible only once it is synced, and is acknowledged only then.
+pub trait Store: Send + Sync {
+    fn catalog(&self) -> Arc<Catalog>;
+
+    fn begin(&self, isolation: Isolation, interrupt: Interrupt) -> Box<dyn Transaction + '_>;
+
+    /// Publishes the next catalog version, logged in order with commits, and reclaims the data of
+    /// the tables and indexes that it removes. `statement` is `None` for a change's inner steps.
+    ///
+    /// A stale edit fails with `DEFINITION_CHANGED`.
+    fn change_catalog(
+        &self,
+        edit: CatalogEdit,
+        statement: Option<LoggedStatement>,
+    ) -> Result<Arc<Catalog>>;
+
+    /// Waits for the transactions that hold writes or locks on the table now. Nobody queues behind
+    /// the waiter.
+    fn wait_for_writers(&self, table: TableId, timeout: Duration, interrupt: &Interrupt)
+    -> Result<()>;
+
+    /// Fills an index that is published as `Building`, while writes go on. Fails with 1062 if it is
+    /// unique and the data is not. The caller then publishes it as `Ready`, or removes it.
+    ///
+    /// An index that is still `Building` after a restart must be built again.
+    fn build_index(
+        &self,
+        table: &Arc<Table>,
+        index: IndexId,
+        timeout: Duration,
+        interrupt: &Interrupt,
+    ) -> Result<()>;
+
+    fn counters(&self) -> &dyn Counters;
+
+    /// Cheap, and exact for small counts.
+    fn estimate_rows(&self, table: &Table, index: &Index, ranges: &[KeyRange]) -> u64;
+
+    /// Compares every index with the rows, at one snapshot, and describes the faults.
+    fn check_table(&self, table: &Arc<Table>, interrupt: &Interrupt) -> Result<Vec<String>>;
+
+    /// Up to `limit` records, from number `position + 1` on.
+    fn changes_after(&self, position: u64, limit: usize) -> Result<Vec<ChangeRecord>>;
+
+    /// Where a [`Sorter`](crate::Sorter) may spill.
+    fn scratch_directory(&self) -> &Path;
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Isolation {
+    ReadCommitted,
+    #[default]
+    RepeatableRead,
+}
+
+/// The DDL behind a catalog version, with the database that was current.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LoggedStatement {
+    pub database: Option<String>,
+    pub sql: String,
+}
+
+pub type CounterId = (TableId, ColumnId);
+
+/// AUTO_INCREMENT values and hidden row ids. They start at 1 and never repeat, even after a crash.
+/// A clean stop skips none.
+pub trait Counters {
+    /// The first of `count` ids of the series `offset + n * step`. The series ends at `max`, which is
+    /// then handed out again.
+    fn take(&self, counter: CounterId, count: u64, step: u64, offset: u64, max: u64) -> Result<u64>;
+
+    /// Moves the counter past an id that was given explicitly.
+    fn observe(&self, counter: CounterId, id: u64) -> Result<()>;
+
+    /// The lowest id that is still free.
+    fn peek(&self, counter: CounterId) -> u64;
+
+    fn reset(&self, counter: CounterId, next: u64) -> Result<()>;
+}
+
+/// Dropping a transaction rolls it back. Reads take `&self`, so that they can nest.
+///
+/// Plain reads see a snapshot. Locking reads and writes see the latest committed rows. Both see the
+/// transaction's own writes.
+pub trait Transaction {
+    /// Returns the catalog for the statement, and gives up a READ COMMITTED snapshot. The first
+    /// plain read takes the next one.
+    fn begin_statement(&mut self, lock_timeout: Duration) -> Arc<Catalog>;
+
+    /// Takes the snapshot now.
+    fn start_snapshot(&self);
+
+    /// False if the index is newer than the snapshot.
+    fn can_read(&self, index: &Index) -> bool;
+
+    /// Visits the rows of the ranges in index order. A row has one value for each column of the
+    /// table; those not asked for are unspecified. The visitor may take values out of it.
+    ///
+    /// Fails with `DEFINITION_CHANGED` if the index is gone, or is newer than the snapshot.
+    fn scan(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()>;
+
+    /// Locks and returns the first row that `row` collides with on the primary or a unique key,
+    /// other than the row with the primary key of `except`.
+    fn find_conflict(
+        &self,
+        table: &Arc<Table>,
+        row: &[Value],
+        except: Option<&[Value]>,
+    ) -> Result<Option<Row>>;
+
+    /// Enforces the primary and unique keys, and stages nothing if it fails.
+    fn insert(&mut self, table: &Arc<Table>, row: &[Value]) -> Result<()>;
+
+    /// As `insert`. `old` is the whole row, as an exclusive scan or `find_conflict` returned it.
+    fn update(&mut self, table: &Arc<Table>, old: &[Value], new: &[Value]) -> Result<()>;
+
+    /// `old` is as for `update`.
+    fn delete(&mut self, table: &Arc<Table>, old: &[Value]) -> Result<()>;
+
+    fn savepoint(&self) -> Savepoint;
+
+    /// Undoes later writes. Locks stay, except on the keys that those writes had added.
+    fn rollback_to(&mut self, savepoint: Savepoint);
+
+    /// Returns once the writes are synced. Fails with `DEFINITION_CHANGED` if their table is gone.
+    fn commit(self: Box<Self>) -> Result<()>;
+}
+
+/// A moment in a transaction. It costs nothing to take or to forget.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Savepoint {
+    pub(crate) writes: usize,
+    pub(crate) locks: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Scan<'a> {
+    pub table: &'a Arc<Table>,
+    pub index: &'a Index,
+    /// Sorted and disjoint, as [`KeyRange::merge`] leaves them.
+    pub ranges: &'a [KeyRange],
+    pub reverse: bool,
+    /// Which columns are wanted, by position.
+    pub columns: &'a [bool],
+    pub lock: Option<Lock>,
+    /// UPDATE's filter. Under READ COMMITTED, a range of the primary key passes over a locked row
+    /// whose committed version fails it, instead of waiting.
+    pub may_match: Option<&'a RowFilter<'a>>,
+}
+
+pub type RowFilter<'a> = dyn Fn(&[Value]) -> Result<bool> + 'a;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lock {
+    pub mode: LockMode,
+    pub wait: LockWait,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LockMode {
+    Shared,
+    Exclusive,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LockWait {
+    Wait,
+    NoWait,
+    SkipLocked,
+}
+
+pub type Visitor<'a> = dyn FnMut(&mut [Value]) -> Result<Visit> + 'a;
+
+/// A visitor's verdict on a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visit {
+    Matched,
+    /// READ COMMITTED releases the row's lock.
+    Rejected,
+    /// Matched, and no more are wanted.
+    Stop,
+}

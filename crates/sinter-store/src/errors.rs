@@ -1,0 +1,20 @@
+//! Errors that a store raises.
+
+sinter_types::mysql_errors! {
+    /// The caller must roll the whole transaction back.
+    deadlock() as DEADLOCK
+        = 1213 "40001" "Deadlock found when trying to get lock; try restarting transaction";
+    lock_wait_timeout() as LOCK_WAIT_TIMEOUT
+        = 1205 "HY000" "Lock wait timeout exceeded; try restarting transaction";
+    lock_not_available() as LOCK_NOT_AVAILABLE = 3572 "HY000"
+        "Statement aborted because lock(s) could not be acquired immediately and NOWAIT is set.";
+    definition_changed() as DEFINITION_CHANGED
+        = 1412 "HY000" "Table definition has changed, please retry transaction";
+    transaction_too_large(limit_bytes) = 1197 "HY000"
+        "Transaction required more than {limit_bytes} bytes of storage; commit in smaller steps";
+    /// The disk or the storage library failed.
+    storage(cause) = 1030 "HY000" "Got error '{cause}' from storage engine";
+    /// Stored bytes do not follow their format.
+    damaged(what) = 1030 "HY000" "Got error 'damaged {what}' from storage engine";
+    shutting_down() = 1053 "08S01" "Server shutdown in progress";
+}

@@ -1,0 +1,108 @@
+//! Change records: one for each commit and each catalog version, numbered from 1 without gaps.
+//!
+//! A record is a kind byte, the time and the schema version as varints, and a body.
+//!
+//! - A commit's body lists its row changes in the order in which they were made: the table id, then
+//!   the old and the new row image, each after its length. An empty image stands for no row.
+//! - A catalog version's body is JSON: the statement and the [`Difference`].
+
+use serde::{Deserialize, Serialize};
+use sinter_catalog::{Difference, Table, TableId};
+use sinter_types::{Result, Row};
+
+use super::{row, varint};
+use crate::{LoggedStatement, errors};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ChangeRecord {
+    pub number: u64,
+    /// Since the Unix epoch.
+    pub time_microseconds: u64,
+    /// The catalog version in force once this record is applied.
+    pub schema_version: u64,
+    pub change: Change,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    Rows(Vec<RowChange>),
+    Schema(SchemaChange),
+}
+
+/// An insert has no `old`, and a delete no `new`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RowChange {
+    pub table: TableId,
+    pub old: Option<RowImage>,
+    pub new: Option<RowImage>,
+}
+
+/// A whole row as it is stored.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RowImage(pub(crate) Vec<u8>);
+
+impl RowImage {
+    /// The row as any version of its table's definition shows it.
+    pub fn decode(&self, table: &Table) -> Result<Row> {
+        row::read_whole(table, &self.0)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SchemaChange {
+    pub statement: Option<LoggedStatement>,
+    pub difference: Difference,
+}
+
+pub(crate) const ROWS: u8 = 1;
+pub(crate) const SCHEMA: u8 = 2;
+
+pub(crate) fn write_header(kind: u8, time_microseconds: u64, schema_version: u64, out: &mut Vec<u8>) {
+    out.push(kind);
+    varint::write(time_microseconds, out);
+    varint::write(schema_version, out);
+}
+
+pub(crate) fn read_record(number: u64, mut input: &[u8]) -> Result<ChangeRecord> {
+    let damaged = || errors::damaged(format_args!("change record {number}"));
+    let kind = *input.split_off_first().ok_or_else(damaged)?;
+    let time_microseconds = varint::read(&mut input)?;
+    let schema_version = varint::read(&mut input)?;
+    let change = match kind {
+        ROWS => {
+            let mut rows = Vec::new();
+            while !input.is_empty() {
+                let LoggedRow { table, old, new } = LoggedRow::read(&mut input)?;
+                let own = |image: &[u8]| RowImage(image.into());
+                rows.push(RowChange { table, old: old.map(own), new: new.map(own) });
+            }
+            Change::Rows(rows)
+        }
+        SCHEMA => Change::Schema(serde_json::from_slice(input).map_err(|_| damaged())?),
+        _ => return Err(damaged()),
+    };
+    Ok(ChangeRecord { number, time_microseconds, schema_version, change })
+}
+
+/// A row change in place in a record's body.
+#[derive(Clone, Copy)]
+pub(crate) struct LoggedRow<'a> {
+    pub table: TableId,
+    pub old: Option<&'a [u8]>,
+    pub new: Option<&'a [u8]>,
+}
+
+impl<'a> LoggedRow<'a> {
+    /// The new image comes last.
+    pub fn write(&self, out: &mut Vec<u8>) {
+        varint::write(self.table.0, out);
+        varint::write_bytes(self.old.unwrap_or_default(), out);
+        varint::write_bytes(self.new.unwrap_or_default(), out);
+    }
+
+    pub fn read(input: &mut &'a [u8]) -> Result<Self> {
+        let table = TableId(varint::read(input)?);
+        let mut image = || varint::read_bytes(input).map(|image| Some(image).filter(|image| !image.is_empty()));
+        Ok(Self { table, old: image()?, new: image()? })
+    }
+}

@@ -1,0 +1,7 @@
+//! The bytes on disk. Changing any of them needs a new format version.
+
+pub(crate) mod entry;
+pub(crate) mod keys;
+pub(crate) mod log;
+pub(crate) mod row;
+pub(crate) mod varint;

@@ -1,0 +1,69 @@
+//! Row images.
+//!
+//! An image is a sequence of fields: a column id as a varint, then the value as
+//! [`sinter_types::codec`] encodes it. NULL is written out. A column without a field did not exist
+//! when the row was written, and shows its `absent_value`. A field without a column is ignored. So
+//! any version of a table's definition can read any of its rows.
+
+use sinter_catalog::{ColumnId, Table};
+use sinter_types::{Result, Row, Value, codec};
+use smallvec::{SmallVec, smallvec};
+
+use super::varint;
+
+/// A flag for each column, by position.
+pub type ColumnSet = SmallVec<[bool; 64]>;
+
+pub fn write(table: &Table, row: &[Value], out: &mut Vec<u8>) {
+    for (column, value) in table.columns.iter().zip(row) {
+        write_field(column.id, value, out);
+    }
+}
+
+pub fn write_field(column: ColumnId, value: &Value, out: &mut Vec<u8>) {
+    varint::write(column.0.into(), out);
+    codec::encode(value, out);
+}
+
+pub fn blank(table: &Table) -> Row {
+    vec![Value::Null; table.columns.len()]
+}
+
+pub fn read_whole(table: &Table, image: &[u8]) -> Result<Row> {
+    let mut row = blank(table);
+    let all: ColumnSet = smallvec![true; row.len()];
+    read(table, &all, image, &mut row)?;
+    Ok(row)
+}
+
+/// Decodes the wanted columns into `row`, which has a place for each column of the table.
+pub fn read(table: &Table, wanted: &[bool], mut image: &[u8], row: &mut [Value]) -> Result<()> {
+    let mut missing = ColumnSet::from_slice(wanted);
+    let mut missing_count = wanted.iter().filter(|&&is_wanted| is_wanted).count();
+    let mut expected = 0;
+    while missing_count > 0 && !image.is_empty() {
+        let id = ColumnId(varint::read(&mut image)? as u32);
+        // Fields follow the order of the columns, unless the table has been altered since.
+        let position = match table.columns.get(expected) {
+            Some(column) if column.id == id => Some(expected),
+            _ => table.position(id),
+        };
+        expected = position.map_or(expected, |position| position + 1);
+        match position.and_then(|position| missing.get_mut(position).zip(row.get_mut(position))) {
+            Some((is_missing @ true, value)) => {
+                *value = codec::decode(&mut image)?;
+                *is_missing = false;
+                missing_count -= 1;
+            }
+            _ => codec::skip(&mut image)?,
+        }
+    }
+    if missing_count > 0 {
+        for ((value, column), is_missing) in row.iter_mut().zip(&table.columns).zip(missing) {
+            if is_missing {
+                value.clone_from(&column.absent_value);
+            }
+        }
+    }
+    Ok(())
+}
