@@ -71,7 +71,7 @@ impl Catalog {
     }
 
     /// The version that `difference` leads to. `None` if that would give two tables one name, or
-    /// leave a table without its database or primary key.
+    /// leave a table without its database, its primary key or an indexed column.
     pub fn apply(&self, difference: &Difference) -> Option<Catalog> {
         let mut next = Catalog { version: difference.version, ..self.clone() };
         // Every changed table leaves before any returns, so that two can swap names.
@@ -99,7 +99,9 @@ impl Catalog {
     fn set_database(&mut self, name: &str, database: Option<Arc<Database>>) -> Option<()> {
         let tables = self.databases.get(name).map(|old| old.tables.clone()).unwrap_or_default();
         match database {
-            Some(database) => self.databases.insert_mut(name.into(), Namespace { database, tables }),
+            Some(database) => {
+                self.databases.insert_mut(name.into(), Namespace { database, tables })
+            }
             None if tables.is_empty() => drop(self.databases.remove_mut(name)),
             None => return None,
         }
@@ -118,7 +120,7 @@ impl Catalog {
 
     fn add_table(&mut self, table: &Arc<Table>) -> Option<()> {
         let namespace = self.databases.get_mut(&table.database)?;
-        if namespace.tables.contains_key(&table.name) || table.indexes.is_empty() {
+        if namespace.tables.contains_key(&table.name) || !table.has_valid_indexes() {
             return None;
         }
         namespace.tables.insert_mut(table.name.clone(), table.clone());

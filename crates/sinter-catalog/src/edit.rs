@@ -65,8 +65,9 @@ impl CatalogEdit {
     /// touches has changed since the edit began.
     pub fn into_difference(self, current: &Catalog) -> Option<Difference> {
         let Self { base, changes } = self;
-        let is_fresh = changes.databases.keys().all(|name| base.database(name) == current.database(name))
-            && changes.tables.keys().all(|&id| base.table_by_id(id) == current.table_by_id(id));
+        let is_fresh =
+            changes.databases.keys().all(|name| base.database(name) == current.database(name))
+                && changes.tables.keys().all(|&id| base.table_by_id(id) == current.table_by_id(id));
         is_fresh.then(|| Difference {
             version: current.version() + 1,
             last_id: current.last_id(),

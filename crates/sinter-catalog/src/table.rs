@@ -79,8 +79,16 @@ impl Table {
     /// A non-unique index is ordered by all of them.
     pub fn entry_parts<'a>(&'a self, index: &'a Index) -> impl Iterator<Item = &'a IndexPart> {
         let is_secondary = index.id != self.primary_key().id;
-        let lacks = move |key: &&IndexPart| is_secondary && !index.parts.iter().any(|own| own.holds_same_as(key));
+        let lacks = move |key: &&IndexPart| {
+            is_secondary && !index.parts.iter().any(|own| own.holds_same_as(key))
+        };
         index.parts.iter().chain(self.primary_key().parts.iter().filter(lacks))
+    }
+
+    pub(crate) fn has_valid_indexes(&self) -> bool {
+        let mut parts = self.indexes.iter().flat_map(|index| &index.parts);
+        self.indexes.first().is_some_and(|primary| primary.unique)
+            && parts.all(|part| self.column(part.column).is_some())
     }
 
     fn find_column(&self, wanted: impl Fn(&Column) -> bool) -> Option<(usize, &Column)> {

@@ -28,8 +28,12 @@ pub trait Store: Send + Sync {
 
     /// Waits for the transactions that hold writes or locks on the table now. Nobody queues behind
     /// the waiter.
-    fn wait_for_writers(&self, table: TableId, timeout: Duration, interrupt: &Interrupt)
-    -> Result<()>;
+    fn wait_for_writers(
+        &self,
+        table: TableId,
+        timeout: Duration,
+        interrupt: &Interrupt,
+    ) -> Result<()>;
 
     /// Fills an index that is published as `Building`, while writes go on. Fails with 1062 if it is
     /// unique and the data is not. The caller then publishes it as `Ready`, or removes it.
@@ -45,7 +49,7 @@ pub trait Store: Send + Sync {
 
     fn counters(&self) -> &dyn Counters;
 
-    /// Cheap, and exact for small counts.
+    /// Cheap, and near exact for small counts.
     fn estimate_rows(&self, table: &Table, index: &Index, ranges: &[KeyRange]) -> u64;
 
     /// Compares every index with the rows, at one snapshot, and describes the faults.
@@ -79,7 +83,8 @@ pub type CounterId = (TableId, ColumnId);
 pub trait Counters {
     /// The first of `count` ids of the series `offset + n * step`. The series ends at `max`, which is
     /// then handed out again.
-    fn take(&self, counter: CounterId, count: u64, step: u64, offset: u64, max: u64) -> Result<u64>;
+    fn take(&self, counter: CounterId, count: u64, step: u64, offset: u64, max: u64)
+    -> Result<u64>;
 
     /// Moves the counter past an id that was given explicitly.
     fn observe(&self, counter: CounterId, id: u64) -> Result<()>;
@@ -142,7 +147,7 @@ pub trait Transaction {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Savepoint {
     pub(crate) writes: usize,
-    pub(crate) locks: usize,
+    pub(crate) claims: usize,
 }
 
 #[derive(Clone, Copy)]

@@ -2,15 +2,19 @@
 
 mod contract;
 mod format;
+mod lock;
 mod range;
+mod rocks;
+mod writes;
 
 pub mod errors;
 pub mod sorter;
 
 pub use contract::{
-    CounterId, Counters, Isolation, Lock, LockMode, LockWait, LoggedStatement, RowFilter, Savepoint, Scan,
-    Store, Transaction, Visit, Visitor,
+    CounterId, Counters, Isolation, Lock, LockMode, LockWait, LoggedStatement, RowFilter,
+    Savepoint, Scan, Store, Transaction, Visit, Visitor,
 };
 pub use format::log::{Change, ChangeRecord, RowChange, RowImage, SchemaChange};
 pub use range::{Interval, KeyRange};
+pub use rocks::{OpenError, OpenFailure, RocksStore};
 pub use sorter::{Sorted, Sorter};

@@ -34,7 +34,13 @@ impl KeyRange {
     /// in a unique key. A non-unique index has all of [`Table::entry_parts`].
     ///
     /// Values have their column's representation, though integers and decimals are interchangeable.
-    pub fn select(table: &Table, index: &Index, equal: &[Value], next: &Interval, ranges: &mut Vec<KeyRange>) {
+    pub fn select(
+        table: &Table,
+        index: &Index,
+        equal: &[Value],
+        next: &Interval,
+        ranges: &mut Vec<KeyRange>,
+    ) {
         let part_limit = if index.unique { index.parts.len() } else { usize::MAX };
         let mut parts = PartFormat::all(table, index).take(part_limit).peekable();
         let mut prefix = Vec::with_capacity(keys::USUAL_BYTES);
@@ -89,6 +95,10 @@ impl KeyRange {
         KeyRange::under(&prefix)
     }
 
+    pub(crate) fn point(key: &[u8]) -> KeyRange {
+        KeyRange { is_point: true, ..KeyRange::under(key) }
+    }
+
     pub(crate) fn spanning(start: Key, end: Key) -> KeyRange {
         KeyRange { start, end, is_point: false }
     }
@@ -106,7 +116,12 @@ impl KeyRange {
         KeyRange::spanning(Key::from_slice(bytes), keys::past_prefix(bytes))
     }
 
-    fn between(part: &PartFormat<'_>, mut prefix: Vec<u8>, low: &Bound<Value>, high: &Bound<Value>) -> KeyRange {
+    fn between(
+        part: &PartFormat<'_>,
+        mut prefix: Vec<u8>,
+        low: &Bound<Value>,
+        high: &Bound<Value>,
+    ) -> KeyRange {
         let prefix_length = prefix.len();
         let mut edge = |bound: &Bound<Value>, is_end: bool| {
             prefix.truncate(prefix_length);
@@ -125,7 +140,13 @@ impl KeyRange {
     }
 
     /// Where text equal to `value` may be found once it is cut by characters: at any start of its key.
-    fn shorter_forms(part: &PartFormat<'_>, prefix: &[u8], value: &Value, is_point: bool, ranges: &mut Vec<KeyRange>) {
+    fn shorter_forms(
+        part: &PartFormat<'_>,
+        prefix: &[u8],
+        value: &Value,
+        is_point: bool,
+        ranges: &mut Vec<KeyRange>,
+    ) {
         if !part.counts_characters(value) {
             return;
         }

@@ -61,7 +61,9 @@ impl Sorter {
     fn spill_buffer(&mut self) -> io::Result<()> {
         let spill = match &mut self.spill {
             Some(spill) => spill,
-            empty => empty.insert(Spill { file: tempfile::tempfile_in(&self.directory)?, runs: vec![] }),
+            empty => {
+                empty.insert(Spill { file: tempfile::tempfile_in(&self.directory)?, runs: vec![] })
+            }
         };
         spill.append_run(&mut self.buffer)
     }
@@ -220,7 +222,8 @@ impl Merge {
         let file = Arc::new(spill.file);
         let mut merge = Self { readers: Vec::new(), heads: BinaryHeap::new(), started: false };
         for (run, unread) in spill.runs.into_iter().enumerate() {
-            let mut reader = BufReader::with_capacity(read_bytes, RunReader { file: file.clone(), unread });
+            let mut reader =
+                BufReader::with_capacity(read_bytes, RunReader { file: file.clone(), unread });
             let mut head = Head { run, ..Head::default() };
             if head.refill(&mut reader)? {
                 merge.heads.push(Reverse(head));
@@ -254,7 +257,9 @@ mod tests {
         let directory = tempfile::tempdir().unwrap();
         let mut random = StdRng::seed_from_u64(1);
         let mut bytes = |longest: usize, alphabet: u8| -> Vec<u8> {
-            (0..random.random_range(0..=longest)).map(|_| random.random_range(0..alphabet)).collect()
+            (0..random.random_range(0..=longest))
+                .map(|_| random.random_range(0..alphabet))
+                .collect()
         };
         let records: Vec<_> = (0..3000).map(|_| (bytes(20, 2), bytes(2, 255))).collect();
         let mut expected = records.clone();

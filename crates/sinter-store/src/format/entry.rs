@@ -1,0 +1,241 @@
+//! Index entries.
+//!
+//! The primary key's entry is the row: its key is the *row key*, and its value the row image.
+//!
+//! A secondary entry holds the index's parts, then those of the primary key that it lacks, then
+//! fields (as in a row image) for the parts that a key cannot give back, such as collated text. So
+//! it leads to its row, and answers for its own columns without it. The entry's key takes all the
+//! parts, and its value the rest. A unique entry without NULLs is split after the index's own parts
+//! instead, so that a duplicate is found with one get.
+
+use sinter_catalog::{Index, Table};
+use sinter_types::{Error, Result, Row, TimeZone, Value, errors, key, write_text};
+use smallvec::{SmallVec, smallvec};
+
+use super::keys::{self, PartFormat};
+use super::row::{self, ColumnSet};
+
+pub fn write_row_key(table: &Table, row: &[Value], out: &mut Vec<u8>) {
+    keys::write_index_id(table.primary_key().id, out);
+    for part in PartFormat::all(table, table.primary_key()) {
+        part.write_stored(part.of(row), out);
+    }
+}
+
+pub fn row_key(table: &Table, row: &[Value]) -> Vec<u8> {
+    let mut key = Vec::with_capacity(keys::USUAL_BYTES);
+    write_row_key(table, row, &mut key);
+    key
+}
+
+/// Whether the two rows may have different entries.
+pub fn differs(table: &Table, index: &Index, old: &[Value], new: &[Value]) -> bool {
+    PartFormat::all(table, index).any(|part| match (part.of(old), part.of(new)) {
+        // An entry carries the sign of zero.
+        (Value::Double(old), Value::Double(new)) => old.to_bits() != new.to_bits(),
+        (old, new) => old != new,
+    })
+}
+
+/// The columns that entries of the indexes are made of.
+pub fn columns_of(table: &Table, indexes: &[Index]) -> ColumnSet {
+    let mut columns: ColumnSet = smallvec![false; table.columns.len()];
+    for part in indexes.iter().flat_map(|index| PartFormat::all(table, index)) {
+        columns[part.position] = true;
+    }
+    columns
+}
+
+/// A reusable buffer for one entry. For the primary key, only `key` is of use.
+#[derive(Default)]
+pub struct Entry {
+    bytes: Vec<u8>,
+    key_length: usize,
+    is_unique: bool,
+}
+
+impl Entry {
+    pub fn set(&mut self, table: &Table, index: &Index, row: &[Value]) -> &Self {
+        self.bytes.clear();
+        self.bytes.reserve(keys::USUAL_BYTES);
+        keys::write_index_id(index.id, &mut self.bytes);
+        self.is_unique = index.unique;
+        let mut carries_fields = false;
+        for (number, part) in PartFormat::all(table, index).enumerate() {
+            let is_own = number < index.parts.len();
+            self.is_unique &= !(is_own && part.of(row).is_null());
+            part.write_stored(part.of(row), &mut self.bytes);
+            if is_own || !self.is_unique {
+                self.key_length = self.bytes.len();
+            }
+            carries_fields |= is_carried(&part);
+        }
+        if carries_fields {
+            for part in PartFormat::all(table, index).filter(is_carried) {
+                row::write_field(part.column.id, part.of(row), &mut self.bytes);
+            }
+        }
+        self
+    }
+
+    pub fn key(&self) -> &[u8] {
+        &self.bytes[..self.key_length]
+    }
+
+    pub fn value(&self) -> &[u8] {
+        &self.bytes[self.key_length..]
+    }
+
+    /// Whether another row with the same key would be a duplicate.
+    pub fn is_unique(&self) -> bool {
+        self.is_unique
+    }
+}
+
+fn is_carried(part: &PartFormat<'_>) -> bool {
+    part.part.prefix.is_none() && !key::is_decodable(&part.column.data_type)
+}
+
+/// The rows of one row change, as far as some indexes need them, and the entries that follow.
+pub struct EntryChanges<'a> {
+    pub table: &'a Table,
+    columns: ColumnSet,
+    old: Option<Row>,
+    new: Option<Row>,
+    removed: Entry,
+    added: Entry,
+}
+
+impl<'a> EntryChanges<'a> {
+    pub fn new(table: &'a Table, indexes: &[Index]) -> Self {
+        let columns = columns_of(table, indexes);
+        let (removed, added) = Default::default();
+        Self { table, columns, old: None, new: None, removed, added }
+    }
+
+    pub fn load(&mut self, old: Option<&[u8]>, new: Option<&[u8]>) -> Result<()> {
+        for (row, image) in [(&mut self.old, old), (&mut self.new, new)] {
+            match image {
+                Some(image) => {
+                    let row = row.get_or_insert_with(|| row::blank(self.table));
+                    row::read(self.table, &self.columns, image, row)?;
+                }
+                None => *row = None,
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the change may touch the index.
+    pub fn affects(&self, index: &Index) -> bool {
+        let rows = self.old.as_ref().zip(self.new.as_ref());
+        rows.is_none_or(|(old, new)| differs(self.table, index, old, new))
+    }
+
+    /// The row's entry before the change, and after it.
+    pub fn entries(&mut self, index: &Index) -> (Option<&Entry>, Option<&Entry>) {
+        (
+            self.old.as_ref().map(|row| self.removed.set(self.table, index, row)),
+            self.new.as_ref().map(|row| self.added.set(self.table, index, row)),
+        )
+    }
+}
+
+/// Takes the entries of a secondary index apart.
+pub struct EntryReader<'a> {
+    table: &'a Table,
+    parts: Vec<PartFormat<'a>>,
+}
+
+/// The encoded parts of an entry, and its fields.
+type Pieces<'e> = (SmallVec<[&'e [u8]; 4]>, &'e [u8]);
+
+impl<'a> EntryReader<'a> {
+    pub fn new(table: &'a Table, index: &'a Index) -> Self {
+        Self { table, parts: PartFormat::all(table, index).collect() }
+    }
+
+    pub fn covers(&self, wanted: &[bool]) -> bool {
+        let holds = |position| {
+            self.parts.iter().any(|part| part.position == position && part.part.prefix.is_none())
+        };
+        wanted.iter().enumerate().all(|(position, &is_wanted)| !is_wanted || holds(position))
+    }
+
+    /// Decodes columns that the index [covers](Self::covers).
+    pub fn read(&self, wanted: &[bool], key: &[u8], value: &[u8], row: &mut [Value]) -> Result<()> {
+        let (pieces, fields) = self.split(key, value)?;
+        if !fields.is_empty() {
+            row::read(self.table, wanted, fields, row)?;
+        }
+        for (part, mut piece) in self.parts.iter().zip(pieces) {
+            if wanted.get(part.position) == Some(&true)
+                && part.part.prefix.is_none()
+                && !is_carried(part)
+            {
+                row[part.position] =
+                    key::decode(&mut piece, &part.column.data_type, part.part.descending)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn write_row_key(&self, key: &[u8], value: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        let (pieces, _) = self.split(key, value)?;
+        let primary = self.table.primary_key();
+        keys::write_index_id(primary.id, out);
+        for wanted in &primary.parts {
+            // From the end: a prefix of the same length among the index's own parts may be cut otherwise.
+            let (part, piece) = (self.parts.iter().zip(&pieces))
+                .rfind(|(part, _)| {
+                    part.part.column == wanted.column && part.part.prefix == wanted.prefix
+                })
+                .ok_or_else(|| errors::internal("an index lacks a part of the primary key"))?;
+            let inversion = if part.part.descending == wanted.descending { 0 } else { u8::MAX };
+            out.extend(piece.iter().map(|byte| byte ^ inversion));
+        }
+        Ok(())
+    }
+
+    fn split<'e>(&self, key: &'e [u8], mut value: &'e [u8]) -> Result<Pieces<'e>> {
+        let mut key = keys::without_index_id(key);
+        let mut pieces = SmallVec::new();
+        for part in &self.parts {
+            let input = if key.is_empty() { &mut value } else { &mut key };
+            let before = *input;
+            key::skip(input, part.part.descending)?;
+            pieces.push(&before[..before.len() - input.len()]);
+        }
+        Ok((pieces, value))
+    }
+}
+
+/// Error 1062 for a row whose key in `index` is taken.
+pub fn duplicate(table: &Table, index: &Index, row: &[Value]) -> Error {
+    errors::duplicate_entry(
+        describe_key(table, index, row),
+        format_args!("{}.{}", table.name, index.name),
+    )
+}
+
+/// The row's key as MySQL's messages show it.
+pub fn describe_key(table: &Table, index: &Index, row: &[Value]) -> String {
+    let describe = |part: PartFormat<'_>| {
+        let value = keys::cut(part.part, part.of(row));
+        let mut text = Vec::new();
+        write_text(&value, &part.column.data_type, &TimeZone::default(), &mut text);
+        if matches!(*value, Value::Text(_)) {
+            return String::from_utf8_lossy(&text).into_owned();
+        }
+        let show = |byte: u8| match byte {
+            b' '..=b'~' => char::from(byte).to_string(),
+            _ => format!("\\x{byte:02X}"),
+        };
+        text.into_iter().map(show).collect()
+    };
+    PartFormat::all(table, index)
+        .take(index.parts.len())
+        .map(describe)
+        .collect::<Vec<_>>()
+        .join("-")
+}

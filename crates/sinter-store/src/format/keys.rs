@@ -11,8 +11,8 @@
 
 use std::borrow::Cow;
 
-use sinter_catalog::{Index, IndexId, IndexPart, Table};
-use sinter_types::{Collation, Value, key};
+use sinter_catalog::{Column, Index, IndexId, IndexPart, Table};
+use sinter_types::{Value, key};
 use smallvec::SmallVec;
 
 /// A key that is kept for a while. Most fit without an allocation.
@@ -43,25 +43,37 @@ pub fn without_index_id(key: &[u8]) -> &[u8] {
 #[derive(Clone, Copy)]
 pub struct PartFormat<'a> {
     pub part: &'a IndexPart,
-    pub collation: Collation,
+    pub column: &'a Column,
+    /// The column's place in a row.
+    pub position: usize,
     /// Whether the part belongs to a unique or primary key.
-    pub identifies: bool,
+    identifies: bool,
 }
 
 impl<'a> PartFormat<'a> {
     /// One for each of [`Table::entry_parts`].
     pub fn all(table: &'a Table, index: &'a Index) -> impl Iterator<Item = Self> {
-        table.entry_parts(index).enumerate().map(|(number, part)| Self {
-            part,
-            collation: table.column(part.column).map_or(Collation::Binary, |(_, column)| column.data_type.collation()),
-            identifies: index.unique || number >= index.parts.len(),
+        table.entry_parts(index).enumerate().filter_map(|(number, part)| {
+            let (position, column) = table.column(part.column)?;
+            let identifies = index.unique || number >= index.parts.len();
+            Some(Self { part, column, position, identifies })
         })
+    }
+
+    /// This part of a row. A short row has none.
+    pub fn of<'v>(&self, row: &'v [Value]) -> &'v Value {
+        row.get(self.position).unwrap_or(&Value::Null)
     }
 
     /// The part as an entry holds it.
     pub fn write_stored(&self, value: &Value, out: &mut Vec<u8>) {
         if self.counts_characters(value) {
-            key::encode(&cut(self.part, value), self.collation, self.part.descending, out);
+            key::encode(
+                &cut(self.part, value),
+                self.column.data_type.collation(),
+                self.part.descending,
+                out,
+            );
         } else {
             self.write_ordered(value, out);
         }
@@ -70,7 +82,12 @@ impl<'a> PartFormat<'a> {
     /// As `write_stored`, but never against the order of values: text is not cut by characters.
     pub fn write_ordered(&self, value: &Value, out: &mut Vec<u8>) {
         let start = out.len();
-        key::encode(&self.cut_bytes(value), self.collation, self.part.descending, out);
+        key::encode(
+            &self.cut_bytes(value),
+            self.column.data_type.collation(),
+            self.part.descending,
+            out,
+        );
         if let Some(length) = self.kept_key_bytes(value)
             && let Some(terminator) = out.pop()
         {
@@ -82,7 +99,12 @@ impl<'a> PartFormat<'a> {
     /// What `write_ordered` starts with for every string that starts with `value`.
     pub fn write_start(&self, value: &Value, out: &mut Vec<u8>) {
         let start = out.len();
-        key::encode_prefix(&self.cut_bytes(value), self.collation, self.part.descending, out);
+        key::encode_prefix(
+            &self.cut_bytes(value),
+            self.column.data_type.collation(),
+            self.part.descending,
+            out,
+        );
         if let Some(length) = self.kept_key_bytes(value) {
             out.truncate(start + length);
         }

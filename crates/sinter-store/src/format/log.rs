@@ -8,7 +8,7 @@
 
 use serde::{Deserialize, Serialize};
 use sinter_catalog::{Difference, Table, TableId};
-use sinter_types::{Result, Row};
+use sinter_types::{Error, Result, Row};
 
 use super::{row, varint};
 use crate::{LoggedStatement, errors};
@@ -57,17 +57,35 @@ pub struct SchemaChange {
 pub(crate) const ROWS: u8 = 1;
 pub(crate) const SCHEMA: u8 = 2;
 
-pub(crate) fn write_header(kind: u8, time_microseconds: u64, schema_version: u64, out: &mut Vec<u8>) {
+pub(crate) fn write_header(
+    kind: u8,
+    time_microseconds: u64,
+    schema_version: u64,
+    out: &mut Vec<u8>,
+) {
     out.push(kind);
     varint::write(time_microseconds, out);
     varint::write(schema_version, out);
 }
 
+/// The kind, the time and the schema version.
+fn read_header(number: u64, input: &mut &[u8]) -> Result<(u8, u64, u64)> {
+    let kind = *input.split_off_first().ok_or_else(|| damaged(number))?;
+    Ok((kind, varint::read(input)?, varint::read(input)?))
+}
+
+fn damaged(number: u64) -> Error {
+    errors::damaged(format_args!("change record {number}"))
+}
+
+/// The row changes of a record, which has none unless it is a commit's.
+pub(crate) fn rows_body(number: u64, mut input: &[u8]) -> Result<&[u8]> {
+    let (kind, ..) = read_header(number, &mut input)?;
+    Ok(if kind == ROWS { input } else { &[] })
+}
+
 pub(crate) fn read_record(number: u64, mut input: &[u8]) -> Result<ChangeRecord> {
-    let damaged = || errors::damaged(format_args!("change record {number}"));
-    let kind = *input.split_off_first().ok_or_else(damaged)?;
-    let time_microseconds = varint::read(&mut input)?;
-    let schema_version = varint::read(&mut input)?;
+    let (kind, time_microseconds, schema_version) = read_header(number, &mut input)?;
     let change = match kind {
         ROWS => {
             let mut rows = Vec::new();
@@ -78,8 +96,8 @@ pub(crate) fn read_record(number: u64, mut input: &[u8]) -> Result<ChangeRecord>
             }
             Change::Rows(rows)
         }
-        SCHEMA => Change::Schema(serde_json::from_slice(input).map_err(|_| damaged())?),
-        _ => return Err(damaged()),
+        SCHEMA => Change::Schema(serde_json::from_slice(input).map_err(|_| damaged(number))?),
+        _ => return Err(damaged(number)),
     };
     Ok(ChangeRecord { number, time_microseconds, schema_version, change })
 }
@@ -93,6 +111,9 @@ pub(crate) struct LoggedRow<'a> {
 }
 
 impl<'a> LoggedRow<'a> {
+    /// The most that is written beside the images.
+    pub const MAX_FRAME_BYTES: usize = 30;
+
     /// The new image comes last.
     pub fn write(&self, out: &mut Vec<u8>) {
         varint::write(self.table.0, out);
@@ -102,7 +123,8 @@ impl<'a> LoggedRow<'a> {
 
     pub fn read(input: &mut &'a [u8]) -> Result<Self> {
         let table = TableId(varint::read(input)?);
-        let mut image = || varint::read_bytes(input).map(|image| Some(image).filter(|image| !image.is_empty()));
+        let mut image =
+            || varint::read_bytes(input).map(|image| Some(image).filter(|image| !image.is_empty()));
         Ok(Self { table, old: image()?, new: image()? })
     }
 }

@@ -1,0 +1,75 @@
+//! Where change records are kept.
+//!
+//! They have a column family of their own. Its keys only ascend, so compaction moves its files
+//! without rewriting them. A key is the record's number and a part number, both big-endian; a large
+//! record is cut into parts so that no block of the store is huge.
+
+use rocksdb::{DB, WriteBatch};
+use sinter_types::Result;
+
+use super::engine::log_family;
+use crate::errors;
+
+const PART_BYTES: usize = 256 << 10;
+
+fn key(number: u64, part: u32) -> [u8; 12] {
+    let mut key = [0; 12];
+    key[..8].copy_from_slice(&number.to_be_bytes());
+    key[8..].copy_from_slice(&part.to_be_bytes());
+    key
+}
+
+fn number_of(key: &[u8]) -> Result<u64> {
+    key.first_chunk()
+        .map(|bytes| u64::from_be_bytes(*bytes))
+        .ok_or_else(|| errors::damaged("change log key"))
+}
+
+/// `header` is the start of the record, and is left holding its whole first part.
+pub fn add(
+    db: &DB,
+    batch: &mut WriteBatch,
+    number: u64,
+    header: &mut Vec<u8>,
+    body: &[u8],
+) -> Result<()> {
+    let family = log_family(db)?;
+    let mut parts = body.chunks(PART_BYTES);
+    header.extend_from_slice(parts.next().unwrap_or_default());
+    for (part, bytes) in (0..).zip(std::iter::once(header.as_slice()).chain(parts)) {
+        batch.put_cf(family, key(number, part), bytes);
+    }
+    Ok(())
+}
+
+/// The number of the last record, or zero.
+pub fn last_number(db: &DB) -> Result<u64> {
+    let mut iterator = db.raw_iterator_cf(log_family(db)?);
+    iterator.seek_to_last();
+    iterator.status().map_err(errors::storage)?;
+    iterator.key().map_or(Ok(0), number_of)
+}
+
+/// Visits the records after number `after`, up to number `last`.
+pub fn read(
+    db: &DB,
+    after: u64,
+    last: u64,
+    mut visit: impl FnMut(u64, &[u8]) -> Result<()>,
+) -> Result<()> {
+    let mut iterator = db.raw_iterator_cf(log_family(db)?);
+    iterator.seek(key(after.saturating_add(1), 0));
+    let mut record = Vec::new();
+    for number in (after..last).map(|previous| previous + 1) {
+        record.clear();
+        while let Some((key, part)) = iterator.item()
+            && number_of(key)? == number
+        {
+            record.extend_from_slice(part);
+            iterator.next();
+        }
+        iterator.status().map_err(errors::storage)?;
+        visit(number, &record)?;
+    }
+    Ok(())
+}

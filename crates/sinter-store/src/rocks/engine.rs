@@ -1,0 +1,132 @@
+//! How RocksDB is configured and opened.
+
+use std::path::Path;
+
+use rocksdb::{
+    BlockBasedOptions, Cache, ColumnFamily, ColumnFamilyDescriptor, DB, DBCompressionType,
+    DBRecoveryMode, DEFAULT_COLUMN_FAMILY_NAME, DataBlockIndexType, LogLevel, Options, WriteBatch,
+    WriteBufferManager, WriteOptions,
+};
+use sinter_types::{Result, errors::internal};
+
+use crate::errors;
+
+const LOG_FAMILY: &str = "changes";
+
+const MIB: usize = 1 << 20;
+/// A crash replays at most about this much.
+const MAX_WAL_BYTES: u64 = 128 << 20;
+const BLOOM_BITS_PER_KEY: f64 = 10.0;
+
+/// Rows, index entries and the catalog, together so that one ingest can cover them all.
+pub fn data_family(db: &DB) -> Result<&ColumnFamily> {
+    family(db, DEFAULT_COLUMN_FAMILY_NAME)
+}
+
+pub fn log_family(db: &DB) -> Result<&ColumnFamily> {
+    family(db, LOG_FAMILY)
+}
+
+fn family<'a>(db: &'a DB, name: &str) -> Result<&'a ColumnFamily> {
+    db.cf_handle(name).ok_or_else(|| internal("a column family is missing"))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Durability {
+    /// The write-ahead log is sequential, so any later sync covers the write.
+    WithNextSync,
+    Synced,
+}
+
+pub fn write(db: &DB, batch: WriteBatch, durability: Durability) -> Result<()> {
+    let mut options = WriteOptions::new();
+    options.set_sync(durability == Durability::Synced);
+    db.write_opt(batch, &options).map_err(errors::storage)
+}
+
+/// Blocks, filters and memtables share `memory_bytes`.
+pub fn open(path: &Path, memory_bytes: usize, create: bool) -> Result<DB, rocksdb::Error> {
+    let cache = Cache::new_hyper_clock_cache(memory_bytes, 0);
+    let memtable_bytes = (memory_bytes / 16).clamp(2 * MIB, 64 * MIB);
+    let memtables = WriteBufferManager::new_write_buffer_manager_with_cache(
+        6 * memtable_bytes,
+        false,
+        cache.clone(),
+    );
+
+    let mut options = Options::default();
+    options.create_if_missing(create);
+    options.create_missing_column_families(create);
+    // The default mode opens a log that is damaged in the middle, and drops the commits after that.
+    options.set_wal_recovery_mode(DBRecoveryMode::TolerateCorruptedTailRecords);
+    options.set_max_total_wal_size(MAX_WAL_BYTES);
+    // Rows and their change records stay together even if a failed write makes the log useless.
+    options.set_atomic_flush(true);
+    options.set_write_buffer_manager(&memtables);
+    options.set_max_background_jobs(
+        std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 8) as i32),
+    );
+    options.set_bytes_per_sync(MIB as u64);
+    options.set_avoid_unnecessary_blocking_io(true);
+    // Commits are grouped before they get here, so there is no other writer to spin for.
+    options.set_enable_write_thread_adaptive_yield(false);
+    options.set_allow_concurrent_memtable_write(false);
+    options.set_log_level(LogLevel::Warn);
+    options.set_keep_log_file_num(2);
+    options.set_stats_dump_period_sec(0);
+    let options = options.get_options_from_string("allow_fallocate=false")?;
+
+    let families = [
+        ColumnFamilyDescriptor::new(
+            DEFAULT_COLUMN_FAMILY_NAME,
+            data_options(&cache, memtable_bytes)?,
+        ),
+        ColumnFamilyDescriptor::new(LOG_FAMILY, log_options(&cache, memtable_bytes)),
+    ];
+    DB::open_cf_descriptors(&options, path, families)
+}
+
+/// For files that are built outside RocksDB and then ingested.
+pub fn file_options() -> Options {
+    let mut options = Options::default();
+    options.set_block_based_table_factory(&data_blocks());
+    options.set_compression_type(DBCompressionType::Lz4);
+    options
+}
+
+fn data_blocks() -> BlockBasedOptions {
+    let mut blocks = BlockBasedOptions::default();
+    blocks.set_block_size(8 << 10);
+    blocks.set_bloom_filter(BLOOM_BITS_PER_KEY, false);
+    blocks.set_data_block_index_type(DataBlockIndexType::BinaryAndHash);
+    blocks
+}
+
+fn family_options(mut blocks: BlockBasedOptions, cache: &Cache, memtable_bytes: usize) -> Options {
+    blocks.set_block_cache(cache);
+    blocks.set_cache_index_and_filter_blocks(true);
+    blocks.set_pin_l0_filter_and_index_blocks_in_cache(true);
+    let mut options = Options::default();
+    options.set_block_based_table_factory(&blocks);
+    options.set_compression_type(DBCompressionType::Lz4);
+    options.set_write_buffer_size(memtable_bytes);
+    options.set_max_write_buffer_number(3);
+    options
+}
+
+fn data_options(cache: &Cache, memtable_bytes: usize) -> Result<Options, rocksdb::Error> {
+    let mut options = family_options(data_blocks(), cache, memtable_bytes);
+    options.set_bottommost_compression_type(DBCompressionType::Zstd);
+    options.set_memtable_whole_key_filtering(true);
+    options.set_memtable_prefix_bloom_ratio(0.02);
+    // Queues and purges leave runs of tombstones, which every scan would otherwise step over.
+    options.add_compact_on_deletion_collector_factory(32 << 10, 16 << 10, 0.5);
+    // Each range deletion in a memtable makes the next read sort them all again.
+    options.get_options_from_string("memtable_max_range_deletions=256")
+}
+
+fn log_options(cache: &Cache, memtable_bytes: usize) -> Options {
+    let mut blocks = BlockBasedOptions::default();
+    blocks.set_block_size(64 << 10);
+    family_options(blocks, cache, memtable_bytes)
+}

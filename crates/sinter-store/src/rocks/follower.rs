@@ -1,0 +1,118 @@
+//! Keeping an index that is being built in step with the change log.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use rocksdb::{DB, WriteBatch};
+use sinter_catalog::{Catalog, Index, IndexId, IndexState, Table};
+use sinter_types::Result;
+
+use super::change_log;
+use super::engine::{self, Durability};
+use crate::errors;
+use crate::format::entry::{self, EntryChanges};
+use crate::format::keys::Key;
+use crate::format::log::{self, LoggedRow};
+use crate::format::row;
+
+const MAX_PENDING_ENTRIES: usize = 4096;
+
+pub struct IndexFollower {
+    table: Arc<Table>,
+    index: Index,
+    /// The index is exact as of this record.
+    pub position: u64,
+}
+
+/// Entries that are not yet written; `None` for those to delete.
+type Pending = HashMap<Key, Option<Key>>;
+
+impl IndexFollower {
+    pub fn new(table: &Arc<Table>, index: &Index, position: u64) -> Self {
+        Self { table: table.clone(), index: index.clone(), position }
+    }
+
+    pub fn index(&self) -> IndexId {
+        self.index.id
+    }
+
+    pub fn is_building_in(&self, catalog: &Catalog) -> bool {
+        let table = catalog
+            .table_by_id(self.table.id)
+            .filter(|table| table.primary_key().id == self.table.primary_key().id);
+        table
+            .and_then(|table| table.index(self.index.id))
+            .is_some_and(|index| index.state == IndexState::Building)
+    }
+
+    /// Applies the records up to number `last`. Fails with 1062 if one of them makes a duplicate.
+    pub fn catch_up(&mut self, db: &DB, last: u64) -> Result<()> {
+        let mut changes = EntryChanges::new(&self.table, std::slice::from_ref(&self.index));
+        let mut pending = Pending::default();
+        change_log::read(db, self.position, last, |number, record| {
+            let mut body = log::rows_body(number, record)?;
+            while !body.is_empty() {
+                let row = LoggedRow::read(&mut body)?;
+                if row.table == self.table.id {
+                    self.apply(db, row, &mut changes, &mut pending)?;
+                }
+                if pending.len() >= MAX_PENDING_ENTRIES {
+                    write(db, &mut pending)?;
+                }
+            }
+            Ok(())
+        })?;
+        write(db, &mut pending)?;
+        self.position = last;
+        Ok(())
+    }
+
+    fn apply(
+        &self,
+        db: &DB,
+        row: LoggedRow<'_>,
+        changes: &mut EntryChanges<'_>,
+        pending: &mut Pending,
+    ) -> Result<()> {
+        changes.load(row.old, row.new)?;
+        if !changes.affects(&self.index) {
+            return Ok(());
+        }
+        let (removed, added) = changes.entries(&self.index);
+        if let Some(removed) = removed {
+            pending.insert(Key::from_slice(removed.key()), None);
+        }
+        let Some((added, image)) = added.zip(row.new) else { return Ok(()) };
+        let is_duplicate = match pending
+            .insert(Key::from_slice(added.key()), Some(Key::from_slice(added.value())))
+        {
+            Some(previous) => previous.is_some(),
+            None => {
+                added.is_unique() && db.get_pinned(added.key()).map_err(errors::storage)?.is_some()
+            }
+        };
+        if is_duplicate {
+            return Err(entry::duplicate(
+                &self.table,
+                &self.index,
+                &row::read_whole(&self.table, image)?,
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Publishing the index as ready is the sync that these writes need.
+fn write(db: &DB, pending: &mut Pending) -> Result<()> {
+    if pending.is_empty() {
+        return Ok(());
+    }
+    let mut batch = WriteBatch::new();
+    for (key, value) in pending.drain() {
+        match value {
+            Some(value) => batch.put(key, value),
+            None => batch.delete(key),
+        }
+    }
+    engine::write(db, batch, Durability::WithNextSync)
+}

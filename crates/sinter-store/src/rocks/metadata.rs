@@ -1,0 +1,84 @@
+//! The store's own records: the current catalog, one key for each object, and the counters.
+//!
+//! Their keys start with a zero byte, which no index id does. Definitions are JSON.
+
+use std::sync::Arc;
+
+use rocksdb::{DB, IteratorMode, PrefixRange, ReadOptions, WriteBatch};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sinter_catalog::{Catalog, ColumnId, Database, Difference, Table, TableId};
+use sinter_types::Result;
+
+use crate::{CounterId, errors};
+
+/// Holds the catalog's version and its last id.
+const VERSION: &[u8] = b"\0v";
+/// Then the database's name.
+const DATABASE: &[u8] = b"\0d";
+/// Then the table's id.
+const TABLE: &[u8] = b"\0t";
+/// Then the table's id and the column's. Holds both again, and the lowest id that is surely free.
+const COUNTER: &[u8] = b"\0c";
+
+pub fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec(value).map_err(sinter_types::errors::internal)
+}
+
+pub fn add_difference(difference: &Difference, batch: &mut WriteBatch) -> Result<()> {
+    batch.put(VERSION, to_json(&(difference.version, difference.last_id))?);
+    for (name, database) in &difference.databases {
+        set(&[DATABASE, name.as_bytes()].concat(), database.as_ref(), batch)?;
+    }
+    for (id, table) in &difference.tables {
+        set(&[TABLE, &id.0.to_be_bytes()].concat(), table.as_ref(), batch)?;
+    }
+    Ok(())
+}
+
+pub fn load_catalog(db: &DB) -> Result<Catalog> {
+    let (version, last_id) = load(db, VERSION)?.pop().unwrap_or_default();
+    let databases = load::<Arc<Database>>(db, DATABASE)?.into_iter();
+    let tables = load::<Arc<Table>>(db, TABLE)?.into_iter();
+    let everything = Difference {
+        version,
+        last_id,
+        databases: databases.map(|database| (database.name.clone(), Some(database))).collect(),
+        tables: tables.map(|table| (table.id, Some(table))).collect(),
+    };
+    Catalog::default().apply(&everything).ok_or_else(|| errors::damaged("catalog"))
+}
+
+/// `None` removes the counter.
+pub fn add_counter(
+    counter: CounterId,
+    free_from: Option<u64>,
+    batch: &mut WriteBatch,
+) -> Result<()> {
+    let (TableId(table), ColumnId(column)) = counter;
+    let key = [COUNTER, &table.to_be_bytes(), &column.to_be_bytes()].concat();
+    set(&key, free_from.map(|free_from| (counter, free_from)), batch)
+}
+
+pub fn load_counters(db: &DB) -> Result<Vec<(CounterId, u64)>> {
+    load(db, COUNTER)
+}
+
+fn set(key: &[u8], value: Option<impl Serialize>, batch: &mut WriteBatch) -> Result<()> {
+    match value {
+        Some(value) => batch.put(key, to_json(&value)?),
+        None => batch.delete(key),
+    }
+    Ok(())
+}
+
+fn load<T: DeserializeOwned>(db: &DB, prefix: &[u8]) -> Result<Vec<T>> {
+    let mut options = ReadOptions::default();
+    options.set_iterate_range(PrefixRange(prefix));
+    let decode = |item: Result<(_, Box<[u8]>), _>| {
+        let (_, value) = item.map_err(errors::storage)?;
+        serde_json::from_slice(&value)
+            .map_err(|error| errors::damaged(format_args!("catalog: {error}")))
+    };
+    db.iterator_opt(IteratorMode::Start, options).map(decode).collect()
+}

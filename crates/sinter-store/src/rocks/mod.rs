@@ -1,0 +1,186 @@
+//! The store on RocksDB. `docs/storage.md` describes it as a whole.
+
+mod build;
+mod change_log;
+mod check;
+mod counters;
+mod cursor;
+mod directory;
+mod engine;
+mod estimate;
+mod follower;
+mod group;
+mod locking_scan;
+mod metadata;
+mod mutations;
+mod reclaim;
+mod row_write;
+mod scan;
+mod transaction;
+mod view;
+mod writer;
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rocksdb::perf::{PerfStatsLevel, set_perf_stats};
+use rocksdb::{DB, ErrorKind, FlushOptions};
+use sinter_catalog::{Catalog, CatalogEdit, Index, IndexId, Table, TableId};
+use sinter_types::{Error, Interrupt, Result};
+
+use self::counters::RocksCounters;
+use self::directory::Directory;
+pub use self::directory::{OpenError, OpenFailure};
+use self::group::CommitQueue;
+use self::mutations::Commit;
+use self::reclaim::Reclaimer;
+use self::transaction::RocksTransaction;
+use self::view::View;
+use self::writer::Writer;
+use crate::format::log;
+use crate::lock::{LockTable, Locker};
+use crate::{
+    ChangeRecord, Counters, Isolation, KeyRange, LoggedStatement, Store, Transaction, errors,
+};
+
+/// Dropping it without [`close`](Self::close) loses no commit, but skips some ids, as a crash does.
+pub struct RocksStore {
+    db: Arc<DB>,
+    writer: Writer,
+    commits: CommitQueue,
+    locks: LockTable,
+    counters: RocksCounters,
+    reclaimer: Reclaimer,
+    /// What an index build may take for its sort.
+    sort_bytes: usize,
+    /// Last, so that the lock outlives everything that uses the directory.
+    directory: Directory,
+}
+
+impl RocksStore {
+    /// Creates the store if `directory` is missing or empty. Caches and memtables share `memory_bytes`.
+    pub fn open(directory: &Path, memory_bytes: usize) -> Result<RocksStore, OpenError> {
+        Self::open_in(directory, memory_bytes)
+            .map_err(|cause| OpenError { path: directory.into(), cause })
+    }
+
+    /// Refuses later commits, and leaves the next start nothing to recover.
+    pub fn close(&self) -> Result<()> {
+        self.writer.close();
+        self.counters.settle()?;
+        let families = [engine::data_family(&self.db)?, engine::log_family(&self.db)?];
+        self.db.flush_cfs_opt(&families, &FlushOptions::default()).map_err(errors::storage)
+    }
+
+    fn open_in(path: &Path, memory_bytes: usize) -> Result<RocksStore, OpenFailure> {
+        let mut directory = Directory::open(path)?;
+        let db = engine::open(&directory.rocksdb(), memory_bytes, directory.is_new);
+        let db = Arc::new(db.map_err(|error| match error.kind() {
+            ErrorKind::IOError => OpenFailure::Unusable(io::Error::other(error)),
+            _ => OpenFailure::Damaged(error.into_string()),
+        })?);
+        if directory.is_new {
+            directory.mark_created()?;
+        }
+        let damaged = |error: Error| OpenFailure::Damaged(error.message().into());
+        let catalog = Arc::new(metadata::load_catalog(&db).map_err(damaged)?);
+        Ok(RocksStore {
+            counters: RocksCounters::load(&db, &catalog).map_err(damaged)?,
+            writer: Writer::new(&db, catalog).map_err(damaged)?,
+            commits: CommitQueue::default(),
+            locks: LockTable::default(),
+            reclaimer: Reclaimer::start(db.clone())?,
+            sort_bytes: memory_bytes / 8,
+            db,
+            directory,
+        })
+    }
+
+    fn latest(&self) -> Arc<View> {
+        self.writer.latest()
+    }
+
+    fn is_latest(&self, view: &Arc<View>) -> bool {
+        self.writer.is_latest(view)
+    }
+
+    fn commit(&self, commit: Commit) -> Result<()> {
+        self.commits.commit(commit, |group| self.writer.write_group(group))
+    }
+}
+
+impl Drop for RocksStore {
+    fn drop(&mut self) {
+        // Ends a compaction that the reclaimer would otherwise wait for.
+        self.db.cancel_all_background_work(false);
+    }
+}
+
+impl Store for RocksStore {
+    fn catalog(&self) -> Arc<Catalog> {
+        self.writer.catalog()
+    }
+
+    fn begin(&self, isolation: Isolation, interrupt: Interrupt) -> Box<dyn Transaction + '_> {
+        // RocksDB counts every key comparison unless each thread tells it not to.
+        set_perf_stats(PerfStatsLevel::Disable);
+        Box::new(RocksTransaction::new(self, isolation, interrupt))
+    }
+
+    fn change_catalog(
+        &self,
+        edit: CatalogEdit,
+        statement: Option<LoggedStatement>,
+    ) -> Result<Arc<Catalog>> {
+        let (catalog, dropped) = self.writer.change_catalog(edit, statement)?;
+        dropped.into_iter().for_each(|index| self.reclaimer.reclaim(index));
+        Ok(catalog)
+    }
+
+    fn wait_for_writers(
+        &self,
+        table: TableId,
+        timeout: Duration,
+        interrupt: &Interrupt,
+    ) -> Result<()> {
+        Locker::new(&self.locks, interrupt.clone(), timeout).wait_for_members(table)
+    }
+
+    fn build_index(
+        &self,
+        table: &Arc<Table>,
+        index: IndexId,
+        timeout: Duration,
+        interrupt: &Interrupt,
+    ) -> Result<()> {
+        build::build(self, table, index, timeout, interrupt)
+    }
+
+    fn counters(&self) -> &dyn Counters {
+        &self.counters
+    }
+
+    fn estimate_rows(&self, _: &Table, _: &Index, ranges: &[KeyRange]) -> u64 {
+        estimate::estimate_entries(&self.db, &self.latest(), ranges)
+    }
+
+    fn check_table(&self, table: &Arc<Table>, interrupt: &Interrupt) -> Result<Vec<String>> {
+        check::check_table(&self.db, &self.latest(), table, interrupt)
+    }
+
+    fn changes_after(&self, position: u64, limit: usize) -> Result<Vec<ChangeRecord>> {
+        let last = self.latest().position.min(position.saturating_add(limit as u64));
+        let mut records = Vec::new();
+        change_log::read(&self.db, position, last, |number, record| {
+            records.push(log::read_record(number, record)?);
+            Ok(())
+        })?;
+        Ok(records)
+    }
+
+    fn scratch_directory(&self) -> &Path {
+        &self.directory.scratch
+    }
+}

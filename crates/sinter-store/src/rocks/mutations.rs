@@ -1,0 +1,124 @@
+//! From a transaction's row changes to the puts and deletes that carry them out.
+//!
+//! Index entries are worked out at commit, by the catalog of that moment. So every ready index is
+//! exact, whichever definitions the transaction's statements used.
+
+use std::sync::Arc;
+
+use rocksdb::WriteBatch;
+use sinter_catalog::{Catalog, IndexId, IndexState, Table, TableId};
+use sinter_types::Result;
+use smallvec::SmallVec;
+
+use crate::errors;
+use crate::format::entry::EntryChanges;
+use crate::format::log::LoggedRow;
+use crate::format::varint;
+use crate::writes::WriteSet;
+
+const PUT: u8 = 1;
+const DELETE: u8 = 0;
+
+/// A transaction that is ready for the log.
+pub struct Commit {
+    /// The body of its change record.
+    pub body: Vec<u8>,
+    /// The definitions that `mutations` follows.
+    tables: Vec<Arc<Table>>,
+    /// Each is `PUT`, a key and a value, or `DELETE` and a key.
+    mutations: Vec<u8>,
+}
+
+impl Commit {
+    pub fn prepare(writes: WriteSet, catalog: &Catalog) -> Result<Self> {
+        let (body, written) = writes.into_body();
+        let tables = definitions(catalog, written.into_iter())?;
+        let mutations = mutations(&tables, &body)?;
+        Ok(Self { body, tables, mutations })
+    }
+
+    /// Prepares again if a table has been altered meanwhile.
+    pub fn follow(&mut self, catalog: &Catalog) -> Result<()> {
+        let is_current = |table: &Arc<Table>| {
+            catalog.table_by_id(table.id).is_some_and(|current| Arc::ptr_eq(current, table))
+        };
+        if !self.tables.iter().all(is_current) {
+            self.tables = definitions(
+                catalog,
+                self.tables.iter().map(|table| (table.id, table.primary_key().id)),
+            )?;
+            self.mutations = mutations(&self.tables, &self.body)?;
+        }
+        Ok(())
+    }
+
+    /// About how much of a batch the commit takes.
+    pub fn batch_bytes(&self) -> usize {
+        self.body.len() + self.mutations.len()
+    }
+
+    pub fn add_to(&self, batch: &mut WriteBatch) -> Result<()> {
+        let mut input = self.mutations.as_slice();
+        while let Some(&operation) = input.split_off_first() {
+            let key = varint::read_bytes(&mut input)?;
+            match operation {
+                PUT => batch.put(key, varint::read_bytes(&mut input)?),
+                _ => batch.delete(key),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Fails if a table was dropped, or has a new primary key, as after TRUNCATE.
+fn definitions(
+    catalog: &Catalog,
+    written: impl Iterator<Item = (TableId, IndexId)>,
+) -> Result<Vec<Arc<Table>>> {
+    let definition = |(table, primary_key)| {
+        let current =
+            catalog.table_by_id(table).filter(|table| table.primary_key().id == primary_key);
+        current.cloned().ok_or_else(errors::definition_changed)
+    };
+    written.map(definition).collect()
+}
+
+fn mutations(tables: &[Arc<Table>], mut body: &[u8]) -> Result<Vec<u8>> {
+    let mut out = Vec::with_capacity(body.len() + 128);
+    let mut tables: SmallVec<[_; 1]> =
+        tables.iter().map(|table| EntryChanges::new(table, &table.indexes)).collect();
+    while !body.is_empty() {
+        let row = LoggedRow::read(&mut body)?;
+        let changes = tables.iter_mut().find(|changes| changes.table.id == row.table);
+        write_row_mutations(changes.ok_or_else(errors::definition_changed)?, row, &mut out)?;
+    }
+    Ok(out)
+}
+
+fn write_row_mutations(
+    changes: &mut EntryChanges<'_>,
+    row: LoggedRow<'_>,
+    out: &mut Vec<u8>,
+) -> Result<()> {
+    changes.load(row.old, row.new)?;
+    let table = changes.table;
+    for index in table.indexes.iter().filter(|index| index.state == IndexState::Ready) {
+        let is_primary = index.id == table.primary_key().id;
+        if !is_primary && !changes.affects(index) {
+            continue;
+        }
+        let (removed, added) = changes.entries(index);
+        if let Some(removed) =
+            removed.filter(|removed| added.is_none_or(|added| added.key() != removed.key()))
+        {
+            out.push(DELETE);
+            varint::write_bytes(removed.key(), out);
+        }
+        if let Some((added, image)) = added.zip(row.new) {
+            out.push(PUT);
+            varint::write_bytes(added.key(), out);
+            varint::write_bytes(if is_primary { image } else { added.value() }, out);
+        }
+    }
+    Ok(())
+}

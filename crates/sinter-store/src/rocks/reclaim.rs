@@ -1,0 +1,57 @@
+//! Giving back the disk space of dropped indexes, which a range deletion only hides.
+
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+
+use rocksdb::{BottommostLevelCompaction, CompactOptions, DB, Range, WriteBatch};
+use sinter_catalog::IndexId;
+
+use crate::KeyRange;
+
+/// Less is left to ordinary compaction.
+const MIN_RECLAIMED_BYTES: u64 = 1 << 20;
+
+pub fn add_deletion(index: IndexId, batch: &mut WriteBatch) {
+    let range = KeyRange::whole(index);
+    batch.delete_range(range.start, range.end);
+}
+
+/// About how much of the store's files the range takes.
+pub fn file_bytes(db: &DB, range: &KeyRange) -> u64 {
+    db.get_approximate_sizes(&[Range::new(&range.start, &range.end)]).iter().sum()
+}
+
+/// Compacts deleted indexes, one at a time, in the background.
+pub struct Reclaimer(Option<(mpsc::Sender<IndexId>, JoinHandle<()>)>);
+
+impl Reclaimer {
+    pub fn start(db: Arc<DB>) -> std::io::Result<Self> {
+        let (sender, indexes) = mpsc::channel();
+        let thread = thread::Builder::new().name("reclaimer".into()).spawn(move || {
+            let mut options = CompactOptions::default();
+            options.set_bottommost_level_compaction(BottommostLevelCompaction::ForceOptimized);
+            for range in indexes.into_iter().map(KeyRange::whole) {
+                if file_bytes(&db, &range) >= MIN_RECLAIMED_BYTES {
+                    db.compact_range_opt(Some(range.start), Some(range.end), &options);
+                }
+            }
+        })?;
+        Ok(Self(Some((sender, thread))))
+    }
+
+    pub fn reclaim(&self, index: IndexId) {
+        if let Some((sender, _)) = &self.0 {
+            // Should the thread be gone, ordinary compaction gets there in the end.
+            let _ = sender.send(index);
+        }
+    }
+}
+
+impl Drop for Reclaimer {
+    fn drop(&mut self) {
+        if let Some((sender, thread)) = self.0.take() {
+            drop(sender);
+            let _ = thread.join();
+        }
+    }
+}

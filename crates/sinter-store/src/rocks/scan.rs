@@ -1,0 +1,151 @@
+//! Plain reads, at a snapshot.
+
+use std::ops::Range;
+
+use sinter_types::{Interrupt, Result, Row};
+
+use super::cursor::{IndexSource, Pair, dangling_entry};
+use super::engine::data_family;
+use super::view::View;
+use crate::format::row;
+use crate::{KeyRange, Scan, Visit, Visitor, errors};
+
+/// Rows are fetched in batches that double up to this, so that a scan which stops early wastes little.
+const MAX_BATCH_ROWS: usize = 64;
+
+/// The scan's ranges in its direction.
+pub fn ranges_in_order<'a>(scan: &Scan<'a>) -> impl Iterator<Item = &'a KeyRange> + use<'a> {
+    let (mut ranges, reverse) = (scan.ranges.iter(), scan.reverse);
+    std::iter::from_fn(move || if reverse { ranges.next_back() } else { ranges.next() })
+}
+
+pub struct SnapshotScan<'a> {
+    scan: &'a Scan<'a>,
+    source: &'a IndexSource<'a>,
+    view: &'a View,
+    visit: &'a mut Visitor<'a>,
+    row: Row,
+    is_stopped: bool,
+    /// The keys of rows that are due, end to end, and where each is.
+    batch_bytes: Vec<u8>,
+    batch: Vec<Range<usize>>,
+    batch_limit: usize,
+}
+
+impl<'a> SnapshotScan<'a> {
+    pub fn new(
+        scan: &'a Scan<'a>,
+        source: &'a IndexSource<'a>,
+        view: &'a View,
+        visit: &'a mut Visitor<'a>,
+    ) -> Self {
+        let row = row::blank(scan.table);
+        let (batch_bytes, batch) = Default::default();
+        Self {
+            scan,
+            source,
+            view,
+            visit,
+            row,
+            is_stopped: false,
+            batch_bytes,
+            batch,
+            batch_limit: 1,
+        }
+    }
+
+    pub fn run(mut self, interrupt: &Interrupt) -> Result<()> {
+        let reader = self.source.reader.as_ref();
+        let fetches_rows = reader.is_some_and(|reader| !reader.covers(self.scan.columns));
+        let batches_points = reader.is_none() && self.scan.ranges.len() > 1;
+        for range in ranges_in_order(self.scan) {
+            interrupt.check()?;
+            if batches_points && range.is_point {
+                self.add_to_batch((&range.start, &[]))?;
+            } else {
+                if !fetches_rows {
+                    self.fetch_batch()?;
+                }
+                self.read_range(range, fetches_rows, interrupt)?;
+            }
+            if self.is_stopped {
+                return Ok(());
+            }
+        }
+        self.fetch_batch()
+    }
+
+    fn read_range(
+        &mut self,
+        range: &KeyRange,
+        fetches_rows: bool,
+        interrupt: &Interrupt,
+    ) -> Result<()> {
+        let mut cursor = self.source.open(self.view, range, self.scan.reverse)?;
+        while !self.is_stopped
+            && let Some((key, value)) = cursor.current()
+        {
+            match &self.source.reader {
+                None => self.visit_image(value)?,
+                Some(_) if fetches_rows => self.add_to_batch((key, value))?,
+                Some(reader) => {
+                    reader.read(self.scan.columns, key, value, &mut self.row)?;
+                    self.visit_row()?;
+                }
+            }
+            if !self.is_stopped {
+                interrupt.check()?;
+                cursor.advance()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_to_batch(&mut self, entry: Pair<'_>) -> Result<()> {
+        let start = self.batch_bytes.len();
+        self.source.write_row_key(entry, &mut self.batch_bytes)?;
+        self.batch.push(start..self.batch_bytes.len());
+        if self.batch.len() < self.batch_limit {
+            return Ok(());
+        }
+        self.batch_limit = MAX_BATCH_ROWS.min(self.batch_limit * 2);
+        self.fetch_batch()
+    }
+
+    fn fetch_batch(&mut self) -> Result<()> {
+        if self.batch.is_empty() {
+            return Ok(());
+        }
+        let (mut bytes, mut batch) =
+            (std::mem::take(&mut self.batch_bytes), std::mem::take(&mut self.batch));
+        let db = self.source.db;
+        let keys = batch.iter().map(|span| &bytes[span.clone()]);
+        let found =
+            db.batched_multi_get_cf_opt(data_family(db)?, keys.clone(), false, &self.view.options);
+        for (key, stored) in keys.zip(found) {
+            let stored = stored.map_err(errors::storage)?;
+            match self.source.own_row(key).unwrap_or(stored.as_deref()) {
+                Some(image) => self.visit_image(image)?,
+                None if self.source.reader.is_some() => return Err(dangling_entry()),
+                None => {}
+            }
+            if self.is_stopped {
+                break;
+            }
+        }
+        bytes.clear();
+        batch.clear();
+        (self.batch_bytes, self.batch) = (bytes, batch);
+        Ok(())
+    }
+
+    fn visit_image(&mut self, image: &[u8]) -> Result<()> {
+        row::read(self.scan.table, self.scan.columns, image, &mut self.row)?;
+        self.visit_row()
+    }
+
+    fn visit_row(&mut self) -> Result<()> {
+        self.is_stopped = (self.visit)(&mut self.row)? == Visit::Stop;
+        Ok(())
+    }
+}

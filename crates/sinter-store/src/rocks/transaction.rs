@@ -1,0 +1,116 @@
+//! A transaction on RocksDB: its snapshot, its locks and its writes.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+use std::time::Duration;
+
+use sinter_catalog::{Catalog, Index, Table};
+use sinter_types::{Interrupt, Result, Row, Value};
+
+use super::RocksStore;
+use super::cursor::IndexSource;
+use super::locking_scan::LockingScan;
+use super::mutations::Commit;
+use super::scan::SnapshotScan;
+use super::view::View;
+use crate::lock::Locker;
+use crate::writes::WriteSet;
+use crate::{Isolation, Savepoint, Scan, Transaction, Visitor};
+
+/// In force until the first statement begins.
+const DEFAULT_LOCK_TIMEOUT: Duration = Duration::from_secs(50);
+
+pub struct RocksTransaction<'s> {
+    pub store: &'s RocksStore,
+    pub isolation: Isolation,
+    pub locks: Locker<'s>,
+    pub writes: WriteSet,
+    snapshot: OnceCell<Arc<View>>,
+}
+
+impl<'s> RocksTransaction<'s> {
+    pub fn new(store: &'s RocksStore, isolation: Isolation, interrupt: Interrupt) -> Self {
+        let locks = Locker::new(&store.locks, interrupt, DEFAULT_LOCK_TIMEOUT);
+        Self { store, isolation, locks, writes: WriteSet::default(), snapshot: OnceCell::new() }
+    }
+
+    pub fn source<'a>(
+        &'a self,
+        table: &'a Arc<Table>,
+        index: &'a Index,
+    ) -> Result<IndexSource<'a>> {
+        IndexSource::new(&self.store.db, &self.writes, table, index)
+    }
+
+    fn snapshot(&self) -> &View {
+        self.snapshot.get_or_init(|| self.store.latest())
+    }
+}
+
+impl Transaction for RocksTransaction<'_> {
+    fn begin_statement(&mut self, lock_timeout: Duration) -> Arc<Catalog> {
+        self.locks.timeout = lock_timeout;
+        if self.isolation == Isolation::ReadCommitted {
+            self.snapshot.take();
+        }
+        self.store.writer.catalog()
+    }
+
+    fn start_snapshot(&self) {
+        self.snapshot();
+    }
+
+    fn can_read(&self, index: &Index) -> bool {
+        self.snapshot.get().is_none_or(|snapshot| snapshot.catalog.is_ready(index.id))
+    }
+
+    fn scan(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()> {
+        let source = self.source(scan.table, scan.index)?;
+        if let Some(lock) = scan.lock {
+            return LockingScan::new(self, scan, &source, lock).run(visit);
+        }
+        let snapshot = self.snapshot();
+        snapshot.require(scan.index.id)?;
+        SnapshotScan::new(scan, &source, snapshot, visit).run(&self.locks.interrupt)
+    }
+
+    fn find_conflict(
+        &self,
+        table: &Arc<Table>,
+        row: &[Value],
+        except: Option<&[Value]>,
+    ) -> Result<Option<Row>> {
+        self.lock_conflict(table, row, except)
+    }
+
+    fn insert(&mut self, table: &Arc<Table>, row: &[Value]) -> Result<()> {
+        self.write(table, None, Some(row))
+    }
+
+    fn update(&mut self, table: &Arc<Table>, old: &[Value], new: &[Value]) -> Result<()> {
+        self.write(table, Some(old), Some(new))
+    }
+
+    fn delete(&mut self, table: &Arc<Table>, old: &[Value]) -> Result<()> {
+        self.write(table, Some(old), None)
+    }
+
+    fn savepoint(&self) -> Savepoint {
+        Savepoint { writes: self.writes.len(), claims: self.locks.claim_mark() }
+    }
+
+    fn rollback_to(&mut self, savepoint: Savepoint) {
+        self.writes.truncate(savepoint.writes);
+        self.locks.release_claims_since(savepoint.claims);
+    }
+
+    fn commit(self: Box<Self>) -> Result<()> {
+        let Self { store, writes, locks, .. } = *self;
+        if writes.len() > 0 {
+            store.commit(Commit::prepare(writes, &store.writer.catalog())?)?;
+        }
+        // Only now, so that whoever takes a lock next finds the commit visible.
+        drop(locks);
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! The committed state at one position of the change log.
+//!
+//! Each write to the store ends by publishing a view, and every read goes through one. So a
+//! snapshot costs a reader one reference count, its data and catalog always agree, and comparing two
+//! pointers tells whether anything has been committed in between.
+
+use std::sync::Arc;
+
+use rocksdb::{DB, DBPinnableSlice, DBRawIterator, ReadOptions, Snapshot};
+use sinter_catalog::{Catalog, IndexId};
+use sinter_types::Result;
+
+use crate::{KeyRange, errors};
+
+self_cell::self_cell!(
+    struct OwnedSnapshot {
+        owner: Arc<DB>,
+        #[covariant]
+        dependent: Snapshot,
+    }
+);
+
+pub struct View {
+    /// Reads at `snapshot`.
+    pub options: ReadOptions,
+    snapshot: OwnedSnapshot,
+    pub catalog: Arc<Catalog>,
+    /// The number of the last change record.
+    pub position: u64,
+    /// Indexes that are complete, but not yet published as ready.
+    filled: Vec<IndexId>,
+}
+
+impl View {
+    pub fn new(db: &Arc<DB>, catalog: Arc<Catalog>, position: u64, filled: Vec<IndexId>) -> Self {
+        let snapshot = OwnedSnapshot::new(db.clone(), |db| db.snapshot());
+        let mut options = ReadOptions::default();
+        options.set_snapshot(snapshot.borrow_dependent());
+        Self { options, snapshot, catalog, position, filled }
+    }
+
+    /// Whether the index is complete, so that writers can and must respect it.
+    pub fn enforces(&self, index: IndexId) -> bool {
+        self.catalog.is_ready(index) || self.filled.contains(&index)
+    }
+
+    pub fn require(&self, index: IndexId) -> Result<()> {
+        if self.catalog.is_ready(index) { Ok(()) } else { Err(errors::definition_changed()) }
+    }
+
+    pub fn get<'d>(&self, db: &'d DB, key: &[u8]) -> Result<Option<DBPinnableSlice<'d>>> {
+        db.get_pinned_opt(key, &self.options).map_err(errors::storage)
+    }
+
+    /// An iterator at the range's first entry in the given direction. The view must outlive it.
+    pub fn iterate<'d>(&self, db: &'d DB, range: &KeyRange, reverse: bool) -> DBRawIterator<'d> {
+        let mut options = self.range_options(range);
+        if reverse {
+            options.set_iterate_lower_bound(range.start.as_slice());
+        }
+        let mut iterator = db.raw_iterator_opt(options);
+        if reverse {
+            iterator.seek_to_last()
+        } else {
+            iterator.seek(&range.start)
+        }
+        iterator
+    }
+
+    /// Visits a range in order, without pushing other blocks out of the cache.
+    pub fn sweep(
+        &self,
+        range: &KeyRange,
+        mut visit: impl FnMut(&[u8], &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let mut options = self.range_options(range);
+        options.fill_cache(false);
+        let mut iterator = self.snapshot.borrow_owner().raw_iterator_opt(options);
+        iterator.seek(&range.start);
+        while let Some((key, value)) = iterator.item() {
+            visit(key, value)?;
+            iterator.next();
+        }
+        iterator.status().map_err(errors::storage)
+    }
+
+    fn range_options(&self, range: &KeyRange) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        options.set_snapshot(self.snapshot.borrow_dependent());
+        options.set_iterate_upper_bound(range.end.as_slice());
+        options
+    }
+}

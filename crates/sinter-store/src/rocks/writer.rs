@@ -1,0 +1,226 @@
+//! The one writer of the change log, and so of all that it describes.
+//!
+//! 1. A change record is in the same synced batch as its effects.
+//! 2. A view is published only after the sync, and before the change is acknowledged.
+//! 3. A batch that fails uses up no number. RocksDB then refuses writes until it has flushed and left
+//!    the log that may hold the batch, so the number's next use cannot meet its first.
+
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use parking_lot::{Mutex, RwLock};
+use rocksdb::{DB, WriteBatch};
+use sinter_catalog::{Catalog, CatalogEdit, Difference, IndexId, IndexState};
+use sinter_types::{Error, Result, errors::internal};
+
+use super::engine::{self, Durability};
+use super::follower::IndexFollower;
+use super::group::Member;
+use super::view::View;
+use super::{change_log, metadata, reclaim};
+use crate::format::log;
+use crate::{LoggedStatement, SchemaChange, errors};
+
+/// A record's header and key, and the batch's framing of them.
+const RECORD_OVERHEAD_BYTES: usize = 64;
+
+pub struct Writer {
+    db: Arc<DB>,
+    latest: RwLock<Arc<View>>,
+    state: Mutex<State>,
+}
+
+struct State {
+    catalog: Arc<Catalog>,
+    position: u64,
+    /// Indexes at the end of their build, which follow each commit before it is visible.
+    followers: Vec<IndexFollower>,
+    /// Those that could not, and why.
+    failures: Vec<(IndexId, Error)>,
+    is_closed: bool,
+}
+
+impl Writer {
+    pub fn new(db: &Arc<DB>, catalog: Arc<Catalog>) -> Result<Self> {
+        let position = change_log::last_number(db)?;
+        let view = View::new(db, catalog.clone(), position, Vec::new());
+        let state = State {
+            catalog,
+            position,
+            followers: Vec::new(),
+            failures: Vec::new(),
+            is_closed: false,
+        };
+        Ok(Self { db: db.clone(), latest: RwLock::new(Arc::new(view)), state: Mutex::new(state) })
+    }
+
+    pub fn latest(&self) -> Arc<View> {
+        self.latest.read().clone()
+    }
+
+    pub fn is_latest(&self, view: &Arc<View>) -> bool {
+        Arc::ptr_eq(&self.latest.read(), view)
+    }
+
+    pub fn catalog(&self) -> Arc<Catalog> {
+        self.latest.read().catalog.clone()
+    }
+
+    /// Sets the outcome of the members that fail.
+    pub fn write_group(&self, group: &mut [Member]) {
+        let mut state = self.state.lock();
+        for member in group.iter_mut() {
+            member.outcome = member.commit.follow(&state.catalog);
+        }
+        if let Err(error) = self.write_commits(&mut state, group) {
+            for member in group {
+                member.outcome = Err(error.clone());
+            }
+        }
+    }
+
+    fn write_commits(&self, state: &mut State, group: &[Member]) -> Result<()> {
+        let commits =
+            group.iter().filter(|member| member.outcome.is_ok()).map(|member| &member.commit);
+        let batch_bytes =
+            commits.clone().map(|commit| commit.batch_bytes() + RECORD_OVERHEAD_BYTES).sum();
+        let mut batch = WriteBatch::with_capacity_bytes(batch_bytes);
+        let (mut position, time) = (state.position, now_microseconds());
+        let mut header = Vec::new();
+        for commit in commits {
+            position += 1;
+            commit.add_to(&mut batch)?;
+            header.clear();
+            log::write_header(log::ROWS, time, state.catalog.version(), &mut header);
+            change_log::add(&self.db, &mut batch, position, &mut header, &commit.body)?;
+        }
+        self.write_synced(state, batch)?;
+        state.position = position;
+        self.publish(state);
+        Ok(())
+    }
+
+    /// Returns the new catalog, and the indexes whose entries it has deleted.
+    pub fn change_catalog(
+        &self,
+        edit: CatalogEdit,
+        statement: Option<LoggedStatement>,
+    ) -> Result<(Arc<Catalog>, Vec<IndexId>)> {
+        let mut state = self.state.lock();
+        let difference =
+            edit.into_difference(&state.catalog).ok_or_else(errors::definition_changed)?;
+        let catalog =
+            Arc::new(state.catalog.apply(&difference).ok_or_else(errors::definition_changed)?);
+        let dropped = state.review_indexes(&difference)?;
+
+        let mut batch = WriteBatch::new();
+        metadata::add_difference(&difference, &mut batch)?;
+        dropped.iter().for_each(|&index| reclaim::add_deletion(index, &mut batch));
+        let mut header = Vec::new();
+        log::write_header(log::SCHEMA, now_microseconds(), catalog.version(), &mut header);
+        let body = metadata::to_json(&SchemaChange { statement, difference })?;
+        change_log::add(&self.db, &mut batch, state.position + 1, &mut header, &body)?;
+        self.write_synced(&state, batch)?;
+
+        state.position += 1;
+        state.catalog = catalog.clone();
+        state.followers.retain(|follower| follower.is_building_in(&catalog));
+        state.failures.retain(|(index, _)| !dropped.contains(index));
+        self.publish(&mut state);
+        Ok((catalog, dropped))
+    }
+
+    /// Has the index follow every commit from now on, until it is ready or gone.
+    pub fn attach(&self, follower: IndexFollower) -> Result<()> {
+        let mut state = self.state.lock();
+        if !follower.is_building_in(&state.catalog) {
+            return Err(errors::definition_changed());
+        }
+        state.followers.push(follower);
+        self.publish(&mut state);
+        Ok(())
+    }
+
+    /// Stops the index from following, and fails if it is not one that is being built.
+    pub fn detach(&self, index: IndexId) -> Result<()> {
+        let mut state = self.state.lock();
+        if state.catalog.is_ready(index) {
+            return Err(errors::definition_changed());
+        }
+        state.followers.retain(|follower| follower.index() != index);
+        state.failures.retain(|(failed, _)| *failed != index);
+        self.publish(&mut state);
+        Ok(())
+    }
+
+    pub fn require_following(&self, index: IndexId) -> Result<()> {
+        self.state.lock().require_following(index)
+    }
+
+    /// Refuses all later changes.
+    pub fn close(&self) {
+        self.state.lock().is_closed = true;
+    }
+
+    fn write_synced(&self, state: &State, batch: WriteBatch) -> Result<()> {
+        if state.is_closed {
+            return Err(errors::shutting_down());
+        }
+        engine::write(&self.db, batch, Durability::Synced).inspect_err(|error| {
+            tracing::error!("cannot write to the data directory: {}", error.message())
+        })
+    }
+
+    fn publish(&self, state: &mut State) {
+        state.followers.retain_mut(|follower| {
+            let outcome = follower.catch_up(&self.db, state.position);
+            outcome.map_err(|error| state.failures.push((follower.index(), error))).is_ok()
+        });
+        let filled = state.followers.iter().map(IndexFollower::index).collect();
+        let view = Arc::new(View::new(&self.db, state.catalog.clone(), state.position, filled));
+        let _released_after_unlocking = std::mem::replace(&mut *self.latest.write(), view);
+    }
+}
+
+impl State {
+    fn require_following(&self, index: IndexId) -> Result<()> {
+        if self.followers.iter().any(|follower| follower.index() == index) {
+            return Ok(());
+        }
+        let failure = self.failures.iter().find(|(failed, _)| *failed == index);
+        Err(failure.map_or_else(errors::definition_changed, |(_, error)| error.clone()))
+    }
+
+    /// Refuses to make an index ready that may lack entries. Returns those that the change drops.
+    fn review_indexes(&self, difference: &Difference) -> Result<Vec<IndexId>> {
+        let mut dropped = Vec::new();
+        for (&id, new) in &difference.tables {
+            let Some(old) = self.catalog.table_by_id(id) else { continue };
+            let is_kept =
+                |index: IndexId| new.as_ref().is_some_and(|new| new.index(index).is_some());
+            dropped
+                .extend(old.indexes.iter().map(|index| index.id).filter(|&index| !is_kept(index)));
+            let Some(new) = new else { continue };
+            let keeps_rows = new.primary_key().id == old.primary_key().id;
+            for index in new.indexes.iter().filter(|index| index.state == IndexState::Ready) {
+                match old.index(index.id) {
+                    Some(_) if !keeps_rows => {
+                        return Err(internal("an index would outlive its rows"));
+                    }
+                    Some(before) if before.state == IndexState::Building => {
+                        self.require_following(index.id)?
+                    }
+                    None if keeps_rows => {
+                        return Err(internal("an index must be built before it is ready"));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(dropped)
+    }
+}
+
+fn now_microseconds() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_micros() as u64)
+}

@@ -1,0 +1,184 @@
+//! A transaction's writes, which stay in memory until it commits.
+//!
+//! The one copy of the data is the body of the transaction's change record, which grows with each
+//! write. Each table has a map from row key to the row's newest image in that body. A secondary
+//! index gets a map of these rows' entries when it is first read, so most transactions build none.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use sinter_catalog::{Index, IndexId, Table, TableId};
+use sinter_types::Result;
+
+use crate::errors;
+use crate::format::entry::EntryChanges;
+use crate::format::keys::Key;
+use crate::format::log::LoggedRow;
+
+/// A commit needs about four times its change record in memory.
+const MAX_BODY_BYTES: usize = 1 << 30;
+
+/// Where a row's image is in the body. Empty if the row is deleted.
+pub type Span = Range<usize>;
+
+#[derive(Default)]
+pub struct WriteSet {
+    body: Vec<u8>,
+    tables: Vec<TableWrites>,
+    undo: Vec<Undo>,
+}
+
+pub struct TableWrites {
+    table: TableId,
+    primary_key: IndexId,
+    pub rows: BTreeMap<Key, Span>,
+    indexes: RefCell<Vec<Rc<OwnEntries>>>,
+}
+
+/// The entries that the written rows have in one index, whether or not the writes changed them.
+#[derive(Clone)]
+pub struct OwnEntries {
+    table: Arc<Table>,
+    index: Index,
+    pub entries: BTreeMap<Key, Key>,
+}
+
+/// How to take one step back.
+struct Undo {
+    table: usize,
+    key: Key,
+    previous: Option<Span>,
+    body_length: usize,
+}
+
+impl WriteSet {
+    pub fn len(&self) -> usize {
+        self.undo.len()
+    }
+
+    pub fn image(&self, span: &Span) -> Option<&[u8]> {
+        image(&self.body, span)
+    }
+
+    /// `None` if no row of the table is written.
+    pub fn of_table(&self, table: &Table) -> Option<&TableWrites> {
+        self.place(table).map(|place| &self.tables[place]).filter(|writes| !writes.rows.is_empty())
+    }
+
+    pub fn entries(
+        &self,
+        writes: &TableWrites,
+        table: &Arc<Table>,
+        index: &Index,
+    ) -> Result<Rc<OwnEntries>> {
+        let mut indexes = writes.indexes.borrow_mut();
+        if let Some(own) = indexes.iter().find(|own| own.index.id == index.id) {
+            return Ok(own.clone());
+        }
+        let mut own =
+            OwnEntries { table: table.clone(), index: index.clone(), entries: BTreeMap::new() };
+        for span in writes.rows.values() {
+            own.replace(None, self.image(span))?;
+        }
+        let own = Rc::new(own);
+        indexes.push(own.clone());
+        Ok(own)
+    }
+
+    /// Records one change. `old` and `new` are each a row key with its image.
+    pub fn stage(
+        &mut self,
+        table: &Table,
+        old: Option<(&[u8], &[u8])>,
+        new: Option<(&[u8], &[u8])>,
+    ) -> Result<()> {
+        let (old_image, new_image) = (old.map(|(_, image)| image), new.map(|(_, image)| image));
+        let new_length = new_image.map_or(0, <[u8]>::len);
+        let added_bytes = old_image.map_or(0, <[u8]>::len) + new_length;
+        let body_length = self.body.len();
+        if body_length + added_bytes > MAX_BODY_BYTES {
+            return Err(errors::transaction_too_large(MAX_BODY_BYTES));
+        }
+        self.body.reserve(added_bytes + LoggedRow::MAX_FRAME_BYTES);
+        LoggedRow { table: table.id, old: old_image, new: new_image }.write(&mut self.body);
+
+        let table = self.place(table).unwrap_or_else(|| self.add_table(table));
+        let new_key = new.map(|(key, _)| key);
+        let vacated = old.map(|(key, _)| (key, 0..0)).filter(|&(key, _)| Some(key) != new_key);
+        let filled = new_key.map(|key| (key, self.body.len() - new_length..self.body.len()));
+        for (key, span) in vacated.into_iter().chain(filled) {
+            let previous = self.tables[table].set(&self.body, key, Some(span));
+            self.undo.push(Undo { table, key: Key::from_slice(key), previous, body_length });
+        }
+        Ok(())
+    }
+
+    /// Goes back to when [`len`](Self::len) was `length`.
+    pub fn truncate(&mut self, length: usize) {
+        let mut body_length = self.body.len();
+        for undo in self.undo.drain(length.min(self.undo.len())..).rev() {
+            self.tables[undo.table].set(&self.body, &undo.key, undo.previous);
+            body_length = undo.body_length;
+        }
+        self.body.truncate(body_length);
+    }
+
+    /// The body of the change record, and the primary keys that its rows belong in.
+    pub fn into_body(self) -> (Vec<u8>, Vec<(TableId, IndexId)>) {
+        let written = self.tables.iter().filter(|writes| !writes.rows.is_empty());
+        let tables = written.map(|writes| (writes.table, writes.primary_key)).collect();
+        (self.body, tables)
+    }
+
+    fn place(&self, table: &Table) -> Option<usize> {
+        self.tables.iter().position(|writes| writes.primary_key == table.primary_key().id)
+    }
+
+    fn add_table(&mut self, table: &Table) -> usize {
+        let (rows, indexes) = Default::default();
+        self.tables.push(TableWrites {
+            table: table.id,
+            primary_key: table.primary_key().id,
+            rows,
+            indexes,
+        });
+        self.tables.len() - 1
+    }
+}
+
+fn image<'a>(body: &'a [u8], span: &Span) -> Option<&'a [u8]> {
+    body.get(span.clone()).filter(|image| !image.is_empty())
+}
+
+impl TableWrites {
+    /// Sets or forgets the transaction's version of a row, and returns the one before.
+    fn set(&mut self, body: &[u8], key: &[u8], span: Option<Span>) -> Option<Span> {
+        let new = span.as_ref().and_then(|span| image(body, span));
+        let previous = match span {
+            Some(span) => self.rows.insert(Key::from_slice(key), span),
+            None => self.rows.remove(key),
+        };
+        let old = previous.as_ref().and_then(|span| image(body, span));
+        // A map that cannot be kept up is dropped. Its next reader rebuilds it, and meets the error.
+        self.indexes.get_mut().retain_mut(|own| Rc::make_mut(own).replace(old, new).is_ok());
+        previous
+    }
+}
+
+impl OwnEntries {
+    fn replace(&mut self, old: Option<&[u8]>, new: Option<&[u8]>) -> Result<()> {
+        let mut changes = EntryChanges::new(&self.table, std::slice::from_ref(&self.index));
+        changes.load(old, new)?;
+        let (removed, added) = changes.entries(&self.index);
+        if let Some(entry) = removed {
+            self.entries.remove(entry.key());
+        }
+        if let Some(entry) = added {
+            self.entries.insert(Key::from_slice(entry.key()), Key::from_slice(entry.value()));
+        }
+        Ok(())
+    }
+}
