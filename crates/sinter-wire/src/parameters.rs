@@ -70,7 +70,7 @@ impl ParameterType {
     }
 }
 
-fn wrong_argument() -> Error {
+pub fn wrong_argument() -> Error {
     sinter_types::errors::wrong_arguments("mysqld_stmt_execute")
 }
 

@@ -77,7 +77,7 @@ impl Statement {
             self.types.clear();
             self.types.extend(types.iter().copied().map(ParameterType::new));
         } else if self.types.is_empty() {
-            return Err(errors::malformed_packet());
+            return Err(parameters::wrong_argument());
         }
         let mut parameters = Vec::with_capacity(self.parameter_count);
         for (position, parameter_type) in self.types.iter().enumerate() {
