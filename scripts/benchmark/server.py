@@ -1,0 +1,100 @@
+"""A running server, and what can be measured of its process."""
+
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+import pymysql
+
+from .products import Product, is_redo_log
+from .programs import BenchmarkError
+
+START_TIMEOUT_SECONDS = 120
+SETTLE_TIMEOUT_SECONDS = 120
+# A server has settled when it uses less than this share of one core, over this long.
+IDLE_CPU_SHARE = 0.03
+IDLE_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Server:
+    name: str
+    process: psutil.Process
+    port: int
+    data: Path
+
+    def query(self, sql: str) -> str:
+        """Return the first value of the result, if there is one."""
+        with (
+            pymysql.connect(host="127.0.0.1", port=self.port, user="root") as connection,
+            connection.cursor() as cursor,
+        ):
+            cursor.execute(sql)
+            row = cursor.fetchone()
+        return str(row[0]) if row else ""
+
+    def cpu_seconds(self) -> float:
+        times = self.process.cpu_times()
+        return times.user + times.system
+
+    def resident_bytes(self) -> int:
+        return self.process.memory_info().rss
+
+    def disk_bytes(self) -> int:
+        files = (path for path in self.data.rglob("*") if path.is_file() and not is_redo_log(path))
+        return sum(path.stat().st_size for path in files)
+
+    def settle(self) -> None:
+        """Wait for flushing, purging and compaction, so that they slow no other server's run."""
+        deadline = time.monotonic() + SETTLE_TIMEOUT_SECONDS
+        while time.monotonic() < deadline:
+            before = self.cpu_seconds()
+            time.sleep(IDLE_SECONDS)
+            if self.cpu_seconds() - before < IDLE_CPU_SHARE * IDLE_SECONDS:
+                return
+        print(f"warning: {self.name} is still busy, and may slow the next run", file=sys.stderr)
+
+
+@contextmanager
+def started(product: Product, parent: Path, options: list[str]) -> Iterator[Server]:
+    """Run the product on an empty directory. Both are gone afterwards."""
+    with TemporaryDirectory(prefix="bench-", dir=parent) as directory:
+        data, log, port = Path(directory, "data"), Path(directory, "log"), _free_port()
+        product.initialize(data)
+        command = [*product.command(data, port), *options]
+        with (
+            log.open("w") as output,
+            subprocess.Popen(command, stdout=output, stderr=output) as process,
+        ):
+            try:
+                server = Server(product.name, psutil.Process(process.pid), port, data)
+                if not _answers(server, process):
+                    raise BenchmarkError(f"{server.name} did not start:\n{log.read_text()}")
+                yield server
+            finally:
+                process.kill()
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def _answers(server: Server, process: subprocess.Popen[bytes]) -> bool:
+    deadline = time.monotonic() + START_TIMEOUT_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        try:
+            # A bare connection first, because a driver's attempt takes CPU from the start-up.
+            socket.create_connection(("127.0.0.1", server.port)).close()
+        except ConnectionRefusedError:
+            time.sleep(0.005)
+        else:
+            return server.query("SELECT 1") == "1"
+    return False
