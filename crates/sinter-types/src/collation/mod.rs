@@ -6,6 +6,8 @@ mod key;
 mod order;
 mod search;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 

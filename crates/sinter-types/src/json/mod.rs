@@ -10,6 +10,8 @@ mod order;
 mod parse;
 mod path;
 mod print;
+#[cfg(test)]
+mod tests;
 
 use std::cmp::Ordering;
 
