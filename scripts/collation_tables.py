@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
-"""Write the weight tables of the collations: collation_tables.py ALLKEYS PORT
+"""Write the weight and case tables of the collations: collation_tables.py ALLKEYS PORT
 
 ALLKEYS is Unicode's allkeys-9.0.0.txt, the source of utf8mb4_0900_ai_ci. The other collations
 are recorded through WEIGHT_STRING from a MySQL 8.4 on 127.0.0.1:PORT (root, no password), which
 also checks the first. Needs PyMySQL.
 
 Index keys on disk depend on these tables, so a run must reproduce the committed files exactly.
-crates/sinter-types/src/collation/table.rs describes their format.
+table.rs and case.rs, in crates/sinter-types/src/collation, describe their formats.
 """
 
 import re
@@ -14,6 +14,7 @@ import struct
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import pymysql
 from pymysql.cursors import Cursor
@@ -41,21 +42,39 @@ def read_allkeys(path: Path) -> Weights:
     return weights
 
 
-def record(cursor: Cursor, collation: str, points: Iterable[int]) -> Weights:
-    """Ask MySQL for the weights of those characters that the collation's character set has."""
+def ask(
+    cursor: Cursor, collation: str, points: Iterable[int], columns: str
+) -> tuple[tuple[Any, ...], ...]:
+    """Select `columns` for each `point` that the character set has, with `c` as its character."""
     charset = collation.split("_")[0]
-    text = f"CONVERT(CHAR(point USING utf32) USING {charset})"
     cursor.execute(
-        f"SELECT point, WEIGHT_STRING({text} COLLATE {collation}) "
-        "FROM JSON_TABLE(%s, '$[*]' COLUMNS (point INT PATH '$')) AS points "
-        f"WHERE point = ORD(CONVERT({text} USING utf32))",
+        f"SELECT point, {columns} FROM ("
+        f"SELECT point, CONVERT(CHAR(point USING utf32) USING {charset}) COLLATE {collation} AS c "
+        "FROM JSON_TABLE(%s, '$[*]' COLUMNS (point INT PATH '$')) AS points"
+        ") AS characters WHERE point = ORD(CONVERT(c USING utf32))",
         (str(list(points)),),
     )
-    unit = "B" if charset == "latin1" else ">H"
+    return cursor.fetchall()
+
+
+def record(cursor: Cursor, collation: str, points: Iterable[int]) -> Weights:
+    unit = "B" if collation.startswith("latin1") else ">H"
     return {
         point: tuple(weight for (weight,) in struct.iter_unpack(unit, string))
-        for point, string in cursor.fetchall()
+        for point, string in ask(cursor, collation, points, "WEIGHT_STRING(c)")
     }
+
+
+def write_cases(cursor: Cursor, name: str, collation: str) -> None:
+    content = bytearray()
+    points = [*BASIC_PLANE, *range(0x10000, 0x20000)]
+    for point, upper, lower in sorted(ask(cursor, collation, points, "UPPER(c), LOWER(c)")):
+        own = chr(point)
+        # MySQL loses a character whose other case takes more bytes.
+        forms = own, upper or own.upper(), lower or own.lower()
+        if len(set(forms)) > 1:
+            content += b"".join(ord(form).to_bytes(3) for form in forms)
+    (TABLES / f"cases_{name}.bin").write_bytes(content)
 
 
 def is_own_code_point(point: int, weights: tuple[int, ...]) -> bool:
@@ -140,6 +159,10 @@ def main(allkeys: str, port: str) -> None:
         ("latin1_bin", "latin1_bin", is_own_code_point),
     ):
         write_table(name, record(cursor, collation, BASIC_PLANE), is_computed, pads=True)
+
+    write_cases(cursor, "0900", "utf8mb4_0900_ai_ci")
+    write_cases(cursor, "general", "utf8mb4_general_ci")
+    write_cases(cursor, "latin1", "latin1_swedish_ci")
 
 
 if __name__ == "__main__":

@@ -35,3 +35,5 @@ pub const MAX_QUERY_DEPTH: usize = 63;
 pub const MAX_JOINED_TABLES: usize = 61;
 /// Placeholders in a prepared statement.
 pub const MAX_PARAMETERS: usize = 65_535;
+/// Bytes of a regular expression. Sinter's own: it bounds the memory that compiling takes.
+pub const MAX_REGEXP_BYTES: usize = 1 << 20;

@@ -2,6 +2,7 @@
 //!
 //! A collation gives each character a list of weights, and strings compare as their weights do.
 
+mod case;
 mod key;
 mod order;
 mod search;

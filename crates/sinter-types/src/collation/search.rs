@@ -14,13 +14,18 @@ impl Collation {
         }
     }
 
+    /// Equality in which trailing spaces count, whether or not the collation pads.
+    pub fn equals_unpadded(self, left: &str, right: &str) -> bool {
+        self.table().map_or(left == right, |table| compare_weights(table, left, right, false).is_eq())
+    }
+
     /// The byte offset of the first part of `haystack` that equals `needle`. As in MySQL, only
     /// parts whose encoding is as long as the needle's count: `'e'` is not found in `'é'`.
     pub fn find(self, haystack: &str, needle: &str) -> Option<usize> {
-        let Some(table) = self.table().filter(|_| !needle.is_empty()) else {
+        if self.is_binary_order() || needle.is_empty() {
             return haystack.find(needle);
-        };
-        let equals_needle = |part: &str| compare_weights(table, part, needle, false).is_eq();
+        }
+        let equals_needle = |part: &str| self.equals_unpadded(part, needle);
         let mut starts = haystack.char_indices().map(|(offset, _)| offset);
         if self.charset() == Charset::Latin1 {
             let ends = starts.clone().chain([haystack.len()]).skip(needle.chars().count());

@@ -4,7 +4,7 @@ crate::mysql_errors! {
     path_has_wildcard()
         = 3149 "42000" "In this situation, path expressions may not contain the * and ** tokens or an array range.";
     vacuous_path() = 3153 "42000" "The path expression '$' is not allowed in this context.";
-    too_deep() = 3157 "22032" "The JSON document exceeds the maximum depth.";
+    too_deep() as JSON_TOO_DEEP = 3157 "22032" "The JSON document exceeds the maximum depth.";
     not_an_array_cell() = 3165 "42000" "A path expression is not a path to a cell in an array.";
     invalid_binary() = 3142 "22032" "The JSON binary value contains invalid data.";
 }

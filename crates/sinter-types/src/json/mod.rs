@@ -16,6 +16,7 @@ mod tests;
 use std::cmp::Ordering;
 
 pub use self::edit::JsonEdit;
+pub use self::errors::JSON_TOO_DEEP;
 pub use self::parse::JsonSyntaxError;
 pub use self::path::JsonPath;
 pub use self::print::{JsonQuoted, base64_lines};
@@ -90,6 +91,17 @@ impl Json {
             Self::Array(elements) => elements,
             other => vec![other],
         }
+    }
+
+    /// About how many bytes the stored form takes.
+    pub fn approximate_bytes(&self) -> usize {
+        let own = match self {
+            Self::String(text) => text.len(),
+            Self::Opaque { bytes, .. } => bytes.len(),
+            Self::Object(object) => object.iter().map(|(name, _)| name.len()).sum(),
+            _ => 0,
+        };
+        3 + own + self.children().map(Self::approximate_bytes).sum::<usize>()
     }
 
     /// Fails if the document nests too deeply. Call it after wrapping values in a new container.

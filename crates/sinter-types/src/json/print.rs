@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter, Write};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::Json;
+use crate::format_double;
 
 impl Display for Json {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -78,11 +79,8 @@ fn start_line(f: &mut Formatter<'_>, depth: usize) -> fmt::Result {
 
 /// Always with a point or an exponent, so that it reads back as a double.
 fn write_double(f: &mut Formatter<'_>, double: f64) -> fmt::Result {
-    match (double.abs(), double.fract()) {
-        (..1e15, 0.0) => write!(f, "{double}.0"),
-        (..1e-15, _) | (_, 0.0) => write!(f, "{double:e}"),
-        _ => write!(f, "{double}"),
-    }
+    let text = format_double(double);
+    write!(f, "{text}{}", if text.contains(['.', 'e']) { "" } else { ".0" })
 }
 
 /// Displays text as a JSON string.
