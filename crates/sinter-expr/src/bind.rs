@@ -83,10 +83,10 @@ fn combine(expr: &ast::Expr, operands: Vec<Expr>, settings: &Settings) -> Result
         Syntax::TimestampDiff { unit, .. } => {
             exactly(operands).map(|[start, end]| interval::bind_difference(start, end, *unit))
         }
-        Syntax::Char { .. } => Err(unsupported("CHAR()")),
-        Syntax::Trim { .. } => Err(unsupported("TRIM()")),
-        Syntax::MemberOf { .. } => Err(unsupported("MEMBER OF")),
-        Syntax::JsonValue(_) => Err(unsupported("JSON_VALUE()")),
+        Syntax::Char { charset, .. } => functions::bind_char(operands, *charset, settings),
+        Syntax::Trim { side, .. } => functions::bind_trim(*side, operands, settings),
+        Syntax::MemberOf { .. } => functions::bind_member_of(operands, settings),
+        Syntax::JsonValue(call) => functions::bind_json_value(call, only(operands)?, settings),
         Syntax::Row(_) => Err(errors::operand_columns(1)),
         Syntax::Aggregate(_) => Err(errors::misplaced_aggregate()),
         _ => condition(expr, operands, settings),

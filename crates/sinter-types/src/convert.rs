@@ -123,11 +123,7 @@ fn to_string(value: &Value, from: &DataType, to: Collation, context: &Context) -
 fn parse_json(value: &Value, from: &DataType, context: &Context) -> Result<Value> {
     match value {
         Value::Json(_) => Ok(value.clone()),
-        Value::Text(text) => Json::parse(text).map(Value::from).map_err(|error| {
-            error.into_error(|reason, position| {
-                errors::invalid_json_argument(1, "cast_as_json", reason, position)
-            })
-        }),
+        Value::Text(text) => Json::parse_argument(text, 1, "cast_as_json").map(Value::from),
         _ => Ok(to_json(value, from, &context.time_zone).into()),
     }
 }

@@ -21,6 +21,7 @@ const NAMES: &[&str] = &[
     "json_schema_valid",
     "json_schema_validation_report",
     "json_storage_free",
+    "json_storage_size",
     "linestring",
     "load_file",
     "master_pos_wait",

@@ -12,9 +12,11 @@ mod control;
 mod definition;
 mod digest;
 mod information;
+mod json;
 mod missing;
 mod network;
 mod numeric;
+mod pattern;
 mod string;
 mod temporal;
 mod uuid;
@@ -28,6 +30,8 @@ use sinter_types::{Collation, DataType, Result};
 pub use self::call::FunctionCall;
 pub(crate) use self::call::{Call, Signature};
 pub(crate) use self::definition::{Function, MANY, Takes, Volatility};
+pub(crate) use self::json::{bind_json_value, bind_member_of};
+pub(crate) use self::string::{bind_char, bind_trim};
 pub(crate) use self::temporal::interval;
 use crate::typing::{BOOLEAN, INTEGER, UNSIGNED};
 use crate::{Expr, Settings, errors};
@@ -36,9 +40,17 @@ static FAMILIES: &[&[Function]] = &[
     control::FUNCTIONS,
     digest::FUNCTIONS,
     information::FUNCTIONS,
+    json::build::FUNCTIONS,
+    json::query::FUNCTIONS,
+    json::search::FUNCTIONS,
     network::FUNCTIONS,
     numeric::FUNCTIONS,
-    string::FUNCTIONS,
+    pattern::FUNCTIONS,
+    string::cut::FUNCTIONS,
+    string::encode::FUNCTIONS,
+    string::inspect::FUNCTIONS,
+    string::join::FUNCTIONS,
+    string::rewrite::FUNCTIONS,
     temporal::arithmetic::FUNCTIONS,
     temporal::clock::FUNCTIONS,
     temporal::fields::FUNCTIONS,
@@ -51,12 +63,18 @@ static FAMILIES: &[&[Function]] = &[
 const SYNONYMS: &[(&str, &str)] = &[
     ("atan2", "atan"),
     ("ceil", "ceiling"),
+    ("character_length", "char_length"),
     ("dayofmonth", "day"),
+    ("lcase", "lower"),
+    ("mid", "substr"),
+    ("octet_length", "length"),
     ("power", "pow"),
     ("schema", "database"),
     ("session_user", "user"),
     ("sha1", "sha"),
+    ("substring", "substr"),
     ("system_user", "user"),
+    ("ucase", "upper"),
 ];
 
 static REGISTRY: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {

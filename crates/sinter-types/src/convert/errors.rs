@@ -9,8 +9,6 @@ crate::mysql_errors! {
     wrapped_to_unsigned() = 1105 "HY000"
         "Cast to unsigned converted negative integer to its positive complement";
     invalid_string(charset, bytes) = 1300 "HY000" "Invalid {charset} character string: '{bytes}'";
-    invalid_json_argument(argument, function, reason, position) = 3141 "22032"
-        "Invalid JSON text in argument {argument} to function {function}: \"{reason}\" at position {position}.";
     invalid_json_for_cast(kind) = 3156 "22018"
         "Invalid JSON value for CAST to {kind} from column ? at row 1";
 }

@@ -1,4 +1,6 @@
 crate::mysql_errors! {
+    invalid_argument(argument, function, reason, position) = 3141 "22032"
+        "Invalid JSON text in argument {argument} to function {function}: \"{reason}\" at position {position}.";
     invalid_path(position)
         = 3143 "42000" "Invalid JSON path expression. The error is around character position {position}.";
     path_has_wildcard()

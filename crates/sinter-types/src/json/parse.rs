@@ -30,6 +30,12 @@ impl JsonSyntaxError {
 type Parsed<T> = Result<T, JsonSyntaxError>;
 
 impl Json {
+    /// Parses a function's argument, numbered from 1, and fails with the error for that.
+    pub fn parse_argument(text: &str, number: usize, function: &str) -> Result<Self, Error> {
+        let describe = |reason, position| errors::invalid_argument(number, function, reason, position);
+        Self::parse(text).map_err(|error| error.into_error(describe))
+    }
+
     pub fn parse(text: &str) -> Parsed<Self> {
         // MySQL reads no further than a NUL.
         let text = text.split_once('\0').map_or(text, |(before, _)| before);

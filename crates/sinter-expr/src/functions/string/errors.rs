@@ -1,0 +1,17 @@
+use sinter_types::{Charset, Error};
+
+sinter_types::mysql_errors! {
+    unknown_locale(name) = 1649 "HY000" "Unknown locale: '{name}'";
+    conversion_failed(excerpt, from, to)
+        = 3854 "HY000" "Cannot convert string '{excerpt}' from {from} to {to}";
+}
+
+pub fn cannot_convert(bytes: &[u8], from: Charset, to: Charset) -> Error {
+    const SHOWN_BYTES: usize = 6;
+    let show = |&byte: &u8| match byte {
+        b' '..=b'~' => char::from(byte).to_string(),
+        _ => format!("\\x{byte:02X}"),
+    };
+    let excerpt: String = bytes.iter().take(SHOWN_BYTES).map(show).collect();
+    conversion_failed(excerpt + if bytes.len() > SHOWN_BYTES { "..." } else { "" }, from, to)
+}
