@@ -9,7 +9,9 @@
 //! instead, so that a duplicate is found with one get.
 
 use sinter_catalog::{Index, Table};
-use sinter_types::{Error, Result, Row, TimeZone, Value, errors, key, write_text};
+use sinter_types::{
+    DataType, Error, Result, Row, StringForm, TimeZone, Value, errors, key, write_text,
+};
 use smallvec::{SmallVec, smallvec};
 
 use super::keys::{self, PartFormat};
@@ -226,6 +228,9 @@ pub fn describe_key(table: &Table, index: &Index, row: &[Value]) -> String {
         write_text(&value, &part.column.data_type, &TimeZone::default(), &mut text);
         if matches!(*value, Value::Text(_)) {
             return String::from_utf8_lossy(&text).into_owned();
+        }
+        if matches!(part.column.data_type, DataType::String { form: StringForm::Fixed, .. }) {
+            while text.pop_if(|padding| *padding == 0).is_some() {}
         }
         let show = |byte: u8| match byte {
             b' '..=b'~' => char::from(byte).to_string(),

@@ -19,8 +19,8 @@ use sinter_catalog::{Index, IndexId, IndexState, Table};
 use sinter_types::{Error, Interrupt, Result};
 
 use super::cursor::dangling_entry;
-use super::engine::{self, Durability};
 use super::follower::IndexFollower;
+use super::instance::{self, Durability};
 use super::view::View;
 use super::{RocksStore, reclaim};
 use crate::format::entry::{self, Entry, EntryReader};
@@ -62,7 +62,7 @@ fn clear(store: &RocksStore, index: IndexId) -> Result<()> {
     if entries.key().is_some_and(|key| key < range.end.as_slice()) {
         let mut batch = WriteBatch::new();
         reclaim::add_deletion(index, &mut batch);
-        engine::write(&store.db, batch, Durability::WithNextSync)?;
+        instance::write(&store.db, batch, Durability::WithNextSync)?;
         store.reclaimer.reclaim(index);
     }
     Ok(())
@@ -127,7 +127,7 @@ impl Backfill<'_> {
     }
 
     fn write_files(&self, mut entries: Sorted, directory: &Path) -> Result<Vec<PathBuf>> {
-        let options = engine::file_options();
+        let options = instance::file_options();
         let (mut paths, mut previous_key) = (Vec::new(), Vec::new());
         let mut next = entries.next_record()?;
         while next.is_some() {

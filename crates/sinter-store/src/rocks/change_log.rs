@@ -7,7 +7,7 @@
 use rocksdb::{DB, WriteBatch};
 use sinter_types::Result;
 
-use super::engine::log_family;
+use super::instance::log_family;
 use crate::errors;
 
 const PART_BYTES: usize = 256 << 10;

@@ -12,7 +12,7 @@ use rocksdb::{DB, WriteBatch};
 use sinter_catalog::Catalog;
 use sinter_types::Result;
 
-use super::engine::{self, Durability};
+use super::instance::{self, Durability};
 use super::metadata;
 use crate::{CounterId, Counters};
 
@@ -52,7 +52,7 @@ impl RocksCounters {
             }
         }
         if !orphans.is_empty() {
-            engine::write(db, orphans, Durability::WithNextSync)?;
+            instance::write(db, orphans, Durability::WithNextSync)?;
         }
         Ok(Self { db: db.clone(), counters: Mutex::new(counters) })
     }
@@ -65,7 +65,7 @@ impl RocksCounters {
             *counter = Counter::at(counter.next);
             metadata::add_counter(id, Some(counter.next), &mut batch)?;
         }
-        engine::write(&self.db, batch, Durability::Synced)
+        instance::write(&self.db, batch, Durability::Synced)
     }
 
     /// Moves the counter to `next`, first raising the ceiling if that is needed.
@@ -89,7 +89,7 @@ impl RocksCounters {
     fn store_ceiling(&self, id: CounterId, ceiling: u64, durability: Durability) -> Result<()> {
         let mut batch = WriteBatch::new();
         metadata::add_counter(id, Some(ceiling), &mut batch)?;
-        engine::write(&self.db, batch, durability)
+        instance::write(&self.db, batch, durability)
     }
 }
 

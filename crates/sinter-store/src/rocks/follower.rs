@@ -8,7 +8,7 @@ use sinter_catalog::{Catalog, Index, IndexId, IndexState, Table};
 use sinter_types::Result;
 
 use super::change_log;
-use super::engine::{self, Durability};
+use super::instance::{self, Durability};
 use crate::errors;
 use crate::format::entry::{self, EntryChanges};
 use crate::format::keys::Key;
@@ -114,5 +114,5 @@ fn write(db: &DB, pending: &mut Pending) -> Result<()> {
             None => batch.delete(key),
         }
     }
-    engine::write(db, batch, Durability::WithNextSync)
+    instance::write(db, batch, Durability::WithNextSync)
 }

@@ -6,10 +6,10 @@ mod check;
 mod counters;
 mod cursor;
 mod directory;
-mod engine;
 mod estimate;
 mod follower;
 mod group;
+mod instance;
 mod locking_scan;
 mod metadata;
 mod mutations;
@@ -70,13 +70,13 @@ impl RocksStore {
     pub fn close(&self) -> Result<()> {
         self.writer.close();
         self.counters.settle()?;
-        let families = [engine::data_family(&self.db)?, engine::log_family(&self.db)?];
+        let families = [instance::data_family(&self.db)?, instance::log_family(&self.db)?];
         self.db.flush_cfs_opt(&families, &FlushOptions::default()).map_err(errors::storage)
     }
 
     fn open_in(path: &Path, memory_bytes: usize) -> Result<RocksStore, OpenFailure> {
         let mut directory = Directory::open(path)?;
-        let db = engine::open(&directory.rocksdb(), memory_bytes, directory.is_new);
+        let db = instance::open(&directory.rocksdb(), memory_bytes, directory.is_new);
         let db = Arc::new(db.map_err(|error| match error.kind() {
             ErrorKind::IOError => OpenFailure::Unusable(io::Error::other(error)),
             _ => OpenFailure::Damaged(error.into_string()),

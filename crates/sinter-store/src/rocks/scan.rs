@@ -5,7 +5,7 @@ use std::ops::Range;
 use sinter_types::{Interrupt, Result, Row};
 
 use super::cursor::{IndexSource, Pair, dangling_entry};
-use super::engine::data_family;
+use super::instance::data_family;
 use super::view::View;
 use crate::format::row;
 use crate::{KeyRange, Scan, Visit, Visitor, errors};

@@ -13,9 +13,9 @@ use rocksdb::{DB, WriteBatch};
 use sinter_catalog::{Catalog, CatalogEdit, Difference, IndexId, IndexState};
 use sinter_types::{Error, Result, errors::internal};
 
-use super::engine::{self, Durability};
 use super::follower::IndexFollower;
 use super::group::Member;
+use super::instance::{self, Durability};
 use super::view::View;
 use super::{change_log, metadata, reclaim};
 use crate::format::log;
@@ -166,7 +166,7 @@ impl Writer {
         if state.is_closed {
             return Err(errors::shutting_down());
         }
-        engine::write(&self.db, batch, Durability::Synced).inspect_err(|error| {
+        instance::write(&self.db, batch, Durability::Synced).inspect_err(|error| {
             tracing::error!("cannot write to the data directory: {}", error.message())
         })
     }

@@ -1,0 +1,11 @@
+//! The `Store` contract, tested on RocksDB.
+
+#![cfg(test)]
+
+mod durability;
+mod fixture;
+mod isolation;
+mod locks;
+mod model;
+mod ranges;
+mod schema;
