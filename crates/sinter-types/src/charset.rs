@@ -166,3 +166,22 @@ fn latin1_character(byte: u8) -> char {
         _ => char::from(byte),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Charset::*;
+
+    #[test]
+    fn latin1_keeps_every_byte() {
+        let bytes = Vec::from_iter(0..=u8::MAX);
+        assert_eq!(Latin1.encode(&Latin1.decode(&bytes).unwrap()), bytes);
+        assert_eq!(*Latin1.encode("€中é"), *b"\x80?\xE9");
+    }
+
+    #[test]
+    fn decoding_stops_at_what_a_set_lacks() {
+        let bytes = ["aé😀".as_bytes(), b"\xFF"].concat();
+        let valid = [Ascii, Utf8mb3, Utf8mb4].map(|charset| charset.decode(&bytes).unwrap_err());
+        assert_eq!(valid, [1, 3, 7]);
+    }
+}

@@ -40,6 +40,7 @@ pub use error::{Error, Result};
 pub use float_text::{format_double, format_fixed};
 pub use interrupt::Interrupt;
 pub use json::{JSON_TOO_DEEP, Json, JsonEdit, JsonObject, JsonPath, JsonQuoted, JsonSyntaxError, base64_lines};
+pub use quote::escaped;
 pub use results::{
     ColumnOrigin, Outcome, Parameter, PreparedStatement, ResultColumn, ResultFormat, ResultSink,
     Status,

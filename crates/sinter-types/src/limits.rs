@@ -37,3 +37,5 @@ pub const MAX_JOINED_TABLES: usize = 61;
 pub const MAX_PARAMETERS: usize = 65_535;
 /// Bytes of a regular expression. Sinter's own: it bounds the memory that compiling takes.
 pub const MAX_REGEXP_BYTES: usize = 1 << 20;
+/// Memory for a compiled regular expression; Sinter's own limit. It has room for `\w{500}`.
+pub const MAX_COMPILED_REGEXP_BYTES: usize = 32 << 20;

@@ -15,7 +15,7 @@ pub(crate) fn quoted(text: &[u8], data_type: &DataType) -> String {
 }
 
 /// Bytes with `\xNN` for each that is not printable ASCII.
-pub(crate) fn escaped(bytes: &[u8]) -> String {
+pub fn escaped(bytes: &[u8]) -> String {
     let show = |byte: &u8| match byte {
         b' '..=b'~' => char::from(*byte).to_string(),
         _ => format!("\\x{byte:02X}"),

@@ -13,8 +13,8 @@ use sinter_types::{DataType, Json, JsonPath, Result, Value};
 pub(crate) use self::search::bind_member_of;
 pub(crate) use self::value::bind_json_value;
 use super::{Call, Signature};
-use crate::{Coercibility, Expr};
 use crate::errors::json_from_binary;
+use crate::{Coercibility, Expr};
 
 /// By position, each argument that is a literal and reads as a path.
 struct LiteralPaths(Vec<Option<JsonPath>>);
@@ -46,7 +46,9 @@ impl<'a> Call<'a> {
     fn document(&self, position: usize) -> Result<Cow<'a, Json>> {
         match self.value(position) {
             Value::Json(json) => Ok(Cow::Borrowed(json)),
-            Value::Text(text) => Json::parse_argument(text, position + 1, self.name()).map(Cow::Owned),
+            Value::Text(text) => {
+                Json::parse_argument(text, position + 1, self.name()).map(Cow::Owned)
+            }
             Value::Bytes(_) => Err(json_from_binary()),
             _ => Err(errors::not_a_document(position + 1, self.name())),
         }
@@ -77,11 +79,10 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// What a path without wildcards selects.
-    fn select_one<'d>(&self, document: &'d Json, path: usize) -> Result<Option<&'d Json>> {
-        let path = self.path(path)?;
-        path.require_single()?;
-        Ok(path.find(document).pop())
+    /// A path without wildcards.
+    fn single_path(&self, position: usize) -> Result<Cow<'a, JsonPath>> {
+        let path = self.path(position)?;
+        path.require_single().map(|()| path)
     }
 
     /// A result that may be larger or deeper than any argument.

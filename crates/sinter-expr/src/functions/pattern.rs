@@ -21,20 +21,34 @@ use crate::errors::wrong_parameters;
 use crate::{Expr, Settings};
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    Function::rewritten("regexp_instr", 2..=6, |operands, settings| bind(&INSTR, operands, settings)),
+    Function::rewritten("regexp_instr", 2..=6, |operands, settings| {
+        bind(&INSTR, operands, settings)
+    }),
     Function::rewritten("regexp_like", 2..=3, |operands, settings| bind(&LIKE, operands, settings)),
-    Function::rewritten("regexp_replace", 3..=6, |operands, settings| bind(&REPLACE, operands, settings)),
-    Function::rewritten("regexp_substr", 2..=5, |operands, settings| bind(&SUBSTR, operands, settings)),
+    Function::rewritten("regexp_replace", 3..=6, |operands, settings| {
+        bind(&REPLACE, operands, settings)
+    }),
+    Function::rewritten("regexp_substr", 2..=5, |operands, settings| {
+        bind(&SUBSTR, operands, settings)
+    }),
 ];
 
-static INSTR: Function = matching("regexp_instr", &[Collated, Collated, Int, Int, Int, Text], integer, instr);
+static INSTR: Function =
+    matching("regexp_instr", &[Collated, Collated, Int, Int, Int, Text], integer, instr);
 static LIKE: Function = matching("regexp_like", &[Collated, Collated, Text], boolean, like);
 static REPLACE: Function =
-    matching("regexp_replace", &[Collated, Collated, Text, Int, Int, Text], replace_type, replace).nullable();
+    matching("regexp_replace", &[Collated, Collated, Text, Int, Int, Text], replace_type, replace)
+        .nullable();
 static SUBSTR: Function =
-    matching("regexp_substr", &[Collated, Collated, Int, Int, Text], as_long_as_first, substr).nullable();
+    matching("regexp_substr", &[Collated, Collated, Int, Int, Text], as_long_as_first, substr)
+        .nullable();
 
-const fn matching(name: &'static str, takes: &'static [Takes], returns: Returns, body: Body) -> Function {
+const fn matching(
+    name: &'static str,
+    takes: &'static [Takes],
+    returns: Returns,
+    body: Body,
+) -> Function {
     Function::new(name, 2..=takes.len(), takes, returns, body).compares()
 }
 
@@ -44,7 +58,8 @@ struct LastPattern(Mutex<Option<Arc<Pattern>>>);
 
 fn bind(function: &'static Function, operands: Vec<Expr>, settings: &Settings) -> Result<Expr> {
     let strings = operands.iter().take(2).filter(|operand| has_collation(&operand.data_type));
-    let mut collations = strings.map(|operand| Derivation::of(operand, settings.collation).collation);
+    let mut collations =
+        strings.map(|operand| Derivation::of(operand, settings.collation).collation);
     if let (Some(subject), Some(pattern)) = (collations.next(), collations.next())
         && (subject == Collation::Binary) != (pattern == Collation::Binary)
     {
@@ -73,7 +88,8 @@ fn result(call: &Call, text: &str) -> Value {
 
 fn pattern(call: &Call, flags_position: usize) -> Result<Arc<Pattern>> {
     let letters = call.value(flags_position).as_text().unwrap_or_default();
-    let flags = Flags::parse(letters, call.collation).ok_or_else(|| wrong_arguments(call.name()))?;
+    let flags =
+        Flags::parse(letters, call.collation).ok_or_else(|| wrong_arguments(call.name()))?;
     let source = text(call, 1)?;
     let LastPattern(last) = call.prepared().ok_or_else(|| internal("a pattern has no cache"))?;
     let mut last = last.lock();
@@ -116,8 +132,11 @@ fn instr(call: &Call) -> Result<Value> {
         _ => return Err(wrong_arguments("regexp_instr: return_option must be 1 or 0.")),
     };
     // Unlike its relatives, this function hides what precedes the position from the pattern.
-    let start = start_offset(call, &subject, 2).ok().filter(|&start| start < subject.len().max(1));
-    let start = start.ok_or_else(errors::index_out_of_bounds)?;
+    let start = match start_offset(call, &subject, 2) {
+        Ok(start) if start < subject.len() => start,
+        _ if subject.is_empty() && call.int_or(2, 1) > 0 => 0,
+        _ => return Err(errors::index_out_of_bounds()),
+    };
     let matches = pattern.matches(&subject[start..], 0, call.host.interrupt());
     let Some(found) = occurrence(call, matches, 3)? else { return Ok(Value::Int(0)) };
     let offset = start + if gives_end { found.range().end } else { found.range().start };
@@ -126,14 +145,16 @@ fn instr(call: &Call) -> Result<Value> {
 
 fn substr(call: &Call) -> Result<Value> {
     let (pattern, subject) = (pattern(call, 4)?, text(call, 0)?);
-    let matches = pattern.matches(&subject, start_offset(call, &subject, 2)?, call.host.interrupt());
+    let matches =
+        pattern.matches(&subject, start_offset(call, &subject, 2)?, call.host.interrupt());
     let found = occurrence(call, matches, 3)?;
     Ok(found.map_or(Value::Null, |found| result(call, &subject[found.range()])))
 }
 
 fn replace(call: &Call) -> Result<Value> {
     let (pattern, subject, template) = (pattern(call, 5)?, text(call, 0)?, call.text(2)?);
-    let mut matches = pattern.matches(&subject, start_offset(call, &subject, 3)?, call.host.interrupt());
+    let mut matches =
+        pattern.matches(&subject, start_offset(call, &subject, 3)?, call.host.interrupt());
     let (mut replaced, mut copied) = (String::new(), 0);
     let mut next = occurrence(call, &mut matches, 4)?.filter(|_| !subject.is_empty());
     while let Some(found) = next {

@@ -79,7 +79,8 @@ impl<'a> Call<'a> {
     /// A string argument in the call's character set, which must be able to hold it.
     fn adapted(&self, position: usize) -> Result<Cow<'a, Value>> {
         let value = self.value(position);
-        let (from, to) = (self.argument_type(position).collation().charset(), self.collation.charset());
+        let (from, to) =
+            (self.argument_type(position).collation().charset(), self.collation.charset());
         let refuse = |bytes| errors::cannot_convert(bytes, from, to);
         match (value, self.collation) {
             (Value::Text(text), Collation::Binary) => {

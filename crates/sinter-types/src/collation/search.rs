@@ -2,6 +2,7 @@
 
 use super::Collation;
 use super::order::compare_weights;
+use super::table::Table;
 use crate::Charset;
 
 impl Collation {
@@ -16,7 +17,8 @@ impl Collation {
 
     /// Equality in which trailing spaces count, whether or not the collation pads.
     pub fn equals_unpadded(self, left: &str, right: &str) -> bool {
-        self.table().map_or(left == right, |table| compare_weights(table, left, right, false).is_eq())
+        self.table()
+            .map_or(left == right, |table| compare_weights(table, left, right, false).is_eq())
     }
 
     /// The byte offset of the first part of `haystack` that equals `needle`. As in MySQL, only
@@ -26,13 +28,19 @@ impl Collation {
             return haystack.find(needle);
         }
         let equals_needle = |part: &str| self.equals_unpadded(part, needle);
-        let mut starts = haystack.char_indices().map(|(offset, _)| offset);
+        let starts = haystack.char_indices().map(|(offset, _)| offset);
         if self.charset() == Charset::Latin1 {
             let ends = starts.clone().chain([haystack.len()]).skip(needle.chars().count());
             let mut parts = starts.zip(ends);
             return parts.find(|&(start, end)| equals_needle(&haystack[start..end])).map(|p| p.0);
         }
-        starts.find(|&start| haystack.get(start..start + needle.len()).is_some_and(equals_needle))
+        // The collations of the Unicode algorithm overlook a character that the part's end cuts.
+        let overlooks_cut = self.table().is_some_and(Table::follows_unicode);
+        starts.take_while(|start| start + needle.len() <= haystack.len()).find(|&start| {
+            let end = start + needle.len();
+            let end = if overlooks_cut { haystack.floor_char_boundary(end) } else { end };
+            haystack.get(start..end).is_some_and(equals_needle)
+        })
     }
 }
 

@@ -101,9 +101,14 @@ impl Table {
         self.weights_of(' ').next().unwrap_or_default()
     }
 
+    /// Whether the weights are those of the Unicode Collation Algorithm.
+    pub fn follows_unicode(&self) -> bool {
+        self.unlisted != Unlisted::CodePoint
+    }
+
     /// Whether `weight` is the first half of an implicit weight, whose second is 0x8000 or more.
     pub fn starts_pair(&self, weight: u16) -> bool {
-        self.unlisted != Unlisted::CodePoint && (0xFB00..0xFC00).contains(&weight)
+        self.follows_unicode() && (0xFB00..0xFC00).contains(&weight)
     }
 
     /// Whether LIKE takes one character for the other. In the Unicode collations, a character
@@ -116,7 +121,7 @@ impl Table {
         if let (Some(left @ 1..), Some(right @ 1..)) = (code(left), code(right)) {
             return left == right;
         }
-        if self.unlisted == Unlisted::CodePoint {
+        if !self.follows_unicode() {
             return self.weights_of(left).eq(self.weights_of(right));
         }
         self.listed(left.into()).is_some_and(|weights| self.listed(right.into()) == Some(weights))

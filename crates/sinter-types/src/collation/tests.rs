@@ -25,19 +25,19 @@ fn random_text(collation: Collation, random: &mut StdRng) -> String {
 #[test]
 fn every_character_has_the_weights_that_mysql_gives_it() {
     let digests = [
-("utf8mb4_0900_ai_ci", 2387735066352913),
-("utf8mb4_0900_bin", 2388139251565568),
-("utf8mb4_bin", 2388173614711808),
-("utf8mb4_general_ci", 2388170824565061),
-("utf8mb4_unicode_ci", 2387908156880925),
-("utf8mb3_general_ci", 136371011404101),
-("utf8mb3_unicode_ci", 136108343719965),
-("utf8mb3_bin", 136339441812480),
-("latin1_swedish_ci", 536789475586),
-("latin1_general_ci", 549797626344),
-("latin1_bin", 549748473728),
-("ascii_general_ci", 274684919472),
-("ascii_bin", 274874499008),
+        ("utf8mb4_0900_ai_ci", 2387735066352913),
+        ("utf8mb4_0900_bin", 2388139251565568),
+        ("utf8mb4_bin", 2388173614711808),
+        ("utf8mb4_general_ci", 2388170824565061),
+        ("utf8mb4_unicode_ci", 2387908156880925),
+        ("utf8mb3_general_ci", 136371011404101),
+        ("utf8mb3_unicode_ci", 136108343719965),
+        ("utf8mb3_bin", 136339441812480),
+        ("latin1_swedish_ci", 536789475586),
+        ("latin1_general_ci", 549797626344),
+        ("latin1_bin", 549748473728),
+        ("ascii_general_ci", 274684919472),
+        ("ascii_bin", 274874499008),
     ];
     for (name, digest) in digests {
         let collation = Collation::from_name(name).unwrap();
@@ -58,11 +58,13 @@ fn every_character_has_the_weights_that_mysql_gives_it() {
 #[test]
 fn keys_are_frozen() {
     let text: String = ('\0'..='\u{FFFF}').chain(ALPHABET.chars()).collect();
-    let digests = Collation::ALL.map(|collation| {
-        crc32fast::hash(&key(collation, &collation.charset().restrict(&text)))
-    });
-    let frozen = [2883281215, 2656323663, 1107793025, 391424347, 633952734, 3240907380, 4067103527, 3175110041, 323606866, 882296017, 1234015310, 4282517756, 1625173778, 2656323663];
- assert_eq!(digests, frozen);
+    let digests = Collation::ALL
+        .map(|collation| crc32fast::hash(&key(collation, &collation.charset().restrict(&text))));
+    let frozen = [
+        2883281215, 2656323663, 1107793025, 391424347, 633952734, 3240907380, 4067103527,
+        3175110041, 323606866, 882296017, 1234015310, 4282517756, 1625173778, 2656323663,
+    ];
+    assert_eq!(digests, frozen);
 }
 
 #[test]
@@ -105,7 +107,8 @@ fn key_order_equals_string_order() {
     for collation in Collation::ALL {
         for _ in 0..3000 {
             let start = random_text(collation, &mut random);
-            let [left, right] = [(); 2].map(|()| start.clone() + &random_text(collation, &mut random));
+            let [left, right] =
+                [(); 2].map(|()| start.clone() + &random_text(collation, &mut random));
             assert_eq!(
                 key(collation, &left).cmp(&key(collation, &right)),
                 collation.compare(&left, &right),

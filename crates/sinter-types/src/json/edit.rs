@@ -1,6 +1,6 @@
 //! Changing a document at a path. A path that leads nowhere changes nothing.
 
-use std::mem;
+use std::{mem, slice};
 
 use super::path::{Index, Leg};
 use super::{Json, JsonPath, errors};
@@ -30,7 +30,9 @@ impl JsonPath {
                 return Err(errors::not_an_array_cell());
             };
             return match descend(document, to_parent) {
-                Some((array @ Json::Array(_), depth)) => insert_cell(array, depth, *index, value),
+                Some((array @ Json::Array(_), depth)) if depth == to_parent.len() => {
+                    insert_cell(array, depth, *index, value)
+                }
                 _ => Ok(()),
             };
         }
@@ -49,7 +51,18 @@ impl JsonPath {
 
     pub fn remove(&self, document: &mut Json) -> Result<()> {
         self.require_single()?;
-        let (last, to_parent) = self.legs.split_last().ok_or_else(errors::vacuous_path)?;
+        if self.legs.is_empty() {
+            return Err(errors::vacuous_path());
+        }
+        // Leave out the last legs if they select their own parent, as `[0]` does with a scalar.
+        let (mut selected, mut steps) = (&mut *document, 0);
+        for (count, leg) in (1..).zip(&self.legs) {
+            let Some((next, depth)) = descend(selected, slice::from_ref(leg)) else {
+                return Ok(());
+            };
+            (selected, steps) = (next, if depth > 0 { count } else { steps });
+        }
+        let Some((last, to_parent)) = self.legs[..steps].split_last() else { return Ok(()) };
         match (descend(document, to_parent), last) {
             (Some((Json::Object(object), _)), Leg::Member(name)) => drop(object.remove(name)),
             (Some((Json::Array(elements), _)), Leg::Cell(index)) => {

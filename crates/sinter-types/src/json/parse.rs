@@ -32,7 +32,8 @@ type Parsed<T> = Result<T, JsonSyntaxError>;
 impl Json {
     /// Parses a function's argument, numbered from 1, and fails with the error for that.
     pub fn parse_argument(text: &str, number: usize, function: &str) -> Result<Self, Error> {
-        let describe = |reason, position| errors::invalid_argument(number, function, reason, position);
+        let describe =
+            |reason, position| errors::invalid_argument(number, function, reason, position);
         Self::parse(text).map_err(|error| error.into_error(describe))
     }
 

@@ -63,12 +63,25 @@ impl JsonPath {
         if self.can_match_many() { Err(errors::path_has_wildcard()) } else { Ok(()) }
     }
 
-    /// The selected values, each once, in MySQL's order.
+    /// The selected values, each once, in MySQL's order. To an index or a range, a value that is no
+    /// array counts as an array of itself.
     pub fn find<'a>(&self, document: &'a Json) -> Vec<&'a Json> {
+        self.search(document, true)
+    }
+
+    /// Like [`find`](Self::find), but only arrays have cells.
+    pub fn find_strictly<'a>(&self, document: &'a Json) -> Vec<&'a Json> {
+        self.search(document, false)
+    }
+
+    fn search<'a>(&self, document: &'a Json, wraps: bool) -> Vec<&'a Json> {
         let (mut found, mut parents) = (vec![document], Vec::new());
         let mut may_repeat = false;
         for leg in &self.legs {
             std::mem::swap(&mut found, &mut parents);
+            if !wraps && matches!(leg, Leg::Cell(_) | Leg::Range(..)) {
+                parents.retain(|parent| matches!(parent, Json::Array(_)));
+            }
             may_repeat |= *leg == Leg::Descendants;
             let mut seen = HashSet::new();
             let mut add = |value: &'a Json| {

@@ -94,7 +94,11 @@ fn keys_and_comparison_keep_mysqls_order() {
     for (left_rank, left) in values.iter().enumerate() {
         for (right_rank, right) in values.iter().enumerate() {
             let keys = written(left, Json::write_key).cmp(&written(right, Json::write_key));
-            assert_eq!([left.compare(right), keys], [left_rank.cmp(&right_rank); 2], "{left} {right}");
+            assert_eq!(
+                [left.compare(right), keys],
+                [left_rank.cmp(&right_rank); 2],
+                "{left} {right}"
+            );
         }
     }
     let hundreds = Json::Array(vec![Json::Decimal(Decimal::new(10_000, 2)), json("-0.0")]);

@@ -37,8 +37,8 @@ SELECT JSON_TYPE(x'31');
 -- > error 3144
 SELECT JSON_DEPTH('1'), JSON_DEPTH('[]'), JSON_DEPTH('[1, {"a": [2]}]'), JSON_LENGTH('1'), JSON_LENGTH('{"a": 1, "b": [1, 2, 3]}'), JSON_LENGTH('{"b": [1, 2, 3]}', '$.b'), JSON_LENGTH('{}', '$.b'), JSON_LENGTH('[[1, 2, 3], 4]', '$[*]');
 -- > | 1 | 1 | 4 | 1 | 2 | 3 | NULL | 2 |
-SELECT JSON_KEYS('{"bb": 1, "c": {"d": 2}}'), JSON_KEYS('{"c": {"d": 2}}', '$.c'), JSON_KEYS('[]'), JSON_KEYS('{}', '$.a');
--- > | ["c", "bb"] | ["d"] | NULL | NULL |
+SELECT JSON_KEYS('{"bb": 1, "c": {"d": 2}}'), JSON_KEYS('{"c": {"d": 2}}', '$.c'), JSON_KEYS('[]'), JSON_KEYS('{}', '$[0]'), JSON_KEYS('{}', '$.a');
+-- > | ["c", "bb"] | ["d"] | NULL | NULL | NULL |
 SELECT JSON_KEYS('{}', '$.*');
 -- > error 3149
 

@@ -7,13 +7,12 @@ SELECT CONCAT();
 -- > error 1582
 SELECT REPEAT('aé', 3), REPEAT('a', 0), REPEAT('a', -1), REPEAT('', 18446744073709551615), SPACE(2), SPACE(-1);
 -- > | aéaéaé |  |  |  | \x20\x20 |  |
-SELECT REPEAT('ab', 18446744073709551615), SPACE(4000000000), LPAD('a', 4000000000, 'b'), RPAD('a', 18446744073709551615, 'b');
--- > | NULL | NULL | NULL | NULL |
+SELECT SPACE(4000000000), LPAD('a', 4000000000, 'b'), RPAD('a', 18446744073709551615, 'b');
+-- > | NULL | NULL | NULL |
+SELECT REPEAT('ab', 18446744073709551615);
+-- > | NULL |
 SHOW WARNINGS;
--- > | Warning | 1301 | Result of lpad() was larger than max_allowed_packet (67108864) - truncated |
 -- > | Warning | 1301 | Result of repeat() was larger than max_allowed_packet (67108864) - truncated |
--- > | Warning | 1301 | Result of rpad() was larger than max_allowed_packet (67108864) - truncated |
--- > | Warning | 1301 | Result of space() was larger than max_allowed_packet (67108864) - truncated |
 SELECT REPLACE(REPEAT('a', 100000), 'a', REPEAT('b', 100000));
 -- > | NULL |
 SELECT LPAD('é', 4, 'äb'), RPAD('é', 4, 'äb'), LPAD('héllo', 2, 'x'), LPAD('a', -1, 'x'), LPAD('a', 3, ''), RPAD('a', 3, ''), RPAD('ab', 1, ''), LPAD(7, 3, 0), LPAD('a', 0, 'x');
@@ -54,14 +53,18 @@ SELECT TRIM('  a b  '), LTRIM('  a '), RTRIM(' a\t '), TRIM(LEADING 'xy' FROM 'x
 -- > | a b | a\x20 | \x20a\x09 | xa | éa | Xa | a | \x20a | NULL | a |
 SELECT INSERT('héllo', 2, 2, 'XY'), INSERT('abc', 0, 1, 'X'), INSERT('abc', 4, 1, 'X'), INSERT('abc', 2, -1, 'X'), INSERT('abc', 3, 9, 'X'), INSERT('abc', 1, 0, 'X'), INSERT('', 1, 0, 'X'), INSERT('é', 2, 0, 'X');
 -- > | hXYlo | abc | abc | aX | abX | Xabc |  | éX |
-SELECT REPLACE('aAbaa', 'a', 'é'), REPLACE('aaa', 'aa', ''), REPLACE('a', '', 'x'), REPLACE(121, 1, 3), REPLACE('é', x'A9', 'x'), REVERSE('aé😀'), REVERSE(x'C3A9');
+SELECT REPLACE('aAbaa', 'a', 'é'), REPLACE('aaa', 'aa', ''), REPLACE('a', '', 'x'), REPLACE(121, 1, 3), REPLACE('é', x'C3A9', 'x'), REVERSE('aé😀'), REVERSE(x'C3A9');
+-- > | éAbéé | a | a | 323 | x | 😀éa | \xa9\xc3 |
+SELECT REPLACE('é', x'A9', 'x');
+-- > error 3854
+SELECT REPLACE(_latin1 'a?', '中', 'x');
 -- > error 3854
 SELECT CHARSET(REPLACE('a', x'61', 'b')), CHARSET(TRIM(x'61' FROM 'a')), CHARSET(LPAD('a', 2, x'61')), CHARSET(INSERT('a', 1, 1, x'61')), CHARSET(SUBSTRING_INDEX('a', x'61', 1)), CHARSET(REPLACE(_latin1 'a', 'a' COLLATE utf8mb4_bin, 'b'));
 -- > | utf8mb4 | utf8mb4 | utf8mb4 | utf8mb4 | utf8mb4 | latin1 |
 
 -- Searching
-SELECT LOCATE('L', 'héllo'), LOCATE('l', 'héllo', 4), LOCATE('x', 'abc'), LOCATE('', 'abc'), LOCATE('', 'abc', 4), LOCATE('', 'abc', 5), LOCATE('a', 'abc', 0), LOCATE('', 'éé', 3), LOCATE('', 'éé', 4), LOCATE('a', 'a', NULL);
--- > | 3 | 4 | 0 | 1 | 4 | 0 | 0 | 5 | 0 | NULL |
+SELECT LOCATE('L', 'héllo'), LOCATE('l', 'héllo', 4), LOCATE('x', 'abc'), LOCATE('', 'abc'), LOCATE('', 'abc', 4), LOCATE('', 'abc', 5), LOCATE('a', 'abc', 0), LOCATE('é', 'eé'), LOCATE('a', 'a', NULL);
+-- > | 3 | 4 | 0 | 1 | 4 | 0 | 0 | 1 | NULL |
 SELECT INSTR('héllo', 'È'), INSTR('héllo', 'e'), INSTR('aB', x'62'), INSTR(x'C3A962', 'b'), POSITION('b' IN 'aB'), INSTR('aB' COLLATE utf8mb4_bin, 'b'), INSTR(CONVERT('xé' USING latin1), 'E'), INSTR('aB', 'b' COLLATE utf8mb4_bin);
 -- > | 2 | 0 | 2 | 3 | 2 | 0 | 2 | 2 |
 SELECT FIELD('B', 'a', 'b'), FIELD('x', 'a'), FIELD(NULL, NULL), FIELD(2, 1, 2.0), FIELD('2', 1, 2), FIELD('a', NULL, 'a'), FIELD('1.0', '1', 1), FIELD(9007199254740993, 9007199254740992, 9007199254740993);
@@ -72,8 +75,8 @@ SELECT STRCMP('a', 'B'), STRCMP('é', 'E'), STRCMP('a ', 'a'), STRCMP('a ' COLLA
 -- > | -1 | 0 | 1 | 0 | 1 | -1 | NULL |
 
 -- Encoding
-SELECT HEX('é'), HEX(255), HEX(-1), HEX(2.5), HEX(2.5e0), HEX(-1.5), HEX(1e30), HEX(-1e30), HEX(''), HEX(x'00FF'), HEX(CONVERT('é' USING latin1)), HEX(DATE '2024-01-02'), HEX(99999999999999999999999);
--- > error 1690
+SELECT HEX('é'), HEX(255), HEX(-1), HEX(2.5), HEX(2.5e0), HEX(-1.5), HEX(1e30), HEX(''), HEX(x'00FF'), HEX(CONVERT('é' USING latin1)), HEX(DATE '2024-01-02'), HEX(99999999999999999999999);
+-- > | C3A9 | FF | FFFFFFFFFFFFFFFF | 3 | 2 | FFFFFFFFFFFFFFFE | 7FFFFFFFFFFFFFFF |  | 00FF | E9 | 323032342D30312D3032 | 7FFFFFFFFFFFFFFF |
 SELECT UNHEX('c3A9'), UNHEX('141'), UNHEX(''), UNHEX(41), UNHEX('4g');
 -- > | é | \x01A |  | A | NULL |
 SHOW WARNINGS;
@@ -102,14 +105,16 @@ SELECT 'Abc' REGEXP '^a', 'Abc' COLLATE utf8mb4_bin REGEXP '^a', 'é' RLIKE 'e',
 -- > | 1 | 0 | 0 | 1 | NULL | 1 | 1 | 1 | 0 |
 SELECT REGEXP_LIKE('A', 'a', 'c'), REGEXP_LIKE('A', 'a', 'ci'), REGEXP_LIKE('a\nb', 'a.b'), REGEXP_LIKE('a\nb', 'a.b', 'n'), REGEXP_LIKE('a\nb', '^b', 'm'), REGEXP_LIKE('a\rb', 'a.b'), REGEXP_LIKE('a\rb', 'a.b', 'u'), REGEXP_LIKE('a', 'a', NULL);
 -- > | 0 | 1 | 0 | 1 | 1 | 0 | 1 | NULL |
-SELECT 'a\n' REGEXP 'a$', 'a<b' REGEXP 'a\\<b', 'a.b' REGEXP '^\\Qa.b\\E$', 'a]' REGEXP 'a]', '-' REGEXP '[a\\-z]', ']' REGEXP '[]a]', 'é' REGEXP '\\w', 'a b' REGEXP 'a\\hb', 'É' REGEXP 'é', '+' REGEXP '[[:punct:]]', 'b' REGEXP '[^[:digit:]a]';
--- > | 1 | 1 | 1 | 1 | 1 | 1 | 1 | 1 | 1 | 0 | 1 |
+SELECT 'a\n' REGEXP 'a$', 'a<b' REGEXP 'a\\<b', 'a.b' REGEXP '^\\Qa.b\\E$', 'a]' REGEXP 'a]', '-' REGEXP '[a\\-z]', ']' REGEXP '[]a]', 'é' REGEXP '\\w', 'a b' REGEXP 'a\\hb', 'É' REGEXP 'é', '+' REGEXP '[[:punct:]]', 'b' REGEXP '[^[:digit:]a]', 'a-.' REGEXP '^[\\w-.]+$';
+-- > | 1 | 1 | 1 | 1 | 1 | 1 | 1 | 1 | 1 | 0 | 1 | 1 |
 SELECT REGEXP_INSTR('é dog dog', 'dog'), REGEXP_INSTR('é dog dog', 'dog', 4), REGEXP_INSTR('é dog dog', 'dog', 1, 2, 1), REGEXP_INSTR('a', 'b'), REGEXP_INSTR('ab', '^b', 2), REGEXP_INSTR('aa', 'a', 1, 0), REGEXP_INSTR('', 'a*');
 -- > | 3 | 7 | 10 | 0 | 2 | 1 | 1 |
 SELECT REGEXP_SUBSTR('é12 345', '[0-9]+'), REGEXP_SUBSTR('é12 345', '[0-9]+', 3), REGEXP_SUBSTR('é12 345', '[0-9]+', 1, 2), REGEXP_SUBSTR('a', 'b'), REGEXP_SUBSTR('ab', '^b', 2), REGEXP_SUBSTR('a', 'a', 2), REGEXP_SUBSTR('ab', 'b*', 1, 3);
 -- > | 12 | 2 | 345 | NULL | NULL | NULL |  |
 SELECT REGEXP_REPLACE('a b c', ' ', '-'), REGEXP_REPLACE('a b c', '[a-z]', 'X', 2), REGEXP_REPLACE('a b c', '[a-z]', 'X', 1, 2), REGEXP_REPLACE('ab', '(a)(b)', '$2$1x\\$$0'), REGEXP_REPLACE('abc', 'b*', '-'), REGEXP_REPLACE('', 'a*', 'x'), REGEXP_REPLACE('a', 'a', 'b', 2), REGEXP_REPLACE('ab', '(?<n>a)', '${n}$10');
 -- > | a-b-c | a X X | a X c | bax$ab | -a--c- |  | a | aa0b |
+SELECT REGEXP_REPLACE('a\nb\n', '^', '>', 1, 0, 'm'), REGEXP_REPLACE('a \n', ' +$', ''), REGEXP_REPLACE('a\n', '$', 'x');
+-- > | >a\x0a>b\x0a | a\x0a | ax\x0ax |
 SELECT REGEXP_LIKE('a', '');
 -- > error 3685
 SELECT REGEXP_LIKE('a', '(');

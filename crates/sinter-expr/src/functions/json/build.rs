@@ -11,7 +11,9 @@ use crate::functions::definition::Body;
 use crate::functions::{Call, Function, MANY, Signature};
 
 pub(crate) static FUNCTIONS: &[Function] = &[
-    Function::new("json_array", 0..=MANY, &[JsonValue], document_type, array).sees_nulls().nullable(),
+    Function::new("json_array", 0..=MANY, &[JsonValue], document_type, array)
+        .sees_nulls()
+        .nullable(),
     editing("json_array_append", |call| edit(call, JsonEdit::ArrayAppend)),
     editing("json_array_insert", |call| edit(call, JsonEdit::ArrayInsert)),
     editing("json_insert", |call| edit(call, JsonEdit::Insert)),
@@ -19,7 +21,8 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     Function::new("json_merge_patch", 2..=MANY, &[Any], document_type, merge_patch)
         .sees_nulls()
         .nullable(),
-    Function::new("json_merge_preserve", 2..=MANY, &[Any], document_type, merge_preserve).nullable(),
+    Function::new("json_merge_preserve", 2..=MANY, &[Any], document_type, merge_preserve)
+        .nullable(),
     Function::new("json_object", 0..=MANY, &[String, JsonValue], pairs_after::<0>, object)
         .repeating(2)
         .sees_nulls()

@@ -10,7 +10,8 @@ use crate::typing::{INTEGER, string_type};
 
 pub(crate) static FUNCTIONS: &[Function] = &[
     describing("json_depth", integer, |call| Ok(depth(&*call.document(0)?).into())),
-    Function::new("json_extract", 2..=MANY, &[Any, Takes::String], document_type, extract).nullable(),
+    Function::new("json_extract", 2..=MANY, &[Any, Takes::String], document_type, extract)
+        .nullable(),
     Function::new("json_keys", 1..=2, &[Any, Takes::String], document_type, keys).nullable(),
     Function::new("json_length", 1..=2, &[Any, Takes::String], length_type, length).nullable(),
     describing("json_pretty", |_| text_type(u32::MAX.into()), pretty),
@@ -20,11 +21,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     describing("json_valid", boolean, valid),
 ];
 
-const fn describing(
-    name: &'static str,
-    returns: Returns,
-    body: Body,
-) -> Function {
+const fn describing(name: &'static str, returns: Returns, body: Body) -> Function {
     Function::new(name, 1..=1, &[Any], returns, body).nullable()
 }
 
@@ -56,7 +53,8 @@ fn extract(call: &Call) -> Result<Value> {
 
 fn keys(call: &Call) -> Result<Value> {
     let document = call.document(0)?;
-    let Some(Json::Object(object)) = call.select_one(&document, 1)? else { return Ok(Value::Null) };
+    let found = call.single_path(1)?.find_strictly(&document).pop();
+    let Some(Json::Object(object)) = found else { return Ok(Value::Null) };
     Ok(Json::Array(object.iter().map(|(name, _)| Json::String(name.into())).collect()).into())
 }
 

@@ -14,16 +14,24 @@ use crate::typing::BOOLEAN;
 use crate::{Coercibility, Expr, Settings};
 
 pub(crate) static FUNCTIONS: &[Function] = &[
-    Function::new("json_contains", 2..=3, &[Any, Any, Takes::String], test_type, json_contains).nullable(),
+    Function::new("json_contains", 2..=3, &[Any, Any, Takes::String], test_type, json_contains)
+        .nullable(),
     Function::new("json_contains_path", 3..=MANY, &[Any, Takes::String], test_type, contains_path)
         .nullable(),
     Function::new("json_overlaps", 2..=2, &[Any], test_type, overlaps).nullable(),
-    Function::new("json_search", 3..=MANY, &[Any, Text, Collated, Text, Takes::String], search_type, search)
-        .sees_nulls()
-        .nullable(),
+    Function::new(
+        "json_search",
+        3..=MANY,
+        &[Any, Text, Collated, Text, Takes::String],
+        search_type,
+        search,
+    )
+    .sees_nulls()
+    .nullable(),
 ];
 
-static MEMBER_OF: Function = Function::new("member of", 2..=2, &[JsonValue, Any], test_type, member_of);
+static MEMBER_OF: Function =
+    Function::new("member of", 2..=2, &[JsonValue, Any], test_type, member_of);
 
 pub(crate) fn bind_member_of(operands: Vec<Expr>, settings: &Settings) -> Result<Expr> {
     MEMBER_OF.bind(operands, settings)
@@ -56,7 +64,8 @@ impl<'a> ValueSet<'a> {
 fn overlaps(call: &Call) -> Result<Value> {
     let (left, right) = (call.document(0)?, call.document(1)?);
     if let (Json::Object(left), Json::Object(right)) = (&*left, &*right) {
-        let is_shared = |(name, value)| right.get(name).is_some_and(|other| other.compare(value).is_eq());
+        let is_shared =
+            |(name, value)| right.get(name).is_some_and(|other| other.compare(value).is_eq());
         return Ok(left.iter().any(is_shared).into());
     }
     let right = ValueSet::new(right.as_elements().iter().collect());
@@ -65,7 +74,8 @@ fn overlaps(call: &Call) -> Result<Value> {
 
 fn json_contains(call: &Call) -> Result<Value> {
     let (document, candidate) = (call.document(0)?, call.document(1)?);
-    Ok(call.select_one(&document, 2)?.map(|target| contains(target, &candidate)).into())
+    let target = call.single_path(2)?.find(&document).pop();
+    Ok(target.map(|target| contains(target, &candidate)).into())
 }
 
 fn contains(target: &Json, candidate: &Json) -> bool {
@@ -75,7 +85,11 @@ fn contains(target: &Json, candidate: &Json) -> bool {
             .all(|(name, wanted)| target.get(name).is_some_and(|value| contains(value, wanted))),
         (Json::Array(elements), _) => {
             let wanted = candidate.as_elements();
-            let known = ValueSet::new(if wanted.len() > 1 { elements.iter().collect() } else { Vec::new() });
+            let known = ValueSet::new(if wanted.len() > 1 {
+                elements.iter().collect()
+            } else {
+                Vec::new()
+            });
             wanted.iter().all(|wanted| {
                 known.has(wanted) || elements.iter().any(|element| contains(element, wanted))
             })
@@ -113,7 +127,8 @@ fn search_type(signature: &mut Signature) -> Result<DataType> {
 }
 
 fn search(call: &Call) -> Result<Value> {
-    if call.values.iter().enumerate().any(|(position, value)| position != ESCAPE && value.is_null()) {
+    if call.values.iter().enumerate().any(|(position, value)| position != ESCAPE && value.is_null())
+    {
         return Ok(Value::Null);
     }
     let (document, all) = (call.document(0)?, wants_all(call)?);
@@ -139,16 +154,20 @@ fn search(call: &Call) -> Result<Value> {
 fn matching_strings<'a>(call: &Call, document: &'a Json) -> Result<Vec<&'a Json>> {
     let pattern = String::from_utf8_lossy(call.bytes(2)?);
     let mut escape = call.value(ESCAPE).as_text().unwrap_or("\\").chars();
-    let (escape, None) = (escape.next(), escape.next()) else { return Err(wrong_arguments("ESCAPE")) };
+    let (escape, None) = (escape.next(), escape.next()) else {
+        return Err(wrong_arguments("ESCAPE"));
+    };
 
     let (mut matches, mut seen) = (Vec::new(), HashSet::new());
     for position in ESCAPE + 1..call.values.len().max(ESCAPE + 2) {
-        let mut pending = call.path(position)?.find(document);
+        let mut pending = call.path(position)?.find_strictly(document);
         pending.reverse();
         while let Some(value) = pending.pop() {
             match value {
                 _ if !seen.insert(ptr::from_ref(value)) => {}
-                Json::String(text) if call.collation.like(text, &pattern, escape) => matches.push(value),
+                Json::String(text) if call.collation.like(text, &pattern, escape) => {
+                    matches.push(value)
+                }
                 _ => pending.extend(value.children().rev()),
             }
         }

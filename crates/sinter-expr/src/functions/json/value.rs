@@ -22,7 +22,11 @@ const COLLATION: Collation = Collation::Utf8mb4_0900Bin;
 const LONG_TEXT: DataType =
     DataType::String { form: StringForm::Large, length: u32::MAX, collation: COLLATION };
 
-pub(crate) fn bind_json_value(call: &ast::JsonValue, document: Expr, settings: &Settings) -> Result<Expr> {
+pub(crate) fn bind_json_value(
+    call: &ast::JsonValue,
+    document: Expr,
+    settings: &Settings,
+) -> Result<Expr> {
     JsonPath::parse(&call.path)?;
     let data_type = result_type(call.returning, settings)?;
     let mut arguments = vec![document, Expr::literal(call.path.as_str().into(), LONG_TEXT)];
@@ -102,7 +106,8 @@ fn sql_value(json: &Json, wanted: &DataType) -> (Value, DataType) {
 /// Converts to the result's type as a strict INSERT would, so that nothing is cut or clamped.
 fn fitted(call: &Call, value: Value, from: &DataType) -> Result<Value> {
     let Context { time_zone, now, .. } = call.context;
-    let strict = Context { strict: true, time_zone: time_zone.clone(), now: *now, ..Context::default() };
+    let strict =
+        Context { strict: true, time_zone: time_zone.clone(), now: *now, ..Context::default() };
     let target = Target { table: "", column: "", row: 1 };
     assign(value, from, call.data_type, target, &strict).map_err(|_| {
         let kind = match call.data_type {

@@ -5,7 +5,7 @@ use std::iter;
 use std::ops::Range;
 
 use regex::{Regex, RegexBuilder};
-use sinter_types::limits::MAX_REGEXP_BYTES;
+use sinter_types::limits::{MAX_COMPILED_REGEXP_BYTES, MAX_REGEXP_BYTES};
 use sinter_types::{Collation, Interrupt, Result};
 
 use super::errors;
@@ -67,6 +67,7 @@ impl Pattern {
             .multi_line(flags.multi_line)
             .dot_matches_new_line(flags.dot_matches_all)
             .crlf(!flags.unix_lines)
+            .size_limit(MAX_COMPILED_REGEXP_BYTES)
             .build()
             .map_err(|error| match error {
                 regex::Error::CompiledTooBig(_) => errors::too_big(),
@@ -83,7 +84,11 @@ impl Pattern {
     }
 
     pub fn is_match(&self, subject: &str) -> bool {
-        self.regex.is_match(subject)
+        if self.flags.multi_line {
+            self.find(subject, 0).is_some()
+        } else {
+            self.regex.is_match(subject)
+        }
     }
 
     /// Unlike the crate's iterator, this also yields an empty match right after a longer one.
@@ -95,7 +100,9 @@ impl Pattern {
     ) -> impl Iterator<Item = Result<Match>> {
         let following = move |previous: &Match| match previous.range() {
             Range { start, end } if start < end => self.find(subject, end),
-            Range { end, .. } => self.find(subject, end + subject[end..].chars().next()?.len_utf8()),
+            Range { end, .. } => {
+                self.find(subject, end + subject[end..].chars().next()?.len_utf8())
+            }
         };
         iter::successors(self.find(subject, start), following)
             .map(|found| interrupt.check().map(|()| found))
@@ -103,6 +110,11 @@ impl Pattern {
 
     fn find(&self, subject: &str, start: usize) -> Option<Match> {
         let captures = self.regex.captures_at(subject, start)?;
+        // For ICU no line starts after a final line break.
+        let is_after_last_line = !subject.is_empty() && captures.get(0)?.start() == subject.len();
+        if is_after_last_line && self.source.starts_with('^') && !self.source.contains('|') {
+            return None;
+        }
         let mark = self.end_marks.iter().find_map(|&number| captures.get(number));
         let end = mark.map_or(subject.len(), |mark| mark.start());
         let range = |&number| {
@@ -122,22 +134,26 @@ impl Pattern {
             if let Some(reference) = template.strip_prefix('$') {
                 template = reference;
                 let number = self.take_group(&mut template);
-                let range = number.and_then(|n| found.0.get(n).ok_or_else(errors::index_out_of_bounds));
+                let range =
+                    number.and_then(|n| found.0.get(n).ok_or_else(errors::index_out_of_bounds));
                 return Some(range.map(|range| subject[range.clone()].into()));
             }
             if let Some(quoted) = template.strip_prefix('\\') {
                 template = quoted;
-                return take_quoted(&mut template).map(|character| Ok(character.to_string().into()));
+                return take_quoted(&mut template)
+                    .map(|character| Ok(character.to_string().into()));
             }
             let plain;
-            (plain, template) = template.split_at(template.find(['$', '\\']).unwrap_or(template.len()));
+            (plain, template) =
+                template.split_at(template.find(['$', '\\']).unwrap_or(template.len()));
             (!plain.is_empty()).then_some(Ok(plain.into()))
         })
     }
 
     /// Takes `{name}`, or as many digits as still make the number of a group.
     fn take_group(&self, template: &mut &str) -> Result<usize> {
-        if let Some((name, rest)) = template.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
+        if let Some((name, rest)) = template.strip_prefix('{').and_then(|rest| rest.split_once('}'))
+        {
             *template = rest;
             let number = self.regex.capture_names().position(|other| other == Some(name));
             let written = self.groups.iter().position(|&group| Some(group) == number);

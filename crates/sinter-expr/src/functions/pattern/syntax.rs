@@ -49,6 +49,7 @@ impl Translator<'_> {
             ('~', _) => self.literal("~"),
             ('$', 0) => self.end_of_text("$"),
             ('(', 0) if self.rest.as_str().starts_with("?>") => return Err(needs("atomic groups")),
+            ('(', 0) if self.take("?#") => drop(self.take_until(")")),
             ('*' | '+' | '?' | '}', 0) => return self.quantifier_end(character),
             _ => self.out.push(character),
         }
@@ -75,7 +76,8 @@ impl Translator<'_> {
     }
 
     fn end_of_text(&mut self, anchor: &str) {
-        let line_break = if self.unix_lines { r"\n".into() } else { format!(r"\r\n|[{VERTICAL_SPACE}]") };
+        let line_break =
+            if self.unix_lines { r"\n".into() } else { format!(r"\r\n|[{VERTICAL_SPACE}]") };
         let unique = self.out.len();
         self.out += &format!(r"(?:{anchor}|(?<{END_MARK}{unique}>)(?:{line_break})\z)");
     }
@@ -117,12 +119,20 @@ impl Translator<'_> {
     fn escape(&mut self) -> Result<()> {
         let letter = self.rest.next().ok_or_else(errors::bad_escape)?;
         match letter {
+            // A hyphen after a class starts no range.
+            'd' | 'D' | 's' | 'S' | 'w' | 'W'
+                if self.set_depth > 0
+                    && !self.rest.as_str().starts_with("--")
+                    && self.take("-") =>
+            {
+                self.out.extend(['\\', letter, '\\', '-']);
+            }
             'p' | 'P' | 'x' if self.take("{") => {
                 let name = self.take_until("}");
                 self.out += &format!("\\{letter}{{{name}}}");
             }
-            'a' | 'A' | 'b' | 'B' | 'd' | 'D' | 'f' | 'n' | 'p' | 'P' | 'r' | 's' | 'S' | 't' | 'u'
-            | 'U' | 'w' | 'W' | 'x' | 'z' => self.out.extend(['\\', letter]),
+            'a' | 'A' | 'b' | 'B' | 'd' | 'D' | 'f' | 'n' | 'p' | 'P' | 'r' | 's' | 'S' | 't'
+            | 'u' | 'U' | 'w' | 'W' | 'x' | 'z' => self.out.extend(['\\', letter]),
             'h' => self.out += &format!("[{HORIZONTAL_SPACE}]"),
             'H' => self.out += &format!("[^{HORIZONTAL_SPACE}]"),
             'v' => self.out += &format!("[{VERTICAL_SPACE}]"),

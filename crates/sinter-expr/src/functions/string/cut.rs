@@ -14,10 +14,18 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     Function::new("left", 2..=2, &[Collated, Int], end_type, left).nullable(),
     Function::rewritten("ltrim", 1..=1, |operands, settings| TRIM_LEADING.bind(operands, settings)),
     Function::new("right", 2..=2, &[Collated, Int], end_type, right).nullable(),
-    Function::rewritten("rtrim", 1..=1, |operands, settings| TRIM_TRAILING.bind(operands, settings)),
+    Function::rewritten("rtrim", 1..=1, |operands, settings| {
+        TRIM_TRAILING.bind(operands, settings)
+    }),
     Function::new("substr", 2..=3, &[Collated, Int], substring_type, substring).nullable(),
-    Function::new("substring_index", 3..=3, &[Collated, String, Int], as_long_as_first, substring_index)
-        .nullable(),
+    Function::new(
+        "substring_index",
+        3..=3,
+        &[Collated, String, Int],
+        as_long_as_first,
+        substring_index,
+    )
+    .nullable(),
 ];
 
 static TRIM_BOTH: Function = trim_named("trim", |call| trim(call, TrimSide::Both));
@@ -29,7 +37,11 @@ const fn trim_named(name: &'static str, body: Body) -> Function {
 }
 
 /// `operands` are what to remove, if that was written, and then the string.
-pub(crate) fn bind_trim(side: TrimSide, mut operands: Vec<Expr>, settings: &Settings) -> Result<Expr> {
+pub(crate) fn bind_trim(
+    side: TrimSide,
+    mut operands: Vec<Expr>,
+    settings: &Settings,
+) -> Result<Expr> {
     operands.reverse();
     match side {
         TrimSide::Both => &TRIM_BOTH,

@@ -4,7 +4,9 @@ use base64::alphabet::STANDARD;
 use base64::engine::{Engine, GeneralPurpose, GeneralPurposeConfig};
 use sinter_types::errors::unsupported;
 use sinter_types::limits::MAX_DECIMAL_SCALE;
-use sinter_types::{Charset, Collation, DataType, Decimal, Result, Value, base64_lines, format_fixed};
+use sinter_types::{
+    Charset, Collation, DataType, Decimal, Result, Value, base64_lines, format_fixed,
+};
 
 use super::errors;
 use crate::coercibility::Coercibility;
@@ -15,22 +17,28 @@ use crate::typing::string_type;
 use crate::{Expr, Settings, cast};
 
 pub(crate) static FUNCTIONS: &[Function] = &[
-    Function::new("format", 2..=3, &[Number, Int, Text], format_type, format).sees_nulls().nullable(),
+    Function::new("format", 2..=3, &[Number, Int, Text], format_type, format)
+        .sees_nulls()
+        .nullable(),
     Function::new("from_base64", 1..=1, &[Bytes], from_base64_type, from_base64).nullable(),
     Function::rewritten("hex", 1..=1, bind_hex),
     Function::new("to_base64", 1..=1, &[Bytes], to_base64_type, to_base64).nullable(),
     Function::new("unhex", 1..=1, &[Bytes], unhex_type, unhex).nullable(),
-    Function::new("weight_string", 1..=1, &[Collated], weight_string_type, weight_string).nullable(),
+    Function::new("weight_string", 1..=1, &[Collated], weight_string_type, weight_string)
+        .nullable(),
 ];
 
-static CHAR: Function = Function::new("char", 1..=MANY, &[Int], char_type, char).sees_nulls().nullable();
+static CHAR: Function =
+    Function::new("char", 1..=MANY, &[Int], char_type, char).sees_nulls().nullable();
 static HEX_OF_BYTES: Function = Function::new("hex", 1..=1, &[Bytes], hex_type, hex).nullable();
 static HEX_OF_NUMBER: Function =
     Function::new("hex", 1..=1, &[Int], |signature| signature.string(16), hex_of_number).nullable();
 
 /// Like MySQL, it ignores the spare bits of the last digit.
-const BASE64: GeneralPurpose =
-    GeneralPurpose::new(&STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &STANDARD,
+    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
+);
 
 fn binary_type(bytes: u64) -> Result<DataType> {
     Ok(string_type(bytes, Collation::Binary))
@@ -114,7 +122,8 @@ fn char_type(signature: &mut Signature) -> Result<DataType> {
 
 fn char(call: &Call) -> Result<Value> {
     let codes = call.values.iter().filter_map(|value| value.as_int()).map(|code| code as u32);
-    let significant = |code: u32| code.to_be_bytes().into_iter().skip((code | 1).leading_zeros() as usize / 8);
+    let significant =
+        |code: u32| code.to_be_bytes().into_iter().skip((code | 1).leading_zeros() as usize / 8);
     Ok(Value::Bytes(codes.flat_map(significant).collect()))
 }
 
@@ -141,7 +150,10 @@ fn format(call: &Call) -> Result<Value> {
     let (integer, fraction) = magnitude.split_once('.').unwrap_or((magnitude, ""));
     let groups: Vec<_> = integer.as_bytes().rchunks(3).rev().collect();
     let point = if fraction.is_empty() { "" } else { point };
-    call.joined(&[sign.as_bytes(), &groups.join(&thousands), point.as_bytes(), fraction.as_bytes()], b"")
+    call.joined(
+        &[sign.as_bytes(), &groups.join(&thousands), point.as_bytes(), fraction.as_bytes()],
+        b"",
+    )
 }
 
 /// The locale's marks for thousands and for the fraction.

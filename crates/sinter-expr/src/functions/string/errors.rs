@@ -1,4 +1,4 @@
-use sinter_types::{Charset, Error};
+use sinter_types::{Charset, Error, escaped};
 
 sinter_types::mysql_errors! {
     unknown_locale(name) = 1649 "HY000" "Unknown locale: '{name}'";
@@ -8,10 +8,6 @@ sinter_types::mysql_errors! {
 
 pub fn cannot_convert(bytes: &[u8], from: Charset, to: Charset) -> Error {
     const SHOWN_BYTES: usize = 6;
-    let show = |&byte: &u8| match byte {
-        b' '..=b'~' => char::from(byte).to_string(),
-        _ => format!("\\x{byte:02X}"),
-    };
-    let excerpt: String = bytes.iter().take(SHOWN_BYTES).map(show).collect();
+    let excerpt = escaped(&bytes[..bytes.len().min(SHOWN_BYTES)]);
     conversion_failed(excerpt + if bytes.len() > SHOWN_BYTES { "..." } else { "" }, from, to)
 }

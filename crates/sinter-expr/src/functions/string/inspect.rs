@@ -18,7 +18,9 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     Function::new("find_in_set", 2..=2, &[Collated], narrow::<3>, find_in_set).compares(),
     Function::new("instr", 2..=2, &[Collated, String], narrow::<11>, |call| locate(call, 0, 1)),
     measure("length", |call| Ok(byte_length(call).into())),
-    Function::new("locate", 2..=3, &[String, Collated, Int], narrow::<11>, |call| locate(call, 1, 0)),
+    Function::new("locate", 2..=3, &[String, Collated, Int], narrow::<11>, |call| {
+        locate(call, 1, 0)
+    }),
     Function::new("ord", 1..=1, &[Collated], integer, ord),
     Function::new("strcmp", 2..=2, &[Collated], narrow::<2>, strcmp).compares(),
 ];
@@ -52,7 +54,9 @@ fn ascii(call: &Call) -> Result<Value> {
 }
 
 fn ord(call: &Call) -> Result<Value> {
-    Ok(Value::Int(first_character(call).into_iter().fold(0, |sum, byte| sum << 8 | i128::from(byte))))
+    Ok(Value::Int(
+        first_character(call).into_iter().fold(0, |sum, byte| sum << 8 | i128::from(byte)),
+    ))
 }
 
 fn strcmp(call: &Call) -> Result<Value> {
@@ -93,7 +97,8 @@ fn find_in_set(call: &Call) -> Result<Value> {
 
 fn bind_field(operands: Vec<Expr>, settings: &Settings) -> Result<Expr> {
     let typed = || operands.iter().filter(|operand| operand.data_type != DataType::Null);
-    let is_exact = |operand: &Expr| operand.data_type.is_numeric() && operand.numeric() != Numeric::Double;
+    let is_exact =
+        |operand: &Expr| operand.data_type.is_numeric() && operand.numeric() != Numeric::Double;
     let function = if !typed().any(|operand| operand.data_type.is_numeric()) {
         &FIELD_OF_STRINGS
     } else if typed().all(is_exact) {
@@ -106,7 +111,8 @@ fn bind_field(operands: Vec<Expr>, settings: &Settings) -> Result<Expr> {
 
 fn field(call: &Call) -> Result<Value> {
     let wanted = call.value(0);
-    let is_wanted = |value: &Value| !value.is_null() && value.compare(wanted, call.collation).is_eq();
+    let is_wanted =
+        |value: &Value| !value.is_null() && value.compare(wanted, call.collation).is_eq();
     Ok(ordinal(call.values.iter().skip(1).position(|value| is_wanted(value))))
 }
 

@@ -13,8 +13,14 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         .sees_nulls()
         .nullable(),
     Function::new("elt", 2..=MANY, &[Int, Collated], elt_type, elt).sees_nulls().nullable(),
-    Function::new("export_set", 3..=5, &[Int, Collated, Collated, Collated, Int], export_set_type, export_set)
-        .nullable(),
+    Function::new(
+        "export_set",
+        3..=5,
+        &[Int, Collated, Collated, Collated, Int],
+        export_set_type,
+        export_set,
+    )
+    .nullable(),
     Function::new("lpad", 3..=3, &[Collated, Int, String], pad_type, |call| pad(call, true))
         .nullable(),
     Function::new("make_set", 2..=MANY, &[Int, Collated], make_set_type, make_set)
@@ -52,7 +58,8 @@ fn concat_ws_type(signature: &mut Signature) -> Result<DataType> {
 }
 
 fn separated_type(signature: &Signature, separator: u64) -> Result<DataType> {
-    signature.string(lengths(signature, 1).map(|length| length + separator).sum::<u64>() - separator)
+    signature
+        .string(lengths(signature, 1).map(|length| length + separator).sum::<u64>() - separator)
 }
 
 fn concat_ws(call: &Call) -> Result<Value> {

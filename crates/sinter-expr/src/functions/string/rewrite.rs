@@ -4,12 +4,13 @@ use memchr::memmem;
 use sinter_types::{Collation, DataType, Result, Value};
 
 use super::as_long_as_first;
+use crate::functions::Takes::{Collated, Int};
 use crate::functions::definition::Body;
 use crate::functions::{Call, Function, Signature, Takes};
-use crate::functions::Takes::{Collated, Int};
 
 pub(crate) static FUNCTIONS: &[Function] = &[
-    Function::new("insert", 4..=4, &[Collated, Int, Int, Takes::String], insert_type, insert).nullable(),
+    Function::new("insert", 4..=4, &[Collated, Int, Int, Takes::String], insert_type, insert)
+        .nullable(),
     same_length("lower", lower),
     Function::new("quote", 1..=1, &[Collated], quote_type, quote).sees_nulls().nullable(),
     Function::new("replace", 3..=3, &[Collated, Takes::String], replace_type, replace).nullable(),
@@ -53,7 +54,8 @@ fn insert_type(signature: &mut Signature) -> Result<DataType> {
 fn insert(call: &Call) -> Result<Value> {
     let (subject, start, new) = (call.characters(0), call.count(1)?, call.adapted(3)?);
     // MySQL lets a string grow at its end only if it has more bytes than characters.
-    if !(1..=subject.bytes.len().min(subject.count() + 1)).contains(&start) {
+    let grows = call.collation.charset().is_unicode() && subject.wide.is_some();
+    if !(1..=subject.count() + usize::from(grows)).contains(&start) {
         return call.string(subject.bytes);
     }
     let (head, rest) = subject.split(start - 1);
@@ -62,7 +64,8 @@ fn insert(call: &Call) -> Result<Value> {
 }
 
 fn replace_type(signature: &mut Signature) -> Result<DataType> {
-    signature.string(signature.length(0).saturating_mul(signature.length(2).saturating_sub(1).max(1)))
+    signature
+        .string(signature.length(0).saturating_mul(signature.length(2).saturating_sub(1).max(1)))
 }
 
 fn replace(call: &Call) -> Result<Value> {
@@ -73,7 +76,8 @@ fn replace(call: &Call) -> Result<Value> {
     }
     let finder = memmem::Finder::new(old);
     let count = finder.find_iter(subject).count();
-    let length = (subject.len() - count * old.len()).saturating_add(count.saturating_mul(new.len()));
+    let length =
+        (subject.len() - count * old.len()).saturating_add(count.saturating_mul(new.len()));
     call.bounded(length, || {
         let (mut replaced, mut copied) = (Vec::with_capacity(length), 0);
         for offset in finder.find_iter(subject) {
@@ -126,5 +130,8 @@ fn soundex(call: &Call) -> Result<Value> {
     let mut digits: Vec<_> = [first].into_iter().chain(letters).filter_map(digit).collect();
     digits.dedup();
     let digits = digits.into_iter().skip(digit(first).is_some().into()).map(char::from);
-    call.string(format!("{:0<SOUNDEX_LENGTH$}", String::from_iter([first].into_iter().chain(digits))))
+    call.string(format!(
+        "{:0<SOUNDEX_LENGTH$}",
+        String::from_iter([first].into_iter().chain(digits))
+    ))
 }
