@@ -120,10 +120,8 @@ impl Leg {
             (Self::AnyMember, Json::Object(_)) | (Self::AnyCell, Json::Array(_)) => {
                 add_all(&mut parent.children());
             }
-            (Self::Descendants, _) => {
-                if add(parent) {
-                    parent.children().for_each(|child| self.select(child, add));
-                }
+            (Self::Descendants, _) if add(parent) => {
+                parent.children().for_each(|child| self.select(child, add));
             }
             _ => {}
         }

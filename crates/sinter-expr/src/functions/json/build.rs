@@ -46,11 +46,32 @@ fn pairs_after<const SINGLES: usize>(signature: &mut Signature) -> Result<DataTy
     document_type(signature)
 }
 
+/// Whether the arguments after the first fit in one result. Asked before any of them is copied.
+fn fits(call: &Call) -> Result<bool> {
+    let mut bytes = 0;
+    for value in call.values.iter().skip(1) {
+        bytes += match &**value {
+            Value::Json(json) => json.approximate_bytes(),
+            other => other.as_bytes().map_or(0, <[u8]>::len),
+        };
+        if !call.allows_bytes(bytes)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 fn array(call: &Call) -> Result<Value> {
+    if !fits(call)? {
+        return Ok(Value::Null);
+    }
     call.grown(Json::Array((0..call.values.len()).map(|position| call.element(position)).collect()))
 }
 
 fn object(call: &Call) -> Result<Value> {
+    if !fits(call)? {
+        return Ok(Value::Null);
+    }
     let member = |position| match call.value(position) {
         Value::Null => Err(null_member_name()),
         _ => Ok((call.unicode_text(position)?.into(), call.element(position + 1))),
@@ -59,7 +80,7 @@ fn object(call: &Call) -> Result<Value> {
 }
 
 fn edit(call: &Call, edit: JsonEdit) -> Result<Value> {
-    if call.value(0).is_null() {
+    if call.value(0).is_null() || !fits(call)? {
         return Ok(Value::Null);
     }
     let mut document = call.document(0)?.into_owned();
@@ -86,6 +107,9 @@ fn deprecated_merge_type(signature: &mut Signature) -> Result<DataType> {
 }
 
 fn merge_preserve(call: &Call) -> Result<Value> {
+    if !fits(call)? {
+        return Ok(Value::Null);
+    }
     let mut merged = call.document(0)?.into_owned();
     for position in 1..call.values.len() {
         merged = preserving(merged, call.document(position)?.into_owned());

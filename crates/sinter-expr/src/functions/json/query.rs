@@ -1,5 +1,7 @@
 //! Functions that extract from documents, describe them, and turn them into text.
 
+use std::fmt::{self, Display, Write};
+
 use sinter_types::{Collation, DataType, JSON_TOO_DEEP, Json, JsonQuoted, Result, Value};
 
 use super::{document_type, unquoted};
@@ -29,8 +31,18 @@ fn text_type(characters: u64) -> Result<DataType> {
     Ok(string_type(characters, Collation::Utf8mb4Bin))
 }
 
-fn bounded_text(call: &Call, text: String) -> Result<Value> {
-    Ok(call.allows_bytes(text.len())?.then_some(text).into())
+/// Stops printing once the text is too long for a result.
+fn bounded_text(call: &Call, text: impl Display) -> Result<Value> {
+    struct Bounded(String, usize);
+    impl Write for Bounded {
+        fn write_str(&mut self, piece: &str) -> fmt::Result {
+            self.0.push_str(piece);
+            if self.0.len() > self.1 { Err(fmt::Error) } else { Ok(()) }
+        }
+    }
+    let mut out = Bounded(String::new(), call.context.max_allowed_packet);
+    _ = write!(out, "{text}");
+    Ok(call.allows_bytes(out.0.len())?.then_some(out.0).into())
 }
 
 fn extract(call: &Call) -> Result<Value> {
@@ -86,11 +98,11 @@ fn valid(call: &Call) -> Result<Value> {
 }
 
 fn pretty(call: &Call) -> Result<Value> {
-    bounded_text(call, format!("{:#}", call.document(0)?))
+    bounded_text(call, format_args!("{:#}", call.document(0)?))
 }
 
 fn quote(call: &Call) -> Result<Value> {
-    bounded_text(call, JsonQuoted(call.unicode_text(0)?).to_string())
+    bounded_text(call, JsonQuoted(call.unicode_text(0)?))
 }
 
 fn unquote(call: &Call) -> Result<Value> {
