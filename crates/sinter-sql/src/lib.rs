@@ -6,6 +6,7 @@
 //!
 //! Expressions and queries turn back into SQL through `Display`.
 
+mod charsets;
 mod keywords;
 mod lexer;
 mod parser;
@@ -14,5 +15,6 @@ mod print;
 pub mod ast;
 pub mod errors;
 
+pub use charsets::{charset_named, collation_named};
 pub use parser::{Dialect, Parsed, Parser, parse_expression};
 pub use print::{quote_identifier, quote_string};

@@ -84,7 +84,7 @@ pub struct TableOptions {
 pub struct ColumnDefinition {
     pub name: String,
     pub column_type: ColumnType,
-    /// NULL or NOT NULL, where it is written.
+    /// NULL or NOT NULL, where it is written or another attribute implies it.
     pub nullable: Option<bool>,
     pub default: Option<DefaultClause>,
     /// `ON UPDATE CURRENT_TIMESTAMP`, with its precision.

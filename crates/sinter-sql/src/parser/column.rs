@@ -109,6 +109,7 @@ impl Parser<'_> {
     fn eat_constraint(&mut self, draft: &mut Draft) -> Result<bool> {
         if self.eat("KEY") || self.eat_phrase("PRIMARY KEY")? {
             draft.primary = true;
+            draft.column.nullable.get_or_insert(false);
         } else if self.eat("UNIQUE") {
             self.eat("KEY");
             draft.unique = true;

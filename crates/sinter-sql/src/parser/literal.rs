@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use sinter_types::{Charset, Error, Result};
 
 use super::Parser;
-use super::names::find_charset;
 use crate::ast::{Expr, Literal};
+use crate::charsets::find_charset;
 use crate::errors;
 use crate::lexer::Kind;
 use crate::print::Hex;

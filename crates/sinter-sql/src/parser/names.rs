@@ -5,21 +5,8 @@ use sinter_types::{Charset, Collation, Result, limits};
 
 use super::Parser;
 use crate::ast::{ColumnName, SystemVariable, TableName, VariableScope};
-use crate::errors;
 use crate::lexer::{Kind, Token};
-
-/// MySQL's character sets that Sinter lacks.
-const OTHER_CHARSETS: &str = "armscii8 big5 cp1250 cp1251 cp1256 cp1257 cp850 cp852 cp866 cp932 \
-    dec8 eucjpms euckr gb18030 gb2312 gbk geostd8 greek hebrew hp8 keybcs2 koi8r koi8u latin2 \
-    latin5 latin7 macce macroman sjis swe7 tis620 ucs2 ujis utf16 utf16le utf32";
-
-/// The character set called `name`, or `None` if MySQL has none either.
-pub(super) fn find_charset(name: &str) -> Option<Result<Charset>> {
-    Charset::from_name(name).map(Ok).or_else(|| {
-        let known = OTHER_CHARSETS.split(' ').find(|other| other.eq_ignore_ascii_case(name))?;
-        Some(Err(unsupported(format_args!("character set {known}"))))
-    })
-}
+use crate::{charset_named, collation_named, errors};
 
 /// MySQL's rule for the names of databases and tables.
 fn check_name(name: &str, wrong: impl Fn(&str) -> sinter_types::Error) -> Result<()> {
@@ -158,8 +145,7 @@ impl Parser<'_> {
         if self.eat("BINARY") {
             return Ok(Charset::Binary);
         }
-        let name = self.name_or_string()?;
-        find_charset(&name).unwrap_or_else(|| Err(errors::unknown_charset(name)))
+        charset_named(&self.name_or_string()?)
     }
 
     pub(super) fn charset_or_default(&mut self) -> Result<Option<Charset>> {
@@ -170,15 +156,6 @@ impl Parser<'_> {
         if self.eat("BINARY") {
             return Ok(Collation::Binary);
         }
-        let name = self.name_or_string()?.to_ascii_lowercase();
-        Collation::from_name(&name).ok_or_else(|| {
-            let charset = name.split_once('_').and_then(|(charset, _)| find_charset(charset));
-            let ending = ["_ci", "_cs", "_ks", "_bin"].iter().any(|ending| name.ends_with(ending));
-            if charset.is_some() && ending {
-                unsupported(format_args!("collation {name}"))
-            } else {
-                errors::unknown_collation(name)
-            }
-        })
+        collation_named(&self.name_or_string()?)
     }
 }
