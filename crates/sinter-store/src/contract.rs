@@ -92,7 +92,8 @@ pub trait Counters {
     /// The lowest id that is still free.
     fn peek(&self, counter: CounterId) -> u64;
 
-    fn reset(&self, counter: CounterId, next: u64) -> Result<()>;
+    /// Sets the counter to `next`, unless it has moved since `peek` returned `seen`.
+    fn reset(&self, counter: CounterId, seen: u64, next: u64) -> Result<()>;
 }
 
 /// Dropping a transaction rolls it back. Reads take `&self`, so that they can nest.

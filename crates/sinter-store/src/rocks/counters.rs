@@ -116,8 +116,11 @@ impl Counters for RocksCounters {
         self.counters.lock().get(&id).unwrap_or(&Counter::FIRST).next
     }
 
-    fn reset(&self, id: CounterId, next: u64) -> Result<()> {
+    fn reset(&self, id: CounterId, seen: u64, next: u64) -> Result<()> {
         let mut counters = self.counters.lock();
+        if counters.get(&id).unwrap_or(&Counter::FIRST).next != seen {
+            return Ok(());
+        }
         let counter = Counter::at(next.max(1));
         self.store_ceiling(id, counter.ceiling, counter.durability)?;
         counters.insert(id, counter);

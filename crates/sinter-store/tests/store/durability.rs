@@ -57,7 +57,9 @@ fn counters_never_repeat_and_skip_nothing_after_a_clean_stop() {
     assert_eq!(take(&fixture, 1, 1, 1, 127), 127);
     fixture.store.counters().observe(counter, u64::MAX).unwrap();
     assert_eq!(take(&fixture, 9, 7, 3, u64::MAX), u64::MAX);
-    fixture.store.counters().reset(counter, 4).unwrap();
+    let seen = fixture.store.counters().peek(counter);
+    fixture.store.counters().reset(counter, seen, 4).unwrap();
+    fixture.store.counters().reset(counter, seen, 2).unwrap();
     assert_eq!(take(&fixture.reopen(), 1, 1, 1, u64::MAX), 4);
 }
 
