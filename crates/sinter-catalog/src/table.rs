@@ -108,6 +108,8 @@ pub struct Column {
     pub id: ColumnId,
     pub name: String,
     pub data_type: DataType,
+    /// It was declared with a character set or a collation, which SHOW CREATE TABLE then repeats.
+    pub names_collation: bool,
     pub nullable: bool,
     pub default: ColumnDefault,
     pub on_update_now: bool,
@@ -126,6 +128,7 @@ impl Column {
             id,
             name: name.into(),
             data_type,
+            names_collation: false,
             nullable: true,
             default: ColumnDefault::Value(Value::Null),
             on_update_now: false,

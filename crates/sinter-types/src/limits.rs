@@ -26,6 +26,26 @@ pub const DEFAULT_MAX_ALLOWED_PACKET: usize = 64 << 20;
 pub const MAX_JSON_DEPTH: usize = 100;
 /// Characters in the name of a database, table, column or index.
 pub const MAX_NAME_CHARS: usize = 64;
+/// Columns of a table.
+pub const MAX_COLUMNS: usize = 1017;
+/// Indexes of a table.
+pub const MAX_INDEXES: usize = 64;
+/// Columns of an index.
+pub const MAX_KEY_PARTS: usize = 16;
+/// Bytes of an index's key, by the declared sizes of its columns.
+pub const MAX_KEY_BYTES: u64 = 3072;
+/// Bytes of a row, by the declared sizes of its columns. TEXT, BLOB and JSON count 9 to 12.
+pub const MAX_ROW_BYTES: u64 = 65_535;
+/// Members of an ENUM.
+pub const MAX_ENUM_MEMBERS: usize = 65_535;
+/// Members of a SET.
+pub const MAX_SET_MEMBERS: usize = 64;
+/// Characters in a member of an ENUM or a SET.
+pub const MAX_MEMBER_CHARS: usize = 255;
+/// Characters in the comment of a column or an index.
+pub const MAX_COMMENT_CHARS: usize = 1024;
+/// Characters in the comment of a table.
+pub const MAX_TABLE_COMMENT_CHARS: usize = 2048;
 /// Levels of a statement's syntax tree; Sinter's own limit. A list, or a run of AND, OR or UNION,
 /// is one level however long it is. Any other operator, a join or a parenthesis adds a level.
 pub const MAX_SYNTAX_DEPTH: usize = 400;

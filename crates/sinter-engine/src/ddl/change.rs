@@ -1,0 +1,109 @@
+//! What every schema change does: resolve names, claim them, and publish an edit.
+
+use std::fmt;
+use std::sync::Arc;
+
+use sinter_catalog::{Catalog, CatalogEdit, Database, Table};
+use sinter_sql::ast::TableName;
+use sinter_store::{LoggedStatement, Store};
+use sinter_types::{Error, Result};
+
+use super::coordinator::{Claim, Subject};
+use crate::session::State;
+use crate::{errors, system};
+
+/// A table's full name, whether or not the table exists.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FullName<'a> {
+    pub database: &'a str,
+    pub table: &'a str,
+}
+
+impl<'a> FullName<'a> {
+    pub fn new(name: &'a TableName, state: &'a State) -> Result<Self> {
+        Ok(Self { database: state.database_of(name)?, table: &name.name })
+    }
+
+    pub fn find(self, catalog: &Catalog) -> Option<&Arc<Table>> {
+        catalog.table(self.database, self.table)
+    }
+
+    pub fn require(self, catalog: &Catalog) -> Result<&Arc<Table>> {
+        self.require_database(catalog)?;
+        self.find(catalog).ok_or_else(|| self.unknown())
+    }
+
+    pub fn require_database(self, catalog: &Catalog) -> Result<&Database> {
+        let database = catalog.database(self.database).map(AsRef::as_ref);
+        database.ok_or_else(|| errors::unknown_database(self.database))
+    }
+
+    /// A copy of `table` with this name.
+    pub fn given_to(self, table: &Table) -> Table {
+        Table { database: self.database.to_owned(), name: self.table.to_owned(), ..table.clone() }
+    }
+
+    pub fn unknown(self) -> Error {
+        errors::unknown_table(self.database, self.table)
+    }
+}
+
+impl fmt::Display for FullName<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.database, self.table)
+    }
+}
+
+/// One running statement.
+pub struct Change<'a> {
+    pub state: &'a State<'a>,
+    pub sql: &'a [u8],
+}
+
+impl<'a> Change<'a> {
+    pub fn store(&self) -> &'a dyn Store {
+        &*self.state.engine.store
+    }
+
+    /// The subjects stay as the returned catalog has them until the claim is dropped.
+    pub fn claim(&self, subjects: Vec<Subject>) -> Result<(Claim<'a>, Arc<Catalog>)> {
+        let state = self.state;
+        if let Some(name) = subjects.iter().find_map(|it| system::database(&it.database)) {
+            let user = &state.process.activity.lock().user;
+            return Err(errors::database_access_denied(user, "localhost", name));
+        }
+        let timeout = state.settings().metadata_lock_timeout;
+        let claim =
+            state.engine.schema_changes.claim(subjects, timeout, &state.process.interrupt)?;
+        Ok((claim, self.store().catalog()))
+    }
+
+    pub fn claim_tables<'n>(
+        &self,
+        names: impl IntoIterator<Item = FullName<'n>>,
+    ) -> Result<(Claim<'a>, Arc<Catalog>)> {
+        self.claim(names.into_iter().map(|it| Subject::table(it.database, it.table)).collect())
+    }
+
+    pub fn wait_for_writers(&self, table: &Table) -> Result<()> {
+        let timeout = self.state.settings().metadata_lock_timeout;
+        self.store().wait_for_writers(table.id, timeout, &self.state.process.interrupt)
+    }
+
+    /// IF EXISTS and IF NOT EXISTS turn their error into a note.
+    pub fn excuse(&self, excused: bool, condition: Error) -> Result<()> {
+        if !excused {
+            return Err(condition);
+        }
+        self.state.context.note(condition);
+        Ok(())
+    }
+
+    /// Makes `edit` the statement's outcome, and logs the statement with it.
+    pub fn publish(&self, edit: CatalogEdit) -> Result<()> {
+        let sql = self.state.settings().client_charset.decode(self.sql);
+        let sql = sql.unwrap_or_else(|_| String::from_utf8_lossy(self.sql)).into_owned();
+        let statement = LoggedStatement { database: self.state.database.clone(), sql };
+        self.store().change_catalog(edit, Some(statement)).map(drop)
+    }
+}

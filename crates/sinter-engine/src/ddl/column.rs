@@ -1,0 +1,127 @@
+//! A column's definition, from its clauses.
+
+use sinter_catalog::{Column, ColumnDefault, ColumnId, Generated, Table, Visibility};
+use sinter_sql::ast::{ColumnDefinition, ColumnType, DefaultClause, Encoding, Expr, Literal};
+use sinter_sql::errors::wrong_usage;
+use sinter_types::{
+    Collation, Context, DataType, Result, SqlMode, Target, Value, Warnings, assign, limits,
+};
+
+use super::rules::{check_name, complain, fit_comment};
+use super::{data_type, errors, expression};
+use crate::session::State;
+
+/// The column, without what [`set_source`] adds. `inherited` is the table's collation.
+pub fn define(
+    definition: &ColumnDefinition,
+    id: ColumnId,
+    inherited: Collation,
+    state: &State,
+) -> Result<Column> {
+    let name = &definition.name;
+    check_name(name, || errors::wrong_column_name(name))?;
+    let data_type = data_type::resolve(&definition.column_type, name, inherited, state)?;
+    check_attributes(definition, &data_type)?;
+    let too_long = |limit| errors::column_comment_too_long(name, limit);
+    Ok(Column {
+        nullable: definition.nullable != Some(false),
+        on_update_now: definition.on_update_now.is_some(),
+        auto_increment: definition.auto_increment,
+        visibility: if definition.invisible { Visibility::Invisible } else { Visibility::Visible },
+        names_collation: matches!(
+            definition.column_type,
+            ColumnType::String { encoding, .. } if encoding != Encoding::default()
+        ),
+        comment: fit_comment(&definition.comment, limits::MAX_COMMENT_CHARS, too_long, state)?,
+        ..Column::new(id, name, data_type)
+    })
+}
+
+/// Whether CURRENT_TIMESTAMP with this precision suits the type.
+fn takes_now(data_type: &DataType, precision: u32) -> bool {
+    matches!(data_type, DataType::DateTime { .. } | DataType::Timestamp { .. })
+        && u32::from(data_type.scale()) == precision
+}
+
+fn check_attributes(definition: &ColumnDefinition, data_type: &DataType) -> Result<()> {
+    let name = &definition.name;
+    if definition.generated.is_some() {
+        let attributes = [
+            ("DEFAULT", definition.default.is_some()),
+            ("ON UPDATE", definition.on_update_now.is_some()),
+            ("AUTO_INCREMENT", definition.auto_increment),
+        ];
+        if let Some((attribute, _)) = attributes.iter().find(|(_, present)| *present) {
+            return Err(wrong_usage(attribute, "generated column"));
+        }
+    }
+    if definition.auto_increment && !matches!(data_type, DataType::Int { .. }) {
+        return Err(errors::wrong_column_specifier(name));
+    }
+    if definition.on_update_now.is_some_and(|precision| !takes_now(data_type, precision)) {
+        return Err(errors::invalid_on_update(name));
+    }
+    let default_fits = match &definition.default {
+        None => true,
+        Some(DefaultClause::Literal(Expr::Literal(Literal::Null))) => {
+            definition.nullable != Some(false) || definition.auto_increment
+        }
+        Some(DefaultClause::Now(precision)) => takes_now(data_type, *precision),
+        Some(_) => !definition.auto_increment,
+    };
+    if default_fits { Ok(()) } else { Err(errors::invalid_default(name)) }
+}
+
+/// Says where a column's value comes from when a statement gives none: from its default, or from
+/// its generating expression. Either may name other columns, so `table` must have them all.
+pub fn set_source(
+    definition: &ColumnDefinition,
+    position: usize,
+    table: &mut Table,
+    state: &State,
+) -> Result<()> {
+    let column = &table.columns[position];
+    let unset =
+        if column.nullable { ColumnDefault::Value(Value::Null) } else { ColumnDefault::None };
+    let default = match &definition.default {
+        None | Some(DefaultClause::Literal(Expr::Literal(Literal::Null))) => unset,
+        Some(DefaultClause::Now(_)) => ColumnDefault::Now,
+        Some(DefaultClause::Expression(expr)) => {
+            ColumnDefault::Expression(expression::default(expr, &column.name, table, state)?)
+        }
+        Some(DefaultClause::Literal(literal)) if data_type::is_large(&column.data_type) => {
+            let refusal = errors::default_on_large_type(&column.name);
+            if *literal != Expr::text("") {
+                return Err(refusal);
+            }
+            complain(refusal, state).map(|()| unset)?
+        }
+        Some(DefaultClause::Literal(literal)) => {
+            ColumnDefault::Value(default_value(literal, column, table, state)?)
+        }
+    };
+    if let Some(clause) = &definition.generated {
+        let expression = expression::generating(&clause.expression, &column.name, table, state)?;
+        table.columns[position].generated = Some(Generated { expression, stored: clause.stored });
+    }
+    table.columns[position].default = default;
+    Ok(())
+}
+
+/// A default must fit its column in every SQL mode, but only strict mode forbids zero dates.
+fn default_value(literal: &Expr, column: &Column, table: &Table, state: &State) -> Result<Value> {
+    let bound = expression::bind(literal, table, state)?.assigned_to(&column.data_type);
+    let value = bound.eval(&[], &state.env())?.into_owned();
+    let mut context =
+        Context { strict: true, warnings: Warnings::default(), ..state.context.clone() };
+    if !context.sql_mode.is_strict() {
+        context.sql_mode -= SqlMode::NO_ZERO_DATE | SqlMode::NO_ZERO_IN_DATE;
+    }
+    let target = Target { table: &table.name, column: &column.name, row: 1 };
+    let value = assign(value, &bound.data_type, &column.data_type, target, &context)
+        .map_err(|_| errors::invalid_default(&column.name))?;
+    for (level, condition) in context.warnings.list() {
+        state.context.warnings.push(level, condition);
+    }
+    Ok(value)
+}

@@ -1,0 +1,256 @@
+//! A column's type, from the type as it was written.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use sinter_sql::ast::{ColumnType, Sign, StringKind};
+use sinter_types::errors::unsupported;
+use sinter_types::limits::{
+    MAX_DECIMAL_PRECISION, MAX_DECIMAL_SCALE, MAX_ENUM_MEMBERS, MAX_MEMBER_CHARS, MAX_ROW_BYTES,
+    MAX_SET_MEMBERS, MAX_TIME_PRECISION,
+};
+use sinter_types::{Collation, DataType, IntSize, Result, StringForm};
+
+use super::errors;
+use super::rules::{collation_of, complain};
+use crate::session::State;
+
+const MAX_WIDTH: u8 = 255;
+const MAX_BITS: u8 = 64;
+const DEFAULT_DECIMAL_PRECISION: u32 = 10;
+/// The bytes that TINYTEXT, TEXT, MEDIUMTEXT and LONGTEXT hold.
+const LARGE_LENGTHS: [u32; 4] = [0xFF, 0xFFFF, 0xFF_FFFF, u32::MAX];
+
+/// `inherited` is the table's collation.
+pub fn resolve(
+    written: &ColumnType,
+    column: &str,
+    inherited: Collation,
+    state: &State,
+) -> Result<DataType> {
+    let fraction = |digits| precision_within(digits, MAX_TIME_PRECISION, column);
+    Ok(match *written {
+        ColumnType::Int { size, width, sign } => DataType::Int {
+            size,
+            unsigned: sign != Sign::Signed,
+            width: width
+                .filter(|&it| it > 0)
+                .map(|it| width_within(it, MAX_WIDTH, column))
+                .transpose()?,
+            zerofill: sign == Sign::Zerofill,
+        },
+        ColumnType::Bool => {
+            DataType::Int { size: IntSize::Tiny, unsigned: false, width: Some(1), zerofill: false }
+        }
+        ColumnType::Decimal { precision, scale, sign } => decimal(precision, scale, sign, column)?,
+        ColumnType::Float { precision: Some(25..=53), scale: None, sign } => {
+            DataType::Double { digits: None, unsigned: is_unsigned(sign)? }
+        }
+        ColumnType::Float { precision: Some(54..), scale: None, .. } => {
+            return Err(errors::wrong_column_specifier(column));
+        }
+        ColumnType::Float { precision, scale, sign } => DataType::Float {
+            digits: floating_digits(precision.zip(scale), column)?,
+            unsigned: is_unsigned(sign)?,
+        },
+        ColumnType::Double { digits, sign } => DataType::Double {
+            digits: floating_digits(digits, column)?,
+            unsigned: is_unsigned(sign)?,
+        },
+        ColumnType::Bit { bits: 0 } => return Err(errors::invalid_size(column)),
+        ColumnType::Bit { bits } => DataType::Bit { bits: width_within(bits, MAX_BITS, column)? },
+        ColumnType::Year { width: None | Some(4) } => DataType::Year,
+        ColumnType::Year { .. } => return Err(errors::invalid_year_width()),
+        ColumnType::Date => DataType::Date,
+        ColumnType::Time { precision } => DataType::Time { precision: fraction(precision)? },
+        ColumnType::DateTime { precision } => {
+            DataType::DateTime { precision: fraction(precision)? }
+        }
+        ColumnType::Timestamp { precision } => {
+            DataType::Timestamp { precision: fraction(precision)? }
+        }
+        ColumnType::Json => DataType::Json,
+        ColumnType::String { ref kind, encoding, binary_order } => {
+            let mut collation = collation_of(encoding, inherited)?;
+            if binary_order && encoding.collation.is_none() {
+                collation = collation.charset().binary_collation();
+            }
+            string(kind, collation, column, state)?
+        }
+    })
+}
+
+/// For the types with a fraction, which have no place for ZEROFILL.
+fn is_unsigned(sign: Sign) -> Result<bool> {
+    match sign {
+        Sign::Zerofill => Err(unsupported("ZEROFILL for DECIMAL, FLOAT and DOUBLE")),
+        _ => Ok(sign == Sign::Unsigned),
+    }
+}
+
+fn within(number: u32, limit: u8) -> Option<u8> {
+    u8::try_from(number).ok().filter(|&number| number <= limit)
+}
+
+fn width_within(width: u32, limit: u8, column: &str) -> Result<u8> {
+    let width = within(width, limit).filter(|&width| width > 0);
+    width.ok_or_else(|| errors::width_out_of_range(column, limit))
+}
+
+fn precision_within(precision: u32, limit: u8, column: &str) -> Result<u8> {
+    within(precision, limit).ok_or_else(|| errors::precision_too_big(precision, column, limit))
+}
+
+fn scale_within(scale: u32, precision: u32, column: &str) -> Result<u8> {
+    match within(scale, MAX_DECIMAL_SCALE) {
+        None => Err(errors::scale_too_big(scale, column, MAX_DECIMAL_SCALE)),
+        Some(_) if scale > precision => Err(errors::scale_above_precision(column)),
+        Some(scale) => Ok(scale),
+    }
+}
+
+fn decimal(
+    precision: Option<u32>,
+    scale: Option<u32>,
+    sign: Sign,
+    column: &str,
+) -> Result<DataType> {
+    let (precision, scale) = match (precision.unwrap_or(0), scale.unwrap_or(0)) {
+        (0, 0) => (DEFAULT_DECIMAL_PRECISION, 0),
+        digits => digits,
+    };
+    Ok(DataType::Decimal {
+        scale: scale_within(scale, precision, column)?,
+        precision: precision_within(precision, MAX_DECIMAL_PRECISION, column)?,
+        unsigned: is_unsigned(sign)?,
+    })
+}
+
+fn floating_digits(digits: Option<(u32, u32)>, column: &str) -> Result<Option<(u8, u8)>> {
+    let Some((width, scale)) = digits else { return Ok(None) };
+    let scale = scale_within(scale, width, column)?;
+    Ok(Some((width_within(width, MAX_WIDTH, column)?, scale)))
+}
+
+fn string(
+    kind: &StringKind,
+    collation: Collation,
+    column: &str,
+    state: &State,
+) -> Result<DataType> {
+    let bytes_per_char = u64::from(collation.charset().max_bytes_per_char());
+    let large = |length| DataType::String { form: StringForm::Large, length, collation };
+    let large_enough = |characters: u32| {
+        let bytes = u64::from(characters) * bytes_per_char;
+        large(LARGE_LENGTHS.into_iter().find(|&it| u64::from(it) >= bytes).unwrap_or(u32::MAX))
+    };
+    let [tiny, regular, medium, long] = LARGE_LENGTHS;
+    Ok(match *kind {
+        StringKind::Char(length) if length > MAX_WIDTH.into() => {
+            return Err(errors::column_too_long(column, MAX_WIDTH));
+        }
+        StringKind::Char(length) => DataType::String { form: StringForm::Fixed, length, collation },
+        StringKind::VarChar(length) if u64::from(length) * bytes_per_char > MAX_ROW_BYTES => {
+            if state.context.sql_mode.is_strict() {
+                return Err(errors::column_too_long(column, MAX_ROW_BYTES / bytes_per_char));
+            }
+            let binary = collation == Collation::Binary;
+            let (from, to) = if binary { ("VARBINARY", "BLOB") } else { ("VARCHAR", "TEXT") };
+            state.context.warn(errors::type_converted(column, from, to));
+            large_enough(length)
+        }
+        StringKind::VarChar(length) => DataType::varchar(length, collation),
+        StringKind::TinyText => large(tiny),
+        StringKind::Text(None | Some(0)) => large(regular),
+        StringKind::Text(Some(length)) => large_enough(length),
+        StringKind::MediumText => large(medium),
+        StringKind::LongText => large(long),
+        StringKind::Enum(ref labels) => {
+            if labels.len() > MAX_ENUM_MEMBERS {
+                return Err(errors::too_many_enum_members(column));
+            }
+            DataType::Enum {
+                members: members(labels, "ENUM", collation, column, state)?,
+                collation,
+            }
+        }
+        StringKind::Set(ref labels) => {
+            if labels.len() > MAX_SET_MEMBERS {
+                return Err(errors::too_many_set_members(column));
+            }
+            if let Some(label) = labels.iter().find(|label| label.contains(',')) {
+                return Err(errors::comma_in_set_member(label));
+            }
+            DataType::Set { members: members(labels, "SET", collation, column, state)?, collation }
+        }
+    })
+}
+
+fn members(
+    labels: &[String],
+    kind: &str,
+    collation: Collation,
+    column: &str,
+    state: &State,
+) -> Result<Arc<[String]>> {
+    let mut keys = HashSet::new();
+    let member = |label: &String| {
+        let label =
+            if collation == Collation::Binary { label } else { label.trim_end_matches(' ') };
+        let member = collation.charset().restrict(label).into_owned();
+        if member.chars().count() > MAX_MEMBER_CHARS {
+            return Err(errors::member_too_long(column));
+        }
+        let mut key = Vec::new();
+        collation.write_key(&member, &mut key);
+        if !keys.insert(key) {
+            complain(errors::duplicate_member(column, &member, kind), state)?;
+        }
+        Ok(member)
+    };
+    labels.iter().map(member).collect()
+}
+
+/// The bytes that MySQL sets aside for a value, apart from its length. Its limits count these.
+pub fn value_bytes(data_type: &DataType) -> u64 {
+    let fraction = u64::from(data_type.scale().div_ceil(2));
+    let packed = |digits: u8| u64::from(digits / 9 * 4 + (digits % 9).div_ceil(2));
+    match data_type {
+        DataType::Null => 0,
+        DataType::Int { size, .. } => u64::from(size.bits() / 8),
+        DataType::Decimal { precision, scale, .. } => packed(precision - scale) + packed(*scale),
+        DataType::Float { .. } => 4,
+        DataType::Double { .. } => 8,
+        DataType::Bit { bits } => bits.div_ceil(8).into(),
+        DataType::Year => 1,
+        DataType::Date => 3,
+        DataType::Time { .. } => 3 + fraction,
+        DataType::DateTime { .. } => 5 + fraction,
+        DataType::Timestamp { .. } => 4 + fraction,
+        DataType::String { form: StringForm::Large, length, .. } => (*length).into(),
+        DataType::String { length, collation, .. } => {
+            u64::from(*length) * u64::from(collation.charset().max_bytes_per_char())
+        }
+        DataType::Enum { members, .. } => 1 + u64::from(members.len() > 0xFF),
+        DataType::Set { members, .. } if members.len() > 32 => 8,
+        DataType::Set { members, .. } => members.len().div_ceil(8) as u64,
+        DataType::Json => u32::MAX.into(),
+    }
+}
+
+/// The bytes that a column takes in MySQL's row, where a large value is a pointer.
+pub fn row_bytes(data_type: &DataType) -> u64 {
+    const POINTER_BYTES: u64 = 8;
+    let bytes = value_bytes(data_type);
+    let length_bytes = u64::from(bytes.max(1).ilog2() / 8 + 1);
+    match data_type {
+        _ if is_large(data_type) => length_bytes + POINTER_BYTES,
+        DataType::String { form: StringForm::Varying, .. } => length_bytes + bytes,
+        _ => bytes,
+    }
+}
+
+/// TEXT, BLOB and JSON.
+pub fn is_large(data_type: &DataType) -> bool {
+    matches!(data_type, DataType::String { form: StringForm::Large, .. } | DataType::Json)
+}

@@ -1,0 +1,60 @@
+//! CREATE, ALTER and DROP DATABASE.
+
+use sinter_catalog::{Catalog, Database};
+use sinter_sql::ast::Encoding;
+use sinter_types::{Collation, Outcome, Result};
+
+use super::change::Change;
+use super::coordinator::Subject;
+use super::errors;
+use super::rules::collation_of;
+
+fn affecting(count: usize) -> Outcome {
+    Outcome { affected_rows: count as u64, ..Outcome::default() }
+}
+
+fn publish(name: &str, collation: Collation, catalog: &Catalog, change: &Change) -> Result<()> {
+    let mut edit = catalog.edit();
+    edit.put_database(Database { name: name.to_owned(), collation });
+    change.publish(edit)
+}
+
+pub fn create(
+    name: &str,
+    if_not_exists: bool,
+    encoding: Encoding,
+    change: &Change,
+) -> Result<Outcome> {
+    let collation = collation_of(encoding, change.state.settings().server_collation)?;
+    // Applications send this at every start, and it must not wait for an index build.
+    if if_not_exists && change.store().catalog().database(name).is_some() {
+        change.state.context.note(errors::database_exists(name));
+        return Ok(affecting(1));
+    }
+    let (_claim, catalog) = change.claim(vec![Subject::database(name)])?;
+    match catalog.database(name) {
+        Some(_) => change.excuse(if_not_exists, errors::database_exists(name))?,
+        None => publish(name, collation, &catalog, change)?,
+    }
+    Ok(affecting(1))
+}
+
+pub fn alter(name: Option<&str>, encoding: Encoding, change: &Change) -> Result<Outcome> {
+    let name = name.or(change.state.database.as_deref()).ok_or_else(crate::errors::no_database)?;
+    let (_claim, catalog) = change.claim(vec![Subject::database(name)])?;
+    let database = catalog.database(name).ok_or_else(|| errors::no_database_to_alter(name))?;
+    publish(name, collation_of(encoding, database.collation)?, &catalog, change)?;
+    Ok(affecting(1))
+}
+
+pub fn drop(name: &str, if_exists: bool, change: &Change) -> Result<Outcome> {
+    let (_claim, catalog) = change.claim(vec![Subject::database(name)])?;
+    if catalog.database(name).is_none() {
+        return change.excuse(if_exists, errors::no_database_to_drop(name)).map(|()| affecting(0));
+    }
+    catalog.tables(name).try_for_each(|table| change.wait_for_writers(table))?;
+    let mut edit = catalog.edit();
+    edit.drop_database(name);
+    change.publish(edit)?;
+    Ok(affecting(catalog.tables(name).count()))
+}

@@ -1,0 +1,103 @@
+//! What a definition can get wrong.
+
+sinter_types::mysql_errors! {
+    database_exists(name) = 1007 "HY000" "Can't create database '{name}'; database exists";
+    no_database_to_drop(name) = 1008 "HY000" "Can't drop database '{name}'; database doesn't exist";
+    no_database_to_alter(name) = 3503 "42Y07" "Database '{name}' doesn't exist";
+
+    option_without_effect(table) = 1031 "HY000"
+        "Table storage engine for '{table}' doesn't have this option";
+    table_exists(name) = 1050 "42S01" "Table '{name}' already exists";
+    row_too_large(limit) = 1118 "42000" "Row size too large. The maximum row size for the used \
+        table type, not counting BLOBs, is {limit}. This includes storage overhead, check the \
+        manual. You have to change some columns to TEXT or BLOBs";
+    engine_substituted(table) = 1266 "HY000" "Using storage engine InnoDB for table '{table}'";
+    unknown_engine(name) = 1286 "42000" "Unknown storage engine '{name}'";
+    table_comment_too_long(table, limit) = 1628 "HY000"
+        "Comment for table '{table}' is too long (max = {limit})";
+    no_visible_column() = 4028 "HY000" "A table must have at least one visible column.";
+
+    wrong_column_specifier(column) = 1063 "42000" "Incorrect column specifier for column '{column}'";
+    invalid_default(column) = 1067 "42000" "Invalid default value for '{column}'";
+    column_too_long(column, limit) = 1074 "42000"
+        "Column length too big for column '{column}' (max = {limit}); use BLOB or TEXT instead";
+    too_many_set_members(column) = 1097 "HY000" "Too many strings for column {column} and SET";
+    default_on_large_type(column) = 1101 "42000"
+        "BLOB, TEXT, GEOMETRY or JSON column '{column}' can't have a default value";
+    wrong_column_name(name) = 1166 "42000" "Incorrect column name '{name}'";
+    type_converted(column, from, to) = 1246 "HY000"
+        "Converting column '{column}' from {from} to {to}";
+    duplicate_member(column, member, kind) = 1291 "HY000"
+        "Column '{column}' has duplicated value '{member:.64}' in {kind}";
+    invalid_on_update(column) = 1294 "HY000" "Invalid ON UPDATE clause for '{column}' column";
+    comma_in_set_member(member) = 1367 "22007"
+        "Illegal set '{member:.192}' value found during parsing";
+    scale_too_big(scale, column, limit) = 1425 "42000"
+        "Too big scale {scale} specified for column '{column}'. Maximum is {limit}.";
+    precision_too_big(precision, column, limit) = 1426 "42000"
+        "Too-big precision {precision} specified for '{column}'. Maximum is {limit}.";
+    scale_above_precision(column) = 1427 "42000"
+        "For float(M,D), double(M,D) or decimal(M,D), M must be >= D (column '{column}').";
+    width_out_of_range(column, limit) = 1439 "42000"
+        "Display width out of range for column '{column}' (max = {limit})";
+    column_comment_too_long(column, limit) = 1629 "HY000"
+        "Comment for field '{column}' is too long (max = {limit})";
+    invalid_year_width() = 1818 "HY000" "Invalid display width. Use YEAR instead.";
+    invalid_size(column) = 3013 "HY000" "Invalid size for column '{column}'.";
+    too_many_enum_members(column) = 3504 "HY000" "Too many enumeration values for column {column}.";
+    member_too_long(column) = 3505 "HY000" "Too long enumeration/set value for column {column}.";
+
+    generated_with_subquery(column) = 3102 "HY000"
+        "Expression of generated column '{column}' contains a disallowed function.";
+    virtual_primary_key() = 3106 "HY000" "'Defining a virtual generated column as primary key' \
+        is not supported for generated columns.";
+    generated_from_later_column() = 3107 "HY000"
+        "Generated column can refer only to generated columns defined prior to it.";
+    generated_from_auto_increment(column) = 3109 "HY000"
+        "Generated column '{column}' cannot refer to auto-increment column.";
+    generated_with_function(column, function) = 3763 "HY000"
+        "Expression of generated column '{column}' contains a disallowed function: {function}.";
+    generated_row(column) = 3764 "HY000"
+        "Expression of generated column '{column}' cannot refer to a row value.";
+    default_from_later_column(column) = 3767 "HY000" "Default value expression of column \
+        '{column}' cannot refer to a column defined after it if that column is a generated column \
+        or has an expression as default value.";
+    default_from_auto_increment(column) = 3768 "HY000"
+        "Default value expression of column '{column}' cannot refer to an auto-increment column.";
+    default_with_subquery(column) = 3769 "HY000"
+        "Default value expression of column '{column}' contains a disallowed function.";
+    default_with_function(column, function) = 3770 "HY000" "Default value expression of column \
+        '{column}' contains a disallowed function: {function}.";
+    expression_with_variable(column) = 3772 "HY000"
+        "Default value expression of column '{column}' cannot refer user or system variables.";
+
+    duplicate_key_name(name) = 1061 "42000" "Duplicate key name '{name}'";
+    multiple_primary_keys() = 1068 "42000" "Multiple primary key defined";
+    too_many_keys(limit) = 1069 "42000" "Too many keys specified; max {limit} keys allowed";
+    too_many_key_parts(limit) = 1070 "42000"
+        "Too many key parts specified; max {limit} parts allowed";
+    key_too_long(limit) = 1071 "42000" "Specified key was too long; max key length is {limit} bytes";
+    unknown_key_column(column) = 1072 "42000" "Key column '{column}' doesn't exist in table";
+    wrong_auto_increment_key() = 1075 "42000" "Incorrect table definition; there can be only one \
+        auto column and it must be defined as a key";
+    wrong_prefix() = 1089 "HY000" "Incorrect prefix key; the used key part isn't a string, the \
+        used length is longer than the key part, or the storage engine doesn't support unique \
+        prefix keys";
+    no_key_to_drop(name) = 1091 "42000" "Can't DROP '{name}'; check that column/key exists";
+    column_not_indexable(column) = 1167 "42000"
+        "The used storage engine can't index column '{column}'";
+    prefix_required(column) = 1170 "42000"
+        "BLOB/TEXT column '{column}' used in key specification without a key length";
+    nullable_primary_key() = 1171 "42000" "All parts of a PRIMARY KEY must be NOT NULL; if you \
+        need NULL in a key, use UNIQUE instead";
+    wrong_index_name(name) = 1280 "42000" "Incorrect index name '{name}'";
+    empty_prefix(column) = 1391 "HY000" "Key part '{column}' length cannot be 0";
+    index_comment_too_long(index, limit) = 1688 "HY000"
+        "Comment for index '{index}' is too long (max = {limit})";
+    duplicate_index(index, database, table) = 1831 "HY000" "Duplicate index '{index}' defined on \
+        the table '{database}.{table}'. This is deprecated and will be disallowed in a future \
+        release.";
+    json_key(column) = 3152 "42000" "JSON column '{column}' supports indexing only via generated \
+        columns on a specified JSON path.";
+    invisible_primary_key() = 3522 "HY000" "A primary key index cannot be invisible";
+}

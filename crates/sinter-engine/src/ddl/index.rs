@@ -1,0 +1,198 @@
+//! An index's definition, and the rules for the indexes of a table together.
+
+use sinter_catalog::{Column, Index, IndexId, IndexPart, IndexState, Table};
+use sinter_sql::ast::{IndexDefinition, IndexKind, KeyPart, KeySource};
+use sinter_types::errors::unsupported;
+use sinter_types::limits::{
+    MAX_COMMENT_CHARS, MAX_INDEXES, MAX_KEY_BYTES, MAX_KEY_PARTS, MAX_NAME_CHARS,
+};
+use sinter_types::{DataType, Result};
+
+use super::data_type::{is_large, value_bytes};
+use super::errors;
+use super::rules::{check_name, complain, fit_comment};
+use crate::session::State;
+
+pub const PRIMARY: &str = "PRIMARY";
+/// The name of a hidden primary key. InnoDB uses the same, so no index that MySQL accepts has it.
+pub const ROW_ID_KEY: &str = "GEN_CLUST_INDEX";
+
+/// Appends the index, as ready. Call [`arrange`] after the last.
+pub fn add(
+    definition: &IndexDefinition,
+    id: IndexId,
+    table: &mut Table,
+    state: &State,
+) -> Result<()> {
+    if definition.kind == IndexKind::FullText {
+        return Err(unsupported("FULLTEXT indexes"));
+    }
+    if table.indexes.iter().filter(|index| index.name != ROW_ID_KEY).count() == MAX_INDEXES {
+        return Err(errors::too_many_keys(MAX_INDEXES));
+    }
+    let parts = parts(definition, table, state)?;
+    let name = match (definition.kind, &definition.name) {
+        (IndexKind::Primary, _) if table.index_named(PRIMARY).is_some() => {
+            return Err(errors::multiple_primary_keys());
+        }
+        (IndexKind::Primary, _) => PRIMARY.to_owned(),
+        (_, Some(name)) => check_new_name(name, table).map(|()| name.clone())?,
+        (_, None) => free_name(&parts, table),
+    };
+    let too_long = |limit| errors::index_comment_too_long(&name, limit);
+    let comment = fit_comment(&definition.comment, MAX_COMMENT_CHARS, too_long, state)?;
+    let (unique, visible) = (definition.kind != IndexKind::Plain, !definition.invisible);
+    let is_twin = |other: &Index| other.parts == parts && other.unique == unique;
+    if name != PRIMARY && table.indexes.iter().any(|other| other.name != PRIMARY && is_twin(other))
+    {
+        state.context.warn(errors::duplicate_index(&name, &table.database, &table.name));
+    }
+    table.indexes.push(Index {
+        id,
+        name,
+        parts,
+        unique,
+        visible,
+        state: IndexState::Ready,
+        comment,
+    });
+    Ok(())
+}
+
+pub fn is_reserved(name: &str) -> bool {
+    [PRIMARY, ROW_ID_KEY].iter().any(|reserved| reserved.eq_ignore_ascii_case(name))
+}
+
+pub fn check_new_name(name: &str, table: &Table) -> Result<()> {
+    check_name(name, || errors::wrong_index_name(name))?;
+    if is_reserved(name) {
+        return Err(errors::wrong_index_name(name));
+    }
+    table.index_named(name).map_or(Ok(()), |_| Err(errors::duplicate_key_name(name)))
+}
+
+/// An unnamed index takes the name of its first column, with a number if that is in use.
+fn free_name(parts: &[IndexPart], table: &Table) -> String {
+    let column = columns(parts, table).next().map_or("", |column| &column.name);
+    let stem: String = column.chars().take(MAX_NAME_CHARS - "_99".len()).collect();
+    let (mut name, mut number) = (column.to_owned(), 1);
+    while is_reserved(&name) || table.index_named(&name).is_some() {
+        number += 1;
+        name = format!("{stem}_{number}");
+    }
+    name
+}
+
+fn columns<'a>(parts: &'a [IndexPart], table: &'a Table) -> impl Iterator<Item = &'a Column> {
+    parts.iter().filter_map(|part| table.column(part.column)).map(|(_, column)| column)
+}
+
+fn parts(definition: &IndexDefinition, table: &Table, state: &State) -> Result<Vec<IndexPart>> {
+    if definition.parts.len() > MAX_KEY_PARTS {
+        return Err(errors::too_many_key_parts(MAX_KEY_PARTS));
+    }
+    let mut parts: Vec<IndexPart> = Vec::new();
+    let mut key_bytes = 0;
+    for KeyPart { source, descending } in &definition.parts {
+        let KeySource::Column { name, prefix } = source else {
+            return Err(unsupported("functional indexes"));
+        };
+        let (_, column) =
+            table.column_named(name).ok_or_else(|| errors::unknown_key_column(name))?;
+        if parts.iter().any(|part| part.column == column.id) {
+            return Err(crate::errors::duplicate_column(name));
+        }
+        let is_virtual = column.generated.as_ref().is_some_and(|generated| !generated.stored);
+        if is_virtual && definition.kind == IndexKind::Primary {
+            return Err(errors::virtual_primary_key());
+        }
+        let prefix = fit_prefix(check_prefix(*prefix, column)?, column, definition.kind, state)?;
+        key_bytes += part_bytes(prefix, column);
+        parts.push(IndexPart { column: column.id, prefix, descending: *descending });
+    }
+    if key_bytes > MAX_KEY_BYTES {
+        return Err(errors::key_too_long(MAX_KEY_BYTES));
+    }
+    Ok(parts)
+}
+
+/// A prefix as long as its column is none.
+fn check_prefix(prefix: Option<u32>, column: &Column) -> Result<Option<u32>> {
+    let name = &column.name;
+    match (prefix, &column.data_type) {
+        (Some(0), _) => Err(errors::empty_prefix(name)),
+        (_, DataType::Json) => Err(errors::json_key(name)),
+        (None, large) if is_large(large) => Err(errors::prefix_required(name)),
+        (None, DataType::String { length: 0, .. }) => Err(errors::column_not_indexable(name)),
+        (None, _) => Ok(None),
+        (Some(_), large) if is_large(large) => Ok(prefix),
+        (Some(characters), DataType::String { length, .. }) if characters <= *length => {
+            Ok(prefix.filter(|_| characters < *length))
+        }
+        (Some(_), _) => Err(errors::wrong_prefix()),
+    }
+}
+
+fn bytes_per_char(column: &Column) -> u64 {
+    column.data_type.collation().charset().max_bytes_per_char().into()
+}
+
+fn part_bytes(prefix: Option<u32>, column: &Column) -> u64 {
+    match prefix {
+        Some(characters) => u64::from(characters) * bytes_per_char(column),
+        None => value_bytes(&column.data_type),
+    }
+}
+
+/// Outside strict mode, a part that is too long is cut, unless that would change what is unique.
+fn fit_prefix(
+    prefix: Option<u32>,
+    column: &Column,
+    kind: IndexKind,
+    state: &State,
+) -> Result<Option<u32>> {
+    let limit = value_bytes(&column.data_type).min(MAX_KEY_BYTES);
+    if part_bytes(prefix, column) <= limit {
+        return Ok(prefix);
+    }
+    if kind != IndexKind::Plain {
+        return Err(errors::key_too_long(limit));
+    }
+    complain(errors::key_too_long(limit), state)?;
+    Ok(Some((limit / bytes_per_char(column)) as u32))
+}
+
+/// Puts the indexes in MySQL's order, which decides the key that a duplicate is reported for, and
+/// checks the rules that span them.
+pub fn arrange(table: &mut Table) -> Result<()> {
+    let mut indexes = std::mem::take(&mut table.indexes);
+    let weaknesses = |index: &Index| {
+        let has_prefix = index.parts.iter().any(|part| part.prefix.is_some());
+        (columns(&index.parts, table).any(|column| column.nullable), has_prefix)
+    };
+    indexes.sort_by_cached_key(|index| {
+        (!is_reserved(&index.name), !index.unique, index.unique.then(|| weaknesses(index)))
+    });
+    // Where no primary key is declared, MySQL gives the role to a unique key that can fill it.
+    let first = indexes.iter().find(|index| index.name != ROW_ID_KEY);
+    let hides_primary_key = first.is_some_and(|index| {
+        !index.visible
+            && (index.name == PRIMARY || (index.unique && weaknesses(index) == (false, false)))
+    });
+    table.indexes = indexes;
+    if hides_primary_key {
+        return Err(errors::invisible_primary_key());
+    }
+    let Some((_, counted)) = table.auto_increment() else { return Ok(()) };
+    let row_id = usize::from(table.row_id().is_some());
+    let counters = table.columns.iter().filter(|column| column.auto_increment).count() - row_id;
+    if counters > 1 || led_by(counted, table).is_none() {
+        return Err(errors::wrong_auto_increment_key());
+    }
+    Ok(())
+}
+
+/// An index that starts with the column.
+pub fn led_by<'a>(column: &Column, table: &'a Table) -> Option<&'a Index> {
+    table.indexes.iter().find(|index| index.parts.first().is_some_and(|it| it.column == column.id))
+}

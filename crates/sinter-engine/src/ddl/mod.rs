@@ -1,0 +1,56 @@
+//! Statements that change the catalog.
+//!
+//! Each one claims the names that it touches from the [`Coordinator`], checks the whole new
+//! definition against MySQL's rules, and only then publishes it, as one catalog version. So a
+//! statement that fails changes nothing. Only a new index takes more steps; `alter` explains them.
+//!
+//! Reads and writes never wait for a schema change. One that destroys rows first waits for the
+//! transactions that are writing them, and a writer that comes later fails when it commits.
+
+mod alter;
+mod change;
+mod column;
+mod coordinator;
+mod data_type;
+mod database;
+mod definition;
+mod errors;
+mod expression;
+mod index;
+mod maintenance;
+mod rules;
+mod table;
+
+pub mod show_create;
+
+use sinter_sql::ast::Ddl;
+use sinter_types::errors::unsupported;
+use sinter_types::{Outcome, Result};
+
+pub use alter::recover;
+pub use coordinator::Coordinator;
+pub use maintenance::maintain;
+
+use self::change::Change;
+use crate::session::State;
+
+pub fn execute(ddl: &Ddl, sql: &[u8], state: &State) -> Result<Outcome> {
+    let change = Change { state, sql };
+    match ddl {
+        Ddl::CreateDatabase { name, if_not_exists, encoding } => {
+            return database::create(name, *if_not_exists, *encoding, &change);
+        }
+        Ddl::AlterDatabase { name, encoding } => {
+            return database::alter(name.as_deref(), *encoding, &change);
+        }
+        Ddl::DropDatabase { name, if_exists } => return database::drop(name, *if_exists, &change),
+        Ddl::AlterTable(alteration) => return alter::table(alteration, &change),
+        Ddl::CreateTable(creation) => table::create(creation, &change),
+        Ddl::DropTables { temporary: true, .. } => Err(unsupported("temporary tables")),
+        Ddl::DropTables { tables, if_exists, .. } => table::drop(tables, *if_exists, &change),
+        Ddl::RenameTables(renamings) => table::rename(renamings, &change),
+        Ddl::Truncate(name) => table::truncate(name, &change),
+        Ddl::CreateView(_) | Ddl::DropViews { .. } => Err(unsupported("views")),
+    }?;
+    Ok(Outcome::default())
+}

@@ -1,0 +1,156 @@
+//! The statements that SHOW CREATE prints. Clients parse them, so the layout is MySQL's exactly.
+
+use sinter_catalog::{
+    Column, ColumnDefault, Database, Index, IndexState, StoredExpr, Table, Visibility,
+};
+use sinter_sql::ast::Literal;
+use sinter_sql::{parse_expression, quote_identifier, quote_string};
+use sinter_types::{Charset, Collation, DataType, SqlMode, StringForm, Value, text_of};
+
+use super::index::{PRIMARY, ROW_ID_KEY};
+use crate::session::State;
+
+pub fn database(database: &Database, if_not_exists: bool, state: &State) -> String {
+    let guard = if if_not_exists { "/*!32312 IF NOT EXISTS*/ " } else { "" };
+    let (name, charset) = (quoted(&database.name, state), database.collation.charset());
+    let collation = default_collation(" COLLATE ", database.collation);
+    format!(
+        "CREATE DATABASE {guard}{name} /*!40100 DEFAULT CHARACTER SET {charset}{collation} */ \
+         /*!80016 DEFAULT ENCRYPTION='N' */"
+    )
+}
+
+pub fn table(table: &Table, state: &State) -> String {
+    let columns = table.columns.iter().filter(|column| column.visibility != Visibility::Hidden);
+    let indexes = table.indexes.iter();
+    let indexes = indexes.filter(|it| it.state == IndexState::Ready && it.name != ROW_ID_KEY);
+    let lines: Vec<_> = columns
+        .map(|column| column_line(column, table, state))
+        .chain(indexes.map(|index| index_line(index, table, state)))
+        .collect();
+    let counters = state.engine.store.counters();
+    let next_id = table.auto_increment().map(|(_, column)| counters.peek((table.id, column.id)));
+    format!(
+        "CREATE TABLE {} (\n  {}\n) ENGINE=InnoDB{} DEFAULT CHARSET={}{}{}",
+        quoted(&table.name, state),
+        lines.join(",\n  "),
+        next_id.filter(|&id| id > 1).map(|id| format!(" AUTO_INCREMENT={id}")).unwrap_or_default(),
+        table.collation.charset(),
+        default_collation(" COLLATE=", table.collation),
+        comment(" COMMENT=", &table.comment),
+    )
+}
+
+fn quoted(name: &str, state: &State) -> String {
+    if state.context.sql_mode.contains(SqlMode::ANSI_QUOTES) {
+        format!("\"{}\"", name.replace('"', "\"\""))
+    } else {
+        quote_identifier(name).to_string()
+    }
+}
+
+fn comment(keyword: &str, text: &str) -> String {
+    if text.is_empty() { String::new() } else { format!("{keyword}{}", quote_string(text)) }
+}
+
+/// That of utf8mb4 is always named, because versions of MySQL differ on its default.
+fn default_collation(keyword: &str, collation: Collation) -> String {
+    let charset = collation.charset();
+    let implied = charset != Charset::Utf8mb4 && charset.default_collation() == collation;
+    if implied { String::new() } else { format!("{keyword}{collation}") }
+}
+
+fn column_line(column: &Column, table: &Table, state: &State) -> String {
+    let mut line = format!("{} {}", quoted(&column.name, state), column.data_type);
+    line += &encoding(column, table.collation);
+    if let Some(generated) = &column.generated {
+        let kind = if generated.stored { "STORED" } else { "VIRTUAL" };
+        line += &format!(" GENERATED ALWAYS AS ({}) {kind}", expression(&generated.expression));
+    }
+    if !column.nullable {
+        line += " NOT NULL";
+    } else if matches!(column.data_type, DataType::Timestamp { .. }) {
+        line += " NULL";
+    }
+    if let Some(default) = default(column, state) {
+        line += &format!(" DEFAULT {default}");
+    }
+    if column.on_update_now {
+        line += &format!(" ON UPDATE {}", current_timestamp(column));
+    }
+    if column.auto_increment {
+        line += " AUTO_INCREMENT";
+    }
+    if column.visibility == Visibility::Invisible {
+        line += " /*!80023 INVISIBLE */";
+    }
+    line + &comment(" COMMENT ", &column.comment)
+}
+
+fn encoding(column: &Column, inherited: Collation) -> String {
+    let collation = column.data_type.collation();
+    let has_members = matches!(column.data_type, DataType::Enum { .. } | DataType::Set { .. });
+    if collation == Collation::Binary && !has_members {
+        String::new()
+    } else if column.names_collation || collation != inherited {
+        format!(" CHARACTER SET {} COLLATE {collation}", collation.charset())
+    } else if collation != collation.charset().default_collation() {
+        format!(" COLLATE {collation}")
+    } else {
+        String::new()
+    }
+}
+
+/// Strings are marked with their character set, so that any client reads them the same way.
+fn expression(stored: &StoredExpr) -> String {
+    parse_expression(&stored.sql).map_or_else(|_| stored.sql.clone(), |expr| format!("{expr:#}"))
+}
+
+pub fn current_timestamp(column: &Column) -> String {
+    match column.data_type.scale() {
+        0 => "CURRENT_TIMESTAMP".to_owned(),
+        digits => format!("CURRENT_TIMESTAMP({digits})"),
+    }
+}
+
+fn default(column: &Column, state: &State) -> Option<String> {
+    if column.generated.is_some() || column.auto_increment {
+        return None;
+    }
+    Some(match (&column.default, &column.data_type) {
+        (ColumnDefault::None, _)
+        | (ColumnDefault::Value(_), DataType::String { form: StringForm::Large, .. }) => {
+            return None;
+        }
+        (ColumnDefault::Now, _) => current_timestamp(column),
+        (ColumnDefault::Expression(stored), _) => format!("({})", expression(stored)),
+        (ColumnDefault::Value(Value::Null), _) => "NULL".to_owned(),
+        (ColumnDefault::Value(Value::Int(bits)), DataType::Bit { .. }) => format!("b'{bits:b}'"),
+        (ColumnDefault::Value(value), data_type) => {
+            let bytes = text_of(value, data_type, &state.context.time_zone);
+            match Charset::Utf8mb3.decode(&bytes) {
+                Ok(text) => quote_string(&text).to_string(),
+                Err(_) => Literal::Hex(bytes.to_vec()).to_string(),
+            }
+        }
+    })
+}
+
+fn index_line(index: &Index, table: &Table, state: &State) -> String {
+    let heading = match (index.name.as_str(), index.unique) {
+        (PRIMARY, _) => "PRIMARY KEY".to_owned(),
+        (name, true) => format!("UNIQUE KEY {}", quoted(name, state)),
+        (name, false) => format!("KEY {}", quoted(name, state)),
+    };
+    let parts = index.parts.iter().filter_map(|part| {
+        let column = quoted(&table.column(part.column)?.1.name, state);
+        let prefix = part.prefix.map(|length| format!("({length})")).unwrap_or_default();
+        Some(format!("{column}{prefix}{}", if part.descending { " DESC" } else { "" }))
+    });
+    format!(
+        "{heading} ({}){}{}",
+        parts.collect::<Vec<_>>().join(","),
+        comment(" COMMENT ", &index.comment),
+        if index.visible { "" } else { " /*!80000 INVISIBLE */" },
+    )
+}
