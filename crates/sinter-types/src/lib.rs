@@ -39,7 +39,9 @@ pub use encoding::{codec, key};
 pub use error::{Error, Result};
 pub use float_text::{format_double, format_fixed};
 pub use interrupt::Interrupt;
-pub use json::{JSON_TOO_DEEP, Json, JsonEdit, JsonObject, JsonPath, JsonQuoted, JsonSyntaxError, base64_lines};
+pub use json::{
+    JSON_TOO_DEEP, Json, JsonEdit, JsonObject, JsonPath, JsonQuoted, JsonSyntaxError, base64_lines,
+};
 pub use quote::escaped;
 pub use results::{
     ColumnOrigin, Outcome, Parameter, PreparedStatement, ResultColumn, ResultFormat, ResultSink,
