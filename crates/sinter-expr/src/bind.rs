@@ -4,7 +4,7 @@ use sinter_sql::ast::{self, BinaryOperator};
 use sinter_types::Result;
 use sinter_types::errors::{internal, unsupported};
 
-use crate::functions::interval;
+use crate::functions::temporal::interval;
 use crate::{
     Arithmetic, Expr, Scope, Settings, arithmetic, bits, cast, conditional, errors, functions,
     literal, predicates, rows, variables,

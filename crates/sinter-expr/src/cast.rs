@@ -2,7 +2,9 @@
 
 use sinter_sql::ast::CastType;
 use sinter_types::limits::{MAX_DECIMAL_PRECISION, MAX_DECIMAL_SCALE, MAX_TIME_PRECISION};
-use sinter_types::{Collation, DataType, Decimal, Json, Result, StringForm, Value, to_json};
+use sinter_types::{
+    Collation, DataType, Decimal, Json, Result, StringForm, TimeZone, Value, to_json,
+};
 
 use crate::coercibility::{Coercibility, Derivation};
 use crate::conversion::quoted;
@@ -21,7 +23,7 @@ static JSON_BOOLEAN: Function =
 impl Expr {
     pub(crate) fn cast_to(self, target: DataType) -> Self {
         let mut cast = self.assigned_to(&target).retyped(target);
-        cast.nullable |= cast.data_type.is_temporal() || cast.data_type == DataType::Year;
+        cast.nullable |= !cast.data_type.is_numeric() || cast.data_type == DataType::Year;
         cast
     }
 }
@@ -50,7 +52,7 @@ pub(crate) fn bind(operand: Expr, target: CastType, settings: &Settings) -> Resu
             .cast_to(DataType::DateTime { precision: time_precision(precision.into(), "CAST")? }),
         CastType::Year => operand.cast_to(DataType::Year),
         CastType::Json if operand.data_type.is_string() => operand.cast_to(DataType::Json),
-        CastType::Json => into_json_value(operand),
+        CastType::Json => Expr { nullable: true, ..into_json_value(operand) },
     })
 }
 
@@ -137,14 +139,17 @@ pub(crate) fn collate(operand: Expr, collation: Collation) -> Result<Expr> {
         _ => string_type(operand.text_length(), collation),
     };
     let collated = operand.assigned_to(&data_type).retyped(data_type);
-    Ok(collated.with_coercibility(Coercibility::Explicit))
+    Ok(Expr { nullable: true, coercibility: Coercibility::Explicit, ..collated })
 }
 
 /// Any value as a JSON one. Text becomes a JSON string: it is not parsed.
 pub(crate) fn into_json_value(operand: Expr) -> Expr {
-    match operand.data_type {
-        DataType::Json => operand,
+    match (&operand.data_type, operand.as_literal()) {
+        (DataType::Json, _) => operand,
         _ if operand.is_boolean() => JSON_BOOLEAN.applied_to(vec![operand], DataType::Json),
+        (from, Some(value @ (Value::Int(_) | Value::Text(_)))) => {
+            Expr::literal(to_json(value, from, &TimeZone::UTC).into(), DataType::Json)
+        }
         _ => JSON_SCALAR.applied_to(vec![operand], DataType::Json),
     }
 }

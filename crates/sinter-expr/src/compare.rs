@@ -5,13 +5,15 @@
 
 use std::sync::Arc;
 
-use sinter_types::{Collation, Context, DataType, DateTime, Decimal, Result, Time, Value, convert};
+use sinter_types::{
+    Collation, Context, DataType, DateTime, Decimal, Result, Rounding, Time, Value, convert,
+};
 
 use crate::coercibility::Derivation;
 use crate::conversion::quoted;
 use crate::functions::{Call, Function};
 use crate::typing::{DATETIME, INTEGER, Numeric, TIME, decimal_type};
-use crate::{Comparison, Expr, ExprKind, cast, errors};
+use crate::{Comparison, Expr, ExprKind, cast, errors, literal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Domain {
@@ -87,20 +89,19 @@ impl Domain {
         if !column.is_column() || !constant.is_constant() {
             return None;
         }
+        // A number that is no date or time is compared as a number.
+        let is_unlike = |temporal: &DataType| {
+            is_number && constant.as_literal().is_some() && constant.folded(temporal).is_none()
+        };
         match column.data_type {
             DataType::Year if is_number || other.is_string() => Some(Self::Year),
             DataType::Int { .. } | DataType::Bit { .. } => Some(Self::Exact),
             // Below 16 digits, distinct decimals are distinct doubles.
             DataType::Decimal { precision: ..=15, .. } => Some(Self::Exact),
             DataType::Enum { .. } | DataType::Set { .. } if is_number => Some(Self::Exact),
+            DataType::Time { .. } if is_unlike(&TIME) => None,
             DataType::Time { .. } if is_number || other.is_string() => Some(Self::Time),
-            _ if !column.data_type.has_date() => None,
-            _ if is_number
-                && constant.as_literal().is_some()
-                && constant.folded(&DATETIME).is_none() =>
-            {
-                None
-            }
+            _ if !column.data_type.has_date() || is_unlike(&DATETIME) => None,
             DataType::Timestamp { .. } => Some(Self::Timestamp),
             _ => Some(Self::DateTime),
         }
@@ -224,21 +225,24 @@ fn exact(operand: Expr) -> Expr {
     static EXACT: Function = Function::operator("exact", |call| {
         exact_value(call.value(0), call.argument_type(0), call.context)
     });
-    if matches!(operand.data_type, DataType::Enum { .. } | DataType::Set { .. }) {
-        return operand;
-    }
-    if operand.numeric() != Numeric::Double {
-        return operand.into_number();
-    }
     let operand = operand.assigned_to(&INTEGER);
-    let strict = Context { strict: true, ..Context::default() };
-    match operand.as_literal().map(|value| exact_value(value, &operand.data_type, &strict)) {
-        Some(Ok(value)) => {
-            let data_type = DataType::of(&value, Collation::Binary);
-            Expr::literal(value, data_type)
-        }
-        _ if operand.data_type.is_integer() => operand,
-        _ => EXACT.applied_to(vec![operand], decimal_type(65, 30)),
+    match operand.data_type {
+        DataType::Enum { .. } | DataType::Set { .. } => operand,
+        _ if operand.numeric() != Numeric::Double => operand.into_number(),
+        _ => exact_number(operand, &EXACT, exact_value),
+    }
+}
+
+/// A call of `function`, or for a literal that is a clean number what `compute` makes of it.
+fn exact_number(
+    operand: Expr,
+    function: &'static Function,
+    compute: fn(&Value, &DataType, &Context) -> Result<Value>,
+) -> Expr {
+    let strict = || Context { strict: true, ..Context::default() };
+    match operand.as_literal().map(|value| compute(value, &operand.data_type, &strict())) {
+        Some(Ok(number)) => literal::typed(number, Collation::Binary),
+        _ => function.applied_to(vec![operand], decimal_type(65, 30)),
     }
 }
 
@@ -278,21 +282,36 @@ pub(crate) fn temporal(operand: Expr, target: DataType) -> Expr {
 }
 
 fn year(operand: Expr) -> Expr {
-    static YEAR: Function = Function::operator("year", |call| {
-        let number = exact_value(call.value(0), call.argument_type(0), call.context)?;
-        let whole = match &number {
-            Value::Decimal(decimal) if decimal.scale() == 0 => decimal.to_f64() as i128,
-            other => other.as_int().unwrap_or(-1),
-        };
-        let is_short_text = call.value(0).as_bytes().is_some_and(|text| text.len() != 4);
-        Ok(match whole {
-            0 if is_short_text => Value::Int(2000),
-            1..70 => Value::Int(2000 + whole),
-            70..100 => Value::Int(1900 + whole),
-            _ => number,
-        })
+    static YEAR: Function = Function::operator("full_year", |call| {
+        year_value(call.value(0), call.argument_type(0), call.context)
     });
-    YEAR.applied_to(vec![operand.assigned_to(&INTEGER)], decimal_type(65, 30))
+    exact_number(operand.assigned_to(&INTEGER), &YEAR, year_value)
+}
+
+fn year_value(value: &Value, data_type: &DataType, context: &Context) -> Result<Value> {
+    let number = match value {
+        Value::Int(_) | Value::Decimal(_) => value.clone(),
+        _ => exact_value(value, data_type, context)?,
+    };
+    let whole = match &number {
+        Value::Decimal(decimal) if decimal.scale() == 0 => decimal.to_integer(Rounding::Floor),
+        other => other.as_int().unwrap_or(-1),
+    };
+    let is_short_text = value.as_bytes().is_some_and(|text| text.len() != 4);
+    Ok(match whole {
+        0 if !is_short_text => number,
+        0..100 => Value::Int(full_year(whole)),
+        _ => number,
+    })
+}
+
+/// The year that a number below 100 stands for.
+pub(crate) fn full_year(year: i128) -> i128 {
+    match year {
+        0..70 => year + 2000,
+        70..100 => year + 1900,
+        _ => year,
+    }
 }
 
 fn ordinal(name: Expr, members: &Arc<[String]>, collation: Collation) -> Expr {

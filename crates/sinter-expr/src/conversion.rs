@@ -7,6 +7,7 @@ use sinter_types::{
 };
 
 use crate::coercibility::{Coercibility, Derivation};
+use crate::functions::temporal;
 use crate::typing::{Numeric, UNSIGNED, bigint, decimal_type, integer_type, string_type};
 use crate::{Expr, ExprKind};
 
@@ -19,7 +20,11 @@ impl Expr {
     }
 
     /// Settles what `0x41` means beside a value or a column of type `target`: 65 or 'A'.
+    /// Likewise for a computed date that is typed as a string.
     pub fn assigned_to(self, target: &DataType) -> Self {
+        if target.is_numeric() && temporal::is_written_out(&self) {
+            return temporal::as_number(self);
+        }
         let ExprKind::BinaryLiteral(value) = self.kind else { return self };
         let bytes = value.as_bytes().unwrap_or_default();
         let significant = bytes.iter().skip_while(|byte| **byte == 0);

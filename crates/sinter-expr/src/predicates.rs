@@ -69,6 +69,8 @@ pub(crate) fn between(operand: Expr, low: Expr, high: Expr) -> Result<Expr> {
     let domain = match (Domain::of(&operand, &low), Domain::of(&operand, &high)) {
         (domain, Domain::Unknown) | (Domain::Unknown, domain) => domain,
         (first, second) if first == second => first,
+        (Domain::DateTime, Domain::String) | (Domain::String, Domain::DateTime) => Domain::DateTime,
+        (Domain::Time, Domain::String) | (Domain::String, Domain::Time) => Domain::Time,
         (
             Domain::Double | Domain::Exact | Domain::String,
             Domain::Double | Domain::Exact | Domain::String,
@@ -95,8 +97,10 @@ pub(crate) fn between(operand: Expr, low: Expr, high: Expr) -> Result<Expr> {
 /// Each item is compared as `=` would compare it, so the list is split by domain.
 pub(crate) fn in_list(operand: Expr, list: Vec<Expr>) -> Result<Expr> {
     let mut groups: Vec<(Domain, Vec<Expr>)> = Vec::new();
+    // A leaf stands for a large operand, which is then not examined again for each item.
+    let leaf = operand.children().next().map(|_| operand.stand_in(ExprKind::Shared(0)));
     for item in list {
-        let domain = Domain::of_equality(&operand, &item);
+        let domain = Domain::of_equality(leaf.as_ref().unwrap_or(&operand), &item);
         let accepts =
             |known: Domain| [domain, Domain::Unknown].contains(&known) || domain == Domain::Unknown;
         match groups.iter_mut().find(|(known, _)| accepts(*known)) {

@@ -120,6 +120,10 @@ impl Expr {
                 let natural = DataType::integer(*size, *unsigned).display_length();
                 natural.max(self.data_type.display_length()).into()
             }
+            // A computed double may outgrow the digits that its type names.
+            floating if floating.is_floating() => {
+                floating.display_length().max(DataType::DOUBLE.display_length()).into()
+            }
             other => other.display_length().into(),
         }
     }
@@ -173,10 +177,10 @@ fn most<T: Ord + Default>(operands: &[&Expr], measure: impl Fn(&Expr) -> T) -> T
     operands.iter().map(|operand| measure(operand)).max().unwrap_or_default()
 }
 
-pub(crate) fn common_number(operands: &[&Expr]) -> DataType {
+fn common_number(operands: &[&Expr]) -> DataType {
     let (digits, scale) = (most(operands, Expr::integer_digits), most(operands, Expr::scale));
     let fits_float = |operand: &&Expr| match operand.data_type {
-        DataType::Int { size, .. } => size != IntSize::Regular,
+        DataType::Int { size, .. } => size < IntSize::Regular,
         DataType::Float { .. } | DataType::Year => true,
         _ => false,
     };
@@ -213,7 +217,7 @@ fn common_integer(operands: &[&Expr], digits: u32) -> DataType {
     }
 }
 
-pub(crate) fn common_temporal(operands: &[&Expr]) -> DataType {
+fn common_temporal(operands: &[&Expr]) -> DataType {
     let precision = most(operands, |operand| operand.data_type.scale());
     let all = |wanted: fn(&DataType) -> bool| operands.iter().all(|each| wanted(&each.data_type));
     if all(|data_type| *data_type == DataType::Date) {

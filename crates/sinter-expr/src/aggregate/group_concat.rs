@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashSet;
 use sinter_sql::ast;
 use sinter_types::{Collation, Context, DataType, Result, StringForm, Value, key};
 
@@ -39,8 +40,14 @@ impl GroupConcat {
         scope: &mut dyn Scope,
     ) -> Result<()> {
         let mut order = Vec::new();
+        let mut positions = HashSet::default();
         for item in &call.order_by {
             let expr = match item.expr {
+                ast::Expr::Literal(ast::Literal::Integer(position))
+                    if !positions.insert(position) =>
+                {
+                    continue;
+                }
                 ast::Expr::Literal(ast::Literal::Integer(position)) => (position.checked_sub(1))
                     .and_then(|index| aggregate.arguments.get(index as usize).cloned())
                     .ok_or_else(|| errors::unknown_order_column(position))?,
@@ -83,8 +90,9 @@ impl GroupConcat {
             if aggregate.distinct && self.order.is_empty() {
                 key::encode(value, data_type.collation(), false, &mut sort_key);
             }
-            let string =
-                convert(Cow::Borrowed(value), data_type, &aggregate.data_type, env.context)?;
+            let is_bits = matches!(data_type, DataType::Bit { .. });
+            let from = if is_bits { &DataType::BIGINT_UNSIGNED } else { data_type };
+            let string = convert(Cow::Borrowed(value), from, &aggregate.data_type, env.context)?;
             text.extend_from_slice(string.as_bytes().unwrap_or_default());
         }
         pieces.bytes += text.len() + self.separator.len();

@@ -8,9 +8,10 @@ use super::Takes::Any;
 use super::{Call, Function, MANY, Signature, narrow};
 use crate::bind::{exactly, only};
 use crate::coercibility::Derivation;
+use crate::compare::temporal;
 use crate::conditional::{case, coalesce};
 use crate::expr::Sharing;
-use crate::typing::{Numeric, common_temporal, string_type, unify};
+use crate::typing::{DATETIME, Numeric, string_type, unify};
 use crate::{Comparison, Expr, ExprKind, Settings};
 
 pub(super) static FUNCTIONS: &[Function] = &[
@@ -49,38 +50,46 @@ fn null_if(arguments: Vec<Expr>, settings: &Settings) -> Result<Expr> {
     let mut sharing = Sharing::default();
     let value = sharing.share(value);
     let equal = Expr::compare_leniently(Comparison::Equal, value.clone(), other, "nullif")?;
-    let is_member = matches!(value.data_type, DataType::Enum { .. } | DataType::Set { .. });
-    let value = if is_member { value.into_own_string(settings.collation) } else { value };
+    let keeps_type = value.data_type.is_numeric() || value.data_type == DataType::Json;
+    let value = if keeps_type { value } else { value.into_own_string(settings.collation) };
     let typed = Expr { nullable: true, ..value.stand_in(ExprKind::Shared(0)) };
     Ok(sharing.finish(Expr { kind: ExprKind::Case(vec![equal, Expr::null(), value]), ..typed }))
 }
 
-/// The arguments are compared in their common type, except that a date makes dates of the others.
+/// The arguments are compared in their common type, except that a date makes dates of strings.
 fn extreme(function: &'static Function, arguments: Vec<Expr>, settings: &Settings) -> Result<Expr> {
     let operands: Vec<_> = arguments.iter().collect();
     let (mut result, coercibility) = unify(&operands, function.name, settings.collation)?;
     if result == DataType::Json {
         result = string_type(u32::MAX.into(), Collation::Utf8mb4Bin);
     }
-    let dates: Vec<_> = operands.iter().copied().filter(|each| each.data_type.has_date()).collect();
-    let compared = match &result {
-        DataType::String { .. } if !dates.is_empty() => match common_temporal(&dates) {
-            DataType::Date => DataType::Date,
-            other => DataType::DateTime { precision: other.scale() },
-        },
-        DataType::String { .. } => {
-            Derivation::for_comparison(&operands, function.name, settings.collation)?;
-            result.clone()
+    if result.is_string() {
+        Derivation::for_comparison(&operands, function.name, settings.collation)?;
+    }
+    let picked = match common_date(&operands).filter(|_| result.is_string()) {
+        Some(date) => {
+            let dates = arguments.into_iter().map(|argument| temporal(argument, date.clone()));
+            function.applied_to(dates.collect(), date).converted_to(&result)
         }
-        _ => result.clone(),
+        None => {
+            let values = arguments.into_iter().map(|argument| argument.converted_to(&result));
+            function.applied_to(values.collect(), result)
+        }
     };
-    let arguments =
-        arguments.into_iter().map(|argument| match compared.has_date() && result.is_string() {
-            true => crate::compare::temporal(argument, compared.clone()),
-            false => argument.converted_to(&compared),
-        });
-    let picked = function.applied_to(arguments.collect(), compared.clone());
-    Ok(picked.converted_to(&result).with_coercibility(coercibility))
+    Ok(picked.with_coercibility(coercibility))
+}
+
+/// `None` unless some operand is a date, and every literal reads as one.
+fn common_date(operands: &[&Expr]) -> Option<DataType> {
+    let is_no_date = |each: &&Expr| each.as_literal().is_some() && each.folded(&DATETIME).is_none();
+    let dates = || operands.iter().filter(|each| each.data_type.has_date());
+    if dates().next().is_none() || operands.iter().any(is_no_date) {
+        return None;
+    }
+    if dates().all(|each| each.data_type == DataType::Date) {
+        return Some(DataType::Date);
+    }
+    Some(DataType::DateTime { precision: operands.iter().map(|each| each.time_precision()).max()? })
 }
 
 fn pick(call: &Call, wanted: Ordering) -> Result<Value> {

@@ -20,7 +20,7 @@ pub(crate) enum Takes {
     Int,
     Decimal,
     Double,
-    /// An integer, a decimal or a double, whichever its type calls for.
+    /// A number as it is, and anything else as a double.
     Number,
     /// Text or bytes, in its own collation.
     String,

@@ -41,7 +41,6 @@ const NAMES: &[&str] = &[
     "uncompress",
     "uncompressed_length",
     "updatexml",
-    "uuid_short",
     "validate_password_strength",
     "wait_for_executed_gtid_set",
 ];

@@ -18,7 +18,7 @@ mod network;
 mod numeric;
 mod pattern;
 mod string;
-mod temporal;
+pub(crate) mod temporal;
 mod uuid;
 
 use std::sync::LazyLock;
@@ -32,7 +32,6 @@ pub(crate) use self::call::{Call, Signature};
 pub(crate) use self::definition::{Function, MANY, Takes, Volatility};
 pub(crate) use self::json::{bind_json_value, bind_member_of};
 pub(crate) use self::string::{bind_char, bind_trim};
-pub(crate) use self::temporal::interval;
 use crate::typing::{BOOLEAN, INTEGER, UNSIGNED};
 use crate::{Expr, Settings, errors};
 

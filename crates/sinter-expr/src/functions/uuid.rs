@@ -1,12 +1,13 @@
 //! UUIDs, as text and as 16 bytes.
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use sinter_types::{Collation, DataType, Result, Value};
+use sinter_types::{Collation, DataType, DateTime, MICROSECONDS_PER_SECOND, Result, Value};
 use uuid::Uuid;
 
 use super::Takes::{Bytes, Int};
-use super::{Call, Function, Signature, boolean, bytes, text};
+use super::{Call, Function, Signature, boolean, bytes, text, unsigned};
 use crate::conversion::quoted;
 use crate::errors;
 
@@ -17,11 +18,22 @@ static NODE: LazyLock<[u8; 6]> = LazyLock::new(|| {
     node
 });
 
+/// Counts on from the second of its first use, which stands above the low 24 bits.
+static SHORT: LazyLock<AtomicU64> = LazyLock::new(|| {
+    let seconds = DateTime::now_utc().unix_microseconds() / MICROSECONDS_PER_SECOND;
+    AtomicU64::new(SERVER_ID << 56 | (seconds as u64) << 24)
+});
+const SERVER_ID: u64 = 1;
+
 pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("uuid", 0..=0, &[], generated_type, |_| {
         Ok(Uuid::now_v1(&NODE).to_string().into())
     })
     .nullable()
+    .volatile(),
+    Function::new("uuid_short", 0..=0, &[], unsigned, |_| {
+        Ok(SHORT.fetch_add(1, Ordering::Relaxed).into())
+    })
     .volatile(),
     Function::new("is_uuid", 1..=1, &[Bytes], boolean, |call| Ok(parse(call)?.is_some().into()))
         .nullable(),

@@ -3,9 +3,9 @@
 use sinter_types::errors::wrong_arguments;
 use sinter_types::{DataType, Result, StringForm, Value};
 
-use super::fields::full_year;
 use super::{Moment, clamped_time, precision, time};
 use crate::bind::only;
+use crate::compare::full_year;
 use crate::conversion::quoted;
 use crate::functions::Takes::{Any, Int, RealDate};
 use crate::functions::{self, Call, Function, Signature, integer, narrow};

@@ -6,6 +6,7 @@ use super::format::{MONTHS, WEEKDAYS};
 use super::week::WeekRule;
 use super::{clamped_time, date, microseconds, time};
 use crate::bind::only;
+use crate::compare::full_year;
 use crate::conversion::quoted;
 use crate::errors;
 use crate::functions::Takes::{self, Decimal, Int, PartialDate, RealDate};
@@ -131,14 +132,6 @@ fn from_days(call: &Call) -> Result<Value> {
         return call.reject(errors::temporal_overflow("from_days"));
     }
     Ok(DateTime::from_day_number(day as i64).unwrap_or(DateTime::ZERO).into())
-}
-
-pub(super) fn full_year(year: i128) -> i128 {
-    match year {
-        0..70 => year + 2000,
-        70..100 => year + 1900,
-        _ => year,
-    }
 }
 
 fn make_date(call: &Call) -> Result<Value> {

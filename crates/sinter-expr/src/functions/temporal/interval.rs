@@ -235,7 +235,7 @@ pub(crate) fn bind_extraction(operand: Expr, unit: IntervalUnit) -> Expr {
             2
         }
     };
-    let data_type = bigint(unit.fields().map(width).sum::<u8>() + 2, false);
+    let data_type = bigint(unit.fields().map(width).sum::<u8>() + 1, false);
     let operand = match unit {
         Unit { first: DAY, multiple: 7, .. } => into_real_date(operand),
         Unit { last: ..=DAY, .. } => into_partial_date(operand),
@@ -272,13 +272,7 @@ fn extract_fields(call: &Call) -> Result<Value> {
 }
 
 pub(crate) fn bind_difference(start: Expr, end: Expr, unit: IntervalUnit) -> Expr {
-    let mut difference = Unit::new(unit).call(
-        &DIFFERENCE,
-        vec![into_real_date(start), into_real_date(end)],
-        INTEGER,
-    );
-    difference.nullable = true;
-    difference
+    Unit::new(unit).call(&DIFFERENCE, vec![into_real_date(start), into_real_date(end)], INTEGER)
 }
 
 /// The whole units from the first date to the second.

@@ -19,7 +19,7 @@ use sinter_types::{
 use super::{Call, Function, Signature};
 use crate::conversion::quoted;
 use crate::typing::{DATETIME, TIME};
-use crate::{Expr, errors};
+use crate::{Expr, ExprKind, errors};
 
 static PARTIAL_DATE: Function = Function::operator("partial_date", read_partial_date).nullable();
 static REAL_DATE: Function = Function::operator("real_date", |call| {
@@ -36,7 +36,9 @@ pub(super) fn into_partial_date(argument: Expr) -> Expr {
 
 pub(super) fn into_real_date(argument: Expr) -> Expr {
     match argument.folded(&DATETIME) {
-        Some(Value::DateTime(date)) if date.is_real_day() => Expr::literal(date.into(), DATETIME),
+        Some(Value::DateTime(date)) if date.is_real_day() => {
+            Expr { nullable: true, ..Expr::literal(date.into(), DATETIME) }
+        }
         _ => REAL_DATE.applied_to(vec![argument], DATETIME),
     }
 }
@@ -61,6 +63,23 @@ fn real_date(value: &Value, from: &DataType, context: &Context) -> Result<Option
         }
         _ => Ok(None),
     }
+}
+
+/// Whether it computes a date or a time from a string, and so gives it as a string.
+pub(crate) fn is_written_out(expr: &Expr) -> bool {
+    let ExprKind::Call(call) = &expr.kind else { return false };
+    expr.data_type.is_string()
+        && ["date_add", "date_sub", "addtime", "subtime"].contains(&call.name())
+}
+
+/// Such a string counts as its digits, as a date does: '2024-02-29' is 20240229.
+pub(crate) fn as_number(written_out: Expr) -> Expr {
+    static DIGITS: Function = Function::operator("digits", |call| {
+        let text = call.text(0)?;
+        let magnitude = text.replace(['-', ':', ' '], "").parse::<f64>().unwrap_or_default();
+        Ok(if text.starts_with('-') { -magnitude } else { magnitude }.into())
+    });
+    DIGITS.applied_to(vec![written_out], DataType::DOUBLE)
 }
 
 /// An argument of a function that treats dates and times differently, read as whichever it is.

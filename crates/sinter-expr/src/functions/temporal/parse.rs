@@ -2,9 +2,9 @@
 
 use sinter_types::{DataType, DateTime, Result, SqlMode, Time, Value};
 
-use super::fields::full_year;
 use super::format::{MONTHS, Piece, WEEKDAYS, pieces};
 use super::week::WeekRule;
+use crate::compare::full_year;
 use crate::errors;
 use crate::functions::Takes::Text;
 use crate::functions::{Call, Function, Signature};
