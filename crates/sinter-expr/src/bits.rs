@@ -16,7 +16,7 @@ pub(crate) static SHIFT_RIGHT: Function = Function::operator(">>", |call| shift(
 
 /// Whether it calls for work on bytes. `0x41` does not: alone, it is a number.
 pub(crate) fn is_byte_operand(operand: &Expr) -> bool {
-    is_binary(&operand.data_type) && !matches!(operand.kind, ExprKind::BinaryLiteral(_))
+    is_binary(&operand.data_type) && !matches!(operand.kind, ExprKind::BinaryLiteral { .. })
 }
 
 pub(crate) fn bind(operator: &'static Function, operands: Vec<Expr>) -> Expr {

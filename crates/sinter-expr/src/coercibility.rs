@@ -99,6 +99,18 @@ impl Derivation {
         if merged.coercibility == Coercibility::None {
             return Err(illegal_mix(operands, operation, numbers));
         }
+        let charset = merged.collation.charset();
+        for operand in operands.iter().filter(|_| charset != Charset::Binary) {
+            if let Some(Value::Bytes(bytes)) = operand.as_literal()
+                && charset.decode(bytes).is_err()
+            {
+                let shown = bytes.iter().take(6).map(|byte| match byte {
+                    b' '..=b'~' => char::from(*byte).to_string(),
+                    _ => format!("\\x{byte:02X}"),
+                });
+                return Err(errors::not_text(shown.collect::<String>(), charset));
+            }
+        }
         Ok(merged)
     }
 
@@ -121,6 +133,10 @@ impl Derivation {
         if self.collation == other.collation {
             return Some(self);
         }
+        let has_binary = [self, other].iter().any(|each| each.collation == Collation::Binary);
+        if self.coercibility == Coercibility::Explicit && !has_binary {
+            return None;
+        }
         if charset != other.collation.charset() {
             return match (self.can_hold(other), other.can_hold(self)) {
                 (true, _) => Some(self),
@@ -130,7 +146,6 @@ impl Derivation {
             };
         }
         match (self.collation.is_binary_order(), other.collation.is_binary_order()) {
-            _ if self.coercibility == Coercibility::Explicit => None,
             (true, true) => None,
             (true, false) => Some(self),
             (false, true) => Some(other),

@@ -294,7 +294,9 @@ fn year_value(value: &Value, data_type: &DataType, context: &Context) -> Result<
         _ => exact_value(value, data_type, context)?,
     };
     let whole = match &number {
-        Value::Decimal(decimal) if decimal.scale() == 0 => decimal.to_integer(Rounding::Floor),
+        Value::Decimal(decimal) if decimal.compare(&decimal.with_scale(0)).is_eq() => {
+            decimal.to_integer(Rounding::Floor)
+        }
         other => other.as_int().unwrap_or(-1),
     };
     let is_short_text = value.as_bytes().is_some_and(|text| text.len() != 4);

@@ -8,7 +8,7 @@ use sinter_types::{
 
 use crate::coercibility::{Coercibility, Derivation};
 use crate::functions::temporal;
-use crate::typing::{Numeric, UNSIGNED, bigint, decimal_type, integer_type, string_type};
+use crate::typing::{Numeric, UNSIGNED, decimal_type, integer_type, string_type};
 use crate::{Expr, ExprKind};
 
 impl Expr {
@@ -25,7 +25,7 @@ impl Expr {
         if target.is_numeric() && temporal::is_written_out(&self) {
             return temporal::as_number(self);
         }
-        let ExprKind::BinaryLiteral(value) = self.kind else { return self };
+        let ExprKind::BinaryLiteral { value, unsigned } = self.kind else { return self };
         let bytes = value.as_bytes().unwrap_or_default();
         let significant = bytes.iter().skip_while(|byte| **byte == 0);
         if !target.is_numeric() || significant.clone().count() > size_of::<u64>() {
@@ -33,7 +33,8 @@ impl Expr {
         }
         let number = significant.fold(0_u64, |number, byte| number << 8 | u64::from(*byte));
         let largest = u64::MAX >> (8 * size_of::<u64>().saturating_sub(bytes.len().max(1)));
-        Self::literal(number.into(), bigint(largest.ilog10() as u8 + 1, true))
+        let unsigned = unsigned || i64::try_from(number).is_err();
+        Self::literal(number.into(), integer_type(largest.ilog10() + 1, unsigned))
     }
 
     /// Converts, and takes on exactly the type `target`.

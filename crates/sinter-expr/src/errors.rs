@@ -47,4 +47,6 @@ sinter_types::mysql_errors! {
         = 3513 "HY000" "Binary operands of bitwise operators must be of equal length";
     binary_aggregate_too_long() = 3514 "HY000"
         "Aggregate bitwise functions cannot accept arguments longer than 511 bytes; consider using the SUBSTRING() function";
+    not_text(bytes, charset)
+        = 3854 "HY000" "Cannot convert string '{bytes}' from binary to {charset}";
 }

@@ -43,7 +43,7 @@ impl<'a> Frame<'a, '_> {
     /// The nodes that pass on a value that exists already.
     fn select(&self, expr: &'a Expr) -> Result<Cow<'a, Value>> {
         match &expr.kind {
-            ExprKind::BinaryLiteral(value) => Ok(Cow::Borrowed(value)),
+            ExprKind::BinaryLiteral { value, .. } => Ok(Cow::Borrowed(value)),
             ExprKind::Outer(index) => slot_of(self.env.outer, *index),
             ExprKind::Shared(index) => slot_of(self.shared, *index),
             ExprKind::Case(branches) => self.case(branches),

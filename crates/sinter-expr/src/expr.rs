@@ -22,7 +22,11 @@ pub struct Expr {
 pub enum ExprKind {
     Literal(Value),
     /// `0x41` or `b'1'`: a string, until an operator wants a number.
-    BinaryLiteral(Value),
+    BinaryLiteral {
+        value: Value,
+        /// As a number, a hexadecimal literal is unsigned and a bit literal is not.
+        unsigned: bool,
+    },
     /// A slot of the current row.
     Column(usize),
     Outer(usize),
@@ -92,8 +96,13 @@ macro_rules! operands {
     ($kind:expr) => {{
         use ExprKind::*;
         let (first, list, last) = match $kind {
-            Literal(_) | BinaryLiteral(_) | Column(_) | Outer(_) | Parameter(_)
-            | UserVariable(_) | Shared(_) => (None, None, [None, None]),
+            Literal(_)
+            | BinaryLiteral { .. }
+            | Column(_)
+            | Outer(_)
+            | Parameter(_)
+            | UserVariable(_)
+            | Shared(_) => (None, None, [None, None]),
             Convert(operand)
             | IsNull(operand)
             | Not(operand)
@@ -168,7 +177,7 @@ impl Expr {
 
     pub fn as_literal(&self) -> Option<&Value> {
         match &self.kind {
-            ExprKind::Literal(value) | ExprKind::BinaryLiteral(value) => Some(value),
+            ExprKind::Literal(value) | ExprKind::BinaryLiteral { value, .. } => Some(value),
             _ => None,
         }
     }

@@ -27,7 +27,9 @@ pub(crate) fn bind(literal: &Literal, settings: &Settings) -> Result<Expr> {
             typed(text.into_owned().into(), charset.default_collation())
         }
         Literal::Hex(bytes) | Literal::Bit(bytes) => {
-            binary(bytes).stand_in(ExprKind::BinaryLiteral(Value::Bytes(bytes.clone())))
+            let (value, unsigned) =
+                (Value::Bytes(bytes.clone()), matches!(literal, Literal::Hex(_)));
+            binary(bytes).stand_in(ExprKind::BinaryLiteral { value, unsigned })
         }
         Literal::Date(text) => temporal(text, "DATE", settings.context)?,
         Literal::Time(text) => temporal(text, "TIME", settings.context)?,

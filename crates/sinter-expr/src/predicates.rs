@@ -100,7 +100,11 @@ pub(crate) fn in_list(operand: Expr, list: Vec<Expr>) -> Result<Expr> {
     // A leaf stands for a large operand, which is then not examined again for each item.
     let leaf = operand.children().next().map(|_| operand.stand_in(ExprKind::Shared(0)));
     for item in list {
-        let domain = Domain::of_equality(leaf.as_ref().unwrap_or(&operand), &item);
+        let domain = match Domain::of_equality(leaf.as_ref().unwrap_or(&operand), &item) {
+            // In a list, 24 does not stand for 2024.
+            Domain::Year => Domain::Exact,
+            domain => domain,
+        };
         let accepts =
             |known: Domain| [domain, Domain::Unknown].contains(&known) || domain == Domain::Unknown;
         match groups.iter_mut().find(|(known, _)| accepts(*known)) {

@@ -58,7 +58,7 @@ impl Expr {
     /// What this expression becomes where a number is wanted.
     pub(crate) fn numeric(&self) -> Numeric {
         match &self.data_type {
-            _ if matches!(self.kind, ExprKind::BinaryLiteral(_)) => Numeric::Int,
+            _ if matches!(self.kind, ExprKind::BinaryLiteral { .. }) => Numeric::Int,
             DataType::Decimal { .. } => Numeric::Decimal,
             temporal if temporal.is_temporal() && temporal.scale() > 0 => Numeric::Decimal,
             exact if exact.is_integer() || exact.is_temporal() => Numeric::Int,
@@ -179,16 +179,22 @@ fn most<T: Ord + Default>(operands: &[&Expr], measure: impl Fn(&Expr) -> T) -> T
 
 fn common_number(operands: &[&Expr]) -> DataType {
     let (digits, scale) = (most(operands, Expr::integer_digits), most(operands, Expr::scale));
-    let fits_float = |operand: &&Expr| match operand.data_type {
-        DataType::Int { size, .. } => size < IntSize::Regular,
-        DataType::Float { .. } | DataType::Year => true,
-        _ => false,
-    };
+    // MySQL merges from the left, and lets a FLOAT absorb a BIGINT but not the reverse.
+    let mut has_float = false;
+    let fits_float = operands.iter().all(|operand| {
+        has_float |= matches!(operand.data_type, DataType::Float { .. });
+        match operand.data_type {
+            DataType::Int { size: IntSize::Big, .. } => has_float,
+            DataType::Int { size, .. } => size < IntSize::Regular,
+            DataType::Float { .. } | DataType::Year => true,
+            _ => false,
+        }
+    });
     match operands.iter().map(|operand| operand.numeric()).max() {
         Some(Numeric::Int) => common_integer(operands, digits),
         Some(Numeric::Decimal) => decimal_type(digits, scale),
         _ => match double_type(digits + 2, scale) {
-            DataType::Double { digits, unsigned } if operands.iter().all(fits_float) => {
+            DataType::Double { digits, unsigned } if fits_float => {
                 DataType::Float { digits, unsigned }
             }
             double => double,

@@ -11,7 +11,7 @@ use crate::coercibility::Derivation;
 use crate::compare::temporal;
 use crate::conditional::{case, coalesce};
 use crate::expr::Sharing;
-use crate::typing::{DATETIME, Numeric, string_type, unify};
+use crate::typing::{Numeric, string_type, unify};
 use crate::{Comparison, Expr, ExprKind, Settings};
 
 pub(super) static FUNCTIONS: &[Function] = &[
@@ -79,13 +79,10 @@ fn extreme(function: &'static Function, arguments: Vec<Expr>, settings: &Setting
     Ok(picked.with_coercibility(coercibility))
 }
 
-/// `None` unless some operand is a date, and every literal reads as one.
+/// `None` unless some operand is a date.
 fn common_date(operands: &[&Expr]) -> Option<DataType> {
-    let is_no_date = |each: &&Expr| each.as_literal().is_some() && each.folded(&DATETIME).is_none();
     let dates = || operands.iter().filter(|each| each.data_type.has_date());
-    if dates().next().is_none() || operands.iter().any(is_no_date) {
-        return None;
-    }
+    dates().next()?;
     if dates().all(|each| each.data_type == DataType::Date) {
         return Some(DataType::Date);
     }

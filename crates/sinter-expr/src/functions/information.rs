@@ -8,7 +8,7 @@ use sinter_types::{Collation, DataType, Result, Value};
 use super::Takes::{Double, Int};
 use super::{Call, Function, Signature, integer, unsigned};
 use crate::bind::only;
-use crate::coercibility::Coercibility;
+use crate::coercibility::{Coercibility, Derivation};
 use crate::typing::bigint;
 use crate::{Expr, SessionFact, Settings};
 
@@ -103,7 +103,10 @@ fn sleep(call: &Call) -> Result<Value> {
 }
 
 fn name(arguments: Vec<Expr>, of: fn(Collation) -> &'static str) -> Result<Expr> {
-    let name = of(only(arguments)?.data_type.collation());
+    let argument = only(arguments)?;
+    let is_stored_json = argument.data_type == DataType::Json && argument.is_column();
+    let collation = Derivation::of(&argument, Collation::Binary).collation;
+    let name = of(if is_stored_json { Collation::Binary } else { collation });
     let literal = Expr::literal(name.into(), DataType::varchar(64, Collation::Utf8mb3GeneralCi));
     Ok(Expr { nullable: true, ..literal })
 }

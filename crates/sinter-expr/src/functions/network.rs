@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 
 use sinter_types::{Result, Value};
 
-use super::Takes::{Bytes, Int, String};
+use super::Takes::{self, Bytes, Int};
 use super::{Call, Function, boolean, bytes, text, unsigned};
 use crate::conversion::quoted;
 use crate::errors;
@@ -13,19 +13,19 @@ pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("inet_aton", 1..=1, &[Bytes], unsigned, to_number).nullable(),
     Function::new("inet_ntoa", 1..=1, &[Int], text::<31>, from_number).nullable(),
     Function::new("inet6_aton", 1..=1, &[Bytes], bytes::<16>, to_bytes).nullable(),
-    Function::new("inet6_ntoa", 1..=1, &[String], text::<39>, from_bytes).nullable(),
+    Function::new("inet6_ntoa", 1..=1, &[Takes::String], text::<39>, from_bytes).nullable(),
     Function::new("is_ipv4", 1..=1, &[Bytes], boolean, |call| {
         Ok(ipv4(call.bytes(0)?).is_some().into())
     }),
     Function::new("is_ipv6", 1..=1, &[Bytes], boolean, |call| {
         Ok(ipv6(call.bytes(0)?).is_some().into())
     }),
-    Function::new("is_ipv4_compat", 1..=1, &[String], boolean, |call| {
+    Function::new("is_ipv4_compat", 1..=1, &[Takes::String], boolean, |call| {
         Ok(packed_ipv6(call.value(0))
             .is_some_and(|address| (2..1 << 32).contains(&address.to_bits()))
             .into())
     }),
-    Function::new("is_ipv4_mapped", 1..=1, &[String], boolean, |call| {
+    Function::new("is_ipv4_mapped", 1..=1, &[Takes::String], boolean, |call| {
         Ok(packed_ipv6(call.value(0)).and_then(|address| address.to_ipv4_mapped()).is_some().into())
     }),
 ];
@@ -94,7 +94,19 @@ fn from_bytes(call: &Call) -> Result<Value> {
         Some(address) if (1 << 16..1 << 32).contains(&address.to_bits()) => {
             Ok(format!("::{}", Ipv4Addr::from_bits(address.to_bits() as u32)).into())
         }
-        Some(address) => Ok(address.to_string().into()),
+        Some(address) => Ok(abbreviated(address).into()),
         None => malformed(call, "string"),
     }
+}
+
+/// Unlike the standard form, MySQL's also leaves out a lone group of zeros.
+fn abbreviated(address: Ipv6Addr) -> String {
+    let standard = address.to_string();
+    let mut groups: Vec<_> = standard.split(':').collect();
+    let lone_zero =
+        groups.iter().position(|group| *group == "0").filter(|_| !standard.contains("::"));
+    let Some(position) = lone_zero else { return standard };
+    let after = groups.split_off(position + 1);
+    groups.pop();
+    format!("{}::{}", groups.join(":"), after.join(":"))
 }

@@ -238,7 +238,7 @@ fn bit_count(call: &Call) -> Result<Value> {
 fn digits_type(signature: &mut Signature) -> Result<DataType> {
     let number = signature.argument(0)?;
     let is_bits = matches!(number.data_type, DataType::Bit { .. })
-        || matches!(number.kind, ExprKind::BinaryLiteral(_));
+        || matches!(number.kind, ExprKind::BinaryLiteral { .. });
     signature.convert(0, if is_bits { Int } else { Bytes });
     text::<65>(signature)
 }
