@@ -12,5 +12,5 @@ pub use catalog::{Catalog, Database};
 pub use edit::{CatalogEdit, Difference};
 pub use table::{
     Column, ColumnDefault, ColumnId, Generated, Index, IndexId, IndexPart, IndexState, StoredExpr,
-    Table, TableId, Visibility,
+    Table, TableId, Visibility, same_name,
 };

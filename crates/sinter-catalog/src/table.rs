@@ -96,7 +96,8 @@ impl Table {
     }
 }
 
-fn same_name(left: &str, right: &str) -> bool {
+/// Whether two names of columns or indexes are the same, which ignores case.
+pub fn same_name(left: &str, right: &str) -> bool {
     if left.is_ascii() && right.is_ascii() {
         return left.eq_ignore_ascii_case(right);
     }

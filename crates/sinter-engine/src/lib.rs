@@ -1,1 +1,28 @@
 //! Sessions, the planner, the executor and the row-write path.
+//!
+//! A statement goes one way. `session` parses it and gives it a transaction; `bind` resolves its
+//! names and types into the tree of `logical`; `plan` chooses indexes and a join order;
+//! `execute` pushes rows from the store through the operators; `write` changes them.
+
+mod bind;
+mod ddl;
+mod engine;
+mod errors;
+mod execute;
+mod explain;
+mod logical;
+mod plan;
+mod process;
+mod program;
+mod report;
+mod session;
+mod show;
+mod system;
+mod variables;
+mod write;
+
+pub use engine::Engine;
+pub use session::{Login, Session};
+
+/// Clients choose their dialect by the number in front, so it is MySQL's.
+pub const VERSION: &str = concat!("8.4.2-Sinter-", env!("CARGO_PKG_VERSION"));

@@ -43,11 +43,11 @@ impl Expr {
         self.assigned_to(&BOOLEAN)
     }
 
-    pub(crate) fn negated_if(self, negated: bool) -> Self {
+    pub fn negated_if(self, negated: bool) -> Self {
         if negated { Self::predicate(ExprKind::Not(Box::new(self.into_condition()))) } else { self }
     }
 
-    pub(crate) fn null_test(self) -> Self {
+    pub fn null_test(self) -> Self {
         Self::new(ExprKind::IsNull(Box::new(self)), BOOLEAN, false)
     }
 

@@ -59,3 +59,11 @@ pub const MAX_PARAMETERS: usize = 65_535;
 pub const MAX_REGEXP_BYTES: usize = 1 << 20;
 /// Memory for a compiled regular expression; Sinter's own limit. It has room for `\w{500}`.
 pub const MAX_COMPILED_REGEXP_BYTES: usize = 32 << 20;
+/// Columns of a result.
+pub const MAX_RESULT_COLUMNS: usize = 4096;
+/// SELECTs in a statement, counting a common table expression each time it is named. Sinter's own.
+pub const MAX_QUERIES_PER_STATEMENT: usize = 20_000;
+/// EXCEPT and INTERSECT operators in one chain. Sinter's own.
+pub const MAX_SET_COMPARISONS: usize = 256;
+/// Prepared statements of one connection.
+pub const MAX_PREPARED_STATEMENTS: usize = 16_382;

@@ -17,6 +17,17 @@ impl Comparison {
         }
     }
 
+    /// The same comparison with its operands swapped.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Less => Self::Greater,
+            Self::LessOrEqual => Self::GreaterOrEqual,
+            Self::Greater => Self::Less,
+            Self::GreaterOrEqual => Self::LessOrEqual,
+            symmetric => symmetric,
+        }
+    }
+
     /// Whether it is true of two values that stand in this order.
     #[inline]
     pub fn holds(self, ordering: Ordering) -> bool {

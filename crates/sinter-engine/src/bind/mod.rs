@@ -1,0 +1,114 @@
+//! Resolves a statement's names against the catalog, and settles its types.
+//!
+//! The binder keeps a stack of levels, one for each query that encloses the place it has reached.
+//! A column of an enclosing level is handed down as an argument of each query in between.
+
+mod change;
+mod common_tables;
+mod from;
+mod full_group_by;
+mod hints;
+mod insert;
+mod level;
+mod scope;
+mod select;
+mod sets;
+pub mod stored;
+mod subquery;
+
+use std::mem;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use sinter_catalog::{Catalog, Table};
+use sinter_expr::Expr;
+use sinter_sql::ast;
+use sinter_types::limits::MAX_QUERIES_PER_STATEMENT;
+use sinter_types::{DataType, Result};
+
+use self::common_tables::CommonTable;
+use self::level::{Clause, Level};
+use crate::execute::check_stack;
+use crate::logical::{Select, Subquery};
+use crate::session::State;
+use crate::{errors, system};
+
+pub struct Binder<'a> {
+    session: &'a State<'a>,
+    catalog: &'a Catalog,
+    parameter_types: &'a [DataType],
+    level: Level,
+    enclosing: Vec<Level>,
+    /// The innermost common table expression in scope, which leads to the others.
+    common_tables: Option<Rc<CommonTable>>,
+    /// The tables that the statement changes, which its subqueries may not read.
+    targets: Vec<Arc<Table>>,
+    queries_bound: usize,
+    pub findings: Findings,
+}
+
+/// What binding has learnt of the statement as a whole.
+#[derive(Default)]
+pub struct Findings {
+    /// By id, each with whether it reads columns of an enclosing query.
+    pub subqueries: Vec<(Subquery<Select>, bool)>,
+    pub uses_tables: bool,
+    pub locks_exclusively: bool,
+    /// The types or values of variables are built into the result.
+    pub uses_variables: bool,
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(session: &'a State<'a>, catalog: &'a Catalog, parameter_types: &'a [DataType]) -> Self {
+        Self {
+            session,
+            catalog,
+            parameter_types,
+            level: Level::default(),
+            enclosing: Vec::new(),
+            common_tables: None,
+            targets: Vec::new(),
+            queries_bound: 0,
+            findings: Findings::default(),
+        }
+    }
+
+    fn expression(&mut self, expr: &ast::Expr, clause: Clause) -> Result<Expr> {
+        let enclosing = mem::replace(&mut self.level.block.clause, clause);
+        let bound = sinter_expr::bind(expr, self);
+        self.level.block.clause = enclosing;
+        bound
+    }
+
+    /// Binds a query inside the current one. Returns it with its arguments.
+    fn nested(&mut self, bind: impl FnOnce(&mut Self) -> Result<Select>) -> Result<(Select, Vec<Expr>)> {
+        self.enclosing.push(mem::take(&mut self.level));
+        let select = bind(self);
+        let inner = mem::replace(&mut self.level, self.enclosing.pop().unwrap_or_default());
+        Ok((select?, inner.arguments))
+    }
+
+    /// Common table expressions are bound anew wherever they are named, so a short text can ask
+    /// for very many queries.
+    fn count_query(&mut self) -> Result<()> {
+        self.queries_bound += 1;
+        if self.queries_bound > MAX_QUERIES_PER_STATEMENT {
+            return Err(errors::too_many_queries(MAX_QUERIES_PER_STATEMENT));
+        }
+        self.session.process.interrupt.check()?;
+        check_stack()
+    }
+
+    fn table(&mut self, name: &ast::TableName) -> Result<Arc<Table>> {
+        let database = self.session.database_of(name)?;
+        self.findings.uses_tables = true;
+        match self.catalog.table(database, &name.name) {
+            Some(table) => Ok(Arc::clone(table)),
+            None => Err(match system::database(database) {
+                Some(system) => errors::database_access_denied("root", "localhost", system),
+                None if self.catalog.database(database).is_none() => errors::unknown_database(database),
+                None => errors::unknown_table(database, &name.name),
+            }),
+        }
+    }
+}

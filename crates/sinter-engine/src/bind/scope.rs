@@ -1,0 +1,173 @@
+//! The nodes of an expression that only the statement around it can resolve.
+
+use std::mem;
+
+use sinter_expr::{Aggregate, Coercibility, Expr, ExprKind, Host, Scope, Settings};
+use sinter_sql::ast;
+use sinter_types::errors::unsupported;
+use sinter_types::{DataType, Result, Value};
+
+use super::level::{Block, Clause, Level, Relation, Shape, written};
+use super::{Binder, stored};
+use crate::logical::contains;
+use crate::{errors, variables};
+
+impl Scope for Binder<'_> {
+    fn resolve(&mut self, expr: &ast::Expr) -> Result<Option<Expr>> {
+        Ok(Some(match expr {
+            ast::Expr::Column(name) => self.column(name)?,
+            ast::Expr::Parameter(index) => {
+                Expr::parameter(*index, self.parameter_types.get(*index).cloned().unwrap_or(DataType::Null))
+            }
+            ast::Expr::SystemVariable(variable) => {
+                self.findings.uses_variables = true;
+                let (value, data_type) = variables::read(variable, self.session)?;
+                Expr { coercibility: Coercibility::SystemConstant, ..Expr::literal(value, data_type) }
+            }
+            ast::Expr::DefaultOf(name) => self.default_of(name)?,
+            ast::Expr::InsertedValue(name) => self.inserted_value(name)?,
+            ast::Expr::Aggregate(call) if call.window.is_none() => self.aggregate(call)?,
+            ast::Expr::Aggregate(_) | ast::Expr::WindowCall(_) => {
+                return Err(unsupported("window functions"));
+            }
+            _ => return self.subquery_expression(expr),
+        }))
+    }
+
+    fn user_variable_type(&mut self, name: &str) -> DataType {
+        self.findings.uses_variables = true;
+        self.session.user_variable(name).1
+    }
+
+    fn settings(&self) -> Settings<'_> {
+        self.session.binding_settings(self.session.settings().connection_collation)
+    }
+}
+
+impl Binder<'_> {
+    fn column(&mut self, name: &ast::ColumnName) -> Result<Expr> {
+        if let Some(own) = self.level.block.resolve(name, false)? {
+            return Ok(own);
+        }
+        for depth in (0..self.enclosing.len()).rev() {
+            if let Some(found) = self.enclosing[depth].block.resolve(name, true)? {
+                let inner = self.enclosing[depth + 1..].iter_mut().chain([&mut self.level]);
+                return Ok(inner.fold(found, |outer, level| level.capture(outer)));
+            }
+        }
+        Err(errors::unknown_column(written(name), self.level.block.clause.name()))
+    }
+
+    /// An aggregate belongs to the innermost query whose columns it reads.
+    fn aggregate(&mut self, call: &ast::Aggregate) -> Result<Expr> {
+        if self.reads_only_outer_columns(call)
+            && let Some(enclosing) = self.enclosing.pop_if(|level| level.block.clause.allows_aggregates())
+        {
+            let own = mem::replace(&mut self.level, enclosing);
+            let outer = self.aggregate(call);
+            self.enclosing.push(mem::replace(&mut self.level, own));
+            return Ok(self.level.capture(outer?));
+        }
+        let block = &mut self.level.block;
+        if !block.clause.allows_aggregates() || mem::replace(&mut block.inside_aggregate, true) {
+            return Err(errors::misplaced_aggregate());
+        }
+        let aggregate = Aggregate::bind(call, self)?;
+        let block = &mut self.level.block;
+        block.inside_aggregate = false;
+        if aggregate.expressions().any(|argument| block.reads_aggregate(argument)) {
+            return Err(errors::misplaced_aggregate());
+        }
+        let is_shareable = !aggregate.expressions().any(Expr::is_volatile);
+        let known = block.aggregates.iter().find(|(other, _)| is_shareable && *other == aggregate);
+        if let Some((_, slot)) = known {
+            return Ok(result_of(&aggregate, *slot));
+        }
+        let slot = block.allocate(1).start;
+        let result = result_of(&aggregate, slot);
+        block.aggregates.push((aggregate, slot));
+        Ok(result)
+    }
+
+    fn reads_only_outer_columns(&self, call: &ast::Aggregate) -> bool {
+        let (mut outer, mut own) = (false, false);
+        let is_own = |name| {
+            let block = &self.level.block;
+            !matches!(block.find(name), Ok(None)) || (block.clause != Clause::Select && !matches!(block.item(&name.name), Ok(None)) && name.table.is_none())
+        };
+        for argument in &call.arguments {
+            argument.walk(&mut |node| match node {
+                ast::Expr::Column(name) if !is_own(name) => outer = true,
+                ast::Expr::Column(_) => own = true,
+                _ => own |= node.query().is_some(),
+            });
+        }
+        outer && !own
+    }
+
+    pub(super) fn own_column(&self, name: &ast::ColumnName) -> Result<usize> {
+        let block = &self.level.block;
+        block.find(name)?.ok_or_else(|| errors::unknown_column(written(name), block.clause.name()))
+    }
+
+    fn default_of(&mut self, name: &ast::ColumnName) -> Result<Expr> {
+        match self.level.block.owner(self.own_column(name)?) {
+            Some((Relation { shape: Shape::Table(table), .. }, position)) => {
+                stored::constant_default(&table.columns[position])
+            }
+            _ => Err(errors::no_default(&name.name)),
+        }
+    }
+
+    fn inserted_value(&mut self, name: &ast::ColumnName) -> Result<Expr> {
+        let Level { block, .. } = &self.level;
+        let target = block.relations.first().map(Relation::slots).unwrap_or_default();
+        let (Some(first_slot), Ok(Some(slot))) = (block.inserted_row, block.only_named(target, &name.name))
+        else {
+            return self.own_column(name).map(|_| Expr::literal(Value::Null, DataType::Null));
+        };
+        self.session.context.warn(errors::values_function_deprecated());
+        Ok(Expr::column(first_slot + slot, block.column(slot).data_type, true))
+    }
+}
+
+fn result_of(aggregate: &Aggregate, slot: usize) -> Expr {
+    let column = Expr::column(slot, aggregate.data_type.clone(), aggregate.nullable);
+    Expr { coercibility: aggregate.coercibility, ..column }
+}
+
+impl Block {
+    /// What a column name means in the current clause, which may be an item of the select list.
+    fn resolve(&self, name: &ast::ColumnName, from_subquery: bool) -> Result<Option<Expr>> {
+        let item = || match name.table {
+            None => self.item(&name.name).map(Option::<&Expr>::cloned),
+            Some(_) => Ok(None),
+        };
+        let column = || Ok(self.find(name)?.map(|slot| self.column(slot)));
+        let column_or_item = || column()?.map_or_else(item, |column| Ok(Some(column)));
+        match self.clause {
+            Clause::Having if !self.inside_aggregate => {
+                // HAVING sees only what is grouped or selected, and the grouped first.
+                let column = column();
+                let known = column.as_ref().ok().cloned().flatten();
+                if known.as_ref().is_some_and(|column| self.group_keys.contains(column)) {
+                    return Ok(known);
+                }
+                if let Some(item) = item()? {
+                    return Ok(Some(item));
+                }
+                let is_selected = |column: &Expr| self.items.iter().any(|(_, item)| item == column);
+                Ok(column?.filter(|column| from_subquery || is_selected(column)))
+            }
+            Clause::GroupBy | Clause::Having | Clause::OrderBy => column_or_item(),
+            Clause::Select if from_subquery => column_or_item(),
+            _ => column(),
+        }
+    }
+
+    pub fn reads_aggregate(&self, expr: &Expr) -> bool {
+        contains(expr, |kind| {
+            matches!(kind, ExprKind::Column(slot) if self.aggregates.iter().any(|(_, own)| own == slot))
+        })
+    }
+}

@@ -1,0 +1,73 @@
+//! Expressions that the catalog keeps as text: defaults and generated columns.
+
+use std::sync::Arc;
+
+use sinter_catalog::{Column, ColumnDefault, StoredExpr, Table, same_name};
+use sinter_expr::{Expr, Scope, Settings};
+use sinter_sql::{ast, parse_expression};
+use sinter_types::{Collation, DataType, Result, Value};
+
+use crate::errors;
+use crate::session::State;
+use crate::write::TableRules;
+
+/// The result reads a row of `table`.
+pub fn bind(stored: &StoredExpr, table: &Table, session: &State) -> Result<Expr> {
+    let column = |name: &str| {
+        let (_, id) = stored.columns.iter().find(|(own, _)| same_name(own, name))?;
+        let (position, column) = table.column(*id)?;
+        Some(Expr::column(position, column.data_type.clone(), column.nullable))
+    };
+    let mut scope = RowScope { column: &column, session, collation: stored.collation };
+    sinter_expr::bind(&parse_expression(&stored.sql)?, &mut scope)
+}
+
+/// The value of an expression that reads no column.
+pub fn constant(expr: &ast::Expr, session: &State) -> Result<(Value, DataType)> {
+    let collation = session.settings().connection_collation;
+    let bound = sinter_expr::bind(expr, &mut RowScope { column: &|_| None, session, collation })?;
+    Ok((bound.eval(&[], &session.env())?.into_owned(), bound.data_type))
+}
+
+pub fn rules(table: &Arc<Table>, session: &State) -> Result<TableRules> {
+    let expression = |column: &Column| match (&column.generated, &column.default) {
+        (Some(generated), _) => bind(&generated.expression, table, session).map(Some),
+        (None, ColumnDefault::Expression(default)) => bind(default, table, session).map(Some),
+        _ => Ok(None),
+    };
+    let expressions = table.columns.iter().map(expression).collect::<Result<_>>()?;
+    Ok(TableRules::new(Arc::clone(table), expressions))
+}
+
+/// `DEFAULT(column)`.
+pub fn constant_default(column: &Column) -> Result<Expr> {
+    let value = match &column.default {
+        ColumnDefault::Value(value) => value.clone(),
+        ColumnDefault::Expression(_) => return Err(errors::default_is_expression()),
+        ColumnDefault::Now if column.nullable => Value::Null,
+        ColumnDefault::None if !column.auto_increment => return Err(errors::no_default(&column.name)),
+        ColumnDefault::Now | ColumnDefault::None => column.data_type.implicit_default(),
+    };
+    Ok(Expr::literal(value, column.data_type.clone()))
+}
+
+struct RowScope<'a> {
+    column: &'a dyn Fn(&str) -> Option<Expr>,
+    session: &'a State<'a>,
+    collation: Collation,
+}
+
+impl Scope for RowScope<'_> {
+    fn resolve(&mut self, expr: &ast::Expr) -> Result<Option<Expr>> {
+        let ast::Expr::Column(name) = expr else { return Ok(None) };
+        (self.column)(&name.name).map(Some).ok_or_else(|| errors::unknown_column(&name.name, "field list"))
+    }
+
+    fn user_variable_type(&mut self, _: &str) -> DataType {
+        DataType::Null
+    }
+
+    fn settings(&self) -> Settings<'_> {
+        self.session.binding_settings(self.collation)
+    }
+}

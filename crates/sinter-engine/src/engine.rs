@@ -1,0 +1,57 @@
+//! What all sessions share.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use sinter_store::Store;
+use sinter_types::Result;
+
+use crate::ddl;
+use crate::process::{Disconnect, Processes};
+use crate::session::Session;
+use crate::variables::Globals;
+
+/// A database server without its network.
+pub struct Engine {
+    pub(crate) store: Arc<dyn Store>,
+    pub(crate) globals: Globals,
+    pub(crate) processes: Processes,
+    pub(crate) schema_changes: ddl::Coordinator,
+    pub(crate) started: Instant,
+}
+
+impl Engine {
+    pub fn new(store: Arc<dyn Store>) -> Result<Self> {
+        ddl::recover(&*store)?;
+        Ok(Self {
+            store,
+            globals: Globals::default(),
+            processes: Processes::default(),
+            schema_changes: ddl::Coordinator::default(),
+            started: Instant::now(),
+        })
+    }
+
+    /// Opens a session for the client at `peer`. KILL and shutdown end it through `disconnect`.
+    pub fn connect(&self, peer: String, disconnect: Disconnect) -> Result<Session<'_>> {
+        let process = self.processes.admit(peer, disconnect, self.globals.max_connections())?;
+        Ok(Session::new(self, process))
+    }
+
+    /// The line that `mysqladmin status` prints.
+    pub fn statistics(&self) -> String {
+        let uptime = self.started.elapsed().as_secs();
+        let threads = self.processes.list().len();
+        let questions = self.processes.questions();
+        let rate = questions as f64 / uptime.max(1) as f64;
+        format!(
+            "Uptime: {uptime}  Threads: {threads}  Questions: {questions}  \
+             Queries per second avg: {rate:.3}"
+        )
+    }
+
+    /// Ends every session.
+    pub fn shut_down(&self) {
+        self.processes.list().iter().for_each(|process| process.kill_connection());
+    }
+}

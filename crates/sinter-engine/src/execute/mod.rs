@@ -1,0 +1,151 @@
+//! Runs planned queries.
+//!
+//! Rows are pushed. An operator fills its slots of the frame and calls the operator above it, so a
+//! row goes from the store to the client without being kept, and a full LIMIT stops the scan.
+//! Operators that must keep rows spill to disk past the session's `sinter_work_memory`.
+
+mod distinct;
+mod group;
+mod hash_table;
+mod read;
+mod record;
+mod recursion;
+mod run;
+mod sort;
+mod subquery;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use sinter_expr::{Env, Host, SessionFact};
+use sinter_store::{Lock, Sorter, Transaction};
+use sinter_types::{DataType, Interrupt, Result, Row, Value};
+
+use self::hash_table::HashTable;
+use self::run::Runner;
+pub use self::run::Window;
+use crate::errors;
+use crate::logical::Subquery;
+use crate::plan::Query;
+use crate::session::State;
+
+/// The stack that one query may use before it starts another.
+const STACK_BYTES_PER_QUERY: usize = 4 << 20;
+
+/// A consumer's answer to a row.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flow {
+    More,
+    Enough,
+}
+
+/// Takes a frame, or a row of a result.
+pub type Emit<'a> = dyn FnMut(&mut [Value]) -> Result<Flow> + 'a;
+
+/// One run of one statement.
+pub struct Execution<'a> {
+    pub session: &'a State<'a>,
+    parameters: &'a [Value],
+    subqueries: &'a [Subquery<Query>],
+    /// The lock of reads that name none.
+    default_lock: Option<Lock>,
+    pub rows_examined: Cell<u64>,
+    /// Under SQL_CALC_FOUND_ROWS: the rows that there were before the limit.
+    pub rows_found: Cell<Option<u64>>,
+    hash_tables: RefCell<HashMap<usize, Rc<HashTable>>>,
+    previous_rounds: RefCell<HashMap<usize, Rc<Vec<Row>>>>,
+    subquery_memos: RefCell<HashMap<usize, subquery::Memo>>,
+}
+
+/// An execution with its transaction, which is lent only between writes.
+pub struct Reader<'a> {
+    execution: &'a Execution<'a>,
+    transaction: &'a dyn Transaction,
+}
+
+impl<'a> Execution<'a> {
+    pub fn new(
+        session: &'a State<'a>,
+        parameters: &'a [Value],
+        subqueries: &'a [Subquery<Query>],
+        default_lock: Option<Lock>,
+    ) -> Self {
+        Self {
+            session,
+            parameters,
+            subqueries,
+            default_lock,
+            rows_examined: Cell::default(),
+            rows_found: Cell::default(),
+            hash_tables: RefCell::default(),
+            previous_rounds: RefCell::default(),
+            subquery_memos: RefCell::default(),
+        }
+    }
+
+    pub fn reader<'r>(&'r self, transaction: &'r dyn Transaction) -> Reader<'r> {
+        Reader { execution: self, transaction }
+    }
+
+    fn memory_bytes(&self) -> usize {
+        self.session.settings().work_memory_bytes
+    }
+
+    fn sorter(&self) -> Sorter {
+        Sorter::new(self.session.engine.store.scratch_directory(), self.memory_bytes())
+    }
+}
+
+impl Reader<'_> {
+    pub fn env(&self) -> Env<'_> {
+        Env { parameters: self.execution.parameters, host: self, ..self.execution.session.env() }
+    }
+
+    /// Gives each row of the result to `emit`, which may take values out of it.
+    pub fn rows(&self, query: &Query, emit: &mut Emit) -> Result<()> {
+        self.run(query, &[], emit).map(drop)
+    }
+
+    fn run(&self, query: &Query, arguments: &[Value], emit: &mut Emit) -> Result<Flow> {
+        check_stack()?;
+        let runner = Runner { reader: self, env: Env { outer: arguments, ..self.env() } };
+        let mut frame = vec![Value::Null; query.width];
+        runner.run(&query.root, &mut frame, &mut |frame| emit(&mut frame[query.outputs.clone()]))
+    }
+}
+
+impl Host for Reader<'_> {
+    fn subquery(&self, id: usize, arguments: &[Value]) -> Result<Value> {
+        self.answer_subquery(id, arguments)
+    }
+
+    fn user_variable(&self, name: &str) -> (Value, DataType) {
+        self.execution.session.user_variable(name)
+    }
+
+    fn set_user_variable(&self, name: &str, value: Value, data_type: DataType) {
+        self.execution.session.set_user_variable(name, value, data_type);
+    }
+
+    fn session(&self, fact: SessionFact) -> Value {
+        self.execution.session.session(fact)
+    }
+
+    fn set_last_insert_id(&self, id: u64) {
+        self.execution.session.set_last_insert_id(id);
+    }
+
+    fn interrupt(&self) -> &Interrupt {
+        self.execution.session.interrupt()
+    }
+}
+
+/// Joins, expressions and nested queries each have a limit, but their product could still fill
+/// the stack.
+pub fn check_stack() -> Result<()> {
+    match stacker::remaining_stack() {
+        Some(bytes) if bytes < STACK_BYTES_PER_QUERY => Err(errors::stack_overrun()),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,63 @@
+//! Rows as bytes, for the operators that keep them: a key to compare, and slots to restore.
+
+use std::borrow::Cow;
+
+use sinter_expr::{Env, Expr};
+use sinter_types::{DataType, Result, Rounding, Value, codec, key};
+
+use crate::logical::Side;
+
+/// Drops the digits that a quotient keeps beyond its type while an expression is still at work.
+pub fn settled<'a>(value: Cow<'a, Value>, data_type: &DataType) -> Cow<'a, Value> {
+    match (value.as_ref(), data_type) {
+        (Value::Decimal(number), DataType::Decimal { scale, .. }) if number.scale() > *scale => {
+            Cow::Owned(number.round((*scale).into(), Rounding::HalfAwayFromZero).into())
+        }
+        _ => value,
+    }
+}
+
+/// Appends one part of a key.
+pub fn write_key_part(
+    expr: &Expr,
+    descending: bool,
+    frame: &[Value],
+    env: &Env,
+    out: &mut Vec<u8>,
+) -> Result<()> {
+    let value = settled(expr.eval(frame, env)?, &expr.data_type);
+    key::encode(&value, expr.data_type.collation(), descending, out);
+    Ok(())
+}
+
+/// Replaces `out` with bytes that are equal for two rows exactly when all their `keys` are.
+pub fn write_key(keys: &[Expr], frame: &[Value], env: &Env, out: &mut Vec<u8>) -> Result<()> {
+    out.clear();
+    keys.iter().try_for_each(|expr| write_key_part(expr, false, frame, env, out))
+}
+
+/// As `write_key`, for the sides of comparisons. False if one is NULL, and so equals nothing.
+pub fn write_match_key(sides: &[Side], frame: &[Value], env: &Env, out: &mut Vec<u8>) -> Result<bool> {
+    out.clear();
+    for side in sides {
+        let value = side.expr.eval(frame, env)?;
+        if value.is_null() {
+            return Ok(false);
+        }
+        key::encode(&value, side.collation, false, out);
+    }
+    Ok(true)
+}
+
+/// Appends the values of `slots`.
+pub fn save(slots: &[usize], frame: &[Value], out: &mut Vec<u8>) {
+    slots.iter().for_each(|&slot| codec::encode(&frame[slot], out));
+}
+
+/// Reads back what `save` wrote, and returns what follows it.
+pub fn restore<'a>(slots: &[usize], mut saved: &'a [u8], frame: &mut [Value]) -> Result<&'a [u8]> {
+    for &slot in slots {
+        frame[slot] = codec::decode(&mut saved)?;
+    }
+    Ok(saved)
+}

@@ -1,0 +1,115 @@
+//! ORDER BY.
+
+use std::collections::BinaryHeap;
+
+use sinter_store::{Sorted, Sorter};
+use sinter_types::{Result, Value};
+
+use super::record::{restore, save, write_key_part};
+use super::{Emit, Flow, Runner, Window};
+use crate::plan::Sort;
+
+impl Runner<'_> {
+    pub fn sort(&self, sort: &Sort, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
+        let execution = self.reader.execution;
+        let window = sort.limit.map(|limit| Window::of(limit, &self.env)).transpose()?;
+        let mut best = window.map(|window| Best::new(window.end()));
+        let mut sorter = execution.sorter();
+        let (mut key, mut saved) = (Vec::new(), Vec::new());
+        self.run(&sort.input, frame, &mut |frame| {
+            key.clear();
+            for part in &sort.keys {
+                write_key_part(&part.expr, part.descending, frame, &self.env, &mut key)?;
+            }
+            if best.as_ref().is_some_and(|best| !best.admits(&key)) {
+                return Ok(Flow::More);
+            }
+            saved.clear();
+            save(&sort.carried, frame, &mut saved);
+            match &mut best {
+                Some(best) => best.push(&key, &saved),
+                None => sorter.push(&key, &saved)?,
+            }
+            if let Some(outgrown) = best.take_if(|best| best.bytes > execution.memory_bytes()) {
+                outgrown.drain_into(&mut sorter)?;
+            }
+            Ok(Flow::More)
+        })?;
+        best.map_or(Ok(()), |best| best.drain_into(&mut sorter))?;
+        self.emit_sorted(sorter.finish()?, &sort.carried, sort.unique, frame, emit)
+    }
+
+    /// Emits saved rows in order; if `unique`, only the first of each key.
+    pub fn emit_sorted(
+        &self,
+        mut sorted: Sorted,
+        slots: &[usize],
+        unique: bool,
+        frame: &mut [Value],
+        emit: &mut Emit,
+    ) -> Result<Flow> {
+        let mut last_key = LastKey::default();
+        while let Some((key, saved)) = sorted.next_record()? {
+            self.env.host.interrupt().check()?;
+            if unique && !last_key.changes_to(key) {
+                continue;
+            }
+            restore(slots, saved, frame)?;
+            if emit(frame)? == Flow::Enough {
+                return Ok(Flow::Enough);
+            }
+        }
+        Ok(Flow::More)
+    }
+}
+
+/// Finds where one run of equal keys ends and the next begins.
+#[derive(Default)]
+pub struct LastKey(Option<Vec<u8>>);
+
+impl LastKey {
+    pub fn changes_to(&mut self, key: &[u8]) -> bool {
+        if self.0.as_deref() == Some(key) {
+            return false;
+        }
+        key.clone_into(self.0.get_or_insert_default());
+        true
+    }
+}
+
+/// The first rows in key order, of those seen so far.
+struct Best {
+    /// Key, number of arrival and saved row. The worst is on top.
+    rows: BinaryHeap<(Vec<u8>, u64, Vec<u8>)>,
+    wanted: u64,
+    arrivals: u64,
+    bytes: usize,
+}
+
+impl Best {
+    const BYTES_PER_ROW: usize = size_of::<(Vec<u8>, u64, Vec<u8>)>();
+
+    fn new(wanted: u64) -> Self {
+        Self { rows: BinaryHeap::new(), wanted, arrivals: 0, bytes: 0 }
+    }
+
+    fn admits(&self, key: &[u8]) -> bool {
+        (self.rows.len() as u64) < self.wanted
+            || self.rows.peek().is_some_and(|(worst, ..)| key < worst.as_slice())
+    }
+
+    fn push(&mut self, key: &[u8], saved: &[u8]) {
+        self.arrivals += 1;
+        self.bytes += Self::BYTES_PER_ROW + key.len() + saved.len();
+        self.rows.push((key.to_vec(), self.arrivals, saved.to_vec()));
+        if self.rows.len() as u64 > self.wanted
+            && let Some((key, _, saved)) = self.rows.pop()
+        {
+            self.bytes -= Self::BYTES_PER_ROW + key.len() + saved.len();
+        }
+    }
+
+    fn drain_into(self, sorter: &mut Sorter) -> Result<()> {
+        self.rows.into_sorted_vec().iter().try_for_each(|(key, _, saved)| sorter.push(key, saved))
+    }
+}

@@ -1,0 +1,191 @@
+//! A planned query: a tree of operators that fill the slots of one frame, row after row.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use sinter_catalog::{Index, Table};
+use sinter_expr::Expr;
+use sinter_sql::ast;
+use sinter_store::Lock;
+use sinter_types::ResultColumn;
+
+use super::ranges::KeyColumn;
+use super::restriction::Restriction;
+use crate::logical::{Grouping, Side, SortKey};
+use crate::system::SystemTable;
+
+pub struct Query {
+    pub root: Operator,
+    pub width: usize,
+    /// The slots that hold a row of the result.
+    pub outputs: Range<usize>,
+    pub columns: Vec<ResultColumn>,
+    pub estimate: Estimate,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    pub rows: f64,
+    /// In rows read in key order.
+    pub cost: f64,
+}
+
+pub enum Operator {
+    /// One row, with no columns.
+    OneRow,
+    Read(Box<TableRead>),
+    System { table: &'static SystemTable, database: Option<Expr>, name: Option<Expr>, first_slot: usize },
+    Values { rows: Vec<Vec<Expr>>, first_slot: usize },
+    Nested(Box<Nested>),
+    Recursive(Box<Recursive>),
+    PreviousRound { id: usize, first_slot: usize },
+
+    /// Runs `inner` for each row of `outer`.
+    Join { outer: Box<Operator>, inner: Box<Operator> },
+    /// The rows of `input` or, if it has none, one with NULL in `slots`.
+    Optional { input: Box<Operator>, slots: Vec<usize> },
+    HashLookup(Box<HashLookup>),
+    Append(Vec<Operator>),
+    Compare(Box<SetComparison>),
+
+    Filter { input: Box<Operator>, condition: Expr },
+    Group(Box<Group>),
+    Project { input: Box<Operator>, expressions: Vec<Expr>, first_slot: usize },
+    Distinct { input: Box<Operator>, keys: Vec<Expr>, carried: Vec<usize> },
+    Sort(Box<Sort>),
+    Limit { input: Box<Operator>, limit: ast::Limit, counts_all_rows: bool },
+}
+
+pub struct TableRead {
+    pub table: Arc<Table>,
+    pub alias: String,
+    pub first_slot: usize,
+    /// By column position.
+    pub wanted: Vec<bool>,
+    pub restriction: Restriction,
+    pub condition: Option<Expr>,
+    pub path: Path,
+    pub lock: Option<Lock>,
+    pub skips_mismatches: bool,
+    /// The indexes that could have narrowed the read.
+    pub candidates: Vec<usize>,
+    /// The index's order saves a sort.
+    pub is_for_order: bool,
+}
+
+/// One way to read a table.
+#[derive(Clone)]
+pub struct Path {
+    /// A position among the table's indexes.
+    pub index: usize,
+    /// The leading key columns that the restriction narrows.
+    pub narrowed: Vec<KeyColumn>,
+    /// How many of those have a single value.
+    pub pinned: usize,
+    /// At most one row is read.
+    pub is_unique: bool,
+    pub is_covering: bool,
+    /// The rows come in the order that the query wants.
+    pub is_ordered: bool,
+    pub reverse: bool,
+    pub estimate: Estimate,
+}
+
+/// A derived table, or one operand of a set operation.
+pub struct Nested {
+    pub query: Query,
+    /// Without arguments of its own, the query gets those of the one that holds it.
+    pub arguments: Option<Vec<Expr>>,
+    /// From the query's row to the slots' types.
+    pub conversions: Option<Vec<Expr>>,
+    pub first_slot: usize,
+}
+
+/// The rows of `input` whose `stored_keys` equal the frame's `sought_keys`. The input is read
+/// once in a statement, so it may depend on no other table and no argument.
+pub struct HashLookup {
+    pub id: usize,
+    pub input: Operator,
+    pub stored_keys: Vec<Side>,
+    pub sought_keys: Vec<Side>,
+    pub carried: Vec<usize>,
+}
+
+/// EXCEPT and INTERSECT. Both sides fill the same slots.
+pub struct SetComparison {
+    pub left: Operator,
+    pub right: Operator,
+    pub operator: ast::SetOperator,
+    pub all: bool,
+    pub keys: Vec<Expr>,
+    pub slots: Vec<usize>,
+}
+
+pub struct Recursive {
+    pub id: usize,
+    pub anchor: Query,
+    pub steps: Vec<Query>,
+    pub distinct: bool,
+    pub first_slot: usize,
+}
+
+pub struct Group {
+    pub input: Operator,
+    pub grouping: Grouping,
+    /// The slots that later operators read. They get the values of each group's first row.
+    pub carried: Vec<usize>,
+    /// The slots that the aggregates read.
+    pub argument_slots: Vec<usize>,
+    /// The rows of each group come together.
+    pub is_presorted: bool,
+}
+
+pub struct Sort {
+    pub input: Operator,
+    pub keys: Vec<SortKey>,
+    pub carried: Vec<usize>,
+    /// Of rows with equal keys, only the first is kept.
+    pub unique: bool,
+    /// No row past this limit is wanted.
+    pub limit: Option<ast::Limit>,
+}
+
+impl TableRead {
+    pub fn index(&self) -> &Index {
+        &self.table.indexes[self.path.index]
+    }
+}
+
+impl Operator {
+    /// The operators below this one that fill the same frame.
+    pub fn inputs(&self) -> Vec<&Operator> {
+        match self {
+            Self::OneRow | Self::Read(_) | Self::System { .. } | Self::Values { .. } | Self::Nested(_) | Self::Recursive(_) | Self::PreviousRound { .. } => Vec::new(),
+            Self::Join { outer, inner } => vec![outer, inner],
+            Self::HashLookup(lookup) => vec![&lookup.input],
+            Self::Append(inputs) => inputs.iter().collect(),
+            Self::Compare(sets) => vec![&sets.left, &sets.right],
+            Self::Group(group) => vec![&group.input],
+            Self::Sort(sort) => vec![&sort.input],
+            Self::Optional { input, .. } | Self::Filter { input, .. } | Self::Project { input, .. } | Self::Distinct { input, .. } | Self::Limit { input, .. } => vec![input],
+        }
+    }
+
+    pub fn filtered(self, conditions: Vec<Expr>) -> Self {
+        match all_of(conditions) {
+            Some(condition) => Self::Filter { input: Box::new(self), condition },
+            None => self,
+        }
+    }
+
+    pub fn joined(self, inner: Self) -> Self {
+        match self {
+            Self::OneRow => inner,
+            outer => Self::Join { outer: Box::new(outer), inner: Box::new(inner) },
+        }
+    }
+}
+
+pub fn all_of(mut conditions: Vec<Expr>) -> Option<Expr> {
+    if conditions.len() > 1 { Some(Expr::and(conditions)) } else { conditions.pop() }
+}

@@ -1,0 +1,121 @@
+//! Turns a restriction into the key ranges of one index, each time the index is read.
+
+use sinter_catalog::{Index, IndexPart, Table};
+use sinter_expr::Env;
+use sinter_store::{Interval, KeyRange};
+use sinter_types::{Result, Value};
+
+use super::restriction::Restriction;
+use super::span::Span;
+
+/// Two lists of alternatives are combined only up to this many pairs, unless one has a single
+/// member. Past it the read is wider, and the predicate does the rest.
+const MAX_COMBINATIONS: usize = 10_000;
+
+/// One column of an index's key.
+#[derive(Clone, Copy, Debug)]
+pub struct KeyColumn {
+    pub position: usize,
+    pub part: IndexPart,
+}
+
+/// The columns by which an index's entries are ordered: its own, then the primary key's.
+pub fn key_columns(table: &Table, index: &Index) -> Vec<KeyColumn> {
+    let parts = table.entry_parts(index);
+    parts.filter_map(|&part| Some(KeyColumn { position: table.position(part.column)?, part })).collect()
+}
+
+/// One span for each key column.
+type Region = Vec<Span>;
+
+pub struct RangeBuilder<'a> {
+    pub table: &'a Table,
+    pub index: &'a Index,
+    /// The leading key columns that a range may constrain.
+    pub columns: &'a [KeyColumn],
+    pub frame: &'a [Value],
+    pub env: &'a Env<'a>,
+}
+
+impl RangeBuilder<'_> {
+    /// Sorted, disjoint ranges that hold the entry of every row that satisfies `restriction`.
+    pub fn ranges(&self, restriction: &Restriction) -> Result<Vec<KeyRange>> {
+        let regions = self.regions(restriction)?.unwrap_or_else(|| vec![Region::new()]);
+        let mut ranges = Vec::with_capacity(regions.len());
+        regions.into_iter().for_each(|region| self.add_ranges(region, &mut ranges));
+        Ok(KeyRange::merge(ranges))
+    }
+
+    /// `None` when the restriction says nothing about this key.
+    fn regions(&self, restriction: &Restriction) -> Result<Option<Vec<Region>>> {
+        match restriction {
+            Restriction::Anything => Ok(None),
+            Restriction::Column { position, test } => {
+                let Some(place) = self.columns.iter().position(|key| key.position == *position)
+                else {
+                    return Ok(None);
+                };
+                let spans = Span::passing(test, self.frame, self.env)?;
+                let regions = spans.into_iter().map(|span| {
+                    let mut region = vec![Span::Everything; self.columns.len()];
+                    region[place] = span;
+                    region
+                });
+                Ok(Some(regions.collect()))
+            }
+            Restriction::OneOf(terms) => {
+                let mut union = Vec::with_capacity(terms.len());
+                for term in terms {
+                    let Some(regions) = self.regions(term)? else { return Ok(None) };
+                    union.extend(regions);
+                }
+                Ok(Some(union))
+            }
+            Restriction::AllOf(terms) => {
+                let mut common = None;
+                for term in terms {
+                    common = match (common, self.regions(term)?) {
+                        (Some(a), Some(b)) => Some(self.intersect(a, b)),
+                        (a, b) => a.or(b),
+                    };
+                }
+                Ok(common)
+            }
+        }
+    }
+
+    fn intersect(&self, left: Vec<Region>, right: Vec<Region>) -> Vec<Region> {
+        let pairs = left.len().saturating_mul(right.len());
+        if pairs > MAX_COMBINATIONS.max(left.len()).max(right.len()) {
+            let depth = |regions: &[Region]| {
+                let narrowed = |span: &&Span| !matches!(span, Span::Everything);
+                regions.iter().map(|region| region.iter().take_while(narrowed).count()).min()
+            };
+            return if depth(&left) >= depth(&right) { left } else { right };
+        }
+        let overlap = |a: &Region, b: &Region| -> Option<Region> {
+            let spans = a.iter().zip(b).zip(self.columns);
+            spans
+                .map(|((a, b), key)| {
+                    a.intersect(b, self.table.columns[key.position].data_type.collation())
+                })
+                .collect()
+        };
+        left.iter().flat_map(|a| right.iter().filter_map(|b| overlap(a, b))).collect()
+    }
+
+    fn add_ranges(&self, region: Region, ranges: &mut Vec<KeyRange>) {
+        let mut equal = Vec::with_capacity(region.len());
+        let mut next = Interval::All;
+        for span in region {
+            match span {
+                Span::Point(value) => equal.push(value),
+                wider => {
+                    next = wider.into_interval();
+                    break;
+                }
+            }
+        }
+        KeyRange::select(self.table, self.index, &equal, &next, ranges);
+    }
+}

@@ -1,0 +1,230 @@
+//! What a predicate says about the columns of one table, in a form that an index can use.
+//!
+//! A restriction is implied by its predicate and may be weaker: whatever cannot be expressed
+//! becomes [`Restriction::Anything`], and the predicate is checked again on every row.
+
+use std::ops::Range;
+
+use sinter_expr::{Comparison, Expr, ExprKind};
+use sinter_types::{Collation, DataType};
+
+use crate::logical::contains;
+
+#[derive(Clone, Debug)]
+pub enum Restriction {
+    Anything,
+    AllOf(Vec<Restriction>),
+    OneOf(Vec<Restriction>),
+    Column { position: usize, test: Test },
+}
+
+/// Each operand has one value for the whole of a scan.
+#[derive(Clone, Debug)]
+pub enum Test {
+    Compare { operator: Comparison, operand: Expr, view: View },
+    Like { pattern: Expr, escape: Option<char> },
+    IsNull,
+    IsNotNull,
+}
+
+/// How a comparison sees the stored value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum View {
+    AsStored,
+    /// An exact number as a DOUBLE, which several stored values may share.
+    AsDouble,
+}
+
+impl Restriction {
+    /// `slots` are the table's. Every other slot that `predicate` reads must be filled already.
+    pub fn implied_by(predicate: &Expr, slots: Range<usize>) -> Self {
+        Analysis { slots }.restriction(predicate, false)
+    }
+
+    /// Whether every row that passes is confined to part of this column's values.
+    pub fn narrows(&self, column: usize) -> bool {
+        match self {
+            Self::Anything => false,
+            Self::AllOf(terms) => terms.iter().any(|term| term.narrows(column)),
+            Self::OneOf(terms) => terms.iter().all(|term| term.narrows(column)),
+            Self::Column { position, .. } => *position == column,
+        }
+    }
+
+    /// The test that confines this column to a single key value, if there is one.
+    pub fn pin(&self, column: usize) -> Option<&Test> {
+        match self {
+            Self::AllOf(terms) => terms.iter().find_map(|term| term.pin(column)),
+            Self::Column { position, test } if *position == column && test.pins() => {
+                Some(test)
+            }
+            _ => None,
+        }
+    }
+
+    /// The weaker restriction that needs no row of any table.
+    pub fn of_constants(&self) -> Self {
+        let needs_row = |kind: &ExprKind| matches!(kind, ExprKind::Column(_) | ExprKind::Outer(_) | ExprKind::Subquery { .. });
+        match self {
+            Self::AllOf(terms) => Self::all_of(terms.iter().map(Self::of_constants)),
+            Self::OneOf(terms) => Self::one_of(terms.iter().map(Self::of_constants)),
+            Self::Column {
+                test: Test::Compare { operand, .. } | Test::Like { pattern: operand, .. },
+                ..
+            } if contains(operand, needs_row) => Self::Anything,
+            kept => kept.clone(),
+        }
+    }
+
+    fn all_of(terms: impl Iterator<Item = Self>) -> Self {
+        let mut terms: Vec<Self> = terms.filter(|term| !matches!(term, Self::Anything)).collect();
+        match terms.len() {
+            0 | 1 => terms.pop().unwrap_or(Self::Anything),
+            _ => Self::AllOf(terms),
+        }
+    }
+
+    fn one_of(terms: impl Iterator<Item = Self>) -> Self {
+        let terms = terms.map(|term| (!matches!(term, Self::Anything)).then_some(term));
+        match terms.collect::<Option<Vec<Self>>>() {
+            Some(terms) if terms.len() != 1 => Self::OneOf(terms),
+            terms => terms.and_then(|mut only| only.pop()).unwrap_or(Self::Anything),
+        }
+    }
+}
+
+impl Test {
+    fn pins(&self) -> bool {
+        use Comparison::{Equal, NullSafeEqual};
+        matches!(self, Self::IsNull | Self::Compare { operator: Equal | NullSafeEqual, view: View::AsStored, .. })
+    }
+
+    pub fn admits_null(&self) -> bool {
+        matches!(self, Self::IsNull | Self::Compare { operator: Comparison::NullSafeEqual, .. })
+    }
+}
+
+struct Analysis {
+    slots: Range<usize>,
+}
+
+impl Analysis {
+    /// What holds of a row for which `predicate` is true or, if `negated`, false.
+    fn restriction(&self, predicate: &Expr, negated: bool) -> Restriction {
+        match &predicate.kind {
+            ExprKind::Not(inner) => self.restriction(inner, !negated),
+            ExprKind::And(terms) | ExprKind::Or(terms) => {
+                let terms = terms.iter().map(|term| self.restriction(term, negated));
+                if matches!(predicate.kind, ExprKind::And(_)) == negated {
+                    Restriction::one_of(terms)
+                } else {
+                    Restriction::all_of(terms)
+                }
+            }
+            ExprKind::Compare { operator, left, right, collation } => {
+                let operator = if negated { opposite(*operator) } else { Some(*operator) };
+                let Some(operator) = operator else { return Restriction::Anything };
+                match self.comparison(left, operator, right, *collation) {
+                    Restriction::Anything => {
+                        self.comparison(right, operator.mirrored(), left, *collation)
+                    }
+                    found => found,
+                }
+            }
+            ExprKind::Between { operand, low, high, collation } => {
+                let side = |operator, bound| self.comparison(operand, operator, bound, *collation);
+                if negated {
+                    let sides = [side(Comparison::Less, low), side(Comparison::Greater, high)];
+                    return Restriction::one_of(sides.into_iter());
+                }
+                let sides =
+                    [side(Comparison::GreaterOrEqual, low), side(Comparison::LessOrEqual, high)];
+                Restriction::all_of(sides.into_iter())
+            }
+            ExprKind::InList { operand, list, collation, .. } if !negated => {
+                let equals = |item| self.comparison(operand, Comparison::Equal, item, *collation);
+                Restriction::one_of(list.iter().map(equals))
+            }
+            ExprKind::Like { operand, pattern, escape, collation }
+                if !negated && operand.data_type.is_string() && self.is_fixed(pattern) =>
+            {
+                match self.column(operand, *collation) {
+                    Some((position, View::AsStored)) => {
+                        let test = Test::Like { pattern: (**pattern).clone(), escape: *escape };
+                        Restriction::Column { position, test }
+                    }
+                    _ => Restriction::Anything,
+                }
+            }
+            ExprKind::IsNull(operand) => match self.position(operand) {
+                Some(position) => {
+                    let test = if negated { Test::IsNotNull } else { Test::IsNull };
+                    Restriction::Column { position, test }
+                }
+                None => Restriction::Anything,
+            },
+            _ => Restriction::Anything,
+        }
+    }
+
+    fn comparison(
+        &self,
+        column: &Expr,
+        operator: Comparison,
+        operand: &Expr,
+        collation: Collation,
+    ) -> Restriction {
+        match self.column(column, collation) {
+            Some((position, view)) if self.is_fixed(operand) => {
+                let test = Test::Compare { operator, operand: operand.clone(), view };
+                Restriction::Column { position, test }
+            }
+            _ => Restriction::Anything,
+        }
+    }
+
+    /// The column that `expr` reads, if comparing `expr` tells something about the column's key.
+    fn column(&self, expr: &Expr, collation: Collation) -> Option<(usize, View)> {
+        let stored = match &expr.kind {
+            ExprKind::Convert(inner) => inner,
+            _ => expr,
+        };
+        let view = match (&stored.data_type, &expr.data_type) {
+            (DataType::String { collation: own, .. }, DataType::String { collation: seen, .. }) => {
+                (*own == collation && own == seen).then_some(View::AsStored)?
+            }
+            (own, seen) if own == seen => View::AsStored,
+            (DataType::Int { .. } | DataType::Decimal { .. }, DataType::Double { .. }) => {
+                View::AsDouble
+            }
+            _ => return None,
+        };
+        Some((self.position(stored)?, view))
+    }
+
+    fn position(&self, expr: &Expr) -> Option<usize> {
+        match expr.kind {
+            ExprKind::Column(slot) if self.slots.contains(&slot) => Some(slot - self.slots.start),
+            _ => None,
+        }
+    }
+
+    fn is_fixed(&self, expr: &Expr) -> bool {
+        let mut reads_table = false;
+        expr.visit(&mut |node| reads_table |= self.position(node).is_some());
+        !reads_table && !expr.is_volatile()
+    }
+}
+
+/// The comparison that is true exactly when `operator` is false.
+fn opposite(operator: Comparison) -> Option<Comparison> {
+    Some(match operator {
+        Comparison::Equal => Comparison::NotEqual,
+        Comparison::NotEqual => Comparison::Equal,
+        Comparison::Less => Comparison::GreaterOrEqual,
+        Comparison::LessOrEqual => Comparison::Greater,
+        Comparison::Greater => Comparison::LessOrEqual,
+        Comparison::GreaterOrEqual => Comparison::Less,
+        Comparison::NullSafeEqual => return None,
+    })
+}

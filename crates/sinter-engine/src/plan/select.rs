@@ -1,0 +1,155 @@
+//! Stacks the operators of one SELECT on its join.
+
+use std::mem;
+
+use sinter_expr::{Expr, ExprKind};
+use sinter_sql::ast::Limit;
+use sinter_types::Result;
+
+use super::access::Goal;
+use super::{Estimate, Group, Operator, Planner, Query, Sort, rewrite};
+use crate::execute::{Window, check_stack};
+use crate::logical::{Grouping, Select, SortKey, for_each_slot};
+
+/// The share of rows guessed to start a new group.
+const SHARE_DISTINCT: f64 = 0.1;
+
+impl Planner<'_> {
+    pub fn plan(&mut self, mut select: Select) -> Result<Query> {
+        check_stack()?;
+        rewrite::simplify(&mut select);
+        select.order.retain(|key| !key.expr.is_constant());
+        let limit = select.limit.filter(|_| !select.counts_all_rows);
+        let (mut root, mut estimate) = self.rows_and_groups(&mut select, limit)?;
+        root = root.filtered(select.having.take().into_iter().collect());
+
+        let outputs = select.width..select.width + select.outputs.len();
+        root = project_and_sort(root, &mut select, limit);
+        if let Some(limit) = select.limit {
+            let counts_all_rows = select.counts_all_rows;
+            root = Operator::Limit { input: Box::new(root), limit, counts_all_rows };
+            estimate.rows = estimate.rows.min(self.rows_wanted(limit).unwrap_or(f64::MAX)).max(1.0);
+        }
+        Ok(Query { root, width: outputs.end, outputs, columns: select.columns, estimate })
+    }
+
+    /// FROM, WHERE and GROUP BY. Clears the query's order if the rows already have it.
+    fn rows_and_groups(&mut self, select: &mut Select, limit: Option<Limit>) -> Result<(Operator, Estimate)> {
+        let mut needed = vec![false; select.width];
+        let mut mark = |expr: &mut Expr| for_each_slot(expr, &mut |slot| needed[slot] = true);
+        select.from.for_each_expression_mut(&mut mark);
+        select.later_expressions_mut().for_each(mark);
+        let from = mem::take(&mut select.from);
+
+        let Some(grouping) = select.grouping.take() else {
+            let order = column_order(&select.order);
+            let stops_early = order.is_some() && select.having.is_none() && !select.distinct;
+            let limit = limit.filter(|_| stops_early).and_then(|limit| self.rows_wanted(limit));
+            let is_wanted = order.is_some();
+            let joined = self.join(from, &needed, &Goal { order: order.unwrap_or_default(), limit })?;
+            if is_wanted && joined.is_ordered {
+                select.order.clear();
+            }
+            return Ok((joined.operator, joined.estimate));
+        };
+
+        let mut carried = slots_of(select.later_expressions_mut().map(|expr| &*expr));
+        carried.retain(|slot| grouping.aggregates.iter().all(|(_, result)| result != slot));
+        if grouping.keys.is_empty() {
+            select.order.clear();
+        }
+        if carried.is_empty() && let Some(extremes) = self.extremes(&from, &grouping, &needed) {
+            return Ok((extremes, Estimate { rows: 1.0, cost: 1.0 }));
+        }
+        let (order, serves_order_by) = group_order(&grouping, &select.order).unzip();
+        let is_wanted = order.is_some();
+        let joined = self.join(from, &needed, &Goal { order: order.unwrap_or_default(), limit: None })?;
+        let is_presorted = is_wanted && joined.is_ordered;
+        if is_presorted && serves_order_by == Some(true) {
+            select.order.clear();
+        }
+        let share = if grouping.keys.is_empty() { 0.0 } else { SHARE_DISTINCT };
+        let estimate = Estimate { rows: (joined.estimate.rows * share).max(1.0), ..joined.estimate };
+        let argument_slots = slots_of(grouping.aggregates.iter().flat_map(|(call, _)| call.expressions()));
+        let group = Group { input: joined.operator, grouping, carried, argument_slots, is_presorted };
+        Ok((Operator::Group(Box::new(group)), estimate))
+    }
+
+    fn rows_wanted(&self, limit: Limit) -> Option<f64> {
+        Window::of(limit, &self.env).ok().map(|window| window.end() as f64)
+    }
+}
+
+/// The select list, DISTINCT and ORDER BY.
+fn project_and_sort(input: Operator, select: &mut Select, limit: Option<Limit>) -> Operator {
+    let (expressions, mut keys) = (mem::take(&mut select.outputs), mem::take(&mut select.order));
+    let first_slot = select.width;
+    let project = |input, expressions| Operator::Project { input: Box::new(input), expressions, first_slot };
+    let sort = |input, keys: Vec<SortKey>, carried, unique| match keys.is_empty() {
+        true => input,
+        false => Operator::Sort(Box::new(Sort { input, keys, carried, unique, limit })),
+    };
+    // As in MySQL, the select list is evaluated after the sort where it can be: `@rank := @rank + 1`
+    // counts on that, and rows that the limit drops cost less.
+    let shares_volatile = |key: &SortKey| key.expr.is_volatile() && expressions.contains(&key.expr);
+    if !select.distinct && !keys.iter().any(shares_volatile) {
+        let carried = if keys.is_empty() { Vec::new() } else { slots_of(&expressions) };
+        return project(sort(input, keys, carried, false), expressions);
+    }
+
+    let columns = expressions.iter().zip(first_slot..);
+    let columns: Vec<Expr> =
+        columns.map(|(expr, slot)| Expr::column(slot, expr.data_type.clone(), expr.nullable)).collect();
+    for key in &mut keys {
+        if let Some(place) = expressions.iter().position(|output| *output == key.expr) {
+            key.expr = columns[place].clone();
+        }
+    }
+    let outputs = slots_of(&columns);
+    let mut root = project(input, expressions);
+    let sorts_outputs = !keys.is_empty() && keys.iter().all(|key| columns.contains(&key.expr));
+    if select.distinct && sorts_outputs && limit.is_none() {
+        // One sort by all the columns finds the duplicates too.
+        let rest = columns.iter().filter(|column| keys.iter().all(|key| key.expr != **column));
+        let rest: Vec<SortKey> = rest.map(|expr| SortKey { expr: expr.clone(), descending: false }).collect();
+        keys.extend(rest);
+        return sort(root, keys, outputs, true);
+    }
+    if select.distinct {
+        let carried = slots_of(columns.iter().chain(keys.iter().map(|key| &key.expr)));
+        root = Operator::Distinct { input: Box::new(root), keys: columns, carried };
+    }
+    sort(root, keys, outputs, false)
+}
+
+fn slots_of<'a>(expressions: impl IntoIterator<Item = &'a Expr>) -> Vec<usize> {
+    let mut slots = Vec::new();
+    expressions.into_iter().for_each(|expr| for_each_slot(expr, &mut |slot| slots.push(slot)));
+    slots.sort_unstable();
+    slots.dedup();
+    slots
+}
+
+type SlotOrder = Vec<(usize, Option<bool>)>;
+
+/// The order as an index could give it, if every key is a plain column.
+fn column_order(keys: &[SortKey]) -> Option<SlotOrder> {
+    keys.iter().map(|key| Some((slot_of(&key.expr)?, Some(key.descending)))).collect()
+}
+
+/// An order that brings each group's rows together, and whether it is also `order_by`.
+fn group_order(grouping: &Grouping, order_by: &[SortKey]) -> Option<(SlotOrder, bool)> {
+    let serves_order_by = order_by.iter().all(|key| grouping.keys.contains(&key.expr));
+    let mut order = if serves_order_by { column_order(order_by)? } else { Vec::new() };
+    for key in &grouping.keys {
+        order.push((slot_of(key)?, None));
+    }
+    Some((order, serves_order_by))
+}
+
+fn slot_of(expr: &Expr) -> Option<usize> {
+    match expr.kind {
+        ExprKind::Column(slot) => Some(slot),
+        _ => None,
+    }
+}

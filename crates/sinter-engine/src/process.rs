@@ -1,0 +1,128 @@
+//! Sessions as other sessions see them: the process list, and KILL.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use parking_lot::Mutex;
+use sinter_types::errors::interrupted;
+use sinter_types::{Interrupt, Result};
+
+use crate::errors;
+
+/// The process list shows this much of a statement.
+const SHOWN_SQL_BYTES: usize = 4096;
+
+/// Closes a client's connection, from any thread.
+pub type Disconnect = Box<dyn Fn() + Send + Sync>;
+
+#[derive(Default)]
+pub struct Processes(Mutex<Register>);
+
+#[derive(Default)]
+struct Register {
+    open: BTreeMap<u32, Arc<Process>>,
+    last_id: u32,
+    questions_of_closed: u64,
+}
+
+pub struct Process {
+    pub id: u32,
+    pub peer: String,
+    pub interrupt: Interrupt,
+    pub activity: Mutex<Activity>,
+    disconnect: Disconnect,
+}
+
+#[derive(Clone)]
+pub struct Activity {
+    /// Empty until the client has logged in.
+    pub user: String,
+    pub database: Option<String>,
+    /// The start of the running statement; empty between statements.
+    pub sql: Vec<u8>,
+    pub since: Instant,
+    pub questions: u64,
+    killed: bool,
+}
+
+impl Processes {
+    pub fn admit(&self, peer: String, disconnect: Disconnect, limit: usize) -> Result<Arc<Process>> {
+        let mut register = self.0.lock();
+        if register.open.len() >= limit {
+            return Err(errors::too_many_connections());
+        }
+        let mut id = register.last_id.wrapping_add(1);
+        while id == 0 || register.open.contains_key(&id) {
+            id = id.wrapping_add(1);
+        }
+        register.last_id = id;
+        let activity = Mutex::new(Activity {
+            user: String::new(),
+            database: None,
+            sql: Vec::new(),
+            since: Instant::now(),
+            questions: 0,
+            killed: false,
+        });
+        let interrupt = Interrupt::default();
+        let process = Arc::new(Process { id, peer, interrupt, activity, disconnect });
+        register.open.insert(id, Arc::clone(&process));
+        Ok(process)
+    }
+
+    pub fn remove(&self, process: &Process) {
+        let questions = process.activity.lock().questions;
+        let mut register = self.0.lock();
+        register.open.remove(&process.id);
+        register.questions_of_closed += questions;
+    }
+
+    pub fn find(&self, id: u64) -> Result<Arc<Process>> {
+        let found = u32::try_from(id).ok().and_then(|id| self.0.lock().open.get(&id).cloned());
+        found.ok_or_else(|| errors::unknown_thread(id))
+    }
+
+    /// In order of id.
+    pub fn list(&self) -> Vec<Arc<Process>> {
+        self.0.lock().open.values().cloned().collect()
+    }
+
+    /// How many statements clients have sent since the start.
+    pub fn questions(&self) -> u64 {
+        let register = self.0.lock();
+        let open = register.open.values().map(|process| process.activity.lock().questions);
+        register.questions_of_closed + open.sum::<u64>()
+    }
+}
+
+impl Process {
+    /// Fails on a killed connection, whose remaining statements must not run.
+    pub fn begin_statement(&self, sql: &[u8]) -> Result<()> {
+        let mut activity = self.activity.lock();
+        if activity.killed {
+            return Err(interrupted());
+        }
+        self.interrupt.clear();
+        activity.sql.extend_from_slice(&sql[..sql.len().min(SHOWN_SQL_BYTES)]);
+        activity.since = Instant::now();
+        activity.questions += 1;
+        Ok(())
+    }
+
+    pub fn end_statement(&self) {
+        let mut activity = self.activity.lock();
+        activity.sql.clear();
+        activity.since = Instant::now();
+    }
+
+    pub fn kill_query(&self) {
+        self.interrupt.raise(interrupted());
+    }
+
+    pub fn kill_connection(&self) {
+        self.activity.lock().killed = true;
+        self.kill_query();
+        (self.disconnect)();
+    }
+}

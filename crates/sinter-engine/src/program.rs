@@ -1,0 +1,117 @@
+//! A statement that reads or changes rows, bound and planned. It can run any number of times.
+
+use sinter_catalog::Catalog;
+use sinter_sql::ast::{self, Statement};
+use sinter_store::{Store, Transaction};
+use sinter_types::errors::internal;
+use sinter_types::{Context, DataType, Outcome, Result, ResultColumn, Value};
+
+use crate::bind::{Binder, Findings};
+use crate::execute::Execution;
+use crate::logical::{Select, Subquery};
+use crate::plan::{Planner, Query};
+use crate::session::State;
+use crate::write::{Change, Insert, NewRows};
+
+/// `Q` is a query: logical at first, then planned.
+pub enum Action<Q> {
+    Query(Q),
+    Insert(Insert<Q>),
+    Change(Change<Q>),
+}
+
+pub struct Bound {
+    action: Action<Select>,
+    findings: Findings,
+}
+
+pub struct Program {
+    pub action: Action<Query>,
+    pub subqueries: Vec<Subquery<Query>>,
+    pub uses_tables: bool,
+    /// A read-only transaction refuses it.
+    pub needs_write_access: bool,
+    /// It holds nothing of the variables that it was bound with.
+    pub is_reusable: bool,
+    /// Other parameters, or more rows, might call for another plan.
+    pub rests_on_estimates: bool,
+}
+
+impl Bound {
+    pub fn new(statement: &Statement, session: &State, catalog: &Catalog, parameter_types: &[DataType]) -> Result<Self> {
+        let mut binder = Binder::new(session, catalog, parameter_types);
+        let action = match statement {
+            Statement::Query(query) => {
+                let mut select = binder.query(query)?;
+                let count = session.settings().select_limit;
+                if select.limit.is_none() && count != u64::MAX {
+                    select.limit = Some(ast::Limit { count: ast::RowCount::Literal(count), offset: None });
+                }
+                Action::Query(select)
+            }
+            Statement::SelectInto { query, .. } => Action::Query(binder.query(query)?),
+            Statement::Insert(insert) => Action::Insert(binder.insert(insert)?),
+            Statement::Update(update) => Action::Change(binder.update(update)?),
+            Statement::Delete(delete) => Action::Change(binder.delete(delete)?),
+            _ => return Err(internal("this statement has no plan")),
+        };
+        Ok(Self { action, findings: binder.findings })
+    }
+
+    pub fn into_columns(self) -> Vec<ResultColumn> {
+        match self.action {
+            Action::Query(select) => select.columns,
+            _ => Vec::new(),
+        }
+    }
+
+    /// `parameters` guide the estimates. With `estimates_all`, every read gets one.
+    pub fn plan(self, session: &State, transaction: &dyn Transaction, parameters: &[Value], estimates_all: bool) -> Result<Program> {
+        // What an estimate evaluates is evaluated again when the statement runs, and warns then.
+        let quiet = Context { warnings: Default::default(), time_zone: session.context.time_zone.clone(), ..session.context };
+        let env = sinter_expr::Env { context: &quiet, parameters, ..session.env() };
+        let store: &dyn Store = &*session.engine.store;
+        let mut planner = Planner::new(store, transaction, env, estimates_all);
+        let Findings { subqueries, uses_tables, locks_exclusively, uses_variables } = self.findings;
+        let action = match self.action {
+            Action::Query(select) => Action::Query(planner.plan(select)?),
+            Action::Insert(insert) => Action::Insert(insert.map_query(|select| planner.plan(select))?),
+            Action::Change(change) => Action::Change(change.map_query(|select| planner.plan(select))?),
+        };
+        let subqueries = subqueries.into_iter().map(|(Subquery { query, kind }, is_correlated)| {
+            Ok(Subquery { query: planner.nested(query, is_correlated)?, kind })
+        });
+        Ok(Program {
+            subqueries: subqueries.collect::<Result<_>>()?,
+            needs_write_access: locks_exclusively || !matches!(action, Action::Query(_)),
+            action,
+            uses_tables,
+            is_reusable: !uses_variables,
+            rests_on_estimates: planner.used_estimates(),
+        })
+    }
+}
+
+impl Program {
+    /// The query that gives the statement its rows.
+    pub fn rows(&self) -> Option<&Query> {
+        match &self.action {
+            Action::Query(query)
+            | Action::Insert(Insert { rows: NewRows::Selected(query), .. })
+            | Action::Change(Change { rows: query, .. }) => Some(query),
+            Action::Insert(_) => None,
+        }
+    }
+
+    pub fn query(&self) -> Result<&Query> {
+        self.rows().ok_or_else(|| internal("the statement is no query"))
+    }
+
+    pub fn write(&self, execution: &Execution, transaction: &mut dyn Transaction) -> Result<Outcome> {
+        match &self.action {
+            Action::Insert(insert) => insert.run(execution, transaction),
+            Action::Change(change) => change.run(execution, transaction),
+            Action::Query(_) => Err(internal("the statement writes nothing")),
+        }
+    }
+}

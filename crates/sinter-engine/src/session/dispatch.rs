@@ -1,0 +1,170 @@
+//! Sends each kind of statement to the code that runs it.
+
+use sinter_expr::Host;
+use sinter_sql::ast::{self, Statement};
+use sinter_types::errors::unsupported;
+use sinter_types::{DataType, Outcome, Result, Value, convert};
+
+use super::plan_cache::PlanCache;
+use super::{Reply, Session};
+use crate::execute::Flow;
+use crate::{ddl, errors, show};
+
+/// A statement to run.
+pub struct Request<'a> {
+    pub statement: &'a Statement,
+    pub sql: &'a [u8],
+    pub parameters: Parameters<'a>,
+    pub cache: Option<&'a PlanCache>,
+    pub is_explained: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Parameters<'a> {
+    pub values: &'a [Value],
+    pub types: &'a [DataType],
+}
+
+impl<'a> Request<'a> {
+    pub fn new(statement: &'a Statement, sql: &'a [u8]) -> Self {
+        Self { statement, sql, parameters: Parameters::default(), cache: None, is_explained: false }
+    }
+
+    /// A statement that runs on this one's behalf.
+    fn standing_for(&self, statement: &'a Statement) -> Self {
+        Self { parameters: self.parameters, ..Self::new(statement, self.sql) }
+    }
+}
+
+impl Session<'_> {
+    pub(super) fn dispatch(&mut self, request: Request, reply: &mut Reply) -> Result<Outcome> {
+        match request.statement {
+            Statement::Query(_) => self.select(&request, reply),
+            Statement::Insert(_) | Statement::Update(_) | Statement::Delete(_) => {
+                self.write(&request)
+            }
+            Statement::SelectInto { variables, .. } => self.select_into(&request, variables),
+            Statement::Explain { analyze, format, statement } => {
+                let report = self.explain(request.standing_for(statement), *analyze, *format)?;
+                reply.report(&report, &self.heading())
+            }
+            Statement::Show(show) => match show::answer(show, &self.state)? {
+                show::Answer::Report(report) => reply.report(&report, &self.heading()),
+                show::Answer::Query(query) => {
+                    self.select(&request.standing_for(&Statement::Query(query)), reply)
+                }
+            },
+            Statement::Ddl(change) => self.change_schema(change, request.sql),
+            Statement::Maintain { operation, tables } => {
+                self.transaction.commit()?;
+                reply.report(&ddl::maintain(*operation, tables, &self.state)?, &self.heading())
+            }
+            Statement::Execute { name, variables } => self.execute_named(name, variables, reply),
+            _ => self.control(&request).map(|()| Outcome::default()),
+        }
+    }
+
+    /// Runs a statement that has nothing to report.
+    fn control(&mut self, request: &Request) -> Result<()> {
+        match request.statement {
+            Statement::Empty => Ok(()),
+            Statement::Begin { read_only, consistent_snapshot } => {
+                self.begin(*read_only, *consistent_snapshot)
+            }
+            Statement::Commit(completion) => self.complete(true, *completion),
+            Statement::Rollback(completion) => self.complete(false, *completion),
+            Statement::Savepoint(name) => self.set_savepoint(name),
+            Statement::RollbackToSavepoint(name) => self.transaction.roll_back_to(name),
+            Statement::ReleaseSavepoint(name) => self.transaction.release(name),
+            Statement::SetTransaction { scope, isolation, read_only } => {
+                self.set_transaction(*scope, *isolation, *read_only)
+            }
+            Statement::Set(items) => self.set(items, request.parameters),
+            Statement::Use(database) => self.use_database(database),
+            Statement::Do(expressions) => {
+                expressions.iter().try_for_each(|expr| self.evaluate(expr, request.parameters).map(drop))
+            }
+            Statement::Kill { query_only, id } => self.kill_by_expression(id, *query_only, request),
+            Statement::Prepare { name, text } => self.prepare_named(name, text),
+            Statement::Deallocate(name) => self.deallocate(name),
+            Statement::LoadData(_) => Err(unsupported("LOAD DATA")),
+            Statement::Account(_) => Err(unsupported("accounts and privileges")),
+            Statement::LockTables(_) | Statement::UnlockTables => Err(unsupported("LOCK TABLES")),
+            _ => Err(unsupported("FLUSH")),
+        }
+    }
+
+    /// The value of an expression that stands alone, as in SET.
+    pub(super) fn evaluate(
+        &mut self,
+        expr: &ast::Expr,
+        parameters: Parameters,
+    ) -> Result<(Value, DataType)> {
+        let items = vec![ast::SelectItem::Expr { expr: expr.clone(), name: String::new() }];
+        let body = ast::QueryBody::Select(Box::new(ast::Select { items, ..Default::default() }));
+        let query = Box::new(body.into());
+        let statement = Statement::SelectInto { query, variables: Vec::new() };
+        let request = Request { parameters, ..Request::new(&statement, b"") };
+        Ok(self.single_row(&request, 1)?.pop().unwrap_or((Value::Null, DataType::Null)))
+    }
+
+    fn select_into(&mut self, request: &Request, variables: &[String]) -> Result<Outcome> {
+        let row = self.single_row(request, variables.len())?;
+        if row.is_empty() {
+            self.state.context.warn(errors::no_data());
+        }
+        let affected_rows = u64::from(!row.is_empty());
+        for (name, (value, data_type)) in variables.iter().zip(row) {
+            let (value, data_type) = sinter_expr::as_user_variable(value, &data_type, &self.state.context)?;
+            self.state.set_user_variable(name, value, data_type);
+        }
+        Ok(Outcome { affected_rows, ..Outcome::default() })
+    }
+
+    /// The values of a query's only row; none if it has no row.
+    fn single_row(&mut self, request: &Request, width: usize) -> Result<Vec<(Value, DataType)>> {
+        self.run_program(request, &mut |program, execution, transaction| {
+            let query = program.query()?;
+            if query.columns.len() != width {
+                return Err(errors::different_column_counts());
+            }
+            let mut found = Vec::new();
+            execution.reader(transaction).rows(query, &mut |row| {
+                if !found.is_empty() {
+                    return Err(errors::more_than_one_row());
+                }
+                let types = query.columns.iter().map(|column| column.data_type.clone());
+                found.extend(row.iter().cloned().zip(types));
+                Ok(Flow::More)
+            })?;
+            Ok(found)
+        })
+    }
+
+    fn change_schema(&mut self, change: &ast::Ddl, sql: &[u8]) -> Result<Outcome> {
+        if self.transaction.refuses_writes(&self.state) {
+            return Err(errors::read_only_transaction());
+        }
+        self.transaction.commit()?;
+        let outcome = ddl::execute(change, sql, &mut self.state)?;
+        if let ast::Ddl::DropDatabase { name, .. } = change
+            && self.state.database.as_ref() == Some(name)
+        {
+            self.state.set_database(None);
+        }
+        Ok(outcome)
+    }
+
+    fn kill_by_expression(&mut self, id: &ast::Expr, query_only: bool, request: &Request) -> Result<()> {
+        let (value, data_type) = self.evaluate(id, request.parameters)?;
+        let id = convert(&value, &data_type, &DataType::BIGINT_UNSIGNED, &self.state.context)?;
+        let id = id.as_int().and_then(|id| u64::try_from(id).ok()).unwrap_or(0);
+        let process = self.state.engine.processes.find(id)?;
+        if query_only {
+            process.kill_query();
+        } else {
+            process.kill_connection();
+        }
+        self.state.process.interrupt.check()
+    }
+}

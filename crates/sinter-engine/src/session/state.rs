@@ -1,0 +1,141 @@
+//! What a statement can know of its session.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use sinter_expr::{Env, Host, SessionFact};
+use sinter_sql::{Dialect, ast};
+use sinter_types::errors::internal;
+use sinter_types::{Collation, Context, DataType, DateTime, Interrupt, Result, Value};
+
+use crate::process::Process;
+use crate::variables::{Settings, Variables};
+use crate::{Engine, VERSION, errors};
+
+pub struct State<'e> {
+    pub engine: &'e Engine,
+    pub process: Arc<Process>,
+    pub database: Option<String>,
+    pub variables: Variables,
+    pub context: Context,
+    /// The client asked for matched rows as an UPDATE's count, rather than changed ones.
+    pub counts_matched_rows: bool,
+    /// By name in lower case.
+    user_variables: RefCell<HashMap<String, (Value, DataType)>>,
+    pub last_insert_id: Cell<u64>,
+    /// The running statement has called `LAST_INSERT_ID(value)`.
+    pub insert_id_was_set: Cell<bool>,
+    pub previous: Previous,
+}
+
+/// What the statement before this one left behind.
+#[derive(Default)]
+pub struct Previous {
+    pub row_count: i64,
+    pub found_rows: u64,
+    pub warning_count: u64,
+    pub error_count: u64,
+}
+
+impl<'e> State<'e> {
+    pub fn new(engine: &'e Engine, process: Arc<Process>) -> Self {
+        Self {
+            engine,
+            process,
+            database: None,
+            variables: Variables::new(&engine.globals),
+            context: Context::default(),
+            counts_matched_rows: false,
+            user_variables: RefCell::default(),
+            last_insert_id: Cell::default(),
+            insert_id_was_set: Cell::default(),
+            previous: Previous::default(),
+        }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        self.variables.settings()
+    }
+
+    pub fn dialect(&self, allow_parameters: bool) -> Dialect {
+        let settings = self.settings();
+        Dialect { sql_mode: settings.sql_mode, charset: settings.client_charset, allow_parameters }
+    }
+
+    /// Brings the context up to date for a new statement.
+    pub fn refresh_context(&mut self) {
+        let settings = self.variables.settings();
+        self.context.now = settings.timestamp.unwrap_or_else(DateTime::now_utc);
+        self.context.sql_mode = settings.sql_mode;
+        self.context.time_zone.clone_from(&settings.time_zone);
+        self.context.max_allowed_packet = settings.max_allowed_packet;
+        self.context.strict = false;
+        self.insert_id_was_set.set(false);
+    }
+
+    pub fn set_database(&mut self, database: Option<String>) {
+        self.process.activity.lock().database.clone_from(&database);
+        self.database = database;
+    }
+
+    /// The database that `name` is in.
+    pub fn database_of<'a>(&'a self, name: &'a ast::TableName) -> Result<&'a str> {
+        name.database.as_deref().or(self.database.as_deref()).ok_or_else(errors::no_database)
+    }
+
+    /// For binding an expression whose literals have `collation`.
+    pub fn binding_settings(&self, collation: Collation) -> sinter_expr::Settings<'_> {
+        let settings = self.settings();
+        sinter_expr::Settings {
+            context: &self.context,
+            collation,
+            div_precision_increment: settings.div_precision_increment,
+            group_concat_max_len: settings.group_concat_max_len,
+            database: self.database.as_deref(),
+        }
+    }
+
+    /// For evaluating an expression that has no parameters and no subqueries.
+    pub fn env(&self) -> Env<'_> {
+        Env { context: &self.context, parameters: &[], outer: &[], host: self }
+    }
+}
+
+impl Host for State<'_> {
+    fn subquery(&self, _: usize, _: &[Value]) -> Result<Value> {
+        Err(internal("a subquery outside a transaction"))
+    }
+
+    fn user_variable(&self, name: &str) -> (Value, DataType) {
+        let known = self.user_variables.borrow().get(&name.to_lowercase()).cloned();
+        known.unwrap_or((Value::Null, DataType::varbinary(65_535)))
+    }
+
+    fn set_user_variable(&self, name: &str, value: Value, data_type: DataType) {
+        self.user_variables.borrow_mut().insert(name.to_lowercase(), (value, data_type));
+    }
+
+    fn session(&self, fact: SessionFact) -> Value {
+        let user = || self.process.activity.lock().user.clone();
+        match fact {
+            SessionFact::Database => self.database.clone().into(),
+            SessionFact::User => format!("{}@localhost", user()).into(),
+            SessionFact::CurrentUser => format!("{}@localhost", user()).into(),
+            SessionFact::ConnectionId => u64::from(self.process.id).into(),
+            SessionFact::LastInsertId => self.last_insert_id.get().into(),
+            SessionFact::RowCount => self.previous.row_count.into(),
+            SessionFact::FoundRows => self.previous.found_rows.into(),
+            SessionFact::Version => VERSION.into(),
+        }
+    }
+
+    fn set_last_insert_id(&self, id: u64) {
+        self.last_insert_id.set(id);
+        self.insert_id_was_set.set(true);
+    }
+
+    fn interrupt(&self) -> &Interrupt {
+        &self.process.interrupt
+    }
+}

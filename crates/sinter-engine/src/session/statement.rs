@@ -1,0 +1,111 @@
+//! Runs a statement that reads or changes rows: all of it, or nothing.
+
+use std::rc::Rc;
+
+use sinter_sql::ast::{ExplainFormat, IsolationLevel, Statement};
+use sinter_store::errors::{DEADLOCK, DEFINITION_CHANGED, definition_changed};
+use sinter_store::{Lock, LockMode, LockWait, Transaction};
+use sinter_types::{Outcome, Result};
+
+use super::dispatch::Request;
+use super::transaction::OpenTransaction;
+use super::{Reply, Session, State};
+use crate::execute::{Execution, Flow};
+use crate::program::{Action, Bound, Program};
+use crate::report::Report;
+use crate::{errors, explain};
+
+/// A statement that meets a schema change is planned and run again, up to this many times in all.
+const MAX_ATTEMPTS: usize = 10;
+
+type Body<'a, T> = dyn FnMut(&Program, &Execution, &mut dyn Transaction) -> Result<T> + 'a;
+
+impl Session<'_> {
+    pub(super) fn select(&mut self, request: &Request, reply: &mut Reply) -> Result<Outcome> {
+        let heading = self.heading();
+        self.state.previous.found_rows = self.run_program(request, &mut |program, execution, transaction| {
+            if reply.rows_sent().is_some() {
+                return Err(definition_changed());
+            }
+            let query = program.query()?;
+            let mut send = |row: &mut [_]| reply.row(&query.columns, &heading, row).map(|()| Flow::More);
+            execution.reader(transaction).rows(query, &mut send)?;
+            reply.begin(&query.columns, &heading)?;
+            Ok(execution.rows_found.get().or(reply.rows_sent()).unwrap_or(0))
+        })?;
+        Ok(Outcome::default())
+    }
+
+    pub(super) fn write(&mut self, request: &Request) -> Result<Outcome> {
+        let ignore = match request.statement {
+            Statement::Insert(insert) => insert.ignore,
+            Statement::Update(update) => update.ignore,
+            Statement::Delete(delete) => delete.ignore,
+            _ => false,
+        };
+        self.state.context.strict = self.state.context.sql_mode.is_strict() && !ignore;
+        self.run_program(request, &mut |program, execution, transaction| program.write(execution, transaction))
+    }
+
+    pub(super) fn explain(&mut self, request: Request, analyze: bool, format: Option<ExplainFormat>) -> Result<Report> {
+        let request = Request { is_explained: true, ..request };
+        self.run_program(&request, &mut |program, _, _| explain::report(program, analyze, format))
+    }
+
+    pub(super) fn run_program<T>(&mut self, request: &Request, body: &mut Body<T>) -> Result<T> {
+        let mut attempts = 1;
+        loop {
+            let open = self.transaction.current(&self.state);
+            let savepoint = open.store.savepoint();
+            let result = attempt(&self.state, open, request, body);
+            match &result {
+                Ok(_) => {}
+                Err(error) if error.code() == DEADLOCK => self.transaction.roll_back(),
+                Err(_) => open.store.rollback_to(savepoint),
+            }
+            match self.transaction.end_statement().and(result) {
+                Err(error) if error.code() == DEFINITION_CHANGED && attempts < MAX_ATTEMPTS => {
+                    attempts += 1;
+                    request.cache.inspect(|cache| cache.forget());
+                    self.state.context.warnings.clear();
+                }
+                result => return result,
+            }
+        }
+    }
+}
+
+fn attempt<T>(state: &State, open: &mut OpenTransaction, request: &Request, body: &mut Body<T>) -> Result<T> {
+    let catalog = open.store.begin_statement(state.settings().lock_timeout);
+    let (values, types) = (request.parameters.values, request.parameters.types);
+    let versions = (catalog.version(), state.variables.generation());
+    let program = match request.cache.and_then(|cache| cache.get(versions, types)) {
+        Some(program) => program,
+        None => {
+            let bound = Bound::new(request.statement, state, &catalog, types)?;
+            let program = Rc::new(bound.plan(state, &*open.store, values, request.is_explained)?);
+            request.cache.inspect(|cache| cache.put(versions, types, &program, state));
+            program
+        }
+    };
+    if open.read_only && program.needs_write_access {
+        return Err(errors::read_only_transaction());
+    }
+    open.is_started |= program.uses_tables;
+    let execution = Execution::new(state, values, &program.subqueries, default_lock(open, &program));
+    let result = body(&program, &execution, &mut *open.store);
+    request.cache.inspect(|cache| cache.review(execution.rows_examined.get()));
+    result
+}
+
+/// As in InnoDB, a write under REPEATABLE READ locks all that it reads, and so does every
+/// statement of a SERIALIZABLE transaction.
+fn default_lock(open: &OpenTransaction, program: &Program) -> Option<Lock> {
+    let writes = !matches!(program.action, Action::Query(_));
+    let locks = match open.isolation {
+        IsolationLevel::ReadUncommitted | IsolationLevel::ReadCommitted => false,
+        IsolationLevel::RepeatableRead => writes,
+        IsolationLevel::Serializable => writes || !open.is_single_statement,
+    };
+    locks.then_some(Lock { mode: LockMode::Shared, wait: LockWait::Wait })
+}

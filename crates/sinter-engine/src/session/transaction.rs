@@ -1,0 +1,176 @@
+//! When transactions begin and end, and their savepoints.
+
+use sinter_sql::ast::{self, IsolationLevel};
+use sinter_store::{Isolation, Savepoint, Transaction};
+use sinter_types::Result;
+
+use super::{Session, State};
+use crate::errors;
+
+#[derive(Default)]
+pub struct TransactionState<'e> {
+    open: Option<OpenTransaction<'e>>,
+    /// What SET TRANSACTION has asked of the next transaction alone.
+    next_isolation: Option<IsolationLevel>,
+    next_read_only: Option<bool>,
+}
+
+pub struct OpenTransaction<'e> {
+    pub store: Box<dyn Transaction + 'e>,
+    pub isolation: IsolationLevel,
+    pub read_only: bool,
+    /// It lasts for one statement: autocommit is on and there was no BEGIN.
+    pub is_single_statement: bool,
+    /// It was begun by name or has touched a table, which is when MySQL counts it as open.
+    pub is_started: bool,
+    savepoints: Vec<(String, Savepoint)>,
+}
+
+impl<'e> TransactionState<'e> {
+    pub fn is_open(&self) -> bool {
+        self.open.as_ref().is_some_and(|open| open.is_started && !open.is_single_statement)
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.is_open() && self.open.as_ref().is_some_and(|open| open.read_only)
+    }
+
+    /// Whether a statement that wrote now would be refused.
+    pub fn refuses_writes(&self, state: &State) -> bool {
+        match &self.open {
+            Some(open) => open.read_only,
+            None => self.next_read_only.unwrap_or(state.settings().read_only),
+        }
+    }
+
+    /// The open transaction, or else a new one.
+    pub fn current(&mut self, state: &State<'e>) -> &mut OpenTransaction<'e> {
+        let settings = state.settings();
+        self.open.get_or_insert_with(|| {
+            let isolation = self.next_isolation.unwrap_or(settings.isolation);
+            let store_isolation = match isolation {
+                IsolationLevel::ReadUncommitted | IsolationLevel::ReadCommitted => {
+                    Isolation::ReadCommitted
+                }
+                IsolationLevel::RepeatableRead | IsolationLevel::Serializable => {
+                    Isolation::RepeatableRead
+                }
+            };
+            OpenTransaction {
+                store: state.engine.store.begin(store_isolation, state.process.interrupt.clone()),
+                isolation,
+                read_only: self.next_read_only.unwrap_or(settings.read_only),
+                is_single_statement: settings.autocommit,
+                is_started: false,
+                savepoints: Vec::new(),
+            }
+        })
+    }
+
+    /// Commits if the statement that just succeeded was a transaction of its own.
+    pub fn end_statement(&mut self) -> Result<()> {
+        if self.is_open() { Ok(()) } else { self.commit() }
+    }
+
+    pub fn commit(&mut self) -> Result<()> {
+        self.take().map_or(Ok(()), |open| open.store.commit())
+    }
+
+    pub fn roll_back(&mut self) {
+        self.take();
+    }
+
+    fn take(&mut self) -> Option<OpenTransaction<'e>> {
+        let open = self.open.take()?;
+        if open.is_started {
+            (self.next_isolation, self.next_read_only) = (None, None);
+        }
+        Some(open)
+    }
+
+    /// SET TRANSACTION without a scope.
+    pub fn configure_next(
+        &mut self,
+        isolation: Option<IsolationLevel>,
+        read_only: Option<bool>,
+    ) -> Result<()> {
+        if self.is_open() {
+            return Err(errors::transaction_in_progress());
+        }
+        self.next_isolation = isolation.or(self.next_isolation);
+        self.next_read_only = read_only.or(self.next_read_only);
+        Ok(())
+    }
+
+    /// The open transaction, and the place of the savepoint among its others.
+    fn savepoint_named(&mut self, name: &str) -> Result<(&mut OpenTransaction<'e>, usize)> {
+        let found = self.open.as_mut().and_then(|open| Some((open.savepoint_place(name)?, open)));
+        found.map(|(place, open)| (open, place)).ok_or_else(|| errors::unknown_savepoint(name))
+    }
+
+    pub fn roll_back_to(&mut self, name: &str) -> Result<()> {
+        let (open, place) = self.savepoint_named(name)?;
+        open.store.rollback_to(open.savepoints[place].1);
+        open.savepoints.truncate(place + 1);
+        Ok(())
+    }
+
+    pub fn release(&mut self, name: &str) -> Result<()> {
+        let (open, place) = self.savepoint_named(name)?;
+        open.savepoints.truncate(place);
+        Ok(())
+    }
+}
+
+impl OpenTransaction<'_> {
+    fn savepoint_place(&self, name: &str) -> Option<usize> {
+        let name = name.to_lowercase();
+        self.savepoints.iter().rposition(|(known, _)| *known == name)
+    }
+}
+
+impl Session<'_> {
+    pub(super) fn begin(&mut self, read_only: Option<bool>, snapshot: bool) -> Result<()> {
+        self.transaction.commit()?;
+        let open = self.transaction.current(&self.state);
+        open.is_single_statement = false;
+        open.is_started = true;
+        open.read_only = read_only.unwrap_or(open.read_only);
+        if snapshot && open.isolation == IsolationLevel::RepeatableRead {
+            open.store.start_snapshot();
+        } else if snapshot {
+            self.state.context.warn(errors::snapshot_ignored());
+        }
+        Ok(())
+    }
+
+    /// COMMIT and ROLLBACK.
+    pub(super) fn complete(&mut self, commit: bool, completion: ast::Completion) -> Result<()> {
+        let ended = self.transaction.open.as_ref().map(|open| (open.isolation, open.read_only));
+        if commit {
+            self.transaction.commit()?;
+        } else {
+            self.transaction.roll_back();
+        }
+        let (isolation, read_only) = ended.unzip();
+        (self.transaction.next_isolation, self.transaction.next_read_only) = (None, None);
+        if completion.chain == Some(true) {
+            self.transaction.configure_next(isolation, read_only)?;
+            self.begin(None, false)?;
+        }
+        if completion.release == Some(true) {
+            self.is_released = true;
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_savepoint(&mut self, name: &str) -> Result<()> {
+        let open = self.transaction.current(&self.state);
+        open.is_started = true;
+        if let Some(place) = open.savepoint_place(name) {
+            open.savepoints.remove(place);
+        }
+        open.savepoints.push((name.to_lowercase(), open.store.savepoint()));
+        self.transaction.end_statement()
+    }
+}

@@ -1,0 +1,152 @@
+//! What a table's definition makes of the values given to it. Nothing here touches the store.
+
+use std::sync::Arc;
+
+use sinter_catalog::{Column, ColumnDefault, Table};
+use sinter_expr::{Env, Expr};
+use sinter_types::{DataType, Result, Row, Target, Value, assign, convert};
+
+use super::{Assignment, Given};
+use crate::errors;
+
+pub struct TableRules {
+    table: Arc<Table>,
+    /// By position: what computes a generated column, or a default that is an expression.
+    expressions: Vec<Option<Expr>>,
+}
+
+/// The row being written, among those of its statement.
+#[derive(Clone, Copy)]
+pub struct Occasion<'a> {
+    pub env: &'a Env<'a>,
+    /// Counted from 1.
+    pub row: u64,
+    /// A lone INSERT refuses a NULL that does not fit, even outside strict mode.
+    pub refuses_null: bool,
+}
+
+impl TableRules {
+    pub fn new(table: Arc<Table>, expressions: Vec<Option<Expr>>) -> Self {
+        Self { table, expressions }
+    }
+
+    pub fn table(&self) -> &Arc<Table> {
+        &self.table
+    }
+
+    /// A row of the constant defaults, which is what a value in VALUES sees of later columns.
+    pub fn blank_row(&self) -> Row {
+        let blank = |column: &Column| match &column.default {
+            ColumnDefault::Value(value) => value.clone(),
+            _ if column.nullable => Value::Null,
+            _ => column.data_type.implicit_default(),
+        };
+        self.table.columns.iter().map(blank).collect()
+    }
+
+    /// The value as the column stores it.
+    pub fn fit(&self, position: usize, value: Value, from: &DataType, occasion: Occasion) -> Result<Value> {
+        let (column, context) = (&self.table.columns[position], occasion.env.context);
+        if !value.is_null() || column.nullable {
+            let target = Target { table: &self.table.name, column: &column.name, row: occasion.row };
+            return assign(value, from, &column.data_type, target, context);
+        }
+        if occasion.refuses_null {
+            return Err(errors::null_not_allowed(&column.name));
+        }
+        context.complain(errors::null_not_allowed(&column.name))?;
+        Ok(zero_of(&column.data_type))
+    }
+
+    /// Gives the columns at `positions` their defaults. Expressions come last, as they read the row.
+    pub fn set_defaults(&self, positions: &[usize], row: &mut [Value], occasion: Occasion) -> Result<()> {
+        for is_computed in [false, true] {
+            for &position in positions {
+                if self.expressions[position].is_some() == is_computed {
+                    row[position] = self.default_of(position, row, occasion)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn default_of(&self, position: usize, row: &[Value], occasion: Occasion) -> Result<Value> {
+        let column = &self.table.columns[position];
+        match &column.default {
+            _ if column.generated.is_some() => Ok(row[position].clone()),
+            ColumnDefault::Value(value) => Ok(value.clone()),
+            ColumnDefault::Now => now(column, occasion),
+            ColumnDefault::Expression(_) => self.computed(position, row, occasion),
+            ColumnDefault::None => {
+                let is_implied = column.auto_increment || matches!(column.data_type, DataType::Enum { .. });
+                if !is_implied && occasion.row == 1 {
+                    occasion.env.context.complain(errors::no_default(&column.name))?;
+                }
+                Ok(if column.nullable { Value::Null } else { column.data_type.implicit_default() })
+            }
+        }
+    }
+
+    fn computed(&self, position: usize, row: &[Value], occasion: Occasion) -> Result<Value> {
+        let Some(expr) = &self.expressions[position] else { return Ok(Value::Null) };
+        self.fit(position, expr.eval(row, occasion.env)?.into_owned(), &expr.data_type, occasion)
+    }
+
+    /// The last step for every row.
+    pub fn generate(&self, row: &mut [Value], occasion: Occasion) -> Result<()> {
+        for (position, column) in self.table.columns.iter().enumerate() {
+            if column.generated.is_some() {
+                row[position] = self.computed(position, row, occasion)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Applies SET, from left to right, to the row at `first_slot` of a frame. Returns the row as
+    /// it was, if that changed it.
+    pub fn update(
+        &self,
+        assignments: &[Assignment],
+        frame: &mut [Value],
+        first_slot: usize,
+        occasion: Occasion,
+    ) -> Result<Option<Row>> {
+        let slots = first_slot..first_slot + self.table.columns.len();
+        let old = frame[slots.clone()].to_vec();
+        for &Assignment { position, ref value } in assignments {
+            frame[first_slot + position] = match value {
+                Given::Default => self.default_of(position, &frame[slots.clone()], Occasion { row: 1, ..occasion })?,
+                Given::Value(expr) => {
+                    self.fit(position, expr.eval(frame, occasion.env)?.into_owned(), &expr.data_type, occasion)?
+                }
+            };
+        }
+        let row = &mut frame[slots];
+        if *row == *old {
+            return Ok(None);
+        }
+        for (position, column) in self.table.columns.iter().enumerate() {
+            if column.on_update_now && assignments.iter().all(|given| given.position != position) {
+                row[position] = now(column, occasion)?;
+            }
+        }
+        self.generate(row, occasion)?;
+        Ok(Some(old))
+    }
+}
+
+/// The statement's time, cut to the column's precision.
+fn now(column: &Column, occasion: Occasion) -> Result<Value> {
+    let context = occasion.env.context;
+    let precision = column.data_type.scale();
+    let instant = context.now.truncate(precision).into();
+    convert(&instant, &DataType::Timestamp { precision }, &column.data_type, context)
+}
+
+/// What takes the place of a NULL that a column refuses.
+fn zero_of(data_type: &DataType) -> Value {
+    match data_type {
+        DataType::Enum { .. } => Value::Int(0),
+        other => other.implicit_default(),
+    }
+}
