@@ -156,7 +156,7 @@ fn string(
             }
             let binary = collation == Collation::Binary;
             let (from, to) = if binary { ("VARBINARY", "BLOB") } else { ("VARCHAR", "TEXT") };
-            state.context.warn(errors::type_converted(column, from, to));
+            state.context.note(errors::type_converted(column, from, to));
             large_enough(length)
         }
         StringKind::VarChar(length) => DataType::varchar(length, collation),
