@@ -137,7 +137,8 @@ fn bytes_per_char(column: &Column) -> u64 {
     column.data_type.collation().charset().max_bytes_per_char().into()
 }
 
-fn part_bytes(prefix: Option<u32>, column: &Column) -> u64 {
+/// What a key part counts toward the length of its key.
+pub fn part_bytes(prefix: Option<u32>, column: &Column) -> u64 {
     match prefix {
         Some(characters) => u64::from(characters) * bytes_per_char(column),
         None => value_bytes(&column.data_type),

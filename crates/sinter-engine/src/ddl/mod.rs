@@ -29,6 +29,7 @@ use sinter_types::{Outcome, Result};
 
 pub use alter::recover;
 pub use coordinator::Coordinator;
+pub use index::part_bytes;
 pub use maintenance::maintain;
 
 use self::change::Change;
