@@ -22,13 +22,6 @@ pub fn bind(stored: &StoredExpr, table: &Table, session: &State) -> Result<Expr>
     sinter_expr::bind(&parse_expression(&stored.sql)?, &mut scope)
 }
 
-/// The value of an expression that reads no column.
-pub fn constant(expr: &ast::Expr, session: &State) -> Result<(Value, DataType)> {
-    let collation = session.settings().connection_collation;
-    let bound = sinter_expr::bind(expr, &mut RowScope { column: &|_| None, session, collation })?;
-    Ok((bound.eval(&[], &session.env())?.into_owned(), bound.data_type))
-}
-
 pub fn rules(table: &Arc<Table>, session: &State) -> Result<TableRules> {
     let expression = |column: &Column| match (&column.generated, &column.default) {
         (Some(generated), _) => bind(&generated.expression, table, session).map(Some),

@@ -22,7 +22,7 @@ pub struct State<'e> {
     /// The client asked for matched rows as an UPDATE's count, rather than changed ones.
     pub counts_matched_rows: bool,
     /// By name in lower case.
-    user_variables: RefCell<HashMap<String, (Value, DataType)>>,
+    pub(super) user_variables: RefCell<HashMap<String, (Value, DataType)>>,
     pub last_insert_id: Cell<u64>,
     /// The running statement has called `LAST_INSERT_ID(value)`.
     pub insert_id_was_set: Cell<bool>,
