@@ -1,0 +1,66 @@
+//! Starts and stops a server.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+
+use sinter_engine::Engine;
+use sinter_store::RocksStore;
+use sinter_types::limits::MIN_MEMORY_BYTES;
+use sinter_types::{Result, errors};
+
+use crate::listener::{self, Listener};
+use crate::{Config, StartError};
+
+/// A running server. Dropping it stops it too, but only [`stop`](Self::stop) tells how that went.
+pub struct Server {
+    listener: Arc<Listener>,
+    store: Arc<RocksStore>,
+    /// Outlives every connection's thread. `None` once stopped.
+    acceptor: Option<JoinHandle<()>>,
+}
+
+impl Server {
+    /// Returns once the server is ready for queries.
+    pub fn start(config: &Config) -> Result<Self, StartError> {
+        if config.memory.as_u64() < MIN_MEMORY_BYTES {
+            return Err(StartError::TooLittleMemory(config.memory));
+        }
+        // The port comes first, so that a start that is refused leaves no directory behind.
+        let (socket, address) = listener::bind(&config.listen)?;
+        let memory_bytes = usize::try_from(config.memory.as_u64()).unwrap_or(usize::MAX);
+        let store = Arc::new(RocksStore::open(&config.data, memory_bytes)?);
+        let listener = Arc::new(Listener::new(socket, address, Engine::new(store.clone())?));
+        let acceptor = thread::Builder::new().name("listener".to_owned()).spawn({
+            let listener = Arc::clone(&listener);
+            move || listener.run()
+        });
+        Ok(Self { listener, store, acceptor: Some(acceptor.map_err(StartError::Thread)?) })
+    }
+
+    /// Where clients connect. It has the real port if the configuration asked for port 0.
+    pub fn address(&self) -> SocketAddr {
+        self.listener.address()
+    }
+
+    /// Ends every session, which rolls back its open transaction, and then closes the store.
+    pub fn stop(mut self) -> Result<()> {
+        self.shut_down()
+    }
+
+    fn shut_down(&mut self) -> Result<()> {
+        let Some(acceptor) = self.acceptor.take() else { return Ok(()) };
+        self.listener.stop(|| acceptor.is_finished());
+        let joined = acceptor.join();
+        self.store.close()?;
+        joined.map_err(|_| errors::internal("a connection's thread panicked"))
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        if let Err(error) = self.shut_down() {
+            tracing::error!("cannot stop cleanly: {error}");
+        }
+    }
+}
