@@ -1,0 +1,10 @@
+//! Tests that drive the real `sinter` process, as its clients do. They share one binary, because
+//! each further one would be linked on every change.
+
+#![expect(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests fail by panic")]
+
+mod cases;
+mod crash;
+mod lifecycle;
+mod protocol;
+mod support;

@@ -1,0 +1,25 @@
+//! A server process for each test, and two kinds of client: a real driver, and bare packets.
+
+mod driver;
+mod process;
+
+pub mod raw;
+
+pub use driver::{Sql, error_code};
+pub use process::{Server, sinter};
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// After this long, whatever a test waits for is taken to hang.
+pub const HANG: Duration = Duration::from_secs(60);
+
+/// Waits for something that another thread or process brings about.
+#[track_caller]
+pub fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
+    let deadline = Instant::now() + HANG;
+    while !happened() {
+        assert!(Instant::now() < deadline, "never happened: {what}");
+        thread::sleep(Duration::from_millis(10));
+    }
+}

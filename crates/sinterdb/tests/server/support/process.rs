@@ -1,0 +1,109 @@
+//! Runs the `sinter` binary.
+
+use std::io::{BufRead, BufReader};
+use std::net::SocketAddr;
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
+
+use mysql::{Conn, OptsBuilder};
+use rustix::process::{Pid, Signal, kill_process};
+use tempfile::TempDir;
+
+use super::raw::{Client, Handshake};
+use super::{HANG, eventually};
+
+/// The command, unaffected by the variables of whoever runs the tests.
+pub fn sinter() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sinter"));
+    for variable in ["SINTER_DATA", "SINTER_LISTEN", "SINTER_MEMORY", "SINTER_CONFIG"] {
+        command.env_remove(variable);
+    }
+    command
+}
+
+/// A server process with a temporary directory. Dropping it kills the one and removes the other.
+pub struct Server {
+    process: Child,
+    directory: TempDir,
+    pub address: SocketAddr,
+}
+
+impl Server {
+    /// A new server with an empty database named `test`.
+    pub fn start() -> Self {
+        let server = Self::start_with(use_directory);
+        Client::log_in(server.address, &Handshake::default()).ok("CREATE DATABASE test");
+        server
+    }
+
+    /// A new server with no database. `configure` is given the temporary directory.
+    pub fn start_with(configure: impl FnOnce(&mut Command, &Path)) -> Self {
+        let directory = TempDir::new().unwrap();
+        let (process, address) = launch(directory.path(), configure);
+        Self { process, directory, address }
+    }
+
+    /// Starts the stopped server again, on the same data and a new port.
+    pub fn restart(&mut self) {
+        assert!(self.process.try_wait().unwrap().is_some(), "the server is still running");
+        (self.process, self.address) = launch(self.directory.path(), use_directory);
+    }
+
+    /// Sends the signal and waits for the process to end.
+    pub fn stop(&mut self, signal: Signal) -> ExitStatus {
+        assert_eq!(self.process.try_wait().unwrap(), None, "the server had already ended");
+        kill_process(Pid::from_child(&self.process), signal).unwrap();
+        eventually("the server ends", || self.process.try_wait().unwrap().is_some());
+        self.process.wait().unwrap()
+    }
+
+    pub fn directory(&self) -> &Path {
+        self.directory.path()
+    }
+
+    /// A driver's connection to `test`.
+    pub fn connect(&self) -> Conn {
+        Conn::new(self.driver_options()).unwrap()
+    }
+
+    pub fn driver_options(&self) -> OptsBuilder {
+        OptsBuilder::new()
+            .ip_or_hostname(Some(self.address.ip().to_string()))
+            .tcp_port(self.address.port())
+            .prefer_socket(false)
+            .read_timeout(Some(HANG))
+            .user(Some("root"))
+            .db_name(Some("test"))
+            .init(vec!["SET NAMES utf8mb4"])
+    }
+
+    /// A packet-level connection to `test`.
+    pub fn connect_raw(&self) -> Client {
+        Client::log_in(self.address, &Handshake { database: "test", ..Handshake::default() })
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+fn use_directory(command: &mut Command, directory: &Path) {
+    command.args(["--listen", "127.0.0.1:0", "--memory", "64MiB", "--data"]).arg(directory);
+}
+
+fn launch(directory: &Path, configure: impl FnOnce(&mut Command, &Path)) -> (Child, SocketAddr) {
+    let mut command = sinter();
+    configure(&mut command, directory);
+    let mut process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // Printed from here, the server's log is shown only if the test fails.
+    let log = BufReader::new(process.stderr.take().unwrap());
+    thread::spawn(|| log.lines().map_while(Result::ok).for_each(|line| eprintln!("{line}")));
+    let mut ready = String::new();
+    BufReader::new(process.stdout.take().unwrap()).read_line(&mut ready).unwrap();
+    let address = ready.split(' ').find_map(|word| word.trim_end_matches('.').parse().ok());
+    (process, address.unwrap_or_else(|| panic!("the server did not start: {ready:?}")))
+}
