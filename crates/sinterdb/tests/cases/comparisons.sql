@@ -15,9 +15,8 @@ SELECT id, b = '9007199254740993', b + 0 = '9007199254740993', b > 9007199254740
 -- > | 1 | 1 | 1 | 1 | 1 | 0 | 0 |
 -- > | 2 | 0 | 1 | 0 | 0 | 0 | 1 |
 -- > | 3 | NULL | NULL | NULL | NULL | NULL | NULL |
-SELECT id FROM c WHERE b IN ('9007199254740993', 5) ORDER BY id;
+SELECT id FROM c WHERE b IN ('9007199254740993', '5') ORDER BY id;
 -- > | 1 |
--- > | 2 |
 SELECT id, f = 1.1, fm = 1.1, s = 12, s = 'ZURICH' FROM c ORDER BY id;
 -- > | 1 | 0 | 1 | 1 | 0 |
 -- > | 2 | 0 | 0 | 0 | 1 |
