@@ -85,6 +85,12 @@ impl<'a> Lexer<'a> {
         Token { kind, spelling, start, end: self.position }
     }
 
+    /// The first byte of the next token. Cheaper than reading it.
+    pub fn next_byte(mut self) -> u8 {
+        self.skip_blanks();
+        self.byte(0)
+    }
+
     /// The content of a string or a quoted name, with its escapes resolved.
     pub fn unquote(&self, token: Token) -> Cow<'a, [u8]> {
         let start = token.start + usize::from(token.kind == Kind::NationalString);

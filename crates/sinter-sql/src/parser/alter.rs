@@ -1,6 +1,7 @@
 //! ALTER TABLE.
 
 use sinter_types::Result;
+use sinter_types::errors::unsupported;
 
 use super::Parser;
 use crate::ast::{AlterAction, AlterTable, ColumnPosition, Encoding, TableElement, TableOptions};
@@ -30,7 +31,7 @@ impl Parser<'_> {
     fn refuse_partition_clause(&self) -> Result<()> {
         self.refuse_partitioning()?;
         if matches!(self.peek().spelling, "PARTITION" | "PARTITIONING") {
-            return Err(sinter_types::errors::unsupported("partitioning"));
+            return Err(unsupported("partitioning"));
         }
         Ok(())
     }

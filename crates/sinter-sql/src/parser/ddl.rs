@@ -1,6 +1,7 @@
 //! CREATE, ALTER, DROP and RENAME: the choice of object, and databases and views.
 
 use sinter_types::Result;
+use sinter_types::errors::unsupported;
 
 use super::Parser;
 use crate::ast::{
@@ -163,7 +164,7 @@ impl Parser<'_> {
         } else if self.eat("ENCRYPTION") {
             self.eat("=");
             if !self.string()?.eq_ignore_ascii_case("N") {
-                return Err(sinter_types::errors::unsupported("ENCRYPTION"));
+                return Err(unsupported("ENCRYPTION"));
             }
         } else {
             return if after_default { Err(self.unexpected()) } else { Ok(false) };
@@ -171,7 +172,7 @@ impl Parser<'_> {
         Ok(true)
     }
 
-    /// What follows CREATE [OR REPLACE] or ALTER, when nothing else fits.
+    /// What follows `CREATE [OR REPLACE]` or ALTER, when nothing else fits.
     fn view(&mut self, mode: ViewMode) -> Result<Ddl> {
         use ViewAlgorithm::{Merge, TempTable, Undefined};
         let algorithm = self.after("ALGORITHM =", |parser| {

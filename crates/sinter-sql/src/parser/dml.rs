@@ -190,7 +190,6 @@ impl Parser<'_> {
             line_end: b"\n".into(),
         };
         if self.eat_any(&["FIELDS", "COLUMNS"]) {
-            // OPTIONALLY matters only to a writer.
             self.delimiters(&mut [
                 ("TERMINATED BY", &mut format.field_end),
                 ("ENCLOSED BY", &mut format.enclosure),
@@ -210,6 +209,7 @@ impl Parser<'_> {
     fn delimiters(&mut self, clauses: &mut [(&str, &mut Vec<u8>)]) -> Result<()> {
         let start = self.token.start;
         'clauses: loop {
+            // OPTIONALLY matters only to a writer.
             if self.at_pair("OPTIONALLY", "ENCLOSED") {
                 self.advance();
             }

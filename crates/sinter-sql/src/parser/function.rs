@@ -61,7 +61,7 @@ fn niladic_function(keyword: &str) -> Option<(&'static str, bool)> {
 
 impl<'a> Parser<'a> {
     pub(super) fn at_call(&self) -> bool {
-        self.peek().spelling == "("
+        self.lexer.next_byte() == b'('
     }
 
     /// A call whose name is a reserved word.

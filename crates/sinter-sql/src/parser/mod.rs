@@ -2,7 +2,7 @@
 //!
 //! Each submodule adds the rules for one part of the grammar to [`Parser`]. A rule starts at its
 //! first token, unless its comment says what has been read already, and stops after its last.
-//! Rules look at most one token ahead and never go back, so parsing takes linear time.
+//! Rules look only a few tokens ahead and never go back, so parsing takes linear time.
 
 mod account;
 mod alter;
@@ -15,6 +15,7 @@ mod from;
 mod function;
 mod literal;
 mod names;
+mod operand;
 mod query;
 mod set;
 mod show;
@@ -64,7 +65,7 @@ pub struct Parser<'a> {
     /// The lowest level that the current subtree reaches so far.
     deepest: usize,
     query_depth: usize,
-    into: query::Into,
+    into: query::IntoClause,
     /// Whether the next cast may be to an array, as it may in a key part.
     array_cast: function::ArrayCast,
 }
@@ -88,7 +89,7 @@ impl<'a> Parser<'a> {
             depth: 0,
             deepest: 0,
             query_depth: 0,
-            into: query::Into::Forbidden,
+            into: query::IntoClause::Forbidden,
             array_cast: function::ArrayCast::Forbidden,
         }
     }

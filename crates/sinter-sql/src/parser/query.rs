@@ -12,7 +12,7 @@ use crate::errors;
 use crate::lexer::{Kind, Token};
 
 /// The INTO clause of a SELECT statement, which has several places where it may stand.
-pub(super) enum Into {
+pub(super) enum IntoClause {
     Forbidden,
     Allowed,
     Found(Vec<String>),
@@ -51,10 +51,10 @@ impl Parser<'_> {
     }
 
     pub(super) fn query_statement(&mut self, with: Option<With>) -> Result<Statement> {
-        self.into = Into::Allowed;
+        self.into = IntoClause::Allowed;
         let query = self.query_after(with)?;
-        Ok(match std::mem::replace(&mut self.into, Into::Forbidden) {
-            Into::Found(variables) => Statement::SelectInto { query, variables },
+        Ok(match std::mem::replace(&mut self.into, IntoClause::Forbidden) {
+            IntoClause::Found(variables) => Statement::SelectInto { query, variables },
             _ => Statement::Query(query),
         })
     }
@@ -124,7 +124,7 @@ impl Parser<'_> {
         }
         let mut rest = Vec::new();
         while let Some(operator) = self.eat_choice(operators) {
-            if self.query_depth == 1 && matches!(self.into, Into::Found(_)) {
+            if self.query_depth == 1 && matches!(self.into, IntoClause::Found(_)) {
                 return Err(errors::misplaced_into());
             }
             let all = self.eat_choice(&[("ALL", true), ("DISTINCT", false)]) == Some(true);
@@ -238,9 +238,12 @@ impl Parser<'_> {
 
     /// Whether `table.*` or `database.table.*` starts here.
     fn at_table_wildcard(&self) -> bool {
+        if !self.at_name() || self.lexer.next_byte() != b'.' {
+            return false;
+        }
         let mut lexer = self.lexer;
         let mut next = || lexer.next_token().spelling;
-        self.at_name() && next() == "." && (next() == "*" || (next() == "." && next() == "*"))
+        next() == "." && (next() == "*" || (next() == "." && next() == "*"))
     }
 
     /// The name of a select item that starts at `start` and has no alias.
@@ -266,10 +269,10 @@ impl Parser<'_> {
             return Ok(());
         }
         self.refuse(&["OUTFILE", "DUMPFILE"], "SELECT ... INTO OUTFILE or DUMPFILE")?;
-        if self.query_depth > 1 || !matches!(self.into, Into::Allowed) {
+        if self.query_depth > 1 || !matches!(self.into, IntoClause::Allowed) {
             return Err(errors::misplaced_into());
         }
-        self.into = Into::Found(self.list(|parser| {
+        self.into = IntoClause::Found(self.list(|parser| {
             parser.refuse_program_variable()?;
             parser.at_sign_name()
         })?);
