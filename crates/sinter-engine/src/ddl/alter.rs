@@ -39,6 +39,9 @@ pub fn table(alteration: &AlterTable, change: &Change) -> Result<Outcome> {
         return Err(errors::table_exists(new_name.table));
     }
     let new = redefine(new_name.given_to(old), actions, &mut catalog.edit(), state)?;
+    if new_name != name {
+        change.wait_for_writers(old)?;
+    }
     let published = build_new_indexes(old, &new, change).and_then(|()| {
         if let (Some((_, column)), Some(next_id)) = (old.auto_increment(), next_id) {
             set_next_id(next_id, column, old, change)?;

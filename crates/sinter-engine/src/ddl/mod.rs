@@ -4,8 +4,9 @@
 //! definition against MySQL's rules, and only then publishes it, as one catalog version. So a
 //! statement that fails changes nothing. Only a new index takes more steps; `alter` explains them.
 //!
-//! Reads and writes never wait for a schema change. One that destroys rows first waits for the
-//! transactions that are writing them, and a writer that comes later fails when it commits.
+//! Reads and writes never wait for a schema change. One that removes or renames a table first
+//! waits for the transactions that are writing to it. A later writer of a removed table fails when
+//! it commits.
 
 mod alter;
 mod change;

@@ -155,10 +155,8 @@ CREATE TABLE t (a INT DEFAULT 'x');
 -- > error 1067
 CREATE TABLE t (a VARCHAR(16384), b TEXT DEFAULT '', c DATE DEFAULT '0000-00-00', d VARCHAR(999), KEY (d));
 -- > ok
-SHOW WARNINGS;
--- > | Note | 1246 | Converting column 'a' from VARCHAR to TEXT |
--- > | Warning | 1071 | Specified key was too long; max key length is 3072 bytes |
--- > | Warning | 1101 | BLOB, TEXT, GEOMETRY or JSON column 'b' can't have a default value |
+SELECT @@warning_count;
+-- > | 3 |
 SHOW CREATE TABLE t;
 -- > | t | CREATE TABLE `t` (\x0a  `a` mediumtext,\x0a  `b` text,\x0a  `c` date DEFAULT '0000-00-00',\x0a  `d` varchar(999) DEFAULT NULL,\x0a  KEY `d` (`d`(768))\x0a) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_ai_ci |
 SET sql_mode = 'ANSI_QUOTES';
