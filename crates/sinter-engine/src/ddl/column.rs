@@ -4,12 +4,15 @@ use sinter_catalog::{Column, ColumnDefault, ColumnId, Generated, Table, Visibili
 use sinter_sql::ast::{ColumnDefinition, ColumnType, DefaultClause, Encoding, Expr, Literal};
 use sinter_sql::errors::wrong_usage;
 use sinter_types::{
-    Collation, Context, DataType, Result, SqlMode, Target, Value, Warnings, assign, limits,
+    Collation, Context, DataType, Result, SqlMode, Target, Value, Warnings, assign, limits, text_of,
 };
 
 use super::rules::{check_name, complain, fit_comment};
 use super::{data_type, errors, expression};
 use crate::session::State;
+
+/// The name of a hidden primary key's column. InnoDB reserves the same.
+pub const ROW_ID: &str = "DB_ROW_ID";
 
 /// The column, without what [`set_source`] adds. `inherited` is the table's collation.
 pub fn define(
@@ -20,6 +23,9 @@ pub fn define(
 ) -> Result<Column> {
     let name = &definition.name;
     check_name(name, || errors::wrong_column_name(name))?;
+    if name.eq_ignore_ascii_case(ROW_ID) {
+        return Err(errors::wrong_column_name(name));
+    }
     let data_type = data_type::resolve(&definition.column_type, name, inherited, state)?;
     check_attributes(definition, &data_type)?;
     let too_long = |limit| errors::column_comment_too_long(name, limit);
@@ -112,6 +118,15 @@ pub fn set_source(
 fn default_value(literal: &Expr, column: &Column, table: &Table, state: &State) -> Result<Value> {
     let bound = expression::bind(literal, table, state)?.assigned_to(&column.data_type);
     let value = bound.eval(&[], &state.env())?.into_owned();
+    // A number would be taken for a position, so MySQL accepts it only if it is also a label.
+    if let DataType::Enum { members, .. } | DataType::Set { members, .. } = &column.data_type
+        && bound.data_type.is_numeric()
+    {
+        let label = text_of(&value, &bound.data_type, &state.context.time_zone);
+        if !members.iter().any(|member| member.as_bytes() == &*label) {
+            return Err(errors::invalid_default(&column.name));
+        }
+    }
     let mut context =
         Context { strict: true, warnings: Warnings::default(), ..state.context.clone() };
     if !context.sql_mode.is_strict() {

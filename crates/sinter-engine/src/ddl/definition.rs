@@ -142,7 +142,7 @@ fn add_row_id(table: &mut Table, edit: &mut CatalogEdit) {
         default: ColumnDefault::None,
         auto_increment: true,
         visibility: Visibility::Hidden,
-        ..Column::new(id, "DB_ROW_ID", DataType::BIGINT_UNSIGNED)
+        ..Column::new(id, column::ROW_ID, DataType::BIGINT_UNSIGNED)
     });
     table.indexes.push(Index {
         id: edit.new_index_id(),

@@ -55,6 +55,8 @@ sinter_types::mysql_errors! {
         "Generated column can refer only to generated columns defined prior to it.";
     generated_from_auto_increment(column) = 3109 "HY000"
         "Generated column '{column}' cannot refer to auto-increment column.";
+    misplaced_window_function(name) = 3593 "HY000"
+        "You cannot use the window function '{name}' in this context.'";
     generated_with_function(column, function) = 3763 "HY000"
         "Expression of generated column '{column}' contains a disallowed function: {function}.";
     generated_row(column) = 3764 "HY000"

@@ -56,6 +56,11 @@ impl Purpose {
             Expr::Call(call) if NOT_IN_DEFAULTS.contains(&call.name.as_str()) => {
                 self.disallow(&call.name, column)
             }
+            Expr::WindowCall(call) => errors::misplaced_window_function(call.function.name()),
+            // Its result depends on the session's time zone.
+            Expr::Call(call) if generating && call.name == "unix_timestamp" => {
+                self.disallow(&call.name, column)
+            }
             Expr::InsertedValue(_) => self.disallow("values", column),
             Expr::DefaultOf(_) => unsupported("DEFAULT() in a column's definition"),
             _ if node.query().is_none() && !matches!(node, Expr::Parameter(_)) => return None,

@@ -37,14 +37,14 @@ CREATE TABLE t (a CHAR CHARSET latin1 COLLATE utf8mb4_bin);
 
 -- Expressions.
 CREATE TABLE computed (a INT DEFAULT 1, b INT DEFAULT (a + 1), c JSON DEFAULT ('{}'),
-  d INT AS (b * 2) STORED NOT NULL, e VARCHAR(9) AS (CONCAT(d, 'x')), f DATETIME DEFAULT (NOW()) INVISIBLE);
+  d INT AS (a * 2) STORED NOT NULL, e VARCHAR(9) AS (CONCAT(d, 'x')), f DATETIME DEFAULT (NOW()) INVISIBLE);
 -- > ok
 SHOW CREATE TABLE computed;
--- > | computed | CREATE TABLE `computed` (\x0a  `a` int DEFAULT '1',\x0a  `b` int DEFAULT ((`a` + 1)),\x0a  `c` json DEFAULT (_utf8mb4'{}'),\x0a  `d` int GENERATED ALWAYS AS ((`b` * 2)) STORED NOT NULL,\x0a  `e` varchar(9) GENERATED ALWAYS AS (concat(`d`,_utf8mb4'x')) VIRTUAL,\x0a  `f` datetime DEFAULT (now()) /*!80023 INVISIBLE */\x0a) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_ai_ci |
+-- > | computed | CREATE TABLE `computed` (\x0a  `a` int DEFAULT '1',\x0a  `b` int DEFAULT ((`a` + 1)),\x0a  `c` json DEFAULT (_utf8mb4'{}'),\x0a  `d` int GENERATED ALWAYS AS ((`a` * 2)) STORED NOT NULL,\x0a  `e` varchar(9) GENERATED ALWAYS AS (concat(`d`,_utf8mb4'x')) VIRTUAL,\x0a  `f` datetime DEFAULT (now()) /*!80023 INVISIBLE */\x0a) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_ai_ci |
 INSERT INTO computed () VALUES ();
--- > error 1048
+-- > ok affected=1
 SELECT * FROM computed;
--- > no rows
+-- > | 1 | 2 | {} | 2 | 2x |
 CREATE TABLE t (a INT AS (b), b INT AS (1));
 -- > error 3107
 CREATE TABLE t (a INT AS (missing));
@@ -54,6 +54,8 @@ CREATE TABLE t (a INT AS (b), b INT AUTO_INCREMENT KEY);
 CREATE TABLE t (a INT AS (1 + RAND()));
 -- > error 3763
 CREATE TABLE t (a DATETIME AS (NOW()));
+-- > error 3763
+CREATE TABLE t (a DATETIME, b INT AS (UNIX_TIMESTAMP(a)));
 -- > error 3763
 CREATE TABLE t (a INT AS (@v));
 -- > error 3772
@@ -125,6 +127,8 @@ CREATE TABLE t (a CHAR DEFAULT 'ab');
 -- > error 1067
 CREATE TABLE t (a ENUM('a') DEFAULT 'b');
 -- > error 1067
+CREATE TABLE t (a ENUM('a') DEFAULT 1);
+-- > error 1067
 CREATE TABLE t (a DATE DEFAULT '0000-00-00');
 -- > error 1067
 CREATE TABLE t (a INT DEFAULT NOW());
@@ -142,6 +146,8 @@ CREATE TABLE t (a CHAR AUTO_INCREMENT KEY);
 CREATE TABLE t (a INT, A INT);
 -- > error 1060
 CREATE TABLE t (`a ` INT);
+-- > error 1166
+CREATE TABLE t (db_row_id INT);
 -- > error 1166
 CREATE TABLE t (a INT INVISIBLE);
 -- > error 4028

@@ -7,4 +7,5 @@ mod cases;
 mod crash;
 mod lifecycle;
 mod protocol;
+mod schema_changes;
 mod support;

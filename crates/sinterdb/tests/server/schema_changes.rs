@@ -1,0 +1,89 @@
+//! Schema changes beside other sessions, and across a crash.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+
+use mysql::Conn;
+use mysql::prelude::Queryable;
+use rustix::process::Signal;
+
+use crate::support::{Server, Sql, eventually};
+
+const LOCK_WAIT_TIMEOUT: u16 = 1205;
+
+/// Creates the table `t`, and returns a session whose open transaction has written to it.
+fn open_writer(server: &Server) -> Conn {
+    let mut writer = server.connect();
+    writer.run("CREATE TABLE t (id INT PRIMARY KEY, v INT)");
+    writer.run("INSERT INTO t VALUES (1, 1)");
+    writer.run("BEGIN");
+    writer.run("INSERT INTO t VALUES (2, 2)");
+    writer
+}
+
+/// Waits until another session has claimed `t`, which makes a change of its comment time out.
+fn await_claim(observer: &mut Conn) {
+    observer.run("SET lock_wait_timeout = 1");
+    eventually("the table is claimed", || observer.query_drop("ALTER TABLE t COMMENT ''").is_err());
+}
+
+#[test]
+fn an_index_built_under_writes_equals_its_table() {
+    let server = Server::start();
+    let mut admin = server.connect();
+    admin.run("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, v INT)");
+    admin.run("INSERT INTO t (v) VALUES (0)");
+    for _ in 0..11 {
+        admin.run("INSERT INTO t (v) SELECT id FROM t");
+    }
+    let (mut writer, finished) = (server.connect(), AtomicBool::new(false));
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            for round in (1..).take_while(|_| !finished.load(Ordering::Relaxed)) {
+                writer.run(&format!("UPDATE t SET v = v + 1 WHERE id = {}", round * 7 % 2000));
+                writer.run(&format!("DELETE FROM t WHERE id = {}", round * 13 % 2000));
+                writer.run(&format!("INSERT INTO t (v) VALUES ({round})"));
+            }
+        });
+        let built = (0..4).try_for_each(|_| admin.query_drop("ALTER TABLE t ADD INDEX (v)"));
+        finished.store(true, Ordering::Relaxed);
+        built.unwrap();
+    });
+    assert_eq!(admin.row("CHECK TABLE t"), "test.t|check|status|OK");
+    let pairs = |hint| format!("SELECT v, id FROM t FORCE INDEX ({hint}) ORDER BY v, id");
+    assert_eq!(admin.rows(&pairs("v_4")), admin.rows(&pairs("PRIMARY")));
+}
+
+#[test]
+fn a_change_that_times_out_behind_a_writer_leaves_nothing() {
+    let server = Server::start();
+    let mut writer = open_writer(&server);
+    let definition = writer.row("SHOW CREATE TABLE t");
+    let mut admin = server.connect();
+    admin.run("SET lock_wait_timeout = 1");
+    assert_eq!(admin.error("DROP TABLE t"), LOCK_WAIT_TIMEOUT);
+    assert_eq!(admin.error("CREATE UNIQUE INDEX v ON t (v)"), LOCK_WAIT_TIMEOUT);
+    writer.run("INSERT INTO t VALUES (3, 2)");
+    writer.run("COMMIT");
+    assert_eq!(writer.row("SHOW CREATE TABLE t"), definition);
+    assert_eq!(writer.row("SELECT COUNT(*) FROM t"), "3");
+}
+
+#[test]
+fn a_waiting_change_blocks_nobody_and_a_crash_takes_it_back() {
+    let mut server = Server::start();
+    let _writer = open_writer(&server);
+    let (mut admin, mut other) = (server.connect(), server.connect());
+    let change = thread::spawn(move || admin.query_drop("CREATE UNIQUE INDEX v ON t (v)"));
+    await_claim(&mut other);
+    other.run("INSERT INTO t VALUES (3, 3)");
+    other.run("CREATE TABLE u LIKE t");
+
+    server.stop(Signal::KILL);
+    assert!(change.join().unwrap().is_err());
+    server.restart();
+    let mut other = server.connect();
+    other.run("INSERT INTO t VALUES (4, 3)");
+    other.run("CREATE INDEX v ON t (v)");
+    assert_eq!(other.rows("SELECT id FROM t FORCE INDEX (v) WHERE v = 3 ORDER BY id"), ["3", "4"]);
+}
