@@ -5,7 +5,9 @@
 
 mod cases;
 mod crash;
+mod indexes;
 mod lifecycle;
 mod protocol;
 mod schema_changes;
 mod support;
+mod transactions;
