@@ -8,6 +8,7 @@ use sinter_types::{Collation, DataType, IntSize, StringForm, TimeZone, Value, te
 use super::declaration::*;
 use super::keys::{declared_indexes, strongest_key};
 use super::{CATALOG, ListedTable, Listing, yes_or_no};
+use crate::ddl::show_create::current_timestamp;
 
 system_table! {
     COLUMNS for Entry { table, number, column, key, zone } in entries {
@@ -74,13 +75,6 @@ fn default(column: &Column, zone: &TimeZone) -> Option<String> {
         (ColumnDefault::Value(value), data_type) => {
             Some(String::from_utf8_lossy(&text_of(value, data_type, zone)).into_owned())
         }
-    }
-}
-
-fn current_timestamp(column: &Column) -> String {
-    match column.data_type.scale() {
-        0 => "CURRENT_TIMESTAMP".to_owned(),
-        digits => format!("CURRENT_TIMESTAMP({digits})"),
     }
 }
 

@@ -5,8 +5,7 @@ use sinter_catalog::{Column, ColumnId, Index, IndexPart, IndexState, Table};
 use super::declaration::*;
 use super::tables::estimate_rows;
 use super::{CATALOG, Listing, yes_or_no};
-
-const PRIMARY: &str = "PRIMARY";
+use crate::ddl::PRIMARY;
 
 system_table! {
     STATISTICS for (Part { table, index, number, part, column }, distinct) in parts_with_counts {
@@ -69,32 +68,20 @@ struct Part<'a> {
     column: &'a Column,
 }
 
-/// The finished indexes that a user declared, in the order in which MySQL lists them.
+/// The finished indexes that a user declared.
 pub fn declared_indexes(table: &Table) -> Vec<&Index> {
     let declared = table.indexes.iter().skip(usize::from(table.row_id().is_some()));
-    let mut indexes: Vec<_> = declared.filter(|index| index.state == IndexState::Ready).collect();
-    indexes.sort_by_cached_key(|index| {
-        let weakness = index.unique.then(|| (has_nullable_part(table, index), has_prefix(index)));
-        (index.name != PRIMARY, !index.unique, weakness)
-    });
-    indexes
+    declared.filter(|index| index.state == IndexState::Ready).collect()
 }
 
-fn has_nullable_part(table: &Table, index: &Index) -> bool {
-    parts_of(table, index).any(|part| part.column.nullable)
-}
-
-fn has_prefix(index: &Index) -> bool {
-    index.parts.iter().any(|part| part.prefix.is_some())
+/// Where no primary key is declared, the first unique key that could be one counts as one.
+fn could_be_primary(table: &Table, index: &Index) -> bool {
+    index.unique && parts_of(table, index).all(|it| !it.column.nullable && it.part.prefix.is_none())
 }
 
 /// The Key of SHOW COLUMNS. `indexes` are the table's declared ones.
 pub fn strongest_key(table: &Table, indexes: &[&Index], column: ColumnId) -> &'static str {
-    // Where no primary key is declared, a unique key that could be one counts as one.
-    let is_primary = |index: &Index| {
-        index.name == PRIMARY
-            || index.unique && !has_prefix(index) && !has_nullable_part(table, index)
-    };
+    let is_primary = |index: &Index| index.name == PRIMARY || could_be_primary(table, index);
     let holds_column = |index: &Index| index.parts.iter().any(|part| part.column == column);
     let mut led = indexes.iter().filter(|index| index.parts[0].column == column).peekable();
     if indexes.first().is_some_and(|index| holds_column(index) && is_primary(index)) {

@@ -2,6 +2,7 @@
 //! bad item changes nothing.
 
 use sinter_sql::ast::VariableScope;
+use sinter_sql::errors::collation_mismatch;
 use sinter_types::errors::{internal, unsupported};
 use sinter_types::{Charset, Collation, DataType, Result, Value, convert};
 
@@ -116,7 +117,7 @@ impl Names {
             charset.unwrap_or_else(|| state.engine.globals.0.read().settings.client_charset);
         let collation = collation.unwrap_or(charset.default_collation());
         if collation.charset() != charset {
-            return Err(errors::foreign_collation(collation.name(), charset.name()));
+            return Err(collation_mismatch(collation, charset));
         }
         Ok(Self { charset, collation })
     }

@@ -1,5 +1,6 @@
 //! Every system variable.
 
+use sinter_types::limits::{MAX_LISTED_WARNINGS, MAX_PREPARED_STATEMENTS};
 use sinter_types::{Charset, Collation, Value};
 
 use self::Scope::{Both, Global, Inherited, Session};
@@ -37,7 +38,7 @@ pub enum Storage {
     Hint(&'static str),
     /// Another value would change results in a way that Sinter lacks, so SET refuses it.
     Fixed(&'static str),
-    /// Like `Fixed`, with a value that depends on the session.
+    /// Like `Fixed`, with a value that is looked up.
     Derived(fn(&State) -> Value),
     /// Read-only.
     Constant(&'static str),
@@ -139,10 +140,11 @@ definitions! {
     lower_case_table_names: Global, COUNT, Constant("0");
     max_allowed_packet: Inherited, Integer(1024, 1 << 30), field!(max_allowed_packet);
     max_connections: Global, Integer(1, 100_000), field!(max_connections);
-    max_error_count: Both, Integer(0, 65_535), Fixed("1024");
+    max_error_count: Both, Integer(0, 65_535), Derived(|_| MAX_LISTED_WARNINGS.into());
     max_execution_time: Both, COUNT, Fixed("0");
     max_heap_table_size: Both, Integer(16_384, u64::MAX), Hint("16777216");
     max_join_size: Both, Integer(1, u64::MAX), Fixed("18446744073709551615");
+    max_prepared_stmt_count: Global, COUNT, Derived(|_| MAX_PREPARED_STATEMENTS.into());
     max_seeks_for_key: Both, Integer(1, u64::MAX), Hint("18446744073709551615");
     max_sort_length: Both, Integer(4, 8 << 20), Hint("1024");
     max_user_connections: Inherited, SMALL_COUNT, Fixed("0");

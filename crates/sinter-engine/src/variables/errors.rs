@@ -1,7 +1,6 @@
 //! Errors of system variables.
 
 sinter_types::mysql_errors! {
-    unknown_character_set(name) = 1115 "42000" "Unknown character set: '{name:.64}'";
     unknown_variable(name) = 1193 "HY000" "Unknown system variable '{name:.64}'";
     session_only(name)
         = 1228 "HY000" "Variable '{name}' is a SESSION variable and can't be used with SET GLOBAL";
@@ -10,9 +9,6 @@ sinter_types::mysql_errors! {
     no_default(name) = 1230 "42000" "Variable '{name}' doesn't have a default value";
     wrong_type(name) = 1232 "42000" "Incorrect argument type to variable '{name}'";
     wrong_use(name, nature) = 1238 "HY000" "Variable '{name}' is a {nature} variable";
-    foreign_collation(collation, charset)
-        = 1253 "42000" "COLLATION '{collation}' is not valid for CHARACTER SET '{charset}'";
-    unknown_collation(name) = 1273 "HY000" "Unknown collation: '{name:.64}'";
     clamped(name, value) = 1292 "22007" "Truncated incorrect {name:.32} value: '{value:.128}'";
     read_only_in_session(name) = 1621 "HY000"
         "SESSION variable '{name}' is read-only. Use SET GLOBAL to assign the value";

@@ -1,8 +1,10 @@
 //! The types of system variables: what each accepts, and how it shows.
 
+use sinter_sql::errors::{unknown_charset, unknown_collation};
+use sinter_sql::{charset_named, collation_named};
 use sinter_types::errors::{unsupported, wrong_value_for_variable};
 use sinter_types::{
-    Charset, Collation, Context, DataType, Error, IntSize, Result, SqlMode, TimeZone, Value,
+    Collation, Context, DataType, Error, IntSize, Result, SqlMode, TimeZone, Value,
 };
 
 use super::errors;
@@ -96,21 +98,15 @@ impl Kind {
                 sql_mode(&mode.ok_or_else(refused)?.to_string(), context)
             }
             (Self::Charset | Self::CharsetOrNull, Value::Text(charset)) => {
-                let known = Charset::from_name(charset);
-                Ok(known.ok_or_else(|| errors::unknown_character_set(charset))?.name().into())
+                Ok(charset_named(charset)?.name().into())
             }
             (Self::Charset | Self::CharsetOrNull, Value::Int(id)) => {
-                let known = collation_with_id(*id).map(Collation::charset);
-                Ok(known.ok_or_else(|| errors::unknown_character_set(id))?.name().into())
+                Ok(collation_with_id(*id).ok_or_else(|| unknown_charset(id))?.charset().name().into())
             }
-            (Self::Collation, Value::Text(collation)) => {
-                let known = Collation::from_name(collation);
-                Ok(known.ok_or_else(|| errors::unknown_collation(collation))?.name().into())
+            (Self::Collation, Value::Text(collation)) => Ok(collation_named(collation)?.name().into()),
+            (Self::Collation, Value::Int(id)) => {
+                Ok(collation_with_id(*id).ok_or_else(|| unknown_collation(id))?.name().into())
             }
-            (Self::Collation, Value::Int(id)) => Ok(collation_with_id(*id)
-                .ok_or_else(|| errors::unknown_collation(id))?
-                .name()
-                .into()),
             _ => Err(refused()),
         }
     }
