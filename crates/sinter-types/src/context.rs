@@ -68,10 +68,15 @@ impl fmt::Display for Level {
 pub struct Warnings {
     count: Cell<u64>,
     listed: RefCell<Vec<(Level, Error)>>,
+    /// `sql_notes` is off.
+    pub drops_notes: bool,
 }
 
 impl Warnings {
     pub fn push(&self, level: Level, condition: Error) {
+        if self.drops_notes && level == Level::Note {
+            return;
+        }
         self.count.set(self.count.get() + 1);
         let mut listed = self.listed.borrow_mut();
         if listed.len() < MAX_LISTED_WARNINGS {

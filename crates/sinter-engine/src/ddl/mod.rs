@@ -30,7 +30,7 @@ use sinter_types::{Outcome, Result};
 
 pub use alter::recover;
 pub use coordinator::Coordinator;
-pub use index::part_bytes;
+pub use index::{PRIMARY, part_bytes};
 pub use maintenance::maintain;
 
 use self::change::Change;

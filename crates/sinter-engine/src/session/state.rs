@@ -70,6 +70,7 @@ impl<'e> State<'e> {
         self.context.sql_mode = settings.sql_mode;
         self.context.time_zone.clone_from(&settings.time_zone);
         self.context.max_allowed_packet = settings.max_allowed_packet;
+        self.context.warnings.drops_notes = !settings.records_notes;
         self.context.strict = false;
         self.insert_id_was_set.set(false);
     }

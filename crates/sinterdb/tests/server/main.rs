@@ -11,3 +11,4 @@ mod protocol;
 mod schema_changes;
 mod support;
 mod transactions;
+mod variables;
