@@ -34,8 +34,7 @@ impl Selection {
     }
 
     pub fn only(mut self, name: &str, value: &str) -> Self {
-        let (left, right) = (Box::new(column(name)), Box::new(text(value)));
-        self.conditions.push(Expr::Compare { operator: Comparison::Equal, left, right });
+        self.conditions.push(equals(column(name), value));
         self
     }
 
@@ -51,8 +50,12 @@ impl Selection {
 
     pub fn into_query(mut self, filter: Option<&ShowFilter>) -> Query {
         if let Some(ShowFilter::Like(pattern)) = filter {
+            // A dump asks about each table by name, and only an equality narrows the listing.
+            let equality = sole_match(pattern).map(|name| equals(self.matched.clone(), &name));
+            self.conditions.extend(equality);
             let (operand, pattern) = (Box::new(self.matched), Box::new(text(pattern)));
-            self.conditions.push(Expr::Like { operand, pattern, escape: None, negated: false });
+            let escape = Some(Box::new(text("\\")));
+            self.conditions.push(Expr::Like { operand, pattern, escape, negated: false });
         }
         let name = TableName { database: Some(self.database.into()), name: self.table.into() };
         let table = TableRef::Table(NamedTable { name, alias: None, hints: Vec::new() });
@@ -65,6 +68,25 @@ impl Selection {
         let everything = vec![SelectItem::Wildcard(None)];
         select(everything, TableRef::Derived(Box::new(shown)), Some(condition.clone()))
     }
+}
+
+/// The text that a pattern without wildcards stands for.
+fn sole_match(pattern: &str) -> Option<String> {
+    let mut name = String::new();
+    let mut characters = pattern.chars();
+    while let Some(character) = characters.next() {
+        name.push(match character {
+            '%' | '_' => return None,
+            '\\' => characters.next()?,
+            _ => character,
+        });
+    }
+    Some(name)
+}
+
+fn equals(operand: Expr, value: &str) -> Expr {
+    let (left, right) = (Box::new(operand), Box::new(text(value)));
+    Expr::Compare { operator: Comparison::Equal, left, right }
 }
 
 fn select(items: Vec<SelectItem>, from: TableRef, filter: Option<Expr>) -> Query {

@@ -9,15 +9,19 @@ use super::{Listing, SystemTable};
 /// With `for pattern in function`, it has a row for each item that the function finds in a
 /// [`Listing`], and each column says how its value follows from the item. Otherwise it is empty.
 macro_rules! system_table {
-    ($table:ident $($rest:ident $item:pat in $items:tt)? { $($columns:tt)* }) => {
+    ($table:ident $(for $item:pat in $items:tt)? { $($columns:tt)* }) => {
         system_table! {
             $table as $crate::system::INFORMATION_SCHEMA, stringify!($table),
-            $($rest $item in $items)? { $($columns)* }
+            $(for $item in $items)? { $($columns)* }
         }
     };
     ($table:ident as $database:expr, $name:expr, { $($column:ident: $type:expr;)* }) => {
-        pub static $table: $crate::system::SystemTable =
-            $crate::system::SystemTable::new($database, $name, &[$($type.named(stringify!($column))),*], |_| Vec::new());
+        pub static $table: $crate::system::SystemTable = $crate::system::SystemTable::new(
+            $database,
+            $name,
+            &[$($type.named(stringify!($column))),*],
+            |_| Vec::new(),
+        );
     };
     (
         $table:ident as $database:expr, $name:expr,
@@ -27,7 +31,10 @@ macro_rules! system_table {
             $database,
             $name,
             &[$($type.named(stringify!($column))),*],
-            |listing| $items(listing).into_iter().map(|$item| vec![$($type.hold($value.into())),*]).collect(),
+            |listing| {
+                let items = $items(listing).into_iter();
+                items.map(|$item| vec![$($type.hold($value.into())),*]).collect()
+            },
         );
     };
 }

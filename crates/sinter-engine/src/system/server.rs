@@ -76,9 +76,8 @@ macro_rules! variable_table {
         system_table! {
             $table as PERFORMANCE_SCHEMA, $name,
             for (name, value) in (|listing| $list(listing, $scope)) {
-                VARIABLE_NAME: string(StringForm::Varying, 64, Collation::Utf8mb4_0900AiCi) => name;
-                VARIABLE_VALUE:
-                    string(StringForm::Varying, 1024, Collation::Utf8mb4_0900AiCi).or_null() => value;
+                VARIABLE_NAME: unicode(64) => name;
+                VARIABLE_VALUE: unicode(1024).or_null() => value;
             }
         }
     };
@@ -88,6 +87,10 @@ variable_table!(GLOBAL_STATUS, "global_status", status, Global);
 variable_table!(GLOBAL_VARIABLES, "global_variables", system_variables, Global);
 variable_table!(SESSION_STATUS, "session_status", status, Session);
 variable_table!(SESSION_VARIABLES, "session_variables", system_variables, Session);
+
+const fn unicode(length: u32) -> Type {
+    string(StringForm::Varying, length, Collation::Utf8mb4_0900AiCi)
+}
 
 fn charsets(_: &Listing) -> impl Iterator<Item = Charset> {
     let mut charsets = Charset::ALL;

@@ -69,7 +69,7 @@ impl Assignment {
             Storage::Setting { set, .. } => {
                 set(&mut variables.settings, &self.value)
                     .ok_or_else(|| internal(format_args!("{name} cannot hold its value")))?;
-                // Some clients switch autocommit around every transaction, and no plan depends on it.
+                // Clients switch autocommit for each transaction, and no plan depends on it.
                 variables.generation += u64::from(name != "autocommit");
             }
             Storage::Hint(_) => drop(variables.hints.insert(name, self.value)),

@@ -100,10 +100,14 @@ impl Kind {
             (Self::Charset | Self::CharsetOrNull, Value::Text(charset)) => {
                 Ok(charset_named(charset)?.name().into())
             }
-            (Self::Charset | Self::CharsetOrNull, Value::Int(id)) => {
-                Ok(collation_with_id(*id).ok_or_else(|| unknown_charset(id))?.charset().name().into())
+            (Self::Charset | Self::CharsetOrNull, Value::Int(id)) => Ok(collation_with_id(*id)
+                .ok_or_else(|| unknown_charset(id))?
+                .charset()
+                .name()
+                .into()),
+            (Self::Collation, Value::Text(collation)) => {
+                Ok(collation_named(collation)?.name().into())
             }
-            (Self::Collation, Value::Text(collation)) => Ok(collation_named(collation)?.name().into()),
             (Self::Collation, Value::Int(id)) => {
                 Ok(collation_with_id(*id).ok_or_else(|| unknown_collation(id))?.name().into())
             }

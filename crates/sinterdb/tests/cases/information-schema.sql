@@ -172,7 +172,7 @@ SELECT * FROM performance_schema.global_variables WHERE variable_name = 'wait_ti
 
 SELECT * FROM information_schema.no_such_table;
 -- > error 1109
-DELETE FROM information_schema.tables;
+INSERT INTO information_schema.tables (table_name) VALUES ('mine');
 -- > error 1044
 CREATE TABLE information_schema.mine (a INT);
 -- > error 1044

@@ -20,6 +20,14 @@ SHOW TABLES;
 -- > | it's `odd` |
 SHOW FULL TABLES LIKE 'b%';
 -- > | books | BASE TABLE |
+SHOW TABLES LIKE 'bo\\oks';
+-- > | books |
+SHOW TABLES LIKE 'books ';
+-- > no rows
+SHOW TABLES LIKE 'book_';
+-- > | books |
+SHOW TABLES LIKE 'book\_';
+-- > no rows
 SHOW TABLES LIKE 's%';
 -- > no rows
 SHOW TABLES LIKE '%''%';

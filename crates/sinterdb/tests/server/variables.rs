@@ -1,4 +1,4 @@
-//! Variables and SHOW, where a case needs two sessions, a heading, or an answer that is not MySQL's.
+//! Cases of variables and SHOW that a script recorded from MySQL cannot hold.
 
 use mysql::prelude::Queryable;
 
@@ -37,7 +37,8 @@ fn a_value_that_would_not_be_honoured_is_refused() {
     ] {
         assert_eq!(client.error(&format!("SET {assignment}")), 1235, "{assignment}");
     }
-    client.run("SET sql_safe_updates = 0, default_storage_engine = innodb, lc_time_names = DEFAULT");
+    client
+        .run("SET sql_safe_updates = 0, default_storage_engine = innodb, lc_time_names = DEFAULT");
 }
 
 #[test]
