@@ -44,10 +44,10 @@ conda_package() {
 }
 
 have_libclang() {
-  local pattern
+  local pattern xcode=/Applications/Xcode.app/Contents/Developer/Toolchains/XcodeDefault.xctoolchain
   [[ ${LIBCLANG_PATH:-} ]] && return
   for pattern in /usr/lib{,64,/llvm*/lib}/'libclang.so*' \
-    {/Library/Developer/CommandLineTools/usr,/Applications/Xcode.app/Contents/Developer/Toolchains/*/usr}/lib/libclang.dylib; do
+    {/Library/Developer/CommandLineTools,"$xcode"}/usr/lib/libclang.dylib; do
     compgen -G "$pattern" >/dev/null && return
   done
   return 1
@@ -60,7 +60,10 @@ compile_rocksdb() {
   say "(with micromamba or conda on the PATH, a prebuilt one is used instead)"
   [[ $(uname -m) == x86_64 ]] && flags+=" -msse4.2 -mpclmul" # checksums in hardware
   rm -f "$root/.cargo/config.toml"
-  (cd "$root" && CXXFLAGS=$flags cargo build --release -p sinter-store --target-dir "$directory/build")
+  (
+    cd "$root"
+    CXXFLAGS=$flags cargo build --release -p sinter-store --target-dir "$directory/build"
+  )
   mkdir -p "$directory/lib"
   mv "$directory"/build/release/build/librocksdb-sys-*/out/librocksdb.a "$directory/lib/"
   rm -rf "$directory/build"

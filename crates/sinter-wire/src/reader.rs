@@ -1,8 +1,8 @@
 //! Reads packets from the socket.
 //!
-//! A packet travels as *frames*: a three-byte length, a sequence number, and that many bytes. A frame
-//! of the greatest length is continued by the next. The numbers run on through both sides' frames
-//! and start again at 0 with each command.
+//! A packet travels as *frames*: a three-byte length, a sequence number, and that many bytes. A
+//! frame of the greatest length is continued by the next. The numbers run on through both sides'
+//! frames and start again at 0 with each command.
 //!
 //! The buffer grows with the bytes that arrive, never with the length that a header claims.
 

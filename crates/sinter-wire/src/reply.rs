@@ -9,6 +9,7 @@ use sinter_types::{
 };
 
 use crate::flags::{Capabilities, StatusFlags};
+use crate::parameters::TEXT_LENGTH;
 use crate::payload::Put;
 use crate::row::{NULL_MARKER, RowEncoding};
 use crate::writer::PacketWriter;
@@ -75,7 +76,7 @@ impl<'a> Replies<'a> {
         if parameters > 0 {
             let placeholder = ResultColumn {
                 name: "?".to_owned(),
-                data_type: DataType::varchar(crate::parameters::TEXT_LENGTH, Collation::default()),
+                data_type: DataType::varchar(TEXT_LENGTH, Collation::default()),
                 nullable: true,
                 origin: None,
             };

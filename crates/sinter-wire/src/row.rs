@@ -1,8 +1,8 @@
 //! The two encodings of a row.
 //!
-//! A query's row is each value as a counted string, or a marker for NULL. A prepared statement's row
-//! is a zero byte, a bitmap of its NULLs, and the other values: integers, floating-point numbers and
-//! times in binary, and everything else as in a query.
+//! A query's row is each value as a counted string, or a marker for NULL. A prepared statement's
+//! row is a zero byte, a bitmap of its NULLs, and the other values: integers, floating-point
+//! numbers and times in binary, and everything else as in a query.
 
 use sinter_types::{
     Charset, DataType, DateTime, ResultColumn, ResultFormat, Time, Value, write_text,

@@ -1,4 +1,4 @@
-//! Frames packets, as [`reader`](crate::reader) describes, and sends them in as few writes as it can.
+//! Frames packets, as [`reader`](crate::reader) describes, and sends them in few writes.
 
 use std::io::Write;
 use std::mem;

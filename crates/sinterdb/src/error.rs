@@ -17,7 +17,7 @@ pub enum StartError {
     PortTaken(String),
     #[error("cannot listen on {address}: {cause}")]
     Listen { address: String, cause: io::Error },
-    #[error("--memory {0} is too little: give at least {least}", least = ByteSize(MIN_MEMORY_BYTES))]
+    #[error("--memory {0} is too little: the least is {min}", min = ByteSize(MIN_MEMORY_BYTES))]
     TooLittleMemory(ByteSize),
     #[error(transparent)]
     Store(#[from] sinter_store::OpenError),

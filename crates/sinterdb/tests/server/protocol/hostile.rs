@@ -102,6 +102,8 @@ fn nesting_is_answered_or_refused_at_any_depth() {
         ("n AND (0 OR ", ")"),
         ("n IN (", ", 7)"),
         ("n BETWEEN 0 AND (", ")"),
+        ("(SELECT ", ")"),
+        ("EXISTS (SELECT 1 FROM t WHERE ", ")"),
         ("", " * 1"),
         ("", " = 1"),
         ("", " IS NOT NULL"),
