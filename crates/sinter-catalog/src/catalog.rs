@@ -7,7 +7,8 @@ use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
 use serde::{Deserialize, Serialize};
 use sinter_types::Collation;
 
-use crate::{CatalogEdit, Difference, IndexId, IndexState, Table, TableId};
+use crate::references::{ParentName, References};
+use crate::{CatalogEdit, ConstraintKind, Difference, IndexId, IndexState, Table, TableId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Database {
@@ -24,6 +25,7 @@ pub struct Catalog {
     databases: RedBlackTreeMapSync<String, Namespace>,
     tables: RedBlackTreeMapSync<TableId, Arc<Table>>,
     ready_indexes: RedBlackTreeSetSync<IndexId>,
+    references: References,
     /// Shared by all versions, so that concurrent edits never draw the same id.
     last_id: Arc<AtomicU64>,
 }
@@ -66,12 +68,37 @@ impl Catalog {
         self.ready_indexes.contains(&index)
     }
 
+    /// The tables that have a foreign key to this one, which may be among them.
+    pub fn children(&self, parent: TableId) -> impl Iterator<Item = &Arc<Table>> {
+        self.references.children(ParentName::Present(parent)).filter_map(|id| self.table_by_id(id))
+    }
+
+    /// The tables that have a foreign key to a missing table of this name.
+    pub fn orphans<'a>(
+        &'a self,
+        database: &str,
+        table: &str,
+    ) -> impl Iterator<Item = &'a Arc<Table>> + use<'a> {
+        let parent = ParentName::Missing { database: database.into(), table: table.into() };
+        self.references.children(parent).filter_map(|id| self.table_by_id(id))
+    }
+
+    /// The table that has a constraint of this name.
+    pub fn constraint_owner(
+        &self,
+        database: &str,
+        kind: ConstraintKind,
+        name: &str,
+    ) -> Option<TableId> {
+        self.references.owner(database, kind, name)
+    }
+
     pub fn edit(&self) -> CatalogEdit {
         CatalogEdit::new(self.clone())
     }
 
-    /// The version that `difference` leads to. `None` if that would give two tables one name, or
-    /// leave a table without its database, its primary key or an indexed column.
+    /// The version that `difference` leads to. `None` if that would give two tables or constraints
+    /// one name, or leave a table without its database, its primary key or an indexed column.
     pub fn apply(&self, difference: &Difference) -> Option<Catalog> {
         let mut next = Catalog { version: difference.version, ..self.clone() };
         // Every changed table leaves before any returns, so that two can swap names.
@@ -110,6 +137,7 @@ impl Catalog {
 
     fn remove_table(&mut self, table: &Table) {
         self.tables.remove_mut(&table.id);
+        self.references.remove(table);
         if let Some(namespace) = self.databases.get_mut(&table.database) {
             namespace.tables.remove_mut(&table.name);
         }
@@ -125,6 +153,7 @@ impl Catalog {
         }
         namespace.tables.insert_mut(table.name.clone(), table.clone());
         self.tables.insert_mut(table.id, table.clone());
+        self.references.add(table)?;
         for index in table.indexes.iter().filter(|index| index.state == IndexState::Ready) {
             self.ready_indexes.insert_mut(index.id);
         }

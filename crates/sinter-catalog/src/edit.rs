@@ -61,6 +61,16 @@ impl CatalogEdit {
         self.changes.tables.insert(id, None);
     }
 
+    /// The version that the edit began from.
+    pub fn base(&self) -> &Catalog {
+        &self.base
+    }
+
+    /// The new definition of each table that the edit touches, or `None` for one that it drops.
+    pub fn tables(&self) -> &BTreeMap<TableId, Option<Arc<Table>>> {
+        &self.changes.tables
+    }
+
     /// The step from `current` to its successor. `None` if the edit is stale: an object that it
     /// touches has changed since the edit began.
     pub fn into_difference(self, current: &Catalog) -> Option<Difference> {

@@ -5,10 +5,13 @@
 //! columns and indexes by ids that are never reused, so that names and positions are free to change.
 
 mod catalog;
+mod constraint;
 mod edit;
+mod references;
 mod table;
 
 pub use catalog::{Catalog, Database};
+pub use constraint::{Check, ConstraintKind, ConstraintState, ForeignKey, Parent, ReferenceAction};
 pub use edit::{CatalogEdit, Difference};
 pub use table::{
     Column, ColumnDefault, ColumnId, Generated, Index, IndexId, IndexPart, IndexState, StoredExpr,

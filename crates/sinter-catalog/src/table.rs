@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use sinter_types::{Collation, DataType, Value};
 
+use crate::{Check, ForeignKey};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TableId(pub u64);
 
@@ -16,7 +18,8 @@ pub struct ColumnId(pub u32);
 
 /// A row of the table has one value for each of `columns`, in that order.
 ///
-/// A table that declares no primary key gets a last, hidden column to serve as one.
+/// A table that declares no primary key gets a hidden column to serve as one. So does each
+/// expression in an index.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Table {
     pub id: TableId,
@@ -25,6 +28,8 @@ pub struct Table {
     pub columns: Vec<Column>,
     /// Never empty: the first is the primary key, which holds the rows.
     pub indexes: Vec<Index>,
+    pub foreign_keys: Vec<ForeignKey>,
+    pub checks: Vec<Check>,
     pub next_column_id: ColumnId,
     pub collation: Collation,
     pub comment: String,
@@ -117,6 +122,8 @@ pub struct Column {
     pub auto_increment: bool,
     pub generated: Option<Generated>,
     pub visibility: Visibility,
+    /// The hidden column of a multi-valued index. A value packs any number of `data_type`.
+    pub is_array: bool,
     /// What a row written before the column existed shows. Frozen when the column is added.
     pub absent_value: Value,
     pub comment: String,
@@ -136,6 +143,7 @@ impl Column {
             auto_increment: false,
             generated: None,
             visibility: Visibility::Visible,
+            is_array: false,
             absent_value: Value::Null,
             comment: String::new(),
         }
@@ -184,6 +192,8 @@ pub struct Index {
     pub parts: Vec<IndexPart>,
     pub unique: bool,
     pub visible: bool,
+    /// It was made for a foreign key, and gives way to any index that serves as well.
+    pub implicit: bool,
     pub state: IndexState,
     pub comment: String,
 }

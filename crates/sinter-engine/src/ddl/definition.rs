@@ -38,6 +38,8 @@ pub fn table(
         name: name.to_owned(),
         columns: Vec::new(),
         indexes: Vec::new(),
+        foreign_keys: Vec::new(),
+        checks: Vec::new(),
         next_column_id: ColumnId(0),
         collation: database.collation,
         comment: String::new(),
@@ -150,6 +152,7 @@ fn add_row_id(table: &mut Table, edit: &mut CatalogEdit) {
         parts: vec![IndexPart { column: id, prefix: None, descending: false }],
         unique: true,
         visible: true,
+        implicit: false,
         state: IndexState::Ready,
         comment: String::new(),
     });

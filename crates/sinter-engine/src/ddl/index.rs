@@ -53,6 +53,7 @@ pub fn add(
         parts,
         unique,
         visible,
+        implicit: false,
         state: IndexState::Ready,
         comment,
     });

@@ -41,6 +41,7 @@ pub fn index(id: IndexId, name: &str, parts: &[IndexPart], unique: bool) -> Inde
         parts,
         unique,
         visible: true,
+        implicit: false,
         state: IndexState::Ready,
         comment: String::new(),
     }
@@ -101,6 +102,8 @@ impl Fixture {
                     index(edit.new_index_id(), &format!("i{number}"), parts, *unique)
                 })
                 .collect(),
+            foreign_keys: Vec::new(),
+            checks: Vec::new(),
             next_column_id: ColumnId(4),
             collation,
             comment: String::new(),
