@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Catalog, Database, IndexId, Table, TableId};
+use crate::{Catalog, Database, IndexId, JobId, Table, TableId};
 
 /// What a version changed: the new definition of each object, or `None` for one that it dropped.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Difference {
     pub version: u64,
-    /// The highest table or index id drawn so far.
+    /// The highest table, index or job id drawn so far.
     pub last_id: u64,
     pub databases: BTreeMap<String, Option<Arc<Database>>>,
     pub tables: BTreeMap<TableId, Option<Arc<Table>>>,
@@ -35,6 +35,10 @@ impl CatalogEdit {
 
     pub fn new_index_id(&mut self) -> IndexId {
         IndexId(self.base.new_id())
+    }
+
+    pub fn new_job_id(&mut self) -> JobId {
+        JobId(self.base.new_id())
     }
 
     pub fn put_database(&mut self, database: Database) {

@@ -7,12 +7,14 @@
 mod catalog;
 mod constraint;
 mod edit;
+mod job;
 mod references;
 mod table;
 
 pub use catalog::{Catalog, Database};
 pub use constraint::{Check, ConstraintKind, ConstraintState, ForeignKey, Parent, ReferenceAction};
 pub use edit::{CatalogEdit, Difference};
+pub use job::{ColumnWork, Job, JobId, JobState, Lineage, Origin, Plan, Progress};
 pub use table::{
     Column, ColumnDefault, ColumnId, Generated, Index, IndexId, IndexPart, IndexState, StoredExpr,
     Table, TableId, Visibility, same_name,

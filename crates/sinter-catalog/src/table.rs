@@ -1,9 +1,11 @@
 //! A table with its columns and indexes. Field and variant names are part of the disk format.
 
-use serde::{Deserialize, Serialize};
-use sinter_types::{Collation, DataType, Value};
+use std::sync::Arc;
 
-use crate::{Check, ForeignKey};
+use serde::{Deserialize, Serialize};
+use sinter_types::{Collation, DataType, Decimal, Value};
+
+use crate::{Check, ForeignKey, Job, Lineage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TableId(pub u64);
@@ -33,6 +35,9 @@ pub struct Table {
     pub next_column_id: ColumnId,
     pub collation: Collation,
     pub comment: String,
+    pub lineage: Lineage,
+    /// The change that is under way.
+    pub job: Option<Arc<Job>>,
 }
 
 impl Table {
@@ -112,6 +117,8 @@ pub fn same_name(left: &str, right: &str) -> bool {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Column {
     pub id: ColumnId,
+    /// What marks its values in stored rows. It is `id` until a change rewrites them.
+    pub field: ColumnId,
     pub name: String,
     pub data_type: DataType,
     /// It was declared with a character set or a collation, which SHOW CREATE TABLE then repeats.
@@ -134,6 +141,7 @@ impl Column {
     pub fn new(id: ColumnId, name: impl Into<String>, data_type: DataType) -> Self {
         Self {
             id,
+            field: id,
             name: name.into(),
             data_type,
             names_collation: false,
@@ -147,6 +155,21 @@ impl Column {
             absent_value: Value::Null,
             comment: String::new(),
         }
+    }
+
+    pub fn is_declared(&self) -> bool {
+        self.visibility != Visibility::Hidden
+    }
+
+    /// Brings a value that was stored under a narrower type into the form of the present one.
+    #[inline]
+    pub fn widen(&self, value: &mut Value) {
+        let DataType::Decimal { scale, .. } = self.data_type else { return };
+        *value = match value {
+            Value::Int(integer) => Decimal::from(*integer).with_scale(scale).into(),
+            Value::Decimal(decimal) if decimal.scale() < scale => decimal.with_scale(scale).into(),
+            _ => return,
+        };
     }
 }
 

@@ -35,10 +35,24 @@ pub trait Store: Send + Sync {
         interrupt: &Interrupt,
     ) -> Result<()>;
 
-    /// Fills an index that is published as `Building`, while writes go on. Fails with 1062 if it is
-    /// unique and the data is not. The caller then publishes it as `Ready`, or removes it.
+    /// Runs `action` at a moment when no transaction holds writes or locks on the table. To find
+    /// one, it may hold new writers back, but only for an instant at a time.
+    fn between_writers(
+        &self,
+        table: TableId,
+        timeout: Duration,
+        interrupt: &Interrupt,
+        action: &dyn Fn() -> Result<()>,
+    ) -> Result<()>;
+
+    /// Waits, for `patience` at most, until no snapshot is older than this catalog version.
+    fn wait_for_snapshots(&self, version: u64, patience: Duration);
+
+    /// Fills an index that the table is [building](Table::building), while writes go on. Fails with
+    /// 1062 if it is unique and the data is not. The caller then publishes it as `Ready`, or removes
+    /// it. A new primary key gets a copy of the rows.
     ///
-    /// An index that is still `Building` after a restart must be built again.
+    /// An index that is still being built after a restart must be built again.
     fn build_index(
         &self,
         table: &Arc<Table>,
@@ -99,7 +113,8 @@ pub trait Counters {
 /// Dropping a transaction rolls it back. Reads take `&self`, so that they can nest.
 ///
 /// Plain reads see a snapshot. Locking reads and writes see the latest committed rows. Both see the
-/// transaction's own writes.
+/// transaction's own writes. Either fails with `DEFINITION_CHANGED` if the table's
+/// [`Lineage`](sinter_catalog::Lineage) rules out the definition that it is given, or the snapshot.
 pub trait Transaction {
     /// Returns the catalog for the statement, and gives up a READ COMMITTED snapshot. The first
     /// plain read takes the next one.

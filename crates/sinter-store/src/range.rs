@@ -5,6 +5,7 @@ use std::ops::Bound;
 use sinter_catalog::{Index, IndexId, Table};
 use sinter_types::Value;
 
+use crate::format::entry;
 use crate::format::keys::{self, Key, PAST_ALL_PARTS, PartFormat};
 
 /// Longer forms of a text share one range.
@@ -93,6 +94,13 @@ impl KeyRange {
         let mut prefix = Vec::new();
         keys::write_index_id(index, &mut prefix);
         KeyRange::under(&prefix)
+    }
+
+    /// The rows of the primary key that follow `after`, up to and including `last`.
+    pub fn rows(table: &Table, after: Option<&[Value]>, last: &[Value]) -> KeyRange {
+        let past = |row| keys::successor(&entry::row_key(table, row));
+        let start = after.map_or_else(|| KeyRange::whole(table.primary_key().id).start, past);
+        KeyRange::spanning(start, past(last))
     }
 
     pub(crate) fn point(key: &[u8]) -> KeyRange {

@@ -9,7 +9,7 @@ use sinter_types::{Collation, DataType, Result, Value};
 
 use crate::errors;
 use crate::session::State;
-use crate::write::TableRules;
+use crate::write::{TableRules, Transition};
 
 /// The result reads a row of `table`.
 pub fn bind(stored: &StoredExpr, table: &Table, session: &State) -> Result<Expr> {
@@ -29,7 +29,9 @@ pub fn rules(table: &Arc<Table>, session: &State) -> Result<TableRules> {
         _ => Ok(None),
     };
     let expressions = table.columns.iter().map(expression).collect::<Result<_>>()?;
-    Ok(TableRules::new(Arc::clone(table), expressions))
+    let mut rules = TableRules::new(Arc::clone(table), expressions);
+    rules.transition = Transition::of(table, session)?;
+    Ok(rules)
 }
 
 /// `DEFAULT(column)`.
@@ -38,7 +40,9 @@ pub fn constant_default(column: &Column) -> Result<Expr> {
         ColumnDefault::Value(value) => value.clone(),
         ColumnDefault::Expression(_) => return Err(errors::default_is_expression()),
         ColumnDefault::Now if column.nullable => Value::Null,
-        ColumnDefault::None if !column.auto_increment => return Err(errors::no_default(&column.name)),
+        ColumnDefault::None if !column.auto_increment => {
+            return Err(errors::no_default(&column.name));
+        }
         ColumnDefault::Now | ColumnDefault::None => column.data_type.implicit_default(),
     };
     Ok(Expr::literal(value, column.data_type.clone()))
@@ -53,7 +57,9 @@ struct RowScope<'a> {
 impl Scope for RowScope<'_> {
     fn resolve(&mut self, expr: &ast::Expr) -> Result<Option<Expr>> {
         let ast::Expr::Column(name) = expr else { return Ok(None) };
-        (self.column)(&name.name).map(Some).ok_or_else(|| errors::unknown_column(&name.name, "field list"))
+        (self.column)(&name.name)
+            .map(Some)
+            .ok_or_else(|| errors::unknown_column(&name.name, "field list"))
     }
 
     fn user_variable_type(&mut self, _: &str) -> DataType {

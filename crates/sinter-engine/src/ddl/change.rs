@@ -99,11 +99,14 @@ impl<'a> Change<'a> {
         Ok(())
     }
 
-    /// Makes `edit` the statement's outcome, and logs the statement with it.
-    pub fn publish(&self, edit: CatalogEdit) -> Result<()> {
+    pub fn statement(&self) -> LoggedStatement {
         let sql = self.state.settings().client_charset.decode(self.sql);
         let sql = sql.unwrap_or_else(|_| String::from_utf8_lossy(self.sql)).into_owned();
-        let statement = LoggedStatement { database: self.state.database.clone(), sql };
-        self.store().change_catalog(edit, Some(statement)).map(drop)
+        LoggedStatement { database: self.state.database.clone(), sql }
+    }
+
+    /// Makes `edit` the statement's outcome, and logs the statement with it.
+    pub fn publish(&self, edit: CatalogEdit) -> Result<()> {
+        self.store().change_catalog(edit, Some(self.statement())).map(drop)
     }
 }

@@ -22,10 +22,7 @@ pub fn define(
     state: &State,
 ) -> Result<Column> {
     let name = &definition.name;
-    check_name(name, || errors::wrong_column_name(name))?;
-    if name.eq_ignore_ascii_case(ROW_ID) {
-        return Err(errors::wrong_column_name(name));
-    }
+    check_column_name(name)?;
     let data_type = data_type::resolve(&definition.column_type, name, inherited, state)?;
     check_attributes(definition, &data_type)?;
     let too_long = |limit| errors::column_comment_too_long(name, limit);
@@ -43,8 +40,13 @@ pub fn define(
     })
 }
 
+pub fn check_column_name(name: &str) -> Result<()> {
+    check_name(name, || errors::wrong_column_name(name))?;
+    if name.eq_ignore_ascii_case(ROW_ID) { Err(errors::wrong_column_name(name)) } else { Ok(()) }
+}
+
 /// Whether CURRENT_TIMESTAMP with this precision suits the type.
-fn takes_now(data_type: &DataType, precision: u32) -> bool {
+pub fn takes_now(data_type: &DataType, precision: u32) -> bool {
     matches!(data_type, DataType::DateTime { .. } | DataType::Timestamp { .. })
         && u32::from(data_type.scale()) == precision
 }
@@ -87,9 +89,24 @@ pub fn set_source(
     state: &State,
 ) -> Result<()> {
     let column = &table.columns[position];
+    let default = default(definition.default.as_ref(), column, table, state)?;
+    if let Some(clause) = &definition.generated {
+        let expression = expression::generating(&clause.expression, &column.name, table, state)?;
+        table.columns[position].generated = Some(Generated { expression, stored: clause.stored });
+    }
+    table.columns[position].default = default;
+    Ok(())
+}
+
+pub fn default(
+    clause: Option<&DefaultClause>,
+    column: &Column,
+    table: &Table,
+    state: &State,
+) -> Result<ColumnDefault> {
     let unset =
         if column.nullable { ColumnDefault::Value(Value::Null) } else { ColumnDefault::None };
-    let default = match &definition.default {
+    Ok(match clause {
         None | Some(DefaultClause::Literal(Expr::Literal(Literal::Null))) => unset,
         Some(DefaultClause::Now(_)) => ColumnDefault::Now,
         Some(DefaultClause::Expression(expr)) => {
@@ -105,13 +122,7 @@ pub fn set_source(
         Some(DefaultClause::Literal(literal)) => {
             ColumnDefault::Value(default_value(literal, column, table, state)?)
         }
-    };
-    if let Some(clause) = &definition.generated {
-        let expression = expression::generating(&clause.expression, &column.name, table, state)?;
-        table.columns[position].generated = Some(Generated { expression, stored: clause.stored });
-    }
-    table.columns[position].default = default;
-    Ok(())
+    })
 }
 
 /// A default must fit its column in every SQL mode, but only strict mode forbids zero dates.

@@ -1,8 +1,8 @@
 //! A new table's definition, from the elements and options of CREATE TABLE.
 
 use sinter_catalog::{
-    CatalogEdit, Column, ColumnDefault, ColumnId, Database, Index, IndexPart, IndexState, Table,
-    Visibility,
+    CatalogEdit, Column, ColumnDefault, ColumnId, Database, Index, IndexPart, IndexState, Lineage,
+    Table, Visibility,
 };
 use sinter_sql::ast::{
     ColumnDefinition, DefaultClause, Expr, IndexDefinition, IndexKind, KeySource, Literal,
@@ -43,6 +43,8 @@ pub fn table(
         next_column_id: ColumnId(0),
         collation: database.collation,
         comment: String::new(),
+        lineage: Lineage::default(),
+        job: None,
     };
     apply_options(options, &mut table, state)?;
     add_columns(&columns, &mut table, state)?;
@@ -93,7 +95,7 @@ fn check_engine(engine: &str, table: &str, state: &State) -> Result<()> {
     Ok(())
 }
 
-fn new_column_id(table: &mut Table) -> ColumnId {
+pub fn new_column_id(table: &mut Table) -> ColumnId {
     let id = table.next_column_id;
     table.next_column_id.0 += 1;
     id
@@ -125,10 +127,7 @@ fn forbid_nulls(
     for part in &primary.parts {
         let KeySource::Column { name, .. } = &part.source else { continue };
         let Some((position, _)) = table.column_named(name) else { continue };
-        let definition = definitions[position];
-        if definition.nullable == Some(true)
-            || definition.default == Some(DefaultClause::Literal(Expr::Literal(Literal::Null)))
-        {
+        if asks_for_nulls(definitions[position]) {
             return Err(errors::nullable_primary_key());
         }
         table.columns[position].nullable = false;
@@ -136,8 +135,13 @@ fn forbid_nulls(
     Ok(())
 }
 
+pub fn asks_for_nulls(definition: &ColumnDefinition) -> bool {
+    definition.nullable == Some(true)
+        || definition.default == Some(DefaultClause::Literal(Expr::Literal(Literal::Null)))
+}
+
 /// Gives a table that declares no primary key a hidden one.
-fn add_row_id(table: &mut Table, edit: &mut CatalogEdit) {
+pub fn add_row_id(table: &mut Table, edit: &mut CatalogEdit) {
     let id = new_column_id(table);
     table.columns.push(Column {
         nullable: false,
@@ -159,7 +163,7 @@ fn add_row_id(table: &mut Table, edit: &mut CatalogEdit) {
 }
 
 /// Sinter's rows have no such limit, but a dump or a replica must be able to hold the table.
-fn check_row_size(table: &Table) -> Result<()> {
+pub fn check_row_size(table: &Table) -> Result<()> {
     let declared = table.columns.iter().filter(|column| column.visibility != Visibility::Hidden);
     let null_flags = declared.clone().filter(|column| column.nullable).count().div_ceil(8) as u64;
     let values: u64 = declared.map(|column| data_type::row_bytes(&column.data_type)).sum();

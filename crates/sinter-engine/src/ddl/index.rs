@@ -93,7 +93,6 @@ fn parts(definition: &IndexDefinition, table: &Table, state: &State) -> Result<V
         return Err(errors::too_many_key_parts(MAX_KEY_PARTS));
     }
     let mut parts: Vec<IndexPart> = Vec::new();
-    let mut key_bytes = 0;
     for KeyPart { source, descending } in &definition.parts {
         let KeySource::Column { name, prefix } = source else {
             return Err(unsupported("functional indexes"));
@@ -108,17 +107,21 @@ fn parts(definition: &IndexDefinition, table: &Table, state: &State) -> Result<V
             return Err(errors::virtual_primary_key());
         }
         let prefix = fit_prefix(check_prefix(*prefix, column)?, column, definition.kind, state)?;
-        key_bytes += part_bytes(prefix, column);
         parts.push(IndexPart { column: column.id, prefix, descending: *descending });
     }
-    if key_bytes > MAX_KEY_BYTES {
+    check_length(&parts, table).map(|()| parts)
+}
+
+pub fn check_length(parts: &[IndexPart], table: &Table) -> Result<()> {
+    let lengths = parts.iter().zip(columns(parts, table));
+    if lengths.map(|(part, column)| part_bytes(part.prefix, column)).sum::<u64>() > MAX_KEY_BYTES {
         return Err(errors::key_too_long(MAX_KEY_BYTES));
     }
-    Ok(parts)
+    Ok(())
 }
 
 /// A prefix as long as its column is none.
-fn check_prefix(prefix: Option<u32>, column: &Column) -> Result<Option<u32>> {
+pub fn check_prefix(prefix: Option<u32>, column: &Column) -> Result<Option<u32>> {
     let name = &column.name;
     match (prefix, &column.data_type) {
         (Some(0), _) => Err(errors::empty_prefix(name)),
@@ -147,7 +150,7 @@ pub fn part_bytes(prefix: Option<u32>, column: &Column) -> u64 {
 }
 
 /// Outside strict mode, a part that is too long is cut, unless that would change what is unique.
-fn fit_prefix(
+pub fn fit_prefix(
     prefix: Option<u32>,
     column: &Column,
     kind: IndexKind,

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use sinter_catalog::{CatalogEdit, IndexState, Table};
+use sinter_catalog::{CatalogEdit, Lineage, Table};
 use sinter_sql::ast::{CreateTable, TableName, TableSource};
 use sinter_types::Result;
 use sinter_types::errors::unsupported;
@@ -56,8 +56,8 @@ pub fn create(creation: &CreateTable, change: &Change) -> Result<()> {
 
 /// The same definition under new ids, which no rows and no counter belong to.
 fn empty_copy(model: &Table, name: FullName, edit: &mut CatalogEdit) -> Table {
-    let mut table = Table { id: edit.new_table_id(), ..name.given_to(model) };
-    table.indexes.retain(|index| index.state == IndexState::Ready);
+    let (id, lineage) = (edit.new_table_id(), Lineage::default());
+    let mut table = Table { id, lineage, ..name.given_to(&model.without_job()) };
     for index in &mut table.indexes {
         index.id = edit.new_index_id();
     }

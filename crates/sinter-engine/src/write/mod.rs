@@ -8,6 +8,7 @@ mod change;
 mod ids;
 mod insert;
 mod rules;
+mod transition;
 
 use sinter_expr::Expr;
 use sinter_store::Transaction;
@@ -16,7 +17,8 @@ use sinter_types::{Result, Value};
 
 pub use self::change::{Change, ChangeKind, Target};
 pub use self::insert::{Insert, NewRows, OnConflict};
-pub use self::rules::TableRules;
+pub use self::rules::{TableRules, now_for};
+pub use self::transition::Transition;
 use crate::execute::Execution;
 
 /// What a statement gives a column.
@@ -39,11 +41,13 @@ struct RowWriter<'a> {
 
 impl RowWriter<'_> {
     fn insert(&mut self, rules: &TableRules, row: &[Value]) -> Result<bool> {
+        let row = &*rules.completed(None, row, self.execution.session)?;
         let result = self.transaction.insert(rules.table(), row);
         self.settle(result, rules, row)
     }
 
     fn update(&mut self, rules: &TableRules, old: &[Value], new: &[Value]) -> Result<bool> {
+        let new = &*rules.completed(Some(old), new, self.execution.session)?;
         let result = self.transaction.update(rules.table(), old, new);
         self.settle(result, rules, new)
     }

@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use sinter_catalog::{Column, ColumnDefault, Table};
 use sinter_expr::{Env, Expr};
-use sinter_types::{DataType, Result, Row, Target, Value, assign, convert};
+use sinter_types::{Context, DataType, Result, Row, Target, Value, assign, convert};
 
-use super::{Assignment, Given};
+use super::{Assignment, Given, Transition};
 use crate::errors;
 
 pub struct TableRules {
     table: Arc<Table>,
     /// By position: what computes a generated column, or a default that is an expression.
     expressions: Vec<Option<Expr>>,
+    /// What the table's job asks of each row besides.
+    pub transition: Option<Box<Transition>>,
 }
 
 /// The row being written, among those of its statement.
@@ -27,7 +29,7 @@ pub struct Occasion<'a> {
 
 impl TableRules {
     pub fn new(table: Arc<Table>, expressions: Vec<Option<Expr>>) -> Self {
-        Self { table, expressions }
+        Self { table, expressions, transition: None }
     }
 
     pub fn table(&self) -> &Arc<Table> {
@@ -45,10 +47,17 @@ impl TableRules {
     }
 
     /// The value as the column stores it.
-    pub fn fit(&self, position: usize, value: Value, from: &DataType, occasion: Occasion) -> Result<Value> {
+    pub fn fit(
+        &self,
+        position: usize,
+        value: Value,
+        from: &DataType,
+        occasion: Occasion,
+    ) -> Result<Value> {
         let (column, context) = (&self.table.columns[position], occasion.env.context);
         if !value.is_null() || column.nullable {
-            let target = Target { table: &self.table.name, column: &column.name, row: occasion.row };
+            let target =
+                Target { table: &self.table.name, column: &column.name, row: occasion.row };
             return assign(value, from, &column.data_type, target, context);
         }
         if occasion.refuses_null {
@@ -59,7 +68,12 @@ impl TableRules {
     }
 
     /// Gives the columns at `positions` their defaults. Expressions come last, as they read the row.
-    pub fn set_defaults(&self, positions: &[usize], row: &mut [Value], occasion: Occasion) -> Result<()> {
+    pub fn set_defaults(
+        &self,
+        positions: &[usize],
+        row: &mut [Value],
+        occasion: Occasion,
+    ) -> Result<()> {
         for is_computed in [false, true] {
             for &position in positions {
                 if self.expressions[position].is_some() == is_computed {
@@ -70,15 +84,30 @@ impl TableRules {
         Ok(())
     }
 
+    /// Computes a default that is an expression again, unless it varies and the row has drawn it.
+    pub fn refresh_default(
+        &self,
+        position: usize,
+        row: &mut [Value],
+        occasion: Occasion,
+    ) -> Result<()> {
+        let is_due = |expr: &Expr| expr.is_deterministic() || row[position].is_null();
+        if self.expressions[position].as_ref().is_some_and(is_due) {
+            row[position] = self.default_of(position, row, occasion)?;
+        }
+        Ok(())
+    }
+
     fn default_of(&self, position: usize, row: &[Value], occasion: Occasion) -> Result<Value> {
         let column = &self.table.columns[position];
         match &column.default {
             _ if column.generated.is_some() => Ok(row[position].clone()),
             ColumnDefault::Value(value) => Ok(value.clone()),
-            ColumnDefault::Now => now(column, occasion),
+            ColumnDefault::Now => now_for(column, occasion.env.context),
             ColumnDefault::Expression(_) => self.computed(position, row, occasion),
             ColumnDefault::None => {
-                let is_implied = column.auto_increment || matches!(column.data_type, DataType::Enum { .. });
+                let is_implied =
+                    column.auto_increment || matches!(column.data_type, DataType::Enum { .. });
                 if !is_implied && occasion.row == 1 {
                     occasion.env.context.complain(errors::no_default(&column.name))?;
                 }
@@ -115,10 +144,17 @@ impl TableRules {
         let old = frame[slots.clone()].to_vec();
         for &Assignment { position, ref value } in assignments {
             frame[first_slot + position] = match value {
-                Given::Default => self.default_of(position, &frame[slots.clone()], Occasion { row: 1, ..occasion })?,
-                Given::Value(expr) => {
-                    self.fit(position, expr.eval(frame, occasion.env)?.into_owned(), &expr.data_type, occasion)?
-                }
+                Given::Default => self.default_of(
+                    position,
+                    &frame[slots.clone()],
+                    Occasion { row: 1, ..occasion },
+                )?,
+                Given::Value(expr) => self.fit(
+                    position,
+                    expr.eval(frame, occasion.env)?.into_owned(),
+                    &expr.data_type,
+                    occasion,
+                )?,
             };
         }
         let row = &mut frame[slots];
@@ -127,7 +163,7 @@ impl TableRules {
         }
         for (position, column) in self.table.columns.iter().enumerate() {
             if column.on_update_now && assignments.iter().all(|given| given.position != position) {
-                row[position] = now(column, occasion)?;
+                row[position] = now_for(column, occasion.env.context)?;
             }
         }
         self.generate(row, occasion)?;
@@ -136,15 +172,14 @@ impl TableRules {
 }
 
 /// The statement's time, cut to the column's precision.
-fn now(column: &Column, occasion: Occasion) -> Result<Value> {
-    let context = occasion.env.context;
+pub fn now_for(column: &Column, context: &Context) -> Result<Value> {
     let precision = column.data_type.scale();
     let instant = context.now.truncate(precision).into();
     convert(&instant, &DataType::Timestamp { precision }, &column.data_type, context)
 }
 
 /// What takes the place of a NULL that a column refuses.
-fn zero_of(data_type: &DataType) -> Value {
+pub fn zero_of(data_type: &DataType) -> Value {
     match data_type {
         DataType::Enum { .. } => Value::Int(0),
         other => other.implicit_default(),

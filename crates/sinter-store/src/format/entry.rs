@@ -74,7 +74,7 @@ impl Entry {
         }
         if carries_fields {
             for part in PartFormat::all(table, index).filter(is_carried) {
-                row::write_field(part.column.id, part.of(row), &mut self.bytes);
+                row::write_field(part.column, part.of(row), &mut self.bytes);
             }
         }
         self

@@ -1,11 +1,11 @@
 //! Row images.
 //!
-//! An image is a sequence of fields: a column id as a varint, then the value as
+//! An image is a sequence of fields: a column's `field` as a varint, then the value as
 //! [`sinter_types::codec`] encodes it. NULL is written out. A column without a field did not exist
 //! when the row was written, and shows its `absent_value`. A field without a column is ignored. So
 //! any version of a table's definition can read any of its rows.
 
-use sinter_catalog::{ColumnId, Table};
+use sinter_catalog::{Column, ColumnId, Table};
 use sinter_types::{Result, Row, Value, codec};
 use smallvec::{SmallVec, smallvec};
 
@@ -16,13 +16,27 @@ pub type ColumnSet = SmallVec<[bool; 64]>;
 
 pub fn write(table: &Table, row: &[Value], out: &mut Vec<u8>) {
     for (column, value) in table.columns.iter().zip(row) {
-        write_field(column.id, value, out);
+        write_field(column, value, out);
     }
 }
 
-pub fn write_field(column: ColumnId, value: &Value, out: &mut Vec<u8>) {
-    varint::write(column.0.into(), out);
+pub fn write_field(column: &Column, value: &Value, out: &mut Vec<u8>) {
+    varint::write(column.field.0.into(), out);
     codec::encode(value, out);
+}
+
+/// The fields that an image has for the table's dropped columns.
+pub fn dropped_fields(table: &Table, mut image: &[u8]) -> Result<Vec<u8>> {
+    let mut fields = Vec::new();
+    while !image.is_empty() {
+        let start = image;
+        let field = ColumnId(varint::read(&mut image)? as u32);
+        codec::skip(&mut image)?;
+        if table.lineage.dropped_columns.binary_search_by_key(&field, |it| it.field).is_ok() {
+            fields.extend_from_slice(&start[..start.len() - image.len()]);
+        }
+    }
+    Ok(fields)
 }
 
 pub fn blank(table: &Table) -> Row {
@@ -42,16 +56,21 @@ pub fn read(table: &Table, wanted: &[bool], mut image: &[u8], row: &mut [Value])
     let mut missing_count = wanted.iter().filter(|&&is_wanted| is_wanted).count();
     let mut expected = 0;
     while missing_count > 0 && !image.is_empty() {
-        let id = ColumnId(varint::read(&mut image)? as u32);
+        let field = ColumnId(varint::read(&mut image)? as u32);
         // Fields follow the order of the columns, unless the table has been altered since.
-        let position = match table.columns.get(expected) {
-            Some(column) if column.id == id => Some(expected),
-            _ => table.position(id),
+        let found = match table.columns.get(expected) {
+            Some(column) if column.field == field => Some((expected, column)),
+            _ => table.columns.iter().enumerate().find(|(_, column)| column.field == field),
         };
-        expected = position.map_or(expected, |position| position + 1);
-        match position.and_then(|position| missing.get_mut(position).zip(row.get_mut(position))) {
+        let Some((position, column)) = found else {
+            codec::skip(&mut image)?;
+            continue;
+        };
+        expected = position + 1;
+        match missing.get_mut(position).zip(row.get_mut(position)) {
             Some((is_missing @ true, value)) => {
                 *value = codec::decode(&mut image)?;
+                column.widen(value);
                 *is_missing = false;
                 missing_count -= 1;
             }
@@ -62,6 +81,7 @@ pub fn read(table: &Table, wanted: &[bool], mut image: &[u8], row: &mut [Value])
         for ((value, column), is_missing) in row.iter_mut().zip(&table.columns).zip(missing) {
             if is_missing {
                 value.clone_from(&column.absent_value);
+                column.widen(value);
             }
         }
     }

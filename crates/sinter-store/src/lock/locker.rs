@@ -88,7 +88,7 @@ impl<'a> Locker<'a> {
         let mut joined = self.joined.borrow_mut();
         if !joined.contains(&table) {
             joined.push(table);
-            self.table.state().join(self.owner, table);
+            self.table.join(self.owner, table);
         }
     }
 

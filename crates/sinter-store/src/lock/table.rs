@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread::Thread;
 
 use foldhash::{HashMap, HashSet};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use sinter_catalog::TableId;
 use smallvec::{SmallVec, smallvec};
 
@@ -24,9 +24,31 @@ pub(super) type Owners = SmallVec<[Owner; 2]>;
 pub struct LockTable {
     state: Mutex<State>,
     last_owner: AtomicU64,
+    reopened: Condvar,
+}
+
+/// Keeps new members out of a table until it is dropped.
+pub struct Closure<'a>(&'a LockTable, TableId);
+
+impl Drop for Closure<'_> {
+    fn drop(&mut self) {
+        self.0.state().closed.retain(|table| *table != self.1);
+        self.0.reopened.notify_all();
+    }
 }
 
 impl LockTable {
+    pub fn close(&self, table: TableId) -> Closure<'_> {
+        self.state().closed.push(table);
+        Closure(self, table)
+    }
+
+    pub(super) fn join(&self, owner: Owner, table: TableId) {
+        let mut state = self.state();
+        self.reopened.wait_while(&mut state, |state| state.closed.contains(&table));
+        state.join(owner, table);
+    }
+
     pub(super) fn new_owner(&self) -> Owner {
         self.last_owner.fetch_add(1, Ordering::Relaxed) + 1
     }
@@ -48,6 +70,7 @@ pub(super) struct State {
     queues: BTreeMap<Key, Queue>,
     /// The transactions that lock or write each table, with their ranges in its indexes.
     members: BTreeMap<(TableId, Owner), RangeSet>,
+    closed: Vec<TableId>,
     waits: HashMap<Owner, Wait>,
     /// Those whose wait was ended to break a deadlock, until they notice.
     victims: HashSet<Owner>,

@@ -9,13 +9,15 @@
 //!    before each commit is visible. Writers now check their rows against it.
 //! 4. Wait for the transactions that wrote without checking. A duplicate of theirs fails the build,
 //!    not the transaction.
+//!
+//! A new primary key is built in the same way, with whole rows for entries, and so are the indexes
+//! that lead to it. Writers never check against those, so any duplicate fails the build.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use rocksdb::{IngestExternalFileOptions, SstFileWriter, WriteBatch};
-use sinter_catalog::{Index, IndexId, IndexState, Table};
+use sinter_catalog::{Index, IndexId, Table};
 use sinter_types::{Error, Interrupt, Result};
 
 use super::cursor::dangling_entry;
@@ -76,10 +78,10 @@ fn fill(
 ) -> Result<IndexFollower> {
     let view = store.latest();
     let table = view.catalog.table_by_id(table.id).ok_or_else(errors::definition_changed)?;
-    let index = table.index(index).filter(|index| index.state == IndexState::Building);
-    let index = index.ok_or_else(errors::definition_changed)?;
+    let rows = table.primary_key().id;
+    let (table, index) = table.building(index).ok_or_else(errors::definition_changed)?;
     let mut follower = IndexFollower::new(table, index, view.position);
-    Backfill { store, view: &view, table, index, interrupt }.run()?;
+    Backfill { store, view: &view, rows, table, index, interrupt }.run()?;
     drop(view);
     loop {
         interrupt.check()?;
@@ -95,7 +97,9 @@ fn fill(
 struct Backfill<'a> {
     store: &'a RocksStore,
     view: &'a View,
-    table: &'a Arc<Table>,
+    /// The primary key that holds the rows now.
+    rows: IndexId,
+    table: &'a Table,
     index: &'a Index,
     interrupt: &'a Interrupt,
 }
@@ -117,11 +121,11 @@ impl Backfill<'_> {
         let mut sorter = Sorter::new(self.store.scratch_directory(), self.store.sort_bytes);
         let columns = entry::columns_of(self.table, std::slice::from_ref(self.index));
         let (mut row, mut entry) = (row::blank(self.table), Entry::default());
-        self.view.sweep(&KeyRange::whole(self.table.primary_key().id), |_, image| {
+        self.view.sweep(&KeyRange::whole(self.rows), |_, image| {
             self.interrupt.check()?;
             row::read(self.table, &columns, image, &mut row)?;
             entry.set(self.table, self.index, &row);
-            sorter.push(entry.key(), entry.value())
+            sorter.push(entry.key(), if self.is_primary() { image } else { entry.value() })
         })?;
         sorter.finish()
     }
@@ -149,10 +153,20 @@ impl Backfill<'_> {
         Ok(paths)
     }
 
+    fn is_primary(&self) -> bool {
+        self.index.id == self.table.primary_key().id
+    }
+
     fn duplicate(&self, key: &[u8], value: &[u8]) -> Result<Error> {
+        let error = |image| {
+            Ok(entry::duplicate(self.table, self.index, &row::read_whole(self.table, image)?))
+        };
+        if self.is_primary() {
+            return error(value);
+        }
         let mut row_key = Vec::new();
         EntryReader::new(self.table, self.index).write_row_key(key, value, &mut row_key)?;
         let image = self.view.get(&self.store.db, &row_key)?.ok_or_else(dangling_entry)?;
-        Ok(entry::duplicate(self.table, self.index, &row::read_whole(self.table, &image)?))
+        error(&image)
     }
 }

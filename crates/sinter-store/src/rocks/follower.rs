@@ -1,10 +1,8 @@
 //! Keeping an index that is being built in step with the change log.
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
 use rocksdb::{DB, WriteBatch};
-use sinter_catalog::{Catalog, Index, IndexId, IndexState, Table};
+use sinter_catalog::{Catalog, Index, IndexId, Table};
 use sinter_types::Result;
 
 use super::change_log;
@@ -18,7 +16,8 @@ use crate::format::row;
 const MAX_PENDING_ENTRIES: usize = 4096;
 
 pub struct IndexFollower {
-    table: Arc<Table>,
+    /// The definition that the entries follow.
+    table: Table,
     index: Index,
     /// The index is exact as of this record.
     pub position: u64,
@@ -28,7 +27,7 @@ pub struct IndexFollower {
 type Pending = HashMap<Key, Option<Key>>;
 
 impl IndexFollower {
-    pub fn new(table: &Arc<Table>, index: &Index, position: u64) -> Self {
+    pub fn new(table: &Table, index: &Index, position: u64) -> Self {
         Self { table: table.clone(), index: index.clone(), position }
     }
 
@@ -37,12 +36,9 @@ impl IndexFollower {
     }
 
     pub fn is_building_in(&self, catalog: &Catalog) -> bool {
-        let table = catalog
-            .table_by_id(self.table.id)
-            .filter(|table| table.primary_key().id == self.table.primary_key().id);
-        table
-            .and_then(|table| table.index(self.index.id))
-            .is_some_and(|index| index.state == IndexState::Building)
+        let table = catalog.table_by_id(self.table.id);
+        let building = table.and_then(|table| table.building(self.index.id));
+        building.is_some_and(|(table, _)| table.primary_key().id == self.table.primary_key().id)
     }
 
     /// Applies the records up to number `last`. Fails with 1062 if one of them makes a duplicate.
@@ -75,7 +71,8 @@ impl IndexFollower {
         pending: &mut Pending,
     ) -> Result<()> {
         changes.load(row.old, row.new)?;
-        if !changes.affects(&self.index) {
+        let is_primary = self.index.id == self.table.primary_key().id;
+        if !is_primary && !changes.affects(&self.index) {
             return Ok(());
         }
         let (removed, added) = changes.entries(&self.index);
@@ -83,8 +80,9 @@ impl IndexFollower {
             pending.insert(Key::from_slice(removed.key()), None);
         }
         let Some((added, image)) = added.zip(row.new) else { return Ok(()) };
+        let value = if is_primary { image } else { added.value() };
         let is_duplicate = match pending
-            .insert(Key::from_slice(added.key()), Some(Key::from_slice(added.value())))
+            .insert(Key::from_slice(added.key()), Some(Key::from_slice(value)))
         {
             Some(previous) => previous.is_some(),
             None => {

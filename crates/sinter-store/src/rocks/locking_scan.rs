@@ -122,7 +122,7 @@ impl<'a> LockingScan<'a> {
 
     fn seek(&self, unread: KeyRange) -> Result<Walk<'a>> {
         let view = self.transaction.store.latest();
-        view.require(self.scan.index.id)?;
+        self.transaction.require_readable(self.scan, &view)?;
         Ok(Walk { cursor: self.source.open(&view, &unread, self.scan.reverse)?, view, unread })
     }
 

@@ -5,6 +5,7 @@ mod change_log;
 mod check;
 mod counters;
 mod cursor;
+mod cutover;
 mod directory;
 mod estimate;
 mod follower;
@@ -146,6 +147,20 @@ impl Store for RocksStore {
         interrupt: &Interrupt,
     ) -> Result<()> {
         Locker::new(&self.locks, interrupt.clone(), timeout).wait_for_members(table)
+    }
+
+    fn between_writers(
+        &self,
+        table: TableId,
+        timeout: Duration,
+        interrupt: &Interrupt,
+        action: &dyn Fn() -> Result<()>,
+    ) -> Result<()> {
+        cutover::between_writers(self, table, timeout, interrupt, action)
+    }
+
+    fn wait_for_snapshots(&self, version: u64, patience: Duration) {
+        cutover::wait_for_snapshots(self, version, patience);
     }
 
     fn build_index(

@@ -13,7 +13,7 @@ use super::transaction::RocksTransaction;
 use super::view::View;
 use crate::format::entry::{self, Entry};
 use crate::format::row;
-use crate::{KeyRange, LockMode, errors};
+use crate::{KeyRange, LockMode};
 
 /// Room for most row images.
 const USUAL_IMAGE_BYTES: usize = 256;
@@ -63,7 +63,7 @@ impl RocksTransaction<'_> {
         };
         let view = self.store.latest();
         view.require(table.primary_key().id)?;
-        let latest = view.catalog.table_by_id(table.id).ok_or_else(errors::definition_changed)?;
+        let latest = view.successor(table)?;
         if Arc::ptr_eq(latest, table) && !was_unlocked {
             return self.claim_and_stage(&view, table, old_key.as_deref().zip(old), new);
         }
@@ -89,7 +89,7 @@ impl RocksTransaction<'_> {
         let mark = self.locks.claim_mark();
         let claimed =
             new.map_or(Ok(()), |new| self.claim_keys(view, table, old.map(|(_, row)| row), new));
-        let staged = claimed.and_then(|()| self.stage(table, old, new));
+        let staged = claimed.and_then(|()| self.stage(view, table, old, new));
         match staged {
             Ok(()) => self.locks.count_write(),
             Err(_) => self.locks.release_claims_since(mark),
@@ -126,17 +126,26 @@ impl RocksTransaction<'_> {
 
     fn stage(
         &mut self,
-        table: &Table,
+        view: &View,
+        table: &Arc<Table>,
         old: Option<(&[u8], &[Value])>,
         new: Option<&[Value]>,
     ) -> Result<()> {
+        let dropped = match old {
+            Some((key, _)) if !table.lineage.dropped_columns.is_empty() => {
+                self.dropped_fields(view, table, key)?
+            }
+            _ => Vec::new(),
+        };
         let mut bytes = Vec::with_capacity(2 * USUAL_IMAGE_BYTES);
         if let Some((_, old)) = old {
             row::write(table, old, &mut bytes);
+            bytes.extend_from_slice(&dropped);
         }
         let old_length = bytes.len();
         if let Some(new) = new {
             row::write(table, new, &mut bytes);
+            bytes.extend_from_slice(&dropped);
         }
         let images_length = bytes.len();
         if let Some(new) = new {
@@ -149,6 +158,13 @@ impl RocksTransaction<'_> {
             old.map(|(key, _)| (key, old_image)),
             new.map(|_| (new_key, new_image)),
         )
+    }
+
+    /// What a locked row holds for dropped columns. No statement sees it, but its images keep it.
+    fn dropped_fields(&self, view: &View, table: &Arc<Table>, row_key: &[u8]) -> Result<Vec<u8>> {
+        let source = self.source(table, table.primary_key())?;
+        let cursor = source.open(view, &KeyRange::point(row_key), false)?;
+        cursor.current().map_or(Ok(Vec::new()), |(_, image)| row::dropped_fields(table, image))
     }
 
     /// Claims a unique key if it is free. Otherwise locks, in `mode`, the row that has it.
@@ -223,7 +239,8 @@ fn occupant(
 /// A row of definition `from` as a row of definition `to`. Columns that it lacks stay as in `base`.
 fn restate(from: &Table, row: &[Value], to: &Table, base: Option<&[Value]>) -> Row {
     let columns = to.columns.iter().enumerate().map(|(position, column)| {
-        let given = from.position(column.id).and_then(|position| row.get(position));
+        let place = from.columns.iter().position(|own| own.field == column.field);
+        let given = place.and_then(|place| row.get(place));
         given.or_else(|| base?.get(position)).unwrap_or(&column.absent_value).clone()
     });
     columns.collect()

@@ -15,7 +15,7 @@ use super::scan::SnapshotScan;
 use super::view::View;
 use crate::lock::Locker;
 use crate::writes::WriteSet;
-use crate::{Isolation, Savepoint, Scan, Transaction, Visitor};
+use crate::{Isolation, Savepoint, Scan, Transaction, Visitor, errors};
 
 /// In force until the first statement begins.
 const DEFAULT_LOCK_TIMEOUT: Duration = Duration::from_secs(50);
@@ -26,12 +26,15 @@ pub struct RocksTransaction<'s> {
     pub locks: Locker<'s>,
     pub writes: WriteSet,
     snapshot: OnceCell<Arc<View>>,
+    /// Of the catalog that the running statement uses.
+    statement_version: u64,
 }
 
 impl<'s> RocksTransaction<'s> {
     pub fn new(store: &'s RocksStore, isolation: Isolation, interrupt: Interrupt) -> Self {
         let locks = Locker::new(&store.locks, interrupt, DEFAULT_LOCK_TIMEOUT);
-        Self { store, isolation, locks, writes: WriteSet::default(), snapshot: OnceCell::new() }
+        let (writes, snapshot) = Default::default();
+        Self { store, isolation, locks, writes, snapshot, statement_version: 0 }
     }
 
     pub fn source<'a>(
@@ -40,6 +43,18 @@ impl<'s> RocksTransaction<'s> {
         index: &'a Index,
     ) -> Result<IndexSource<'a>> {
         IndexSource::new(&self.store.db, &self.writes, table, index)
+    }
+
+    /// Fails unless the scan's definition reads the view's rows rightly.
+    pub fn require_readable(&self, scan: &Scan<'_>, view: &View) -> Result<()> {
+        let version = view.catalog.version();
+        if version < scan.table.lineage.oldest_snapshot {
+            return Err(errors::definition_changed());
+        }
+        if version > self.statement_version {
+            view.successor(scan.table)?;
+        }
+        view.require(scan.index.id)
     }
 
     fn snapshot(&self) -> &View {
@@ -53,7 +68,9 @@ impl Transaction for RocksTransaction<'_> {
         if self.isolation == Isolation::ReadCommitted {
             self.snapshot.take();
         }
-        self.store.writer.catalog()
+        let catalog = self.store.writer.catalog();
+        self.statement_version = catalog.version();
+        catalog
     }
 
     fn start_snapshot(&self) {
@@ -61,7 +78,7 @@ impl Transaction for RocksTransaction<'_> {
     }
 
     fn can_read(&self, index: &Index) -> bool {
-        self.snapshot.get().is_none_or(|snapshot| snapshot.catalog.is_ready(index.id))
+        self.snapshot.get().is_none_or(|snapshot| snapshot.enforces(index.id))
     }
 
     fn scan(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()> {
@@ -70,7 +87,7 @@ impl Transaction for RocksTransaction<'_> {
             return LockingScan::new(self, scan, &source, lock).run(visit);
         }
         let snapshot = self.snapshot();
-        snapshot.require(scan.index.id)?;
+        self.require_readable(scan, snapshot)?;
         SnapshotScan::new(scan, &source, snapshot, visit).run(&self.locks.interrupt)
     }
 

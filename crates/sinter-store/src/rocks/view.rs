@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use rocksdb::{DB, DBPinnableSlice, DBRawIterator, ReadOptions, Snapshot};
-use sinter_catalog::{Catalog, IndexId};
+use sinter_catalog::{Catalog, IndexId, Table};
 use sinter_types::Result;
 
 use crate::{KeyRange, errors};
@@ -29,23 +29,40 @@ pub struct View {
     pub position: u64,
     /// Indexes that are complete, but not yet published as ready.
     filled: Vec<IndexId>,
+    _era: Era,
 }
 
+/// Shared by the views of one catalog version, and by nothing else, to tell whether any is left.
+pub type Era = Arc<()>;
+
 impl View {
-    pub fn new(db: &Arc<DB>, catalog: Arc<Catalog>, position: u64, filled: Vec<IndexId>) -> Self {
+    pub fn new(
+        db: &Arc<DB>,
+        catalog: Arc<Catalog>,
+        era: Era,
+        position: u64,
+        filled: Vec<IndexId>,
+    ) -> Self {
         let snapshot = OwnedSnapshot::new(db.clone(), |db| db.snapshot());
         let mut options = ReadOptions::default();
         options.set_snapshot(snapshot.borrow_dependent());
-        Self { options, snapshot, catalog, position, filled }
+        Self { options, snapshot, catalog, position, filled, _era: era }
     }
 
-    /// Whether the index is complete, so that writers can and must respect it.
+    /// Whether the index is complete, so that it can be read, and writers must respect it.
     pub fn enforces(&self, index: IndexId) -> bool {
         self.catalog.is_ready(index) || self.filled.contains(&index)
     }
 
     pub fn require(&self, index: IndexId) -> Result<()> {
-        if self.catalog.is_ready(index) { Ok(()) } else { Err(errors::definition_changed()) }
+        if self.enforces(index) { Ok(()) } else { Err(errors::definition_changed()) }
+    }
+
+    /// The view's own definition of the table, unless it has fenced the given one.
+    pub fn successor(&self, table: &Table) -> Result<&Arc<Table>> {
+        let own = self.catalog.table_by_id(table.id);
+        own.filter(|own| own.lineage.fence <= table.lineage.fence)
+            .ok_or_else(errors::definition_changed)
     }
 
     pub fn get<'d>(&self, db: &'d DB, key: &[u8]) -> Result<Option<DBPinnableSlice<'d>>> {

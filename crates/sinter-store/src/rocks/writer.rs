@@ -5,7 +5,7 @@
 //! 3. A batch that fails uses up no number. RocksDB then refuses writes until it has flushed and left
 //!    the log that may hold the batch, so the number's next use cannot meet its first.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use parking_lot::{Mutex, RwLock};
@@ -16,7 +16,7 @@ use sinter_types::{Error, Result, errors::internal};
 use super::follower::IndexFollower;
 use super::group::Member;
 use super::instance::{self, Durability};
-use super::view::View;
+use super::view::{Era, View};
 use super::{change_log, metadata, reclaim};
 use crate::format::log;
 use crate::{LoggedStatement, SchemaChange, errors};
@@ -32,6 +32,9 @@ pub struct Writer {
 
 struct State {
     catalog: Arc<Catalog>,
+    era: Era,
+    /// Earlier catalog versions that may still have views.
+    past_eras: Vec<(u64, Weak<()>)>,
     position: u64,
     /// Indexes at the end of their build, which follow each commit before it is visible.
     followers: Vec<IndexFollower>,
@@ -43,9 +46,12 @@ struct State {
 impl Writer {
     pub fn new(db: &Arc<DB>, catalog: Arc<Catalog>) -> Result<Self> {
         let position = change_log::last_number(db)?;
-        let view = View::new(db, catalog.clone(), position, Vec::new());
+        let era = Era::default();
+        let view = View::new(db, catalog.clone(), era.clone(), position, Vec::new());
         let state = State {
             catalog,
+            era,
+            past_eras: Vec::new(),
             position,
             followers: Vec::new(),
             failures: Vec::new(),
@@ -123,7 +129,7 @@ impl Writer {
         self.write_synced(&state, batch)?;
 
         state.position += 1;
-        state.catalog = catalog.clone();
+        state.begin_era(catalog.clone());
         state.followers.retain(|follower| follower.is_building_in(&catalog));
         state.failures.retain(|(index, _)| !dropped.contains(index));
         self.publish(&mut state);
@@ -157,6 +163,11 @@ impl Writer {
         self.state.lock().require_following(index)
     }
 
+    pub fn has_views_before(&self, version: u64) -> bool {
+        let state = self.state.lock();
+        state.past_eras.iter().any(|(past, era)| *past < version && era.strong_count() > 0)
+    }
+
     /// Refuses all later changes.
     pub fn close(&self) {
         self.state.lock().is_closed = true;
@@ -177,12 +188,24 @@ impl Writer {
             outcome.map_err(|error| state.failures.push((follower.index(), error))).is_ok()
         });
         let filled = state.followers.iter().map(IndexFollower::index).collect();
-        let view = Arc::new(View::new(&self.db, state.catalog.clone(), state.position, filled));
+        let view = Arc::new(View::new(
+            &self.db,
+            state.catalog.clone(),
+            state.era.clone(),
+            state.position,
+            filled,
+        ));
         let _released_after_unlocking = std::mem::replace(&mut *self.latest.write(), view);
     }
 }
 
 impl State {
+    fn begin_era(&mut self, catalog: Arc<Catalog>) {
+        self.past_eras.retain(|(_, era)| era.strong_count() > 0);
+        self.past_eras.push((self.catalog.version(), Arc::downgrade(&self.era)));
+        (self.catalog, self.era) = (catalog, Era::default());
+    }
+
     fn require_following(&self, index: IndexId) -> Result<()> {
         if self.followers.iter().any(|follower| follower.index() == index) {
             return Ok(());
@@ -196,10 +219,12 @@ impl State {
         let mut dropped = Vec::new();
         for (&id, new) in &difference.tables {
             let Some(old) = self.catalog.table_by_id(id) else { continue };
-            let is_kept =
-                |index: IndexId| new.as_ref().is_some_and(|new| new.index(index).is_some());
-            dropped
-                .extend(old.indexes.iter().map(|index| index.id).filter(|&index| !is_kept(index)));
+            let is_kept = |index: IndexId| {
+                new.iter().flat_map(|new| new.stored_indexes()).any(|kept| kept.id == index)
+            };
+            dropped.extend(
+                old.stored_indexes().map(|index| index.id).filter(|&index| !is_kept(index)),
+            );
             let Some(new) = new else { continue };
             let keeps_rows = new.primary_key().id == old.primary_key().id;
             for index in new.indexes.iter().filter(|index| index.state == IndexState::Ready) {
@@ -207,9 +232,7 @@ impl State {
                     Some(_) if !keeps_rows => {
                         return Err(internal("an index would outlive its rows"));
                     }
-                    Some(before) if before.state == IndexState::Building => {
-                        self.require_following(index.id)?
-                    }
+                    _ if old.building(index.id).is_some() => self.require_following(index.id)?,
                     None if keeps_rows => {
                         return Err(internal("an index must be built before it is ready"));
                     }

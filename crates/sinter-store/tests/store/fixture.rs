@@ -107,6 +107,8 @@ impl Fixture {
             next_column_id: ColumnId(4),
             collation,
             comment: String::new(),
+            lineage: Default::default(),
+            job: None,
         };
         edit.put_table(table);
         store.change_catalog(edit, None).unwrap();

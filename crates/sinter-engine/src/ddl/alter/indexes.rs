@@ -1,0 +1,119 @@
+//! The indexes of an altered table. Clauses name them as the table had them before the statement.
+
+use sinter_catalog::{CatalogEdit, ColumnId, Index, Table};
+use sinter_sql::ast::{AlterAction, IndexDefinition, IndexKind, KeySource};
+use sinter_types::{DataType, Result};
+
+use crate::ddl::index::{self, PRIMARY, ROW_ID_KEY};
+use crate::ddl::{data_type, definition, errors};
+use crate::session::State;
+
+/// Drops, renames and hides indexes, and fits those that stay to the table's new columns.
+///
+/// The table may lack a primary key from here until [`add`].
+pub fn edit(actions: &[AlterAction], table: &mut Table, state: &State) -> Result<()> {
+    let mut renamed = Vec::new();
+    for action in actions {
+        match action {
+            AlterAction::DropIndex(name) => {
+                let position = position(name, table).ok_or_else(|| errors::no_key_to_drop(name))?;
+                table.indexes.remove(position);
+            }
+            AlterAction::RenameIndex { from, .. } if index::is_reserved(from) => {
+                return Err(errors::wrong_index_name(from));
+            }
+            AlterAction::RenameIndex { from, to } => {
+                let index = existing(from, table)?;
+                // Its old name is free for another index of this statement to take.
+                index.name.clear();
+                renamed.push((index.id, to));
+            }
+            AlterAction::SetIndexVisible { index, visible } => {
+                existing(index, table)?.visible = *visible;
+            }
+            _ => {}
+        }
+    }
+    for mut index in std::mem::take(&mut table.indexes) {
+        fit_parts(&mut index, table, state)?;
+        if !index.parts.is_empty() {
+            table.indexes.push(index);
+        }
+    }
+    for (id, name) in renamed {
+        index::check_new_name(name, table)?;
+        table.indexes.iter_mut().filter(|it| it.id == id).for_each(|it| it.name.clone_from(name));
+    }
+    Ok(())
+}
+
+fn position(name: &str, table: &Table) -> Option<usize> {
+    let found = table.index_named(name).filter(|it| !name.is_empty() && it.name != ROW_ID_KEY)?;
+    table.indexes.iter().position(|index| index.id == found.id)
+}
+
+fn existing<'a>(name: &str, table: &'a mut Table) -> Result<&'a mut Index> {
+    let position =
+        position(name, table).ok_or_else(|| crate::errors::unknown_key(name, &table.name))?;
+    Ok(&mut table.indexes[position])
+}
+
+/// A part goes with its column, and a prefix goes where the column's new type has no room for it.
+fn fit_parts(index: &mut Index, table: &Table, state: &State) -> Result<()> {
+    let kind = if index.unique { IndexKind::Unique } else { IndexKind::Plain };
+    index.parts.retain(|part| table.column(part.column).is_some());
+    for part in &mut index.parts {
+        let Some((_, column)) = table.column(part.column) else { continue };
+        let prefix = part.prefix.filter(|&prefix| match column.data_type {
+            DataType::String { length, .. } => {
+                prefix <= length || data_type::is_large(&column.data_type)
+            }
+            _ => false,
+        });
+        part.prefix = index::fit_prefix(index::check_prefix(prefix, column)?, column, kind, state)?;
+    }
+    index::check_length(&index.parts, table)
+}
+
+fn additions(actions: &[AlterAction]) -> impl Iterator<Item = &IndexDefinition> {
+    actions.iter().filter_map(|action| match action {
+        AlterAction::AddIndex(definition) => Some(definition),
+        _ => None,
+    })
+}
+
+/// The columns of the declared primary key, whether it stays or is about to be added.
+pub fn primary_columns(actions: &[AlterAction], table: &Table) -> Vec<ColumnId> {
+    if let Some(primary) = table.index_named(PRIMARY) {
+        return primary.parts.iter().map(|part| part.column).collect();
+    }
+    let added = additions(actions).filter(|definition| definition.kind == IndexKind::Primary);
+    let columns = added.flat_map(|key| &key.parts).filter_map(|part| match &part.source {
+        KeySource::Column { name, .. } => table.column_named(name),
+        _ => None,
+    });
+    columns.map(|(_, column)| column.id).collect()
+}
+
+/// Adds the new indexes. The table has a hidden primary key exactly if it declares none.
+pub fn add(
+    actions: &[AlterAction],
+    table: &mut Table,
+    ids: &mut CatalogEdit,
+    state: &State,
+) -> Result<()> {
+    let (primary, secondary): (Vec<_>, Vec<_>) =
+        additions(actions).partition(|definition| definition.kind == IndexKind::Primary);
+    for definition in primary {
+        if let Some(row_id) = table.index_named(ROW_ID_KEY).cloned() {
+            table.indexes.retain(|index| index.id != row_id.id);
+            table.columns.retain(|column| row_id.parts.iter().all(|it| it.column != column.id));
+        }
+        index::add(definition, ids.new_index_id(), table, state)?;
+    }
+    if !table.indexes.iter().any(|index| index::is_reserved(&index.name)) {
+        definition::add_row_id(table, ids);
+    }
+    table.indexes.sort_by_key(|index| !index::is_reserved(&index.name));
+    secondary.into_iter().try_for_each(|key| index::add(key, ids.new_index_id(), table, state))
+}

@@ -1,0 +1,170 @@
+//! Carrying out a [`Plan`], while reads and writes go on.
+//!
+//! A plan with nothing to do to the rows is one catalog edit. Any other becomes a [`Job`], which is
+//! kept in the table's definition. Until its last step, statements see the table as it was.
+//!
+//! 1. **Maintain and enforce.** The table gets a hidden *stand-in* for each new field, and its new
+//!    indexes as `Building`. Each write now fills the stand-ins, and must obey the new definition
+//!    too (`write::Transition`).
+//! 2. **Fence.** A statement that was planned before step 1 starts again if it tries to write. The
+//!    job waits for the transactions that have written already. Nobody waits for the job.
+//! 3. **Columns.** The rows get what a write would give them, in short transactions (`pass`).
+//! 4. **Indexes.** The store builds them.
+//! 5. **Foreign keys** are enforced, fenced in the child and the parent, and verified.
+//! 6. **Publish.** One edit puts the new definition in place of the old.
+//!
+//! Every transaction that is open at step 6 has written rows that suit both definitions, so it
+//! goes on and commits. Only a new primary key cannot take over its locks. It is therefore
+//! published at a moment when the table has no writer.
+//!
+//! No step before the last changes a value that statements see. So a job that fails is taken back
+//! by forgetting it. One that a crash cut short is taken back too.
+
+mod counter;
+mod interim;
+mod pass;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sinter_catalog::{CatalogEdit, Job, JobState, Origin, Plan, Progress, Table};
+use sinter_types::Result;
+use sinter_types::errors::internal;
+
+use crate::ddl::change::Change;
+
+/// How long a job lets transactions with older snapshots finish, before their reads get error 1412.
+const SNAPSHOT_PATIENCE: Duration = Duration::from_secs(1);
+
+/// The caller has claimed the table. Returns the number of rows that were rewritten.
+pub fn carry_out(plan: Plan, table: &Arc<Table>, change: &Change) -> Result<u64> {
+    if (&plan.target.database, &plan.target.name) != (&table.database, &table.name) {
+        change.wait_for_writers(table)?;
+    }
+    if plan.is_instant() {
+        return publish(&plan, table, table.lineage.oldest_snapshot, change).map(|()| 0);
+    }
+    counter::prepare(&plan, table, change)?;
+    let (context, statement) = (&change.state.context, change.statement());
+    let origin = Origin {
+        sql: statement.sql,
+        database: statement.database,
+        sql_mode: context.sql_mode.to_string(),
+        time_zone: context.time_zone.to_string(),
+        now: context.now.into(),
+    };
+    let mut edit = change.store().catalog().edit();
+    let state = if plan.has_row_rules() {
+        JobState::Columns(Progress::default())
+    } else {
+        JobState::Indexes
+    };
+    let job = Arc::new(Job { id: edit.new_job_id(), origin, plan, state });
+    let table = commit_step(interim::begin(table, &job), edit, change)?;
+    Run { change, table, job }.finish()
+}
+
+/// Takes back the jobs that a crash cut short.
+pub fn recover(store: &dyn sinter_store::Store) -> Result<()> {
+    let catalog = store.catalog();
+    let tables = catalog.databases().flat_map(|database| catalog.tables(&database.name));
+    for table in tables.filter(|table| table.job.is_some()) {
+        let mut edit = catalog.edit();
+        edit.put_table(table.without_job());
+        store.change_catalog(edit, None)?;
+    }
+    Ok(())
+}
+
+/// A job, with the definition that holds it.
+struct Run<'a> {
+    change: &'a Change<'a>,
+    table: Arc<Table>,
+    job: Arc<Job>,
+}
+
+impl Run<'_> {
+    /// Leaves the table either changed, or as it was.
+    fn finish(mut self) -> Result<u64> {
+        let outcome = self.advance();
+        if outcome.is_err() {
+            let edit = self.change.store().catalog().edit();
+            commit_step(self.table.without_job(), edit, self.change)?;
+        }
+        outcome
+    }
+
+    fn advance(&mut self) -> Result<u64> {
+        let (job, store) = (Arc::clone(&self.job), self.change.store());
+        let (plan, state) = (&job.plan, self.change.state);
+        let mut rewritten = 0;
+        if let JobState::Columns(progress) = &job.state {
+            self.change.wait_for_writers(&self.table)?;
+            let rows = pass::over_columns(self, progress.clone())?;
+            rewritten = if plan.rewrites_values() { rows } else { 0 };
+            if !plan.indexes.is_empty() {
+                self.record(JobState::Indexes)?;
+            }
+        }
+        let (timeout, interrupt) =
+            (state.settings().metadata_lock_timeout, &state.process.interrupt);
+        for &index in &plan.indexes {
+            store.build_index(&self.table, index, timeout, interrupt)?;
+        }
+        let mut oldest_snapshot = self.table.lineage.oldest_snapshot;
+        if !plan.columns.is_empty() || plan.moves_rows() {
+            self.record(JobState::Publishing)?;
+            oldest_snapshot = store.catalog().version();
+            store.wait_for_snapshots(oldest_snapshot, SNAPSHOT_PATIENCE);
+        }
+        interrupt.check()?;
+        publish(plan, &self.table, oldest_snapshot, self.change).map(|()| rewritten)
+    }
+
+    fn record(&mut self, state: JobState) -> Result<()> {
+        self.record_with(state, Table::clone(&self.table), self.change.store().catalog().edit())
+    }
+
+    fn record_with(&mut self, state: JobState, table: Table, edit: CatalogEdit) -> Result<()> {
+        self.job = Arc::new(Job { state, ..Job::clone(&self.job) });
+        let table = Table { job: Some(Arc::clone(&self.job)), ..table };
+        self.table = commit_step(table, edit, self.change)?;
+        Ok(())
+    }
+}
+
+/// Publishes a definition that is not the outcome of a statement.
+fn commit_step(table: Table, mut edit: CatalogEdit, change: &Change) -> Result<Arc<Table>> {
+    let id = table.id;
+    edit.put_table(table);
+    let catalog = change.store().change_catalog(edit, None)?;
+    catalog.table_by_id(id).cloned().ok_or_else(|| internal("a claimed table is gone"))
+}
+
+fn publish(plan: &Plan, table: &Arc<Table>, oldest_snapshot: u64, change: &Change) -> Result<()> {
+    counter::apply_option(plan, table, change)?;
+    let mut target = plan.target.clone();
+    target.lineage.oldest_snapshot = oldest_snapshot;
+    target.lineage.fence = table.lineage.fence + u64::from(outdates_statements(plan, table));
+    let publish = || {
+        let mut edit = change.store().catalog().edit();
+        edit.put_table(target.clone());
+        change.publish(edit)
+    };
+    if !plan.moves_rows() {
+        return publish();
+    }
+    let (timeout, interrupt) =
+        (change.state.settings().metadata_lock_timeout, &change.state.process.interrupt);
+    change.store().between_writers(table.id, timeout, interrupt, &publish)
+}
+
+/// Whether rows of the new definition may hold values that `table` would misread.
+fn outdates_statements(plan: &Plan, table: &Table) -> bool {
+    table.columns.iter().filter(|before| before.id < plan.first_new_field).any(|before| {
+        plan.target.column(before.id).is_none_or(|(_, column)| {
+            (column.field, &column.data_type, column.nullable, &column.generated)
+                != (before.field, &before.data_type, before.nullable, &before.generated)
+        })
+    })
+}

@@ -1,0 +1,114 @@
+//! ALTER TABLE, which also stands for CREATE INDEX and DROP INDEX.
+//!
+//! This module only plans. It works out the whole new definition and checks it against MySQL's
+//! rules. `plan` then compares it with the old one, and lists what must be done to the rows. The
+//! [`job`] module carries a plan out, with one catalog edit if the list is empty.
+
+mod columns;
+mod encoding;
+mod errors;
+mod indexes;
+mod job;
+mod plan;
+mod widening;
+
+use sinter_catalog::{Catalog, CatalogEdit, Plan, Table};
+use sinter_sql::ast::{AlterAction, AlterTable};
+use sinter_types::errors::unsupported;
+use sinter_types::{Outcome, Result};
+
+pub use self::job::recover;
+use super::change::{Change, FullName};
+use super::rules::collation_of;
+use super::{definition, index};
+use crate::session::State;
+
+pub fn table(alteration: &AlterTable, change: &Change) -> Result<Outcome> {
+    let (state, actions) = (change.state, &alteration.actions[..]);
+    let name = FullName::new(&alteration.table, state)?;
+    let mut new_name = name;
+    for action in actions {
+        if let AlterAction::Rename(to) = action {
+            new_name = FullName::new(to, state)?;
+        }
+    }
+    let (_claim, catalog) = change.claim_tables([name, new_name])?;
+    let old = name.require(&catalog)?;
+    new_name.require_database(&catalog)?;
+    if new_name != name && new_name.find(&catalog).is_some() {
+        return Err(super::errors::table_exists(new_name.table));
+    }
+    let plan = plan(old, new_name, actions, &catalog, state)?;
+    let rows = job::carry_out(plan, old, change)?;
+    let is_minor =
+        |action| matches!(action, &AlterAction::Rename(_) | &AlterAction::SetKeysEnabled(_));
+    if actions.iter().all(is_minor) {
+        return Ok(Outcome::default());
+    }
+    let warnings = state.context.warnings.count();
+    let info = format!("Records: {rows}  Duplicates: 0  Warnings: {warnings}");
+    Ok(Outcome { affected_rows: rows, info, ..Outcome::default() })
+}
+
+/// Changes nothing, but draws the ids that the plan needs.
+fn plan(
+    old: &Table,
+    new_name: FullName,
+    actions: &[AlterAction],
+    catalog: &Catalog,
+    state: &State,
+) -> Result<Plan> {
+    let mut ids = catalog.edit();
+    let mut target = new_name.given_to(old);
+    let mut next_id = None;
+    for action in actions {
+        match action {
+            AlterAction::SetOptions(options) => {
+                definition::apply_options(options, &mut target, state)?;
+                next_id = options.auto_increment.or(next_id);
+            }
+            AlterAction::Convert(encoding) => {
+                let inherited = new_name.require_database(catalog)?.collation;
+                target.collation = collation_of(*encoding, inherited)?;
+            }
+            AlterAction::SetKeysEnabled(_) => {
+                state.context.note(super::errors::option_without_effect(&target.name));
+            }
+            AlterAction::OrderBy(_) if old.row_id().is_some() => {
+                return Err(unsupported("ORDER BY for a table without a primary key"));
+            }
+            AlterAction::OrderBy(_) => state.context.warn(errors::order_ignored(&target.name)),
+            AlterAction::AddForeignKey(_)
+            | AlterAction::DropForeignKey(_)
+            | AlterAction::AddCheck(_)
+            | AlterAction::DropCheck(_)
+            | AlterAction::DropConstraint(_)
+            | AlterAction::SetCheckEnforced { .. } => return Err(unsupported("constraints")),
+            _ => {}
+        }
+    }
+    redefine(old, &mut target, actions, &mut ids, state)?;
+    Ok(Plan { next_id, ..plan::between(old, target, &mut ids, state)? })
+}
+
+fn redefine(
+    old: &Table,
+    table: &mut Table,
+    actions: &[AlterAction],
+    ids: &mut CatalogEdit,
+    state: &State,
+) -> Result<()> {
+    let sources = columns::edit(actions, old, table, state)?;
+    if actions.iter().any(|action| matches!(action, AlterAction::Convert(_))) {
+        encoding::convert(table, &sources, state)?;
+    }
+    indexes::edit(actions, table, state)?;
+    let primary = indexes::primary_columns(actions, table);
+    for column in table.columns.iter_mut().filter(|column| primary.contains(&column.id)) {
+        sources.forbid_nulls(column)?;
+    }
+    sources.set(table, state)?;
+    indexes::add(actions, table, ids, state)?;
+    index::arrange(table)?;
+    definition::check_row_size(table)
+}

@@ -1,0 +1,166 @@
+//! From two definitions of a table to the work that lies between them. Nothing here reads a row.
+
+use std::collections::HashSet;
+
+use sinter_catalog::{
+    CatalogEdit, Column, ColumnDefault, ColumnId, ColumnWork, ForeignKey, Index, IndexId, Plan,
+    Table,
+};
+use sinter_types::{DataType, Result, SqlMode, Value};
+
+use super::widening::{Fit, computes_alike, fit, sorts_alike};
+use crate::ddl::definition::new_column_id;
+use crate::session::State;
+use crate::write::now_for;
+
+pub fn between(
+    old: &Table,
+    mut target: Table,
+    ids: &mut CatalogEdit,
+    state: &State,
+) -> Result<Plan> {
+    let mut columns = Vec::new();
+    // In order, because a generated column depends on what happens to those before it. Other
+    // columns come first, because it may also use a later one of those.
+    let mut positions: Vec<_> = (0..target.columns.len()).collect();
+    positions.sort_by_key(|&position| target.columns[position].generated.is_some());
+    for position in positions {
+        let column = &target.columns[position];
+        let id = column.id;
+        let work = match old.column(id) {
+            Some((_, before)) => {
+                let work = work_on_kept(before, column, old, &target, state.context.sql_mode);
+                if work.is_some_and(|work| work != ColumnWork::Verify) {
+                    target.columns[position].field = new_column_id(&mut target);
+                    target.columns[position].absent_value = Value::Null;
+                }
+                work
+            }
+            None => freeze_or_fill(&mut target.columns[position], state)?,
+        };
+        columns.extend(work.map(|work| (id, work)));
+    }
+    retain_dropped(old, &mut target);
+    let indexes = choose_index_ids(old, &mut target, ids);
+    let verifies_checks = has_unproven_check(old, &target);
+    let is_proven = |key: &&ForeignKey| {
+        old.foreign_keys.iter().any(|it| (&it.columns, &it.parent) == (&key.columns, &key.parent))
+    };
+    let verifies_keys = state.settings().foreign_key_checks;
+    let unproven = target.foreign_keys.iter().filter(|key| verifies_keys && !is_proven(key));
+    let foreign_keys = unproven.map(|key| key.name.clone()).collect();
+    let first_new_field = old.next_column_id;
+    Ok(Plan {
+        target,
+        first_new_field,
+        columns,
+        verifies_checks,
+        indexes,
+        foreign_keys,
+        next_id: None,
+    })
+}
+
+/// Fixes what old rows show for a new column, if that is the same for all of them.
+fn freeze_or_fill(column: &mut Column, state: &State) -> Result<Option<ColumnWork>> {
+    if column.generated.is_some() || column.auto_increment {
+        return Ok(Some(ColumnWork::Fill));
+    }
+    column.absent_value = match &column.default {
+        ColumnDefault::Expression(_) => return Ok(Some(ColumnWork::Fill)),
+        ColumnDefault::Value(value) => value.clone(),
+        ColumnDefault::Now => now_for(column, &state.context)?,
+        ColumnDefault::None => column.data_type.implicit_default(),
+    };
+    // A zero date is refused only if there is a row to show it.
+    let mode = state.context.sql_mode;
+    let may_be_refused = column.default == ColumnDefault::None
+        && matches!(column.data_type, DataType::Date | DataType::DateTime { .. })
+        && mode.is_strict()
+        && mode.contains(SqlMode::NO_ZERO_DATE);
+    Ok(may_be_refused.then_some(ColumnWork::Verify))
+}
+
+fn work_on_kept(
+    before: &Column,
+    column: &Column,
+    old: &Table,
+    target: &Table,
+    mode: SqlMode,
+) -> Option<ColumnWork> {
+    let (from, to) = (&before.data_type, &column.data_type);
+    let is_indexed = || target.indexes.iter().any(|index| uses(index, column));
+    let loses_nulls = before.nullable && !column.nullable;
+    let fit = fit(from, to);
+    let must_fit = fit == Fit::IfSmallEnough || loses_nulls;
+    let converts = fit == Fit::Converted
+        || (!sorts_alike(from, to) && is_indexed())
+        // What does not fit is replaced, rather than refused.
+        || (must_fit && !mode.is_strict())
+        || (loses_nulls && matches!(to, DataType::Timestamp { .. }))
+        || (column.auto_increment && !before.auto_increment);
+    if let Some(generated) = &column.generated
+        && (converts
+            || before.generated.as_ref() != Some(generated)
+            || !computes_alike(from, to)
+            || generated.expression.columns.iter().any(|(_, id)| reads_otherwise(*id, old, target)))
+    {
+        return Some(ColumnWork::Fill);
+    }
+    if converts { Some(ColumnWork::Convert) } else { must_fit.then_some(ColumnWork::Verify) }
+}
+
+/// Whether an expression over the column may give another result than it did.
+fn reads_otherwise(id: ColumnId, old: &Table, target: &Table) -> bool {
+    old.column(id).zip(target.column(id)).is_none_or(|((_, before), (_, column))| {
+        before.field != column.field || !computes_alike(&before.data_type, &column.data_type)
+    })
+}
+
+fn has_unproven_check(old: &Table, target: &Table) -> bool {
+    target.checks.iter().filter(|check| check.enforced).any(|check| {
+        !old.checks.iter().any(|before| before.enforced && before.condition == check.condition)
+            || check.condition.columns.iter().any(|(_, id)| reads_otherwise(*id, old, target))
+    })
+}
+
+fn uses(index: &Index, column: &Column) -> bool {
+    index.parts.iter().any(|part| part.column == column.id)
+}
+
+fn retain_dropped(old: &Table, target: &mut Table) {
+    let is_dropped = |column: &&Column| column.is_declared() && target.column(column.id).is_none();
+    let dropped: Vec<_> = old.columns.iter().filter(is_dropped).cloned().collect();
+    target.lineage.dropped_columns.extend(dropped);
+    target.lineage.dropped_columns.sort_by_key(|column| column.field);
+}
+
+/// An index takes over the id, and so the entries, of an old one that has just the entries it
+/// needs. Returns the ids of the others.
+fn choose_index_ids(old: &Table, target: &mut Table, ids: &mut CatalogEdit) -> Vec<IndexId> {
+    let field = |table: &Table, id| table.column(id).map(|(_, column)| column.field);
+    let serves = |before: &Index, index: &Index| {
+        (before.unique, &before.parts) == (index.unique, &index.parts)
+            && index.parts.iter().all(|it| field(old, it.column) == field(target, it.column))
+    };
+    let mut inherited = vec![None; target.indexes.len()];
+    if serves(old.primary_key(), target.primary_key()) {
+        inherited[0] = Some(old.primary_key().id);
+        let mut taken = HashSet::new();
+        // Those that stay choose first, so that a new twin does not take their entries.
+        for stays in [true, false] {
+            for (index, id) in target.indexes.iter().zip(&mut inherited).skip(1) {
+                let mut donors = old.secondary_indexes().iter().filter(|before| {
+                    id.is_none() && (!stays || before.id == index.id) && serves(before, index)
+                });
+                *id = donors.find(|before| taken.insert(before.id)).map(|it| it.id).or(*id);
+            }
+        }
+    }
+    let mut built = Vec::new();
+    for (index, inherited) in target.indexes.iter_mut().zip(inherited) {
+        index.id = inherited.unwrap_or_else(|| ids.new_index_id());
+        built.extend(inherited.is_none().then_some(index.id));
+    }
+    built
+}

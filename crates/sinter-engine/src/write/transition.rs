@@ -1,0 +1,239 @@
+//! What a table's job makes of each row, be it an old one or one that is being written.
+//!
+//! The row is restated as the job's target would have it, and must pass the target's rules. Its new
+//! fields go to their hidden stand-ins. Values are converted by the settings of the statement that
+//! began the job, so the result is the same whichever session writes the row.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use sinter_catalog::{Column, ColumnWork, Job, Table};
+use sinter_expr::Env;
+use sinter_types::errors::internal;
+use sinter_types::{
+    Context, DataType, Error, Result, Row, SqlMode, StringForm, Target, TimeZone, Value, assign,
+};
+
+use super::TableRules;
+use super::rules::{Occasion, now_for, zero_of};
+use crate::bind::stored;
+use crate::errors::{ids_exhausted, null_not_allowed};
+use crate::session::State;
+
+sinter_types::mysql_errors! {
+    invalid_null() = 1138 "22004" "Invalid use of NULL value";
+    truncated(column, row) = 1265 "01000" "Data truncated for column '{column}' at row {row}";
+}
+
+const TOO_LONG: u16 = 1406;
+
+pub struct Transition {
+    /// The table as it is while the job runs, whose rows come and go.
+    table: Arc<Table>,
+    target: TableRules,
+    /// One for each column of the target.
+    routes: Vec<Route>,
+    context: Context,
+}
+
+/// Where a row of the table has a column of the target.
+struct Route {
+    /// The value that the target will show.
+    stored: usize,
+    /// The value that statements see now. For a new column it is `stored`.
+    source: usize,
+    work: Option<ColumnWork>,
+}
+
+#[derive(Clone, Copy)]
+enum Age {
+    /// The job's own pass has met the row, as the one with this number.
+    Old(u64),
+    Written,
+}
+
+impl TableRules {
+    /// The row to store in place of `old`: `new`, with what the table's job adds to it.
+    pub fn completed<'r>(
+        &self,
+        old: Option<&[Value]>,
+        new: &'r [Value],
+        session: &State,
+    ) -> Result<Cow<'r, [Value]>> {
+        match &self.transition {
+            None => Ok(Cow::Borrowed(new)),
+            Some(transition) => transition.complete_written(old, new, session).map(Cow::Owned),
+        }
+    }
+}
+
+impl Transition {
+    /// `None` unless the table has a job that rows must be held against.
+    pub fn of(table: &Arc<Table>, session: &State) -> Result<Option<Box<Self>>> {
+        let job = table.job.as_ref().filter(|job| job.plan.has_row_rules());
+        job.map(|job| Self::new(table, job, session).map(Box::new)).transpose()
+    }
+
+    pub fn new(table: &Arc<Table>, job: &Job, session: &State) -> Result<Self> {
+        let Job { plan, origin, .. } = job;
+        let route = |column: &Column| {
+            let work = plan.columns.iter().find(|(id, _)| *id == column.id).map(|(_, work)| *work);
+            let stored = table.position(plan.stand_in(column))?;
+            Some(Route { stored, source: table.position(column.id)?, work })
+        };
+        let routes = plan.target.columns.iter().map(route).collect::<Option<_>>();
+        let (Some(routes), &Value::DateTime(now)) = (routes, &origin.now) else {
+            return Err(internal("a job does not match its table"));
+        };
+        let (sql_mode, time_zone) =
+            (SqlMode::parse(&origin.sql_mode)?, TimeZone::parse(&origin.time_zone)?);
+        Ok(Self {
+            table: Arc::clone(table),
+            target: stored::rules(&Arc::new(plan.target.clone()), session)?,
+            routes,
+            context: Context {
+                sql_mode,
+                time_zone,
+                now,
+                strict: sql_mode.is_strict(),
+                ..Context::default()
+            },
+        })
+    }
+
+    /// The row that the job's pass stores. The session gets the warnings.
+    pub fn complete_old(&self, row: &[Value], number: u64, session: &State) -> Result<Row> {
+        let completed = self.complete(row, Age::Old(number), session);
+        for (level, condition) in self.context.warnings.list() {
+            session.context.warnings.push(level, condition);
+        }
+        completed
+    }
+
+    fn complete_written(
+        &self,
+        old: Option<&[Value]>,
+        new: &[Value],
+        session: &State,
+    ) -> Result<Row> {
+        self.complete(new, Age::Written, session).or_else(|error| match old {
+            // The row did not fit before, so it lies ahead of the pass, and fails the job there.
+            Some(old) if self.has_same_key(old, new) => {
+                self.complete(old, Age::Written, session).map_or(Ok(new.to_vec()), |_| Err(error))
+            }
+            _ => Err(error),
+        })
+    }
+
+    fn has_same_key(&self, old: &[Value], new: &[Value]) -> bool {
+        let parts = self.table.primary_key().parts.iter();
+        parts.filter_map(|part| self.table.position(part.column)).all(|at| old[at] == new[at])
+    }
+
+    fn complete(&self, row: &[Value], age: Age, session: &State) -> Result<Row> {
+        self.context.warnings.clear();
+        let env = Env { context: &self.context, ..session.env() };
+        let number = if let Age::Old(number) = age { number } else { 1 };
+        let occasion = Occasion { env: &env, row: number, refuses_null: false };
+        let columns = &self.target.table().columns;
+        let mut next = Row::with_capacity(columns.len());
+        for (route, column) in self.routes.iter().zip(columns) {
+            let mut value = match route.work {
+                Some(ColumnWork::Verify | ColumnWork::Convert) => {
+                    self.convert(&row[route.source], route, column, age, number)?
+                }
+                _ => restated(&row[route.stored], column),
+            };
+            if column.auto_increment && route.work.is_some_and(|it| it != ColumnWork::Verify) {
+                value = self.id(value, &row[route.stored], column, session)?;
+            }
+            next.push(value);
+        }
+        for (position, route) in self.routes.iter().enumerate() {
+            if route.work == Some(ColumnWork::Fill) {
+                self.target.refresh_default(position, &mut next, occasion)?;
+            }
+        }
+        self.target.generate(&mut next, occasion)?;
+        let mut completed = row.to_vec();
+        for (route, value) in self.routes.iter().zip(next) {
+            if matches!(route.work, Some(ColumnWork::Convert | ColumnWork::Fill)) {
+                completed[route.stored] = value;
+            }
+        }
+        Ok(completed)
+    }
+
+    fn convert(
+        &self,
+        value: &Value,
+        route: &Route,
+        column: &Column,
+        age: Age,
+        row: u64,
+    ) -> Result<Value> {
+        let (from, to) = (&self.table.columns[route.source].data_type, &column.data_type);
+        if value.is_null() && !column.nullable && !column.auto_increment {
+            if matches!(to, DataType::Timestamp { .. }) {
+                return now_for(column, &self.context);
+            }
+            self.context.complain(match age {
+                Age::Written => null_not_allowed(&column.name),
+                Age::Old(_) if from == to && self.context.strict => invalid_null(),
+                Age::Old(_) => truncated(&column.name, row),
+            })?;
+            return Ok(zero_of(to));
+        }
+        // A new column that is verified has a value which the SQL mode may forbid.
+        if from == to && self.table.columns[route.source].is_declared() {
+            return Ok(value.clone());
+        }
+        let target = Target { table: &self.table.name, column: &column.name, row };
+        let converted = assign(value.clone(), from, to, target, &self.context);
+        match (converted, route.work) {
+            (Err(error), _) if is_cut_in_place(&error, from, to) => {
+                Err(truncated(&column.name, row))
+            }
+            (Ok(converted), Some(ColumnWork::Verify)) if converted != restated(value, column) => {
+                Err(truncated(&column.name, row))
+            }
+            (converted, _) => converted,
+        }
+    }
+
+    /// NULL and zero ask for an id. A row keeps the one that it has `drawn` already.
+    fn id(&self, value: Value, drawn: &Value, column: &Column, session: &State) -> Result<Value> {
+        let (counters, counter) = (session.engine.store.counters(), (self.table.id, column.id));
+        let keeps_zero = self.context.sql_mode.contains(SqlMode::NO_AUTO_VALUE_ON_ZERO)
+            || self.table.auto_increment().is_some_and(|(_, before)| before.id == column.id);
+        match value.as_int() {
+            Some(id) if id != 0 || keeps_zero => {
+                counters.observe(counter, id.try_into().unwrap_or(0)).map(|()| value)
+            }
+            _ if !drawn.is_null() => Ok(drawn.clone()),
+            _ => {
+                let id = i128::from(counters.take(counter, 1, 1, 1, u64::MAX)?);
+                let fits = column.data_type.integer_range().is_some_and(|it| it.contains(&id));
+                if fits { Ok(Value::Int(id)) } else { Err(ids_exhausted()) }
+            }
+        }
+    }
+}
+
+/// A value that stays in its field, as the target's column reads it.
+fn restated(value: &Value, column: &Column) -> Value {
+    let mut value = value.clone();
+    column.widen(&mut value);
+    value
+}
+
+/// MySQL words its error differently for a string that it shortens without converting it.
+fn is_cut_in_place(error: &Error, from: &DataType, to: &DataType) -> bool {
+    let shape = |data_type: &DataType| match data_type {
+        DataType::String { form, collation, .. } if *form != StringForm::Large => {
+            Some((*form, *collation))
+        }
+        _ => None,
+    };
+    error.code() == TOO_LONG && shape(from).is_some() && shape(from) == shape(to)
+}

@@ -1,0 +1,43 @@
+//! Finding the moment to publish a definition that open transactions could not carry on with.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use sinter_catalog::TableId;
+use sinter_types::{Interrupt, Result};
+
+use super::RocksStore;
+use crate::Store;
+
+/// New writers are held back for this long at most, while the present ones finish.
+const DRAIN_TIME: Duration = Duration::from_millis(50);
+/// Writers then have the table to themselves for this long.
+const RETRY_PAUSE: Duration = Duration::from_millis(200);
+const SNAPSHOT_POLL_INTERVAL: Duration = Duration::from_millis(2);
+
+pub fn between_writers(
+    store: &RocksStore,
+    table: TableId,
+    timeout: Duration,
+    interrupt: &Interrupt,
+    action: &dyn Fn() -> Result<()>,
+) -> Result<()> {
+    let started = Instant::now();
+    loop {
+        // A long transaction is waited for here, where the wait holds nobody up.
+        store.wait_for_writers(table, timeout.saturating_sub(started.elapsed()), interrupt)?;
+        let closure = store.locks.close(table);
+        if store.wait_for_writers(table, DRAIN_TIME, interrupt).is_ok() {
+            return action();
+        }
+        drop(closure);
+        thread::sleep(RETRY_PAUSE);
+    }
+}
+
+pub fn wait_for_snapshots(store: &RocksStore, version: u64, patience: Duration) {
+    let started = Instant::now();
+    while store.writer.has_views_before(version) && started.elapsed() < patience {
+        thread::sleep(SNAPSHOT_POLL_INTERVAL);
+    }
+}
