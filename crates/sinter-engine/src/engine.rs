@@ -7,6 +7,7 @@ use sinter_store::Store;
 use sinter_types::Result;
 
 use crate::ddl;
+use crate::locks::{LocalLocks, LockService};
 use crate::process::{Disconnect, Processes};
 use crate::session::Session;
 use crate::variables::Globals;
@@ -15,6 +16,7 @@ use crate::variables::Globals;
 pub struct Engine {
     pub(crate) store: Arc<dyn Store>,
     pub(crate) globals: Globals,
+    pub(crate) locks: Arc<dyn LockService>,
     pub(crate) processes: Processes,
     pub(crate) schema_changes: ddl::Coordinator,
     pub(crate) started: Instant,
@@ -26,6 +28,7 @@ impl Engine {
         Ok(Self {
             store,
             globals: Globals::default(),
+            locks: Arc::new(LocalLocks::default()),
             processes: Processes::default(),
             schema_changes: ddl::Coordinator::default(),
             started: Instant::now(),

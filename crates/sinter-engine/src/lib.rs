@@ -10,6 +10,7 @@ mod engine;
 mod errors;
 mod execute;
 mod explain;
+mod locks;
 mod logical;
 mod plan;
 mod process;

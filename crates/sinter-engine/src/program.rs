@@ -8,6 +8,7 @@ use sinter_types::{Context, DataType, Outcome, Result, ResultColumn, Value};
 
 use crate::bind::{Binder, Findings};
 use crate::execute::Execution;
+use crate::locks::Claim;
 use crate::logical::{Select, Subquery};
 use crate::plan::{Planner, Query};
 use crate::session::State;
@@ -29,6 +30,7 @@ pub struct Program {
     pub action: Action<Query>,
     pub subqueries: Vec<Subquery<Query>>,
     pub uses_tables: bool,
+    pub claims: Vec<Claim>,
     /// A read-only transaction refuses it.
     pub needs_write_access: bool,
     /// It holds nothing of the variables that it was bound with.
@@ -38,14 +40,20 @@ pub struct Program {
 }
 
 impl Bound {
-    pub fn new(statement: &Statement, session: &State, catalog: &Catalog, parameter_types: &[DataType]) -> Result<Self> {
+    pub fn new(
+        statement: &Statement,
+        session: &State,
+        catalog: &Catalog,
+        parameter_types: &[DataType],
+    ) -> Result<Self> {
         let mut binder = Binder::new(session, catalog, parameter_types);
         let action = match statement {
             Statement::Query(query) => {
                 let mut select = binder.query(query)?;
                 let count = session.settings().select_limit;
                 if select.limit.is_none() && count != u64::MAX {
-                    select.limit = Some(ast::Limit { count: ast::RowCount::Literal(count), offset: None });
+                    select.limit =
+                        Some(ast::Limit { count: ast::RowCount::Literal(count), offset: None });
                 }
                 Action::Query(select)
             }
@@ -66,17 +74,32 @@ impl Bound {
     }
 
     /// `parameters` guide the estimates. With `estimates_all`, every read gets one.
-    pub fn plan(self, session: &State, transaction: &dyn Transaction, parameters: &[Value], estimates_all: bool) -> Result<Program> {
+    pub fn plan(
+        self,
+        session: &State,
+        transaction: &dyn Transaction,
+        parameters: &[Value],
+        estimates_all: bool,
+    ) -> Result<Program> {
         // What an estimate evaluates is evaluated again when the statement runs, and warns then.
-        let quiet = Context { warnings: Default::default(), time_zone: session.context.time_zone.clone(), ..session.context };
+        let quiet = Context {
+            warnings: Default::default(),
+            time_zone: session.context.time_zone.clone(),
+            ..session.context
+        };
         let env = sinter_expr::Env { context: &quiet, parameters, ..session.env() };
         let store: &dyn Store = &*session.engine.store;
         let mut planner = Planner::new(store, transaction, env, estimates_all);
-        let Findings { subqueries, uses_tables, locks_exclusively, uses_variables } = self.findings;
+        let Findings { subqueries, claims, uses_tables, locks_exclusively, uses_variables } =
+            self.findings;
         let action = match self.action {
             Action::Query(select) => Action::Query(planner.plan(select)?),
-            Action::Insert(insert) => Action::Insert(insert.map_query(|select| planner.plan(select))?),
-            Action::Change(change) => Action::Change(change.map_query(|select| planner.plan(select))?),
+            Action::Insert(insert) => {
+                Action::Insert(insert.map_query(|select| planner.plan(select))?)
+            }
+            Action::Change(change) => {
+                Action::Change(change.map_query(|select| planner.plan(select))?)
+            }
         };
         let subqueries = subqueries.into_iter().map(|(Subquery { query, kind }, is_correlated)| {
             Ok(Subquery { query: planner.nested(query, is_correlated)?, kind })
@@ -86,6 +109,7 @@ impl Bound {
             needs_write_access: locks_exclusively || !matches!(action, Action::Query(_)),
             action,
             uses_tables,
+            claims,
             is_reusable: !uses_variables,
             rests_on_estimates: planner.used_estimates(),
         })
@@ -107,7 +131,11 @@ impl Program {
         self.rows().ok_or_else(|| internal("the statement is no query"))
     }
 
-    pub fn write(&self, execution: &Execution, transaction: &mut dyn Transaction) -> Result<Outcome> {
+    pub fn write(
+        &self,
+        execution: &Execution,
+        transaction: &mut dyn Transaction,
+    ) -> Result<Outcome> {
         match &self.action {
             Action::Insert(insert) => insert.run(execution, transaction),
             Action::Change(change) => change.run(execution, transaction),

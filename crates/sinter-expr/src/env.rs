@@ -1,5 +1,7 @@
 //! What expressions need from the engine: a [`Scope`] while binding, a [`Host`] while running.
 
+use std::time::Duration;
+
 use sinter_sql::ast;
 use sinter_types::{Collation, Context, DataType, Interrupt, Result, Value};
 
@@ -22,7 +24,20 @@ pub trait Host {
     fn set_user_variable(&self, name: &str, value: Value, data_type: DataType);
     fn session(&self, fact: SessionFact) -> Value;
     fn set_last_insert_id(&self, id: u64);
+    fn named_locks(&self) -> &dyn NamedLocks;
     fn interrupt(&self) -> &Interrupt;
+}
+
+/// The locks of GET_LOCK. A session may take one several times, and must release it as often.
+pub trait NamedLocks {
+    /// False if the time ran out.
+    fn take(&self, name: &str, timeout: Duration) -> Result<bool>;
+    /// False if the session does not hold it.
+    fn release(&self, name: &str) -> bool;
+    /// Returns how many releases that took the place of.
+    fn release_all(&self) -> u64;
+    /// The id of the connection that holds it.
+    fn holder(&self, name: &str) -> Option<u32>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -32,7 +32,9 @@ impl Binder<'_> {
                 let slot = binder.own_column(&assignment.column)?;
                 columns.push(binder.target_with(slot, "UPDATE", &mut targets)?);
             }
-            if (1..targets.len()).any(|n| binder.targets[..n].iter().any(|other| other.id == binder.targets[n].id)) {
+            if (1..targets.len())
+                .any(|n| binder.targets[..n].iter().any(|other| other.id == binder.targets[n].id))
+            {
                 return Err(unsupported("updating one table under two aliases"));
             }
             for (assignment, (place, position)) in update.assignments.iter().zip(columns) {
@@ -40,7 +42,11 @@ impl Binder<'_> {
                 let value = binder.given(&assignment.value, target.rules.table(), position)?;
                 target.assignments.push(Assignment { position, value });
             }
-            let selection = Selection { filter: update.filter.as_ref(), order_by: &update.order_by, limit: update.limit };
+            let selection = Selection {
+                filter: update.filter.as_ref(),
+                order_by: &update.order_by,
+                limit: update.limit,
+            };
             binder.change(ChangeKind::Update, from, targets, &selection, update.ignore)
         })
     }
@@ -53,26 +59,50 @@ impl Binder<'_> {
                 binder.target_with(0, "DELETE", &mut targets)?;
             }
             for name in &delete.targets {
-                let relation = binder.level.block.relations_named(name.database.as_deref(), &name.name).next();
-                let slot = relation.ok_or_else(|| errors::unknown_table_in(&name.name, "MULTI DELETE"))?.first_slot;
+                let relation =
+                    binder.level.block.relations_named(name.database.as_deref(), &name.name).next();
+                let slot = relation
+                    .ok_or_else(|| errors::unknown_table_in(&name.name, "MULTI DELETE"))?
+                    .first_slot;
                 binder.target_with(slot, "DELETE", &mut targets)?;
             }
-            let selection = Selection { filter: delete.filter.as_ref(), order_by: &delete.order_by, limit: delete.limit };
+            let selection = Selection {
+                filter: delete.filter.as_ref(),
+                order_by: &delete.order_by,
+                limit: delete.limit,
+            };
             binder.change(ChangeKind::Delete, from, targets, &selection, delete.ignore)
         })
     }
 
     /// Makes a target of the table that has `slot`. Returns its place, and the column's position.
-    fn target_with(&mut self, slot: usize, verb: &str, targets: &mut Vec<Target>) -> Result<(usize, usize)> {
-        let (table, position): (Arc<Table>, _) = match self.level.block.owner(slot) {
-            Some((Relation { shape: Shape::Table(table), .. }, position)) => (table.clone(), position),
-            other => return Err(errors::not_updatable(other.map_or("", |(relation, _)| &relation.alias), verb)),
+    fn target_with(
+        &mut self,
+        slot: usize,
+        verb: &str,
+        targets: &mut Vec<Target>,
+    ) -> Result<(usize, usize)> {
+        let (table, alias, position): (Arc<Table>, _, _) = match self.level.block.owner(slot) {
+            Some((Relation { shape: Shape::Table(table), alias, .. }, position)) => {
+                (table.clone(), alias.clone(), position)
+            }
+            other => {
+                return Err(errors::not_updatable(
+                    other.map_or("", |(relation, _)| &relation.alias),
+                    verb,
+                ));
+            }
         };
         let first_slot = slot - position;
         if let Some(place) = targets.iter().position(|target| target.first_slot == first_slot) {
             return Ok((place, position));
         }
-        targets.push(Target { rules: stored::rules(&table, self.session)?, first_slot, assignments: Vec::new() });
+        self.claim(&table, &alias, true)?;
+        targets.push(Target {
+            rules: stored::rules(&table, self.session)?,
+            first_slot,
+            assignments: Vec::new(),
+        });
         self.targets.push(table);
         Ok((targets.len() - 1, position))
     }

@@ -49,12 +49,14 @@ impl Binder<'_> {
         }
         let database = self.session.database_of(&named.name)?;
         if let Some(database) = system::database(database) {
-            let table = system::table(database, &named.name.name)
-                .ok_or_else(|| errors::unknown_table_in(named.name.name.to_uppercase(), database))?;
+            let table = system::table(database, &named.name.name).ok_or_else(|| {
+                errors::unknown_table_in(named.name.name.to_uppercase(), database)
+            })?;
             let shape = Shape::Columns(table.columns());
             return self.add_source(alias, Some(database), shape, SourceKind::System(table));
         }
         let table = self.table(&named.name)?;
+        self.claim(&table, alias, false)?;
         let is_subquery = !self.enclosing.is_empty();
         let is_shielded = self.enclosing.iter().chain([&self.level]).any(|level| level.is_derived);
         if is_subquery && !is_shielded && self.targets.iter().any(|target| target.id == table.id) {
@@ -80,7 +82,12 @@ impl Binder<'_> {
             self.level.block.visible = visible;
         }
         let shape = Shape::Columns(renamed(&query.columns, names)?);
-        self.add_source(alias, None, shape, SourceKind::Derived { query: Box::new(query), arguments })
+        self.add_source(
+            alias,
+            None,
+            shape,
+            SourceKind::Derived { query: Box::new(query), arguments },
+        )
     }
 
     pub(super) fn add_source(
@@ -121,7 +128,8 @@ impl Binder<'_> {
                 self.filter(condition, Clause::On, &mut other)?;
             }
             JoinCondition::Using(columns) => {
-                names.columns = self.equate(Some(columns), &kept_names, &other_names, &mut other)?;
+                names.columns =
+                    self.equate(Some(columns), &kept_names, &other_names, &mut other)?;
             }
             JoinCondition::Natural => {
                 names.columns = self.equate(None, &kept_names, &other_names, &mut other)?;
@@ -130,7 +138,10 @@ impl Binder<'_> {
         let block = &mut self.level.block;
         block.visible = before;
         if matches!(join.kind, JoinKind::Left | JoinKind::Right) {
-            other_names.relations.iter().for_each(|&place| block.relations[place].is_optional = true);
+            other_names
+                .relations
+                .iter()
+                .for_each(|&place| block.relations[place].is_optional = true);
             kept.members.push(Member::Optional(other));
         } else {
             kept.keeps_order |= join.kind == JoinKind::Straight;
@@ -153,7 +164,9 @@ impl Binder<'_> {
             found.map_err(|Ambiguous| errors::ambiguous_column(name, "from clause"))
         };
         for name in columns.unwrap_or_default() {
-            find(kept, name)?.and(find(other, name)?).ok_or_else(|| errors::unknown_column(name, "from clause"))?;
+            find(kept, name)?
+                .and(find(other, name)?)
+                .ok_or_else(|| errors::unknown_column(name, "from clause"))?;
         }
         let (mut shared, mut dropped) = (Vec::new(), Vec::new());
         for &slot in &kept.columns {
@@ -162,15 +175,24 @@ impl Binder<'_> {
                 Some(columns) => columns.iter().any(|column| same_name(column, name)),
                 None => block.visibility(slot) == Visibility::Visible,
             };
-            if is_joined(slot) && let Some(twin) = find(other, name)?.filter(|&twin| is_joined(twin)) {
+            if is_joined(slot)
+                && let Some(twin) = find(other, name)?.filter(|&twin| is_joined(twin))
+            {
                 find(kept, name)?;
                 let (left, right) = (block.column(slot), block.column(twin));
-                join.add_condition(Expr::compare(Comparison::Equal, left, right, &self.session.context)?);
+                join.add_condition(Expr::compare(
+                    Comparison::Equal,
+                    left,
+                    right,
+                    &self.session.context,
+                )?);
                 shared.push(slot);
                 dropped.extend([slot, twin]);
             }
         }
-        shared.extend(kept.columns.iter().chain(&other.columns).filter(|slot| !dropped.contains(slot)));
+        shared.extend(
+            kept.columns.iter().chain(&other.columns).filter(|slot| !dropped.contains(slot)),
+        );
         Ok(shared)
     }
 }

@@ -16,8 +16,10 @@ use crate::write::{Assignment, Given, Insert, NewRows, OnConflict};
 impl Binder<'_> {
     pub fn insert(&mut self, insert: &ast::Insert) -> Result<Insert<Select>> {
         let table = self.table(&insert.table)?;
+        self.claim(&table, &table.name, true)?;
         let shape = Shape::Table(table.clone());
-        (_, self.level.block.visible) = self.level.block.add_relation(&table.name, Some(&table.database), shape);
+        (_, self.level.block.visible) =
+            self.level.block.add_relation(&table.name, Some(&table.database), shape);
         let positions = self.inserted_columns(insert, &table)?;
 
         // ON DUPLICATE KEY UPDATE may read the SELECT's tables. Those columns come after its own.
@@ -25,11 +27,14 @@ impl Binder<'_> {
         let rows = match &insert.source {
             InsertSource::Values(rows) => {
                 self.targets.push(table.clone());
-                let rows = (1..).zip(rows).map(|(number, row)| self.given_row(number, row, &positions, &table));
+                let rows = (1..)
+                    .zip(rows)
+                    .map(|(number, row)| self.given_row(number, row, &positions, &table));
                 NewRows::Listed(rows.collect::<Result<_>>()?)
             }
             InsertSource::Query(query) => {
-                let query = self.with_borrowed_columns(query, &insert.on_duplicate, &mut borrowed)?;
+                let query =
+                    self.with_borrowed_columns(query, &insert.on_duplicate, &mut borrowed)?;
                 let target = mem::take(&mut self.level);
                 let select = self.query(&query)?;
                 self.level = target;
@@ -59,8 +64,11 @@ impl Binder<'_> {
 
     fn inserted_columns(&self, insert: &ast::Insert, table: &Table) -> Result<Vec<usize>> {
         if insert.columns.is_empty() {
-            let has_no_values = matches!(&insert.source, InsertSource::Values(rows) if rows[0].is_empty());
-            let is_given = |&position: &usize| !has_no_values && table.columns[position].visibility == Visibility::Visible;
+            let has_no_values =
+                matches!(&insert.source, InsertSource::Values(rows) if rows[0].is_empty());
+            let is_given = |&position: &usize| {
+                !has_no_values && table.columns[position].visibility == Visibility::Visible
+            };
             return Ok((0..table.columns.len()).filter(is_given).collect());
         }
         let mut positions = Vec::with_capacity(insert.columns.len());
@@ -74,15 +82,29 @@ impl Binder<'_> {
         Ok(positions)
     }
 
-    fn given_row(&mut self, number: u64, row: &[ast::Expr], positions: &[usize], table: &Table) -> Result<Vec<Given>> {
+    fn given_row(
+        &mut self,
+        number: u64,
+        row: &[ast::Expr],
+        positions: &[usize],
+        table: &Table,
+    ) -> Result<Vec<Given>> {
         if row.len() != positions.len() {
             return Err(errors::value_count_mismatch(number));
         }
-        row.iter().zip(positions).map(|(value, &position)| self.given(value, table, position)).collect()
+        row.iter()
+            .zip(positions)
+            .map(|(value, &position)| self.given(value, table, position))
+            .collect()
     }
 
     /// A value for one column, in VALUES or SET.
-    pub(super) fn given(&mut self, value: &ast::Expr, table: &Table, position: usize) -> Result<Given> {
+    pub(super) fn given(
+        &mut self,
+        value: &ast::Expr,
+        table: &Table,
+        position: usize,
+    ) -> Result<Given> {
         if matches!(value, ast::Expr::Default) {
             return Ok(Given::Default);
         }
@@ -110,7 +132,9 @@ impl Binder<'_> {
                     && let QueryBody::Select(select) = &mut query.to_mut().body
                 {
                     borrowed.push((**name).clone());
-                    select.items.push(ast::SelectItem::Expr { expr: node.clone(), name: written(name) });
+                    select
+                        .items
+                        .push(ast::SelectItem::Expr { expr: node.clone(), name: written(name) });
                 }
             });
         }
@@ -120,8 +144,10 @@ impl Binder<'_> {
     fn add_borrowed_columns(&mut self, names: &[ast::ColumnName], columns: &[ResultColumn]) {
         let block = &mut self.level.block;
         for (name, column) in names.iter().zip(columns) {
-            let shape = Shape::Columns(vec![ResultColumn { name: name.name.clone(), ..column.clone() }]);
-            let (_, mut visible) = block.add_relation(name.table.as_deref().unwrap_or(""), None, shape);
+            let shape =
+                Shape::Columns(vec![ResultColumn { name: name.name.clone(), ..column.clone() }]);
+            let (_, mut visible) =
+                block.add_relation(name.table.as_deref().unwrap_or(""), None, shape);
             if name.table.is_some() {
                 visible.columns.clear();
             }
@@ -130,7 +156,12 @@ impl Binder<'_> {
     }
 
     /// Gives the row that was not inserted its slots, and under an alias its names.
-    fn add_inserted_row(&mut self, alias: Option<&ast::RowAlias>, table: &Table, positions: &[usize]) -> Result<()> {
+    fn add_inserted_row(
+        &mut self,
+        alias: Option<&ast::RowAlias>,
+        table: &Table,
+        positions: &[usize],
+    ) -> Result<()> {
         let block = &mut self.level.block;
         block.inserted_row = Some(block.width);
         let Some(alias) = alias else {
@@ -155,11 +186,16 @@ impl Binder<'_> {
         Ok(())
     }
 
-    fn conflict_assignments(&mut self, assignments: &[ast::Assignment], table: &Table) -> Result<Vec<Assignment>> {
+    fn conflict_assignments(
+        &mut self,
+        assignments: &[ast::Assignment],
+        table: &Table,
+    ) -> Result<Vec<Assignment>> {
         let bind = |ast::Assignment { column, value }: &ast::Assignment| {
             let is_own = column.table.as_ref().is_none_or(|name| *name == table.name);
             let found = table.column_named(&column.name).filter(|_| is_own);
-            let (position, _) = found.ok_or_else(|| errors::unknown_column(written(column), "field list"))?;
+            let (position, _) =
+                found.ok_or_else(|| errors::unknown_column(written(column), "field list"))?;
             Ok(Assignment { position, value: self.given(value, table, position)? })
         };
         assignments.iter().map(bind).collect()

@@ -4,6 +4,7 @@
 //! A column of an enclosing level is handed down as an argument of each query in between.
 
 mod change;
+mod claims;
 mod common_tables;
 mod from;
 mod full_group_by;
@@ -29,6 +30,7 @@ use sinter_types::{DataType, Result};
 use self::common_tables::CommonTable;
 use self::level::{Clause, Level};
 use crate::execute::check_stack;
+use crate::locks::Claim;
 use crate::logical::{Select, Subquery};
 use crate::session::State;
 use crate::{errors, system};
@@ -53,13 +55,18 @@ pub struct Findings {
     /// By id, each with whether it reads columns of an enclosing query.
     pub subqueries: Vec<(Subquery<Select>, bool)>,
     pub uses_tables: bool,
+    pub claims: Vec<Claim>,
     pub locks_exclusively: bool,
     /// The types or values of variables are built into the result.
     pub uses_variables: bool,
 }
 
 impl<'a> Binder<'a> {
-    pub fn new(session: &'a State<'a>, catalog: &'a Catalog, parameter_types: &'a [DataType]) -> Self {
+    pub fn new(
+        session: &'a State<'a>,
+        catalog: &'a Catalog,
+        parameter_types: &'a [DataType],
+    ) -> Self {
         Self {
             session,
             catalog,
@@ -81,7 +88,10 @@ impl<'a> Binder<'a> {
     }
 
     /// Binds a query inside the current one. Returns it with its arguments.
-    fn nested(&mut self, bind: impl FnOnce(&mut Self) -> Result<Select>) -> Result<(Select, Vec<Expr>)> {
+    fn nested(
+        &mut self,
+        bind: impl FnOnce(&mut Self) -> Result<Select>,
+    ) -> Result<(Select, Vec<Expr>)> {
         self.enclosing.push(mem::take(&mut self.level));
         let select = bind(self);
         let inner = mem::replace(&mut self.level, self.enclosing.pop().unwrap_or_default());
@@ -106,7 +116,9 @@ impl<'a> Binder<'a> {
             Some(table) => Ok(Arc::clone(table)),
             None => Err(match system::database(database) {
                 Some(system) => errors::database_access_denied("root", "localhost", system),
-                None if self.catalog.database(database).is_none() => errors::unknown_database(database),
+                None if self.catalog.database(database).is_none() => {
+                    errors::unknown_database(database)
+                }
                 None => errors::unknown_table(database, &name.name),
             }),
         }

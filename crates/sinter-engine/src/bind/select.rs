@@ -80,12 +80,19 @@ impl Binder<'_> {
                 _ => None,
             };
             // With no rows to group, there is no row for a column to come from.
-            let nullable = expr.nullable || (is_grouped && block.group_keys.is_empty() && origin.is_some());
-            select.columns.push(ResultColumn { name, data_type: expr.data_type.clone(), nullable, origin });
+            let nullable =
+                expr.nullable || (is_grouped && block.group_keys.is_empty() && origin.is_some());
+            select.columns.push(ResultColumn {
+                name,
+                data_type: expr.data_type.clone(),
+                nullable,
+                origin,
+            });
             select.outputs.push(expr);
         }
         if is_grouped {
-            let (keys, aggregates) = (mem::take(&mut block.group_keys), mem::take(&mut block.aggregates));
+            let (keys, aggregates) =
+                (mem::take(&mut block.group_keys), mem::take(&mut block.aggregates));
             select.grouping = Some(Grouping { keys, aggregates });
         }
         (select.limit, select.width) = (tail.limit, block.width);
@@ -115,9 +122,10 @@ impl Binder<'_> {
         let block = &mut self.level.block;
         let slots: Vec<usize> = match table {
             None => block.visible.columns.clone(),
-            Some(name) => {
-                block.relations_named(name.database.as_deref(), &name.name).flat_map(Relation::slots).collect()
-            }
+            Some(name) => block
+                .relations_named(name.database.as_deref(), &name.name)
+                .flat_map(Relation::slots)
+                .collect(),
         };
         if slots.is_empty() {
             return Err(table.map_or_else(errors::no_tables, |name| errors::bad_table(&name.name)));
@@ -131,9 +139,16 @@ impl Binder<'_> {
     }
 
     /// Adds the terms of WHERE or ON to a join.
-    pub(super) fn filter(&mut self, condition: &ast::Expr, clause: Clause, join: &mut Join) -> Result<()> {
+    pub(super) fn filter(
+        &mut self,
+        condition: &ast::Expr,
+        clause: Clause,
+        join: &mut Join,
+    ) -> Result<()> {
         match condition {
-            ast::Expr::And(terms) => terms.iter().try_for_each(|term| self.filter(term, clause, join)),
+            ast::Expr::And(terms) => {
+                terms.iter().try_for_each(|term| self.filter(term, clause, join))
+            }
             ast::Expr::InSubquery { operand, query, negated: false } if clause == Clause::Where => {
                 self.semijoin(operand, query, join)
             }
@@ -149,7 +164,9 @@ impl Binder<'_> {
         let block = &self.level.block;
         if block.reads_aggregate(&expr) {
             let item = block.items.iter().find(|(_, item)| *item == expr);
-            return Err(errors::cannot_group_on(item.map_or_else(|| key.to_string(), |(name, _)| name.clone())));
+            return Err(errors::cannot_group_on(
+                item.map_or_else(|| key.to_string(), |(name, _)| name.clone()),
+            ));
         }
         Ok(expr)
     }
@@ -157,7 +174,9 @@ impl Binder<'_> {
     pub(super) fn order_key(&mut self, key: &ast::Expr) -> Result<Expr> {
         self.level.block.clause = Clause::OrderBy;
         let item = match key {
-            ast::Expr::Column(name) if name.table.is_none() => self.level.block.item(&name.name)?.cloned(),
+            ast::Expr::Column(name) if name.table.is_none() => {
+                self.level.block.item(&name.name)?.cloned()
+            }
             _ => self.item_at(key, Clause::OrderBy)?,
         };
         item.map_or_else(|| self.expression(key, Clause::OrderBy), Ok)
@@ -175,12 +194,14 @@ impl Binder<'_> {
 
     /// FOR UPDATE and FOR SHARE.
     fn lock(&mut self, clauses: &[ast::LockClause], from: &mut Join) -> Result<()> {
-        let block = &self.level.block;
         for clause in clauses {
+            let block = &self.level.block;
             let mut named = Vec::new();
             for name in &clause.tables {
                 let relation = block.relations_named(name.database.as_deref(), &name.name).next();
-                named.push(relation.ok_or_else(|| errors::unresolved_locked_table(&name.name))?.first_slot);
+                named.push(
+                    relation.ok_or_else(|| errors::unresolved_locked_table(&name.name))?.first_slot,
+                );
             }
             let mode = if clause.exclusive { LockMode::Exclusive } else { LockMode::Shared };
             let wait = match clause.wait {
@@ -188,18 +209,20 @@ impl Binder<'_> {
                 ast::LockWait::NoWait => LockWait::NoWait,
                 ast::LockWait::SkipLocked => LockWait::SkipLocked,
             };
-            let mut locked_twice = None;
+            let mut outcome = Ok(());
             from.for_each_source_mut(&mut |source| {
                 if let SourceKind::Table(table) = &mut source.kind
                     && (named.is_empty() || named.contains(&source.slots.start))
                 {
                     self.findings.locks_exclusively |= clause.exclusive;
                     if table.lock.replace(Lock { mode, wait }).is_some() {
-                        locked_twice = Some(errors::table_locked_twice(&source.alias));
+                        outcome = Err(errors::table_locked_twice(&source.alias));
+                    } else if outcome.is_ok() && clause.exclusive {
+                        outcome = self.claim(&table.table, &source.alias, true);
                     }
                 }
             });
-            locked_twice.map_or(Ok(()), Err)?;
+            outcome?;
         }
         Ok(())
     }

@@ -1,10 +1,13 @@
 //! CHECK TABLE, ANALYZE TABLE and their kin.
 
+use std::sync::Arc;
+
+use sinter_catalog::Table;
 use sinter_sql::ast::{Maintenance, TableName};
 use sinter_types::Result;
-use sinter_types::errors::unsupported;
 
 use super::change::FullName;
+use crate::locks::{Mode, Resource, Term};
 use crate::report::Report;
 use crate::session::State;
 
@@ -14,7 +17,7 @@ pub fn maintain(operation: Maintenance, names: &[TableName], state: &State) -> R
         Maintenance::Check => "check",
         Maintenance::Optimize => "optimize",
         Maintenance::Repair => "repair",
-        Maintenance::Checksum => return Err(unsupported("CHECKSUM TABLE")),
+        Maintenance::Checksum => return super::checksum::report(names, state),
     };
     let store = &state.engine.store;
     let mut rows = Vec::new();
@@ -23,13 +26,13 @@ pub fn maintain(operation: Maintenance, names: &[TableName], state: &State) -> R
         let mut report = |kind: &str, text: &str| {
             rows.push(vec![name.to_string().into(), label.into(), kind.into(), text.into()]);
         };
-        match (name.require(&store.catalog()), operation) {
+        match (open(name, state), operation) {
             (Err(error), _) => {
                 report("Error", error.message());
                 report("status", "Operation failed");
             }
             (Ok(table), Maintenance::Check) => {
-                let faults = store.check_table(table, &state.process.interrupt)?;
+                let faults = store.check_table(&table, &state.process.interrupt)?;
                 faults.iter().for_each(|fault| report("Warning", fault));
                 if faults.is_empty() { report("status", "OK") } else { report("error", "Corrupt") }
             }
@@ -44,4 +47,12 @@ pub fn maintain(operation: Maintenance, names: &[TableName], state: &State) -> R
         }
     }
     Ok(Report::of_text(&["Table", "Op", "Msg_type", "Msg_text"], rows))
+}
+
+/// The table, once the statement may read it.
+pub fn open(name: FullName, state: &State) -> Result<Arc<Table>> {
+    state.locks.permit(name.database, name.table, None, false)?;
+    let claim = Resource::table(name.database, name.table).claim(Mode::Read, Term::Statement);
+    state.locks.acquire(&[claim], state.settings().metadata_lock_timeout)?;
+    name.require(&state.engine.store.catalog()).cloned()
 }

@@ -10,6 +10,7 @@
 
 mod alter;
 mod change;
+mod checksum;
 mod column;
 mod coordinator;
 mod data_type;

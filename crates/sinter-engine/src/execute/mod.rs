@@ -18,7 +18,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use sinter_expr::{Env, Host, SessionFact};
+use sinter_expr::{Env, Host, NamedLocks, SessionFact};
 use sinter_store::{Lock, Sorter, Transaction};
 use sinter_types::{DataType, Interrupt, Result, Row, Value};
 
@@ -134,6 +134,10 @@ impl Host for Reader<'_> {
 
     fn set_last_insert_id(&self, id: u64) {
         self.execution.session.set_last_insert_id(id);
+    }
+
+    fn named_locks(&self) -> &dyn NamedLocks {
+        self.execution.session.named_locks()
     }
 
     fn interrupt(&self) -> &Interrupt {

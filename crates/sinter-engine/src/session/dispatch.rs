@@ -81,16 +81,18 @@ impl Session<'_> {
             }
             Statement::Set(items) => self.set(items, request.parameters),
             Statement::Use(database) => self.use_database(database),
-            Statement::Do(expressions) => {
-                expressions.iter().try_for_each(|expr| self.evaluate(expr, request.parameters).map(drop))
-            }
+            Statement::Do(expressions) => expressions
+                .iter()
+                .try_for_each(|expr| self.evaluate(expr, request.parameters).map(drop)),
             Statement::Kill { query_only, id } => self.kill_by_expression(id, *query_only, request),
             Statement::Prepare { name, text } => self.prepare_named(name, text),
             Statement::Deallocate(name) => self.deallocate(name),
             Statement::LoadData(_) => Err(unsupported("LOAD DATA")),
             Statement::Account(_) => Err(unsupported("accounts and privileges")),
-            Statement::LockTables(_) | Statement::UnlockTables => Err(unsupported("LOCK TABLES")),
-            _ => Err(unsupported("FLUSH")),
+            Statement::LockTables(locks) => self.lock_tables(locks),
+            Statement::UnlockTables => self.unlock_tables(),
+            Statement::Flush(flush) => self.flush(flush),
+            _ => Err(sinter_types::errors::internal("this statement has something to report")),
         }
     }
 
@@ -115,7 +117,8 @@ impl Session<'_> {
         }
         let affected_rows = u64::from(!row.is_empty());
         for (name, (value, data_type)) in variables.iter().zip(row) {
-            let (value, data_type) = sinter_expr::as_user_variable(value, &data_type, &self.state.context)?;
+            let (value, data_type) =
+                sinter_expr::as_user_variable(value, &data_type, &self.state.context)?;
             self.state.set_user_variable(name, value, data_type);
         }
         Ok(Outcome { affected_rows, ..Outcome::default() })
@@ -146,7 +149,8 @@ impl Session<'_> {
             return Err(errors::read_only_transaction());
         }
         self.transaction.commit()?;
-        let outcome = ddl::execute(change, sql, &mut self.state)?;
+        let outcome =
+            self.respecting_locks(change, |session| ddl::execute(change, sql, &session.state))?;
         if let ast::Ddl::DropDatabase { name, .. } = change
             && self.state.database.as_ref() == Some(name)
         {
@@ -155,7 +159,12 @@ impl Session<'_> {
         Ok(outcome)
     }
 
-    fn kill_by_expression(&mut self, id: &ast::Expr, query_only: bool, request: &Request) -> Result<()> {
+    fn kill_by_expression(
+        &mut self,
+        id: &ast::Expr,
+        query_only: bool,
+        request: &Request,
+    ) -> Result<()> {
         let (value, data_type) = self.evaluate(id, request.parameters)?;
         let id = convert(&value, &data_type, &DataType::BIGINT_UNSIGNED, &self.state.context)?;
         let id = id.as_int().and_then(|id| u64::try_from(id).ok()).unwrap_or(0);

@@ -1,6 +1,7 @@
 //! One client's conversation: its statements, its transaction and its state.
 
 mod dispatch;
+mod locking;
 mod plan_cache;
 mod prepared;
 mod reply;
@@ -105,7 +106,8 @@ impl<'e> Session<'e> {
         self.state.process.activity.lock().user = login.user;
         self.state.counts_matched_rows = login.found_rows;
         let collation = Collation::from_id(login.collation_id);
-        self.state.variables = Variables::at_login(&self.state.engine.globals, collation, login.ignore_space);
+        self.state.variables =
+            Variables::at_login(&self.state.engine.globals, collation, login.ignore_space);
         login.database.map_or(Ok(()), |name| self.use_database(&name))
     }
 
@@ -178,6 +180,7 @@ impl<'e> Session<'e> {
         }
         let mut reply = Reply::new(sink, more_results);
         let result = self.dispatch(request, &mut reply);
+        self.state.locks.end_statement();
         self.state.process.end_statement();
         let outcome = result.inspect_err(|error| self.record_failure(error))?;
         self.state.previous.row_count = match reply.rows_sent() {
@@ -219,6 +222,7 @@ impl Drop for Session<'_> {
     fn drop(&mut self) {
         // Locks go first: whoever sees the session gone may count on that.
         self.transaction = TransactionState::default();
+        self.state.locks.end_session();
         self.state.engine.processes.remove(&self.state.process);
     }
 }

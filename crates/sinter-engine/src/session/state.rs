@@ -4,11 +4,12 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use sinter_expr::{Env, Host, SessionFact};
+use sinter_expr::{Env, Host, NamedLocks, SessionFact};
 use sinter_sql::{Dialect, ast};
 use sinter_types::errors::internal;
 use sinter_types::{Collation, Context, DataType, DateTime, Interrupt, Result, Value};
 
+use crate::locks::SessionLocks;
 use crate::process::Process;
 use crate::variables::{Settings, Variables};
 use crate::{Engine, VERSION, errors};
@@ -18,6 +19,7 @@ pub struct State<'e> {
     pub process: Arc<Process>,
     pub database: Option<String>,
     pub variables: Variables,
+    pub locks: SessionLocks,
     pub context: Context,
     /// The client asked for matched rows as an UPDATE's count, rather than changed ones.
     pub counts_matched_rows: bool,
@@ -40,11 +42,13 @@ pub struct Previous {
 
 impl<'e> State<'e> {
     pub fn new(engine: &'e Engine, process: Arc<Process>) -> Self {
+        let claimant = Arc::clone(&engine.locks).join(process.id, process.interrupt.clone());
         Self {
             engine,
             process,
             database: None,
             variables: Variables::new(&engine.globals),
+            locks: SessionLocks::new(claimant),
             context: Context::default(),
             counts_matched_rows: false,
             user_variables: RefCell::default(),
@@ -134,6 +138,10 @@ impl Host for State<'_> {
     fn set_last_insert_id(&self, id: u64) {
         self.last_insert_id.set(id);
         self.insert_id_was_set.set(true);
+    }
+
+    fn named_locks(&self) -> &dyn NamedLocks {
+        &self.locks
     }
 
     fn interrupt(&self) -> &Interrupt {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use sinter_catalog::Catalog;
 use sinter_sql::ast::{ExplainFormat, IsolationLevel, Statement};
 use sinter_store::errors::{DEADLOCK, DEFINITION_CHANGED, definition_changed};
 use sinter_store::{Lock, LockMode, LockWait, Transaction};
@@ -23,16 +24,18 @@ type Body<'a, T> = dyn FnMut(&Program, &Execution, &mut dyn Transaction) -> Resu
 impl Session<'_> {
     pub(super) fn select(&mut self, request: &Request, reply: &mut Reply) -> Result<Outcome> {
         let heading = self.heading();
-        self.state.previous.found_rows = self.run_program(request, &mut |program, execution, transaction| {
-            if reply.rows_sent().is_some() {
-                return Err(definition_changed());
-            }
-            let query = program.query()?;
-            let mut send = |row: &mut [_]| reply.row(&query.columns, &heading, row).map(|()| Flow::More);
-            execution.reader(transaction).rows(query, &mut send)?;
-            reply.begin(&query.columns, &heading)?;
-            Ok(execution.rows_found.get().or(reply.rows_sent()).unwrap_or(0))
-        })?;
+        self.state.previous.found_rows =
+            self.run_program(request, &mut |program, execution, transaction| {
+                if reply.rows_sent().is_some() {
+                    return Err(definition_changed());
+                }
+                let query = program.query()?;
+                let mut send =
+                    |row: &mut [_]| reply.row(&query.columns, &heading, row).map(|()| Flow::More);
+                execution.reader(transaction).rows(query, &mut send)?;
+                reply.begin(&query.columns, &heading)?;
+                Ok(execution.rows_found.get().or(reply.rows_sent()).unwrap_or(0))
+            })?;
         Ok(Outcome::default())
     }
 
@@ -44,10 +47,17 @@ impl Session<'_> {
             _ => false,
         };
         self.state.context.strict = self.state.context.sql_mode.is_strict() && !ignore;
-        self.run_program(request, &mut |program, execution, transaction| program.write(execution, transaction))
+        self.run_program(request, &mut |program, execution, transaction| {
+            program.write(execution, transaction)
+        })
     }
 
-    pub(super) fn explain(&mut self, request: Request, analyze: bool, format: Option<ExplainFormat>) -> Result<Report> {
+    pub(super) fn explain(
+        &mut self,
+        request: Request,
+        analyze: bool,
+        format: Option<ExplainFormat>,
+    ) -> Result<Report> {
         let request = Request { is_explained: true, ..request };
         self.run_program(&request, &mut |program, _, _| explain::report(program, analyze, format))
     }
@@ -75,27 +85,63 @@ impl Session<'_> {
     }
 }
 
-fn attempt<T>(state: &State, open: &mut OpenTransaction, request: &Request, body: &mut Body<T>) -> Result<T> {
-    let catalog = open.store.begin_statement(state.settings().lock_timeout);
-    let (values, types) = (request.parameters.values, request.parameters.types);
-    let versions = (catalog.version(), state.variables.generation());
-    let program = match request.cache.and_then(|cache| cache.get(versions, types)) {
-        Some(program) => program,
-        None => {
-            let bound = Bound::new(request.statement, state, &catalog, types)?;
-            let program = Rc::new(bound.plan(state, &*open.store, values, request.is_explained)?);
-            request.cache.inspect(|cache| cache.put(versions, types, &program, state));
-            program
-        }
-    };
-    if open.read_only && program.needs_write_access {
-        return Err(errors::read_only_transaction());
-    }
+fn attempt<T>(
+    state: &State,
+    open: &mut OpenTransaction,
+    request: &Request,
+    body: &mut Body<T>,
+) -> Result<T> {
+    let (program, values) = (claimed_program(state, open, request)?, request.parameters.values);
     open.is_started |= program.uses_tables;
-    let execution = Execution::new(state, values, &program.subqueries, default_lock(open, &program));
+    let execution =
+        Execution::new(state, values, &program.subqueries, default_lock(open, &program));
     let result = body(&program, &execution, &mut *open.store);
     request.cache.inspect(|cache| cache.review(execution.rows_examined.get()));
     result
+}
+
+/// The statement's program, once no other session's lock is in its way. That session may have
+/// renamed or altered a table, so a program from before the claims is good only if nothing changed.
+fn claimed_program(
+    state: &State,
+    open: &mut OpenTransaction,
+    request: &Request,
+) -> Result<Rc<Program>> {
+    let settings = state.settings();
+    loop {
+        let catalog = open.store.begin_statement(settings.lock_timeout);
+        let program = program(state, &*open.store, &catalog, request)?;
+        if open.read_only && program.needs_write_access {
+            return Err(errors::read_only_transaction());
+        }
+        let is_new = state.locks.acquire(&program.claims, settings.metadata_lock_timeout)?;
+        if program.needs_write_access && !open.is_single_statement {
+            open.locks.commit_timeout = Some(settings.metadata_lock_timeout);
+        }
+        if !is_new || catalog.version() == state.engine.store.catalog().version() {
+            return Ok(program);
+        }
+        state.context.warnings.clear();
+    }
+}
+
+fn program(
+    state: &State,
+    transaction: &dyn Transaction,
+    catalog: &Catalog,
+    request: &Request,
+) -> Result<Rc<Program>> {
+    let (values, types) = (request.parameters.values, request.parameters.types);
+    let versions = (catalog.version(), state.variables.generation());
+    // It is binding that holds a statement to the tables that LOCK TABLES named.
+    let cache = request.cache.filter(|_| !state.locks.has_tables());
+    if let Some(program) = cache.and_then(|cache| cache.get(versions, types)) {
+        return Ok(program);
+    }
+    let bound = Bound::new(request.statement, state, catalog, types)?;
+    let program = Rc::new(bound.plan(state, transaction, values, request.is_explained)?);
+    cache.inspect(|cache| cache.put(versions, types, &program, state));
+    Ok(program)
 }
 
 /// As in InnoDB, a write under REPEATABLE READ locks all that it reads, and so does every

@@ -6,6 +6,7 @@ use sinter_types::Result;
 
 use super::{Session, State};
 use crate::errors;
+use crate::locks::TransactionLocks;
 
 #[derive(Default)]
 pub struct TransactionState<'e> {
@@ -17,6 +18,7 @@ pub struct TransactionState<'e> {
 
 pub struct OpenTransaction<'e> {
     pub store: Box<dyn Transaction + 'e>,
+    pub locks: TransactionLocks,
     pub isolation: IsolationLevel,
     pub read_only: bool,
     /// It lasts for one statement: autocommit is on and there was no BEGIN.
@@ -58,6 +60,7 @@ impl<'e> TransactionState<'e> {
             };
             OpenTransaction {
                 store: state.engine.store.begin(store_isolation, state.process.interrupt.clone()),
+                locks: state.locks.for_transaction(),
                 isolation,
                 read_only: self.next_read_only.unwrap_or(settings.read_only),
                 is_single_statement: settings.autocommit,
@@ -73,7 +76,9 @@ impl<'e> TransactionState<'e> {
     }
 
     pub fn commit(&mut self) -> Result<()> {
-        self.take().map_or(Ok(()), |open| open.store.commit())
+        let Some(open) = self.take() else { return Ok(()) };
+        open.locks.admit_commit()?;
+        open.store.commit()
     }
 
     pub fn roll_back(&mut self) {
@@ -132,6 +137,7 @@ impl OpenTransaction<'_> {
 impl Session<'_> {
     pub(super) fn begin(&mut self, read_only: Option<bool>, snapshot: bool) -> Result<()> {
         self.transaction.commit()?;
+        self.state.locks.unlock_tables();
         let open = self.transaction.current(&self.state);
         open.is_single_statement = false;
         open.is_started = true;

@@ -13,6 +13,7 @@ mod definition;
 mod digest;
 mod information;
 mod json;
+mod locks;
 mod missing;
 mod network;
 mod numeric;
@@ -42,6 +43,7 @@ static FAMILIES: &[&[Function]] = &[
     json::build::FUNCTIONS,
     json::query::FUNCTIONS,
     json::search::FUNCTIONS,
+    locks::FUNCTIONS,
     network::FUNCTIONS,
     numeric::FUNCTIONS,
     pattern::FUNCTIONS,

@@ -7,6 +7,7 @@ mod cases;
 mod crash;
 mod indexes;
 mod lifecycle;
+mod locks;
 mod protocol;
 mod schema_changes;
 mod support;
