@@ -1,5 +1,7 @@
 //! The errors of sessions, queries and writes.
 
+pub mod window;
+
 sinter_types::mysql_errors! {
     too_many_connections() = 1040 "08004" "Too many connections";
     database_access_denied(user, host, database) = 1044 "42000" "Access denied for user '{user}'@'{host}' to database '{database}'";
@@ -84,6 +86,7 @@ sinter_types::mysql_errors! {
     misplaced_recursion(name) = 3577 "HY000"
         "In recursive query block of Recursive Common Table Expression '{name}', the recursive \
          table must be referenced only once, and not in any subquery";
+    grouping_of_no_key(number) = 3602 "HY000" "Argument #{number} of GROUPING function is not in GROUP BY";
     recursion_too_deep(rounds) = 3636 "HY000"
         "Recursive query aborted after {rounds} iterations. Try increasing \
          @@cte_max_recursion_depth to a larger value.";

@@ -4,6 +4,8 @@
 //! columns of all its tables and the results of its aggregates. A nested query has a frame of its
 //! own, and gets what it needs of the enclosing one as **arguments** (`ExprKind::Outer`).
 
+mod window;
+
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -13,6 +15,7 @@ use sinter_sql::ast;
 use sinter_store::Lock;
 use sinter_types::{Collation, ResultColumn};
 
+pub use self::window::*;
 use crate::system::SystemTable;
 
 #[derive(Clone, Default)]
@@ -21,6 +24,7 @@ pub struct Select {
     pub from: Join,
     pub grouping: Option<Grouping>,
     pub having: Option<Expr>,
+    pub windows: Vec<Window>,
     pub outputs: Vec<Expr>,
     pub columns: Vec<ResultColumn>,
     pub distinct: bool,
@@ -118,9 +122,18 @@ pub struct Grouping {
     pub keys: Vec<Expr>,
     /// Each with the slot that receives its result.
     pub aggregates: Vec<(Aggregate, usize)>,
+    pub rollup: Option<Rollup>,
 }
 
 #[derive(Clone)]
+pub struct Rollup {
+    /// Where the keys' values start. A total has NULL for those that it sums over.
+    pub first_slot: usize,
+    /// Each GROUPING(): the places of its arguments among the keys, and the slot for its result.
+    pub masks: Vec<(Vec<usize>, usize)>,
+}
+
+#[derive(Clone, PartialEq)]
 pub struct SortKey {
     pub expr: Expr,
     pub descending: bool,
@@ -181,7 +194,8 @@ impl Select {
             grouping.keys.iter_mut().chain(arguments)
         });
         let order = self.order.iter_mut().map(|key| &mut key.expr);
-        grouping.chain(&mut self.having).chain(&mut self.outputs).chain(order)
+        let windows = self.windows.iter_mut().flat_map(Window::expressions_mut);
+        grouping.chain(&mut self.having).chain(windows).chain(&mut self.outputs).chain(order)
     }
 }
 

@@ -53,6 +53,8 @@ pub const MAX_SYNTAX_DEPTH: usize = 400;
 pub const MAX_QUERY_DEPTH: usize = 63;
 /// Tables in one join.
 pub const MAX_JOINED_TABLES: usize = 61;
+/// Windows in one SELECT that are named, or that differ in partitioning or order.
+pub const MAX_WINDOWS: usize = 127;
 /// Placeholders in a prepared statement.
 pub const MAX_PARAMETERS: usize = 65_535;
 /// Bytes of a regular expression. Sinter's own: it bounds the memory that compiling takes.

@@ -146,7 +146,7 @@ fn check_step(step: &Select, width: usize, name: &str) -> Result<()> {
     let is_inner = |member: &Member| matches!(member, Member::Source(source) if is_recursive(source));
     match step.from.sources().into_iter().filter(|source| is_recursive(source)).count() {
         _ if step.outputs.len() != width => Err(errors::different_column_counts()),
-        _ if step.grouping.is_some() => Err(errors::aggregate_in_recursion(name)),
+        _ if step.grouping.is_some() || !step.windows.is_empty() => Err(errors::aggregate_in_recursion(name)),
         _ if step.distinct || step.limit.is_some() || !step.order.is_empty() => Err(unsupported(
             "ORDER BY / LIMIT / SELECT DISTINCT in recursive query block of Common Table Expression",
         )),

@@ -6,28 +6,15 @@ use sinter_types::Result;
 
 use super::level::Block;
 use crate::errors;
-use crate::logical::{Join, Member, Select, Source, SourceKind};
+use crate::logical::{Grouping, Join, Member, Select, Source, SourceKind, Window, window_call_in};
 
 pub fn check(select: &Select, block: &Block) -> Result<()> {
     if let Some(grouping) = &select.grouping {
-        let mut known = Known::new(select, grouping.keys.iter());
-        grouping.aggregates.iter().for_each(|(_, slot)| known.slots[*slot] = true);
-        let order = select.order.iter().filter(|_| !grouping.keys.is_empty());
-        let clauses = [
-            ("SELECT list", select.outputs.iter().collect::<Vec<_>>()),
-            ("HAVING clause", select.having.iter().collect()),
-            ("ORDER BY clause", order.map(|key| &key.expr).collect()),
-        ];
-        for (clause, expressions) in clauses {
-            let Some((number, column)) = known.first_unknown(expressions, block) else { continue };
-            return Err(match grouping.keys.len() {
-                0 => errors::ungrouped_column(number, clause, column),
-                _ => errors::column_not_in_group_by(number, clause, column),
-            });
-        }
+        check_grouped(select, grouping, block)?;
     }
-    if select.distinct && !select.order.is_empty() && select.grouping.as_ref().is_none_or(|grouping| !grouping.keys.is_empty()) {
-        let known = Known { slots: vec![false; select.width], expressions: select.outputs.iter().collect() };
+    let is_one_row = select.grouping.as_ref().is_some_and(|grouping| grouping.keys.is_empty());
+    if select.distinct && !select.order.is_empty() && !is_one_row {
+        let known = Known { expressions: select.outputs.iter().collect(), ..Known::nothing(select) };
         if let Some((number, column)) = known.first_unknown(select.order.iter().map(|key| &key.expr), block) {
             return Err(match column.is_empty() {
                 true => errors::aggregate_not_in_distinct(number),
@@ -38,15 +25,49 @@ pub fn check(select: &Select, block: &Block) -> Result<()> {
     Ok(())
 }
 
+fn check_grouped(select: &Select, grouping: &Grouping, block: &Block) -> Result<()> {
+    let mut known = Known::nothing(select);
+    match &grouping.rollup {
+        None => known.slots = Known::new(select, grouping.keys.iter()).slots,
+        // A total has no key that could settle another column.
+        Some(rollup) => {
+            known.slots[rollup.first_slot..][..grouping.keys.len()].fill(true);
+            rollup.masks.iter().for_each(|(_, slot)| known.slots[*slot] = true);
+        }
+    }
+    known.expressions.extend(&grouping.keys);
+    grouping.aggregates.iter().for_each(|(_, slot)| known.slots[*slot] = true);
+    let require = |clause: &str, expressions: Vec<&Expr>| match known.first_unknown(expressions, block) {
+        None => Ok(()),
+        Some((number, column)) if grouping.keys.is_empty() => Err(errors::ungrouped_column(number, clause, column)),
+        Some((number, column)) => Err(errors::column_not_in_group_by(number, clause, column)),
+    };
+    require("SELECT list", select.outputs.iter().collect())?;
+    require("HAVING clause", select.having.iter().collect())?;
+    let order = select.order.iter().filter(|_| !grouping.keys.is_empty());
+    require("ORDER BY clause", order.map(|key| &key.expr).collect())?;
+    select.windows.iter().try_for_each(|window| {
+        let clause = format!("PARTITION BY or ORDER BY clause of window '{}'", window.name);
+        require(&clause, window.partition.iter().collect())?;
+        require(&clause, window.order.iter().map(|key| &key.expr).collect())
+    })
+}
+
 /// What has a single value once some expressions do.
 struct Known<'a> {
     slots: Vec<bool>,
     expressions: Vec<&'a Expr>,
+    /// Their functions are judged by their operands.
+    windows: &'a [Window],
 }
 
 impl<'a> Known<'a> {
+    fn nothing(select: &'a Select) -> Self {
+        Self { slots: vec![false; select.width], expressions: Vec::new(), windows: &select.windows }
+    }
+
     fn new(select: &'a Select, given: impl Iterator<Item = &'a Expr>) -> Self {
-        let mut known = Self { slots: vec![false; select.width], expressions: given.collect() };
+        let mut known = Self { expressions: given.collect(), windows: &[], ..Self::nothing(select) };
         for expr in &known.expressions {
             if let ExprKind::Column(slot) = expr.kind {
                 known.slots[slot] = true;
@@ -76,7 +97,10 @@ impl<'a> Known<'a> {
         match &expr.kind {
             _ if self.expressions.contains(&expr) => None,
             ExprKind::Call(call) if call.name() == "any_value" => None,
-            ExprKind::Column(slot) => (!self.slots[*slot]).then_some(*slot),
+            ExprKind::Column(slot) => match window_call_in(self.windows, *slot) {
+                Some(call) => call.function.operands().into_iter().find_map(|it| self.unknown_slot(it)),
+                None => (!self.slots[*slot]).then_some(*slot),
+            },
             _ => expr.children().find_map(|child| self.unknown_slot(child)),
         }
     }
@@ -123,6 +147,7 @@ impl<'a> Known<'a> {
                 let given = query.outputs.iter().zip(&*slots).filter(|(_, known)| **known);
                 let mut inner = Known::new(query, given.map(|(output, _)| output));
                 if let Some(grouping) = &query.grouping
+                    && grouping.rollup.is_none()
                     && grouping.keys.iter().all(|key| inner.unknown_slot(key).is_none())
                 {
                     inner.slots.fill(true);

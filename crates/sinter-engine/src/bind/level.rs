@@ -8,7 +8,10 @@ use sinter_expr::{Aggregate, Expr};
 use sinter_sql::ast;
 use sinter_types::{ColumnOrigin, DataType, Result, ResultColumn};
 
+use super::rollup::GroupingCall;
+use super::window::Definition;
 use crate::errors;
+use crate::logical::Window;
 
 /// One query: a SELECT, or the SELECTs of a set operation in turn.
 #[derive(Default)]
@@ -34,6 +37,12 @@ pub struct Block {
     pub group_keys: Vec<Expr>,
     pub aggregates: Vec<(Aggregate, usize)>,
     pub inside_aggregate: bool,
+    pub has_rollup: bool,
+    pub grouping_calls: Vec<GroupingCall>,
+    /// Only a SELECT does, and not inside the arguments of a window function.
+    pub allows_windows: bool,
+    pub named_windows: Vec<Definition>,
+    pub windows: Vec<Window>,
     /// In ON DUPLICATE KEY UPDATE: where the row that was not inserted starts.
     pub inserted_row: Option<usize>,
 }
@@ -69,6 +78,8 @@ pub enum Clause {
     Where,
     GroupBy,
     Having,
+    WindowPartition,
+    WindowOrder,
     OrderBy,
 }
 
@@ -81,12 +92,15 @@ impl Clause {
             Self::Where => "where clause",
             Self::GroupBy => "group statement",
             Self::Having => "having clause",
+            Self::WindowPartition => "window partition by",
+            Self::WindowOrder => "window order by",
             Self::OrderBy => "order clause",
         }
     }
 
     pub fn allows_aggregates(self) -> bool {
-        matches!(self, Self::Select | Self::GroupBy | Self::Having | Self::OrderBy)
+        use Clause::*;
+        matches!(self, Select | GroupBy | Having | WindowPartition | WindowOrder | OrderBy)
     }
 }
 

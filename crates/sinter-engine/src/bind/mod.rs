@@ -11,11 +11,13 @@ mod full_group_by;
 mod hints;
 mod insert;
 mod level;
+mod rollup;
 mod scope;
 mod select;
 mod sets;
 pub mod stored;
 mod subquery;
+mod window;
 
 use std::mem;
 use std::rc::Rc;

@@ -4,7 +4,6 @@ use std::mem;
 
 use sinter_expr::{Aggregate, Coercibility, Expr, ExprKind, Host, Scope, Settings};
 use sinter_sql::ast;
-use sinter_types::errors::unsupported;
 use sinter_types::{DataType, Result, Value};
 
 use super::level::{Block, Clause, Level, Relation, Shape, written};
@@ -26,10 +25,12 @@ impl Scope for Binder<'_> {
             }
             ast::Expr::DefaultOf(name) => self.default_of(name)?,
             ast::Expr::InsertedValue(name) => self.inserted_value(name)?,
-            ast::Expr::Aggregate(call) if call.window.is_none() => self.aggregate(call)?,
-            ast::Expr::Aggregate(_) | ast::Expr::WindowCall(_) => {
-                return Err(unsupported("window functions"));
-            }
+            ast::Expr::Aggregate(call) => match &call.window {
+                Some(window) => self.windowed_aggregate(call, window)?,
+                None => self.aggregate(call)?,
+            },
+            ast::Expr::WindowCall(call) => self.window_call(call)?,
+            ast::Expr::Call(call) if call.name == "grouping" => self.grouping_call(&call.arguments)?,
             _ => return self.subquery_expression(expr),
         }))
     }
@@ -131,7 +132,7 @@ impl Binder<'_> {
     }
 }
 
-fn result_of(aggregate: &Aggregate, slot: usize) -> Expr {
+pub fn result_of(aggregate: &Aggregate, slot: usize) -> Expr {
     let column = Expr::column(slot, aggregate.data_type.clone(), aggregate.nullable);
     Expr { coercibility: aggregate.coercibility, ..column }
 }
@@ -139,8 +140,15 @@ fn result_of(aggregate: &Aggregate, slot: usize) -> Expr {
 impl Block {
     /// What a column name means in the current clause, which may be an item of the select list.
     fn resolve(&self, name: &ast::ColumnName, from_subquery: bool) -> Result<Option<Expr>> {
+        // GROUP BY has its own error for it.
+        let may_name_window = !from_subquery && (self.admits_window() || self.clause == Clause::GroupBy);
         let item = || match name.table {
-            None => self.item(&name.name).map(Option::<&Expr>::cloned),
+            None => match self.item(&name.name)? {
+                Some(item) if self.reads_window(item) && !may_name_window => {
+                    Err(errors::window::misplaced_alias(&name.name))
+                }
+                item => Ok(item.cloned()),
+            },
             Some(_) => Ok(None),
         };
         let column = || Ok(self.find(name)?.map(|slot| self.column(slot)));
@@ -160,6 +168,7 @@ impl Block {
                 Ok(column?.filter(|column| from_subquery || is_selected(column)))
             }
             Clause::GroupBy | Clause::Having | Clause::OrderBy => column_or_item(),
+            Clause::WindowPartition | Clause::WindowOrder => column_or_item(),
             Clause::Select if from_subquery => column_or_item(),
             _ => column(),
         }

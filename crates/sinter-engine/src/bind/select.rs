@@ -6,7 +6,6 @@ use sinter_catalog::Visibility;
 use sinter_expr::{Expr, ExprKind};
 use sinter_sql::ast::{self, Literal, QueryBody};
 use sinter_store::{Lock, LockMode, LockWait};
-use sinter_types::errors::unsupported;
 use sinter_types::limits::MAX_RESULT_COLUMNS;
 use sinter_types::{Result, ResultColumn, SqlMode};
 
@@ -42,12 +41,11 @@ impl Binder<'_> {
     }
 
     fn select(&mut self, select: &ast::Select, tail: Tail) -> Result<Select> {
-        if select.rollup {
-            return Err(unsupported("WITH ROLLUP"));
-        }
+        self.level.block.has_rollup = select.rollup;
         let mut from = self.from(&select.from)?;
         from.keeps_order |= select.straight_join;
         self.lock(tail.locks, &mut from)?;
+        self.named_windows(&select.windows)?;
         self.select_list(&select.items)?;
         if let Some(condition) = &select.filter {
             self.filter(condition, Clause::Where, &mut from)?;
@@ -74,6 +72,9 @@ impl Binder<'_> {
             select.order.push(SortKey { expr, descending: item.descending });
         }
         let block = &mut self.level.block;
+        select.windows = mem::take(&mut block.windows);
+        select.windows.retain(|window| !window.calls.is_empty());
+        let rollup = block.has_rollup.then(|| block.roll_up(&mut select)).transpose()?;
         for (name, expr) in mem::take(&mut block.items) {
             let origin = match expr.kind {
                 ExprKind::Column(slot) => block.origin(slot),
@@ -93,7 +94,7 @@ impl Binder<'_> {
         if is_grouped {
             let (keys, aggregates) =
                 (mem::take(&mut block.group_keys), mem::take(&mut block.aggregates));
-            select.grouping = Some(Grouping { keys, aggregates });
+            select.grouping = Some(Grouping { keys, aggregates, rollup });
         }
         (select.limit, select.width) = (tail.limit, block.width);
         if self.session.context.sql_mode.contains(SqlMode::ONLY_FULL_GROUP_BY) {
@@ -162,7 +163,7 @@ impl Binder<'_> {
             None => self.expression(key, Clause::GroupBy)?,
         };
         let block = &self.level.block;
-        if block.reads_aggregate(&expr) {
+        if block.reads_aggregate(&expr) || block.reads_window(&expr) || block.reads_grouping(&expr) {
             let item = block.items.iter().find(|(_, item)| *item == expr);
             return Err(errors::cannot_group_on(
                 item.map_or_else(|| key.to_string(), |(name, _)| name.clone()),

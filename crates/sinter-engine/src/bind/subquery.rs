@@ -165,7 +165,12 @@ impl Binder<'_> {
         let test = ast::Expr::Compare { operator, left: row(0..width), right: row(width..2 * width) };
         let values = operands.iter().chain(&select.outputs).enumerate();
         let frame = values.map(|(slot, like)| like.stand_in(ExprKind::Column(slot))).collect();
-        sinter_expr::bind(&test, &mut Placeholders { frame, settings: self.settings() })
+        self.combine_bound(&test, frame)
+    }
+
+    /// Binds a made-up expression, whose parameters stand for `operands`.
+    pub(super) fn combine_bound(&self, expr: &ast::Expr, operands: Vec<Expr>) -> Result<Expr> {
+        sinter_expr::bind(expr, &mut Placeholders { frame: operands, settings: self.settings() })
     }
 
     fn register(

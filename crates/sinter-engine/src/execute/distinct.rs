@@ -47,7 +47,7 @@ impl Runner<'_> {
             return Ok(flow);
         }
         drop(seen);
-        let (mut by_key, mut by_arrival) = (overflow.finish()?, execution.sorter());
+        let (mut by_key, mut by_arrival) = (execution.sorted(overflow)?, execution.sorter());
         let mut last_key = LastKey::default();
         while let Some((key, saved)) = by_key.next_record()? {
             if last_key.changes_to(key) {
@@ -55,7 +55,7 @@ impl Runner<'_> {
                 by_arrival.push(arrival, row)?;
             }
         }
-        self.emit_sorted(by_arrival.finish()?, carried, false, frame, emit)
+        self.emit_sorted(execution.sorted(by_arrival)?, carried, false, frame, emit)
     }
 
     pub fn compare_sets(&self, sets: &SetComparison, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
@@ -70,7 +70,7 @@ impl Runner<'_> {
                 sorter.push(&key, &saved).map(|()| Flow::More)
             })?;
         }
-        let (mut sorted, mut last_key) = (sorter.finish()?, LastKey::default());
+        let (mut sorted, mut last_key) = (self.reader.execution.sorted(sorter)?, LastKey::default());
         let (mut on_left, mut on_right) = (0_u64, 0_u64);
         while let Some((key, saved)) = sorted.next_record()? {
             if last_key.changes_to(key) {

@@ -14,7 +14,7 @@ use sinter_store::{Sorted, Sorter};
 use sinter_types::{Result, Value};
 
 use super::distinct::ENTRY_BYTES;
-use super::record::{restore, save, write_match_key};
+use super::record::{LENGTH_BYTES, fields, restore, save, write_field, write_match_key};
 use super::run::until_enough;
 use super::{Emit, Execution, Flow, Runner};
 use crate::plan::HashLookup;
@@ -50,7 +50,7 @@ impl<'a> HashTableBuilder<'a> {
         if let Some(sorter) = &mut self.spill {
             return sorter.push(key, row);
         }
-        self.bytes += size_of::<usize>() + row.len();
+        self.bytes += LENGTH_BYTES + row.len();
         match self.rows.get_mut(key) {
             Some(rows) => write_field(row, rows),
             None => {
@@ -69,8 +69,7 @@ impl<'a> HashTableBuilder<'a> {
 
     pub fn finish(self) -> Result<HashTable> {
         let Some(sorter) = self.spill else { return Ok(HashTable::Memory(self.rows)) };
-        let directory = self.execution.session.engine.store.scratch_directory();
-        write_blocks(sorter.finish()?, tempfile::tempfile_in(directory).map_err(storage)?)
+        write_blocks(sorter.finish()?, self.execution.scratch_file()?)
     }
 }
 
@@ -114,20 +113,6 @@ impl HashTable {
             until_enough(records.filter(|(found, _)| *found == key), |(_, row)| visit(row))
         })
     }
-}
-
-fn write_field(field: &[u8], out: &mut Vec<u8>) {
-    out.extend(field.len().to_le_bytes());
-    out.extend(field);
-}
-
-fn fields(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
-        let (length, rest) = bytes.split_first_chunk()?;
-        let field;
-        (field, bytes) = rest.split_at_checked(usize::from_le_bytes(*length))?;
-        Some(field)
-    })
 }
 
 impl Runner<'_> {

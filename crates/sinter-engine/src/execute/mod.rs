@@ -4,27 +4,32 @@
 //! row goes from the store to the client without being kept, and a full LIMIT stops the scan.
 //! Operators that must keep rows spill to disk past the session's `sinter_work_memory`.
 
+mod aggregation;
 mod distinct;
 mod group;
 mod hash_table;
 mod read;
 mod record;
 mod recursion;
+mod rollup;
 mod run;
 mod sort;
 mod subquery;
+mod window;
 
 use std::cell::{Cell, RefCell};
+use std::fs::File;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 use sinter_expr::{Env, Host, NamedLocks, SessionFact};
-use sinter_store::{Lock, Sorter, Transaction};
+use sinter_store::errors::storage;
+use sinter_store::{Lock, Sorted, Sorter, Transaction};
 use sinter_types::{DataType, Interrupt, Result, Row, Value};
 
 use self::hash_table::HashTable;
 use self::run::Runner;
-pub use self::run::Window;
+pub use self::run::Slice;
 use crate::errors;
 use crate::logical::Subquery;
 use crate::plan::Query;
@@ -94,6 +99,14 @@ impl<'a> Execution<'a> {
 
     fn sorter(&self) -> Sorter {
         Sorter::new(self.session.engine.store.scratch_directory(), self.memory_bytes())
+    }
+
+    fn sorted(&self, sorter: Sorter) -> Result<Sorted> {
+        sorter.finish()
+    }
+
+    fn scratch_file(&self) -> Result<File> {
+        tempfile::tempfile_in(self.session.engine.store.scratch_directory()).map_err(storage)
     }
 }
 

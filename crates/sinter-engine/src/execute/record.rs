@@ -61,3 +61,20 @@ pub fn restore<'a>(slots: &[usize], mut saved: &'a [u8], frame: &mut [Value]) ->
     }
     Ok(saved)
 }
+
+/// A field is its length, in this many bytes, and then its own bytes.
+pub const LENGTH_BYTES: usize = size_of::<usize>();
+
+pub fn write_field(field: &[u8], out: &mut Vec<u8>) {
+    out.extend(field.len().to_le_bytes());
+    out.extend(field);
+}
+
+pub fn fields(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let (length, rest) = bytes.split_first_chunk()?;
+        let field;
+        (field, bytes) = rest.split_at_checked(usize::from_le_bytes(*length))?;
+        Some(field)
+    })
+}

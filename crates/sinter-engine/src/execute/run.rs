@@ -18,12 +18,12 @@ pub struct Runner<'a> {
 
 /// The rows that a LIMIT lets through.
 #[derive(Clone, Copy)]
-pub struct Window {
+pub struct Slice {
     pub offset: u64,
     pub count: u64,
 }
 
-impl Window {
+impl Slice {
     pub fn of(limit: Limit, env: &Env) -> Result<Self> {
         let value = |count| match count {
             RowCount::Literal(count) => Ok(count),
@@ -81,6 +81,7 @@ impl Runner<'_> {
                 if passes { emit(frame) } else { Ok(Flow::More) }
             }),
             Operator::Group(group) => self.group(group, frame, emit),
+            Operator::Window(pass) => self.window(pass, frame, emit),
             Operator::Project { input, expressions, first_slot } => {
                 self.run(input, frame, &mut |frame| {
                     let (sources, outputs) = frame.split_at_mut(*first_slot);
@@ -95,7 +96,7 @@ impl Runner<'_> {
             }
             Operator::Sort(sort) => self.sort(sort, frame, emit),
             Operator::Limit { input, limit, counts_all_rows } => {
-                self.limit(input, Window::of(*limit, &self.env)?, *counts_all_rows, frame, emit)
+                self.limit(input, Slice::of(*limit, &self.env)?, *counts_all_rows, frame, emit)
             }
         }
     }
@@ -146,21 +147,21 @@ impl Runner<'_> {
     fn limit(
         &self,
         input: &Operator,
-        window: Window,
+        slice: Slice,
         counts_all_rows: bool,
         frame: &mut [Value],
         emit: &mut Emit,
     ) -> Result<Flow> {
         let (mut seen, mut flow) = (0, Flow::More);
-        if window.count == 0 && !counts_all_rows {
+        if slice.count == 0 && !counts_all_rows {
             return Ok(flow);
         }
         self.run(input, frame, &mut |frame| {
-            if (window.offset..window.end()).contains(&seen) {
+            if (slice.offset..slice.end()).contains(&seen) {
                 flow = emit(frame)?;
             }
             seen += 1;
-            Ok(if seen >= window.end() && !counts_all_rows { Flow::Enough } else { flow })
+            Ok(if seen >= slice.end() && !counts_all_rows { Flow::Enough } else { flow })
         })?;
         if counts_all_rows {
             self.reader.execution.rows_found.set(Some(seen));

@@ -6,14 +6,14 @@ use sinter_store::{Sorted, Sorter};
 use sinter_types::{Result, Value};
 
 use super::record::{restore, save, write_key_part};
-use super::{Emit, Flow, Runner, Window};
+use super::{Emit, Flow, Runner, Slice};
 use crate::plan::Sort;
 
 impl Runner<'_> {
     pub fn sort(&self, sort: &Sort, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
         let execution = self.reader.execution;
-        let window = sort.limit.map(|limit| Window::of(limit, &self.env)).transpose()?;
-        let mut best = window.map(|window| Best::new(window.end()));
+        let slice = sort.limit.map(|limit| Slice::of(limit, &self.env)).transpose()?;
+        let mut best = slice.map(|slice| Best::new(slice.end()));
         let mut sorter = execution.sorter();
         let (mut key, mut saved) = (Vec::new(), Vec::new());
         self.run(&sort.input, frame, &mut |frame| {
@@ -36,7 +36,7 @@ impl Runner<'_> {
             Ok(Flow::More)
         })?;
         best.map_or(Ok(()), |best| best.drain_into(&mut sorter))?;
-        self.emit_sorted(sorter.finish()?, &sort.carried, sort.unique, frame, emit)
+        self.emit_sorted(execution.sorted(sorter)?, &sort.carried, sort.unique, frame, emit)
     }
 
     /// Emits saved rows in order; if `unique`, only the first of each key.

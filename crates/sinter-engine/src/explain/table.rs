@@ -98,7 +98,7 @@ impl Lines {
             Operator::HashLookup(_) => "Using join buffer (hash join)",
             Operator::Group(group) if !group.is_presorted => "Using temporary",
             Operator::Distinct { .. } | Operator::Compare(_) => "Using temporary",
-            Operator::Sort(_) => "Using filesort",
+            Operator::Sort(_) | Operator::Window(_) => "Using filesort",
             _ => return,
         };
         if let Some(line) = self.lines.get_mut(first).filter(|line| !line.extra.contains(&remark)) {

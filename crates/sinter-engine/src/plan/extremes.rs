@@ -30,7 +30,7 @@ impl Planner<'_> {
                 let limit = Limit { count: RowCount::Literal(1), offset: None };
                 Operator::Group(Box::new(Group {
                     input: Operator::Limit { input: Box::new(read), limit, counts_all_rows: false },
-                    grouping: Grouping { keys: Vec::new(), aggregates: vec![(aggregate.clone(), *result_slot)] },
+                    grouping: Grouping { aggregates: vec![(aggregate.clone(), *result_slot)], ..Grouping::default() },
                     carried: Vec::new(),
                     argument_slots: vec![slot],
                     is_presorted: true,

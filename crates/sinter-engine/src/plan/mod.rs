@@ -13,6 +13,7 @@ mod rewrite;
 mod select;
 mod source;
 mod span;
+mod window;
 
 use sinter_expr::Env;
 use sinter_store::{Store, Transaction};

@@ -11,7 +11,7 @@ use sinter_types::ResultColumn;
 
 use super::ranges::KeyColumn;
 use super::restriction::Restriction;
-use crate::logical::{Grouping, Side, SortKey};
+use crate::logical::{Grouping, Side, SortKey, Window};
 use crate::system::SystemTable;
 
 pub struct Query {
@@ -50,6 +50,7 @@ pub enum Operator {
 
     Filter { input: Box<Operator>, condition: Expr },
     Group(Box<Group>),
+    Window(Box<WindowPass>),
     Project { input: Box<Operator>, expressions: Vec<Expr>, first_slot: usize },
     Distinct { input: Box<Operator>, keys: Vec<Expr>, carried: Vec<usize> },
     Sort(Box<Sort>),
@@ -140,6 +141,18 @@ pub struct Group {
     pub is_presorted: bool,
 }
 
+/// Sorts the rows as one window wants them, and fills the slots of its calls.
+pub struct WindowPass {
+    pub input: Operator,
+    pub window: Window,
+    /// Operands of the calls, each with the slot in which they find it.
+    pub computed: Vec<(Expr, usize)>,
+    /// The slots that the calls read.
+    pub argument_slots: Vec<usize>,
+    /// The other slots that later operators read.
+    pub carried: Vec<usize>,
+}
+
 pub struct Sort {
     pub input: Operator,
     pub keys: Vec<SortKey>,
@@ -166,6 +179,7 @@ impl Operator {
             Self::Append(inputs) => inputs.iter().collect(),
             Self::Compare(sets) => vec![&sets.left, &sets.right],
             Self::Group(group) => vec![&group.input],
+            Self::Window(pass) => vec![&pass.input],
             Self::Sort(sort) => vec![&sort.input],
             Self::Optional { input, .. } | Self::Filter { input, .. } | Self::Project { input, .. } | Self::Distinct { input, .. } | Self::Limit { input, .. } => vec![input],
         }

@@ -72,6 +72,7 @@ impl Merger {
         let sources = query.from.sources();
         query.grouping.is_none()
             && query.having.is_none()
+            && query.windows.is_empty()
             && !query.distinct
             && query.limit.is_none()
             && query.order.is_empty()

@@ -7,8 +7,8 @@ use sinter_sql::ast::Limit;
 use sinter_types::Result;
 
 use super::access::Goal;
-use super::{Estimate, Group, Operator, Planner, Query, Sort, rewrite};
-use crate::execute::{Window, check_stack};
+use super::{Estimate, Group, Operator, Planner, Query, Sort, rewrite, window};
+use crate::execute::{Slice, check_stack};
 use crate::logical::{Grouping, Select, SortKey, for_each_slot};
 
 /// The share of rows guessed to start a new group.
@@ -22,6 +22,9 @@ impl Planner<'_> {
         let limit = select.limit.filter(|_| !select.counts_all_rows);
         let (mut root, mut estimate) = self.rows_and_groups(&mut select, limit)?;
         root = root.filtered(select.having.take().into_iter().collect());
+        if !select.windows.is_empty() {
+            root = window::add_windows(root, &mut select);
+        }
 
         let outputs = select.width..select.width + select.outputs.len();
         root = project_and_sort(root, &mut select, limit);
@@ -42,7 +45,7 @@ impl Planner<'_> {
         let from = mem::take(&mut select.from);
 
         let Some(grouping) = select.grouping.take() else {
-            let order = column_order(&select.order);
+            let order = column_order(&select.order).filter(|_| select.windows.is_empty());
             let stops_early = order.is_some() && select.having.is_none() && !select.distinct;
             let limit = limit.filter(|_| stops_early).and_then(|limit| self.rows_wanted(limit));
             let is_wanted = order.is_some();
@@ -65,19 +68,32 @@ impl Planner<'_> {
         let is_wanted = order.is_some();
         let joined = self.join(from, &needed, &Goal { order: order.unwrap_or_default(), limit: None })?;
         let is_presorted = is_wanted && joined.is_ordered;
-        if is_presorted && serves_order_by == Some(true) {
+        if is_presorted && serves_order_by == Some(true) && select.windows.is_empty() {
             select.order.clear();
         }
         let share = if grouping.keys.is_empty() { 0.0 } else { SHARE_DISTINCT };
         let estimate = Estimate { rows: (joined.estimate.rows * share).max(1.0), ..joined.estimate };
         let argument_slots = slots_of(grouping.aggregates.iter().flat_map(|(call, _)| call.expressions()));
-        let group = Group { input: joined.operator, grouping, carried, argument_slots, is_presorted };
+        let mut group = Group { input: joined.operator, grouping, carried, argument_slots, is_presorted };
+        if group.grouping.rollup.is_some() && !is_presorted {
+            group = presorted(group);
+        }
         Ok((Operator::Group(Box::new(group)), estimate))
     }
 
     fn rows_wanted(&self, limit: Limit) -> Option<f64> {
-        Window::of(limit, &self.env).ok().map(|window| window.end() as f64)
+        Slice::of(limit, &self.env).ok().map(|slice| slice.end() as f64)
     }
+}
+
+fn presorted(group: Group) -> Group {
+    let keys = &group.grouping.keys;
+    let mut carried = [&slots_of(keys)[..], &group.carried, &group.argument_slots].concat();
+    carried.sort_unstable();
+    carried.dedup();
+    let keys = keys.iter().map(|key| SortKey { expr: key.clone(), descending: false }).collect();
+    let sort = Sort { input: group.input, keys, carried, unique: false, limit: None };
+    Group { input: Operator::Sort(Box::new(sort)), is_presorted: true, ..group }
 }
 
 /// The select list, DISTINCT and ORDER BY.
@@ -122,7 +138,7 @@ fn project_and_sort(input: Operator, select: &mut Select, limit: Option<Limit>) 
     sort(root, keys, outputs, false)
 }
 
-fn slots_of<'a>(expressions: impl IntoIterator<Item = &'a Expr>) -> Vec<usize> {
+pub fn slots_of<'a>(expressions: impl IntoIterator<Item = &'a Expr>) -> Vec<usize> {
     let mut slots = Vec::new();
     expressions.into_iter().for_each(|expr| for_each_slot(expr, &mut |slot| slots.push(slot)));
     slots.sort_unstable();
@@ -139,6 +155,10 @@ fn column_order(keys: &[SortKey]) -> Option<SlotOrder> {
 
 /// An order that brings each group's rows together, and whether it is also `order_by`.
 fn group_order(grouping: &Grouping, order_by: &[SortKey]) -> Option<(SlotOrder, bool)> {
+    if grouping.rollup.is_some() {
+        let order = grouping.keys.iter().map(|key| Some((slot_of(key)?, Some(false))));
+        return Some((order.collect::<Option<_>>()?, false));
+    }
     let serves_order_by = order_by.iter().all(|key| grouping.keys.contains(&key.expr));
     let mut order = if serves_order_by { column_order(order_by)? } else { Vec::new() };
     for key in &grouping.keys {

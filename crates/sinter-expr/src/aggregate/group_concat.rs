@@ -23,10 +23,17 @@ pub(super) struct GroupConcat {
     max_bytes: usize,
 }
 
-/// The rows so far, each as its sort key and its text.
-#[derive(Debug, Default)]
+/// One row: its sort key and its text.
+type Piece = (Vec<u8>, Vec<u8>);
+
+fn piece_bytes((sort_key, text): &Piece) -> usize {
+    size_of::<Piece>() + sort_key.len() + text.len()
+}
+
+#[derive(Clone, Debug, Default)]
 pub(super) struct Pieces {
-    rows: Vec<(Vec<u8>, Vec<u8>)>,
+    rows: Vec<Piece>,
+    pub memory_bytes: usize,
     /// Their length, with a separator after each.
     bytes: usize,
     /// How many rows the last pruning kept.
@@ -96,7 +103,9 @@ impl GroupConcat {
             text.extend_from_slice(string.as_bytes().unwrap_or_default());
         }
         pieces.bytes += text.len() + self.separator.len();
-        pieces.rows.push((sort_key, text));
+        let piece = (sort_key, text);
+        pieces.memory_bytes += piece_bytes(&piece);
+        pieces.rows.push(piece);
         if pieces.bytes / 2 > self.max_bytes && pieces.rows.len() > 2 * pieces.kept {
             self.prune(pieces);
         }
@@ -113,6 +122,7 @@ impl GroupConcat {
             has_room
         });
         pieces.kept = pieces.rows.len();
+        pieces.memory_bytes = pieces.rows.iter().map(piece_bytes).sum();
     }
 
     pub fn finish(

@@ -3,6 +3,8 @@
 mod group_concat;
 mod state;
 
+use std::borrow::Cow;
+
 use foldhash::HashSet;
 use sinter_sql::ast::{self, AggregateFunction};
 use sinter_types::{Collation, DataType, Result, Value, key};
@@ -31,11 +33,29 @@ pub struct Aggregate {
 }
 
 /// What an aggregate has gathered from one group so far.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Accumulator {
     state: State,
     /// Under DISTINCT, the keys of the arguments that were counted.
-    seen: Option<Box<HashSet<Box<[u8]>>>>,
+    seen: Option<Box<Seen>>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Seen {
+    keys: HashSet<Box<[u8]>>,
+    bytes: usize,
+}
+
+/// What a set spends on an entry, beside its key.
+const ENTRY_BYTES: usize = 48;
+
+type Arguments<'a> = smallvec::SmallVec<[Cow<'a, Value>; 2]>;
+
+impl Accumulator {
+    /// The memory that it holds beyond its own size.
+    pub fn heap_bytes(&self) -> usize {
+        self.state.heap_bytes() + self.seen.as_ref().map_or(0, |seen| seen.bytes)
+    }
 }
 
 impl Aggregate {
@@ -128,6 +148,26 @@ impl Aggregate {
         self.arguments.first().filter(|_| is_extreme).map(|operand| (operand, is_max))
     }
 
+    pub fn is_distinct(&self) -> bool {
+        self.distinct
+    }
+
+    /// Whether an accumulator may come to hold much memory.
+    #[inline]
+    pub fn can_grow(&self) -> bool {
+        self.distinct || matches!(self.data_type, DataType::String { .. } | DataType::Json)
+    }
+
+    pub fn can_merge(&self) -> bool {
+        use AggregateFunction::*;
+        !self.distinct && !matches!(self.function, GroupConcat | JsonArrayAgg | JsonObjectAgg)
+    }
+
+    /// Adds to an accumulator the rows of a later one.
+    pub fn merge(&self, accumulator: &mut Accumulator, later: &Accumulator) -> Result<()> {
+        accumulator.state.merge(self, &later.state)
+    }
+
     pub fn start(&self) -> Accumulator {
         Accumulator { state: State::new(self), seen: self.distinct.then(Box::default) }
     }
@@ -148,9 +188,8 @@ impl Aggregate {
     }
 
     fn add_all(&self, accumulator: &mut Accumulator, row: &[Value], env: &Env) -> Result<()> {
-        let values = self.arguments.iter().map(|argument| argument.eval(row, env));
-        let values = values.collect::<Result<smallvec::SmallVec<[_; 2]>>>()?;
-        if let State::JsonArray(_) | State::JsonObject(_) = accumulator.state {
+        let values = self.evaluate(row, env)?;
+        if let State::JsonArray { .. } | State::JsonObject { .. } = accumulator.state {
             return accumulator.state.add_json(&values);
         }
         if values.iter().any(|value| value.is_null()) {
@@ -158,12 +197,12 @@ impl Aggregate {
         }
         if let Some(seen) = &mut accumulator.seen {
             let mut identity = Vec::new();
-            for (value, argument) in values.iter().zip(&self.arguments) {
-                key::encode(value, argument.data_type.collation(), false, &mut identity);
-            }
-            if !seen.insert(identity.into()) {
+            self.write_identity(&values, &mut identity);
+            let bytes = identity.len() + ENTRY_BYTES;
+            if !seen.keys.insert(identity.into()) {
                 return Ok(());
             }
+            seen.bytes += bytes;
         }
         match (&mut accumulator.state, &self.concatenation, values.first()) {
             (State::Pieces(pieces), Some(concatenation), _) => {
@@ -171,6 +210,31 @@ impl Aggregate {
             }
             (state, _, Some(value)) => state.add(self, value),
             _ => Ok(()),
+        }
+    }
+
+    /// Whether DISTINCT would let the row in, as far as the accumulator knows. If so, appends to
+    /// `identity` bytes that the row shares with its duplicates.
+    pub fn is_new(&self, accumulator: &Accumulator, row: &[Value], env: &Env, identity: &mut Vec<u8>) -> Result<bool> {
+        let Some(seen) = &accumulator.seen else { return Ok(true) };
+        let (values, start) = (self.evaluate(row, env)?, identity.len());
+        self.write_identity(&values, identity);
+        Ok(!values.iter().any(|value| value.is_null()) && !seen.keys.contains(&identity[start..]))
+    }
+
+    /// Adds a row that is no duplicate. From here on, finding duplicates is up to the caller.
+    pub fn add_new(&self, accumulator: &mut Accumulator, row: &[Value], env: &Env) -> Result<()> {
+        accumulator.seen = None;
+        self.add(accumulator, row, env)
+    }
+
+    fn evaluate<'a>(&'a self, row: &'a [Value], env: &Env<'a>) -> Result<Arguments<'a>> {
+        self.arguments.iter().map(|argument| argument.eval(row, env)).collect()
+    }
+
+    fn write_identity(&self, values: &[Cow<Value>], out: &mut Vec<u8>) {
+        for (value, argument) in values.iter().zip(&self.arguments) {
+            key::encode(value, argument.data_type.collation(), false, out);
         }
     }
 

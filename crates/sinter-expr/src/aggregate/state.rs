@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 use sinter_sql::ast::AggregateFunction;
 use sinter_types::errors::internal;
@@ -12,7 +13,7 @@ use super::group_concat::Pieces;
 use crate::arithmetic::{divide, overflow};
 use crate::{bits, errors};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum State {
     Count(u64),
     /// SUM and AVG. An `i128` holds the sum of more 64-bit integers than a scan can produce.
@@ -29,8 +30,8 @@ pub(super) enum State {
         squares: f64,
     },
     Pieces(Box<Pieces>),
-    JsonArray(Vec<Json>),
-    JsonObject(Vec<(String, Json)>),
+    JsonArray { elements: Vec<Json>, bytes: usize },
+    JsonObject { members: BTreeMap<String, Json>, bytes: usize },
 }
 
 impl State {
@@ -45,14 +46,23 @@ impl State {
                 Self::Variance { count: 0, mean: 0.0, squares: 0.0 }
             }
             GroupConcat => Self::Pieces(Box::default()),
-            JsonArrayAgg => Self::JsonArray(Vec::new()),
-            JsonObjectAgg => Self::JsonObject(Vec::new()),
+            JsonArrayAgg => Self::JsonArray { elements: Vec::new(), bytes: 0 },
+            JsonObjectAgg => Self::JsonObject { members: BTreeMap::new(), bytes: 0 },
         }
     }
 
     /// Whether [`State::add`] is all that it needs.
     pub fn takes_one_value(&self) -> bool {
-        !matches!(self, Self::Pieces(_) | Self::JsonArray(_) | Self::JsonObject(_))
+        !matches!(self, Self::Pieces(_) | Self::JsonArray { .. } | Self::JsonObject { .. })
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Extreme(value) | Self::Bits(value) if !value.is_null() => value.memory_bytes(),
+            Self::Pieces(pieces) => pieces.memory_bytes,
+            Self::JsonArray { bytes, .. } | Self::JsonObject { bytes, .. } => *bytes,
+            _ => 0,
+        }
     }
 
     /// Takes in a value that is not NULL.
@@ -96,6 +106,30 @@ impl State {
         Ok(())
     }
 
+    pub fn merge(&mut self, aggregate: &Aggregate, later: &Self) -> Result<()> {
+        match (&mut *self, later) {
+            (_, Self::Sum { count: 0, .. } | Self::Variance { count: 0, .. }) => {}
+            (_, Self::Extreme(Value::Null) | Self::Bits(Value::Null)) => {}
+            (_, Self::Extreme(value) | Self::Bits(value)) => self.add(aggregate, value)?,
+            (Self::Count(count), Self::Count(more)) => *count += more,
+            (Self::Sum { count, .. }, Self::Sum { total, count: more }) => {
+                *count += more - 1;
+                self.add(aggregate, total)?;
+            }
+            (
+                Self::Variance { count, mean, squares },
+                Self::Variance { count: more, mean: later_mean, squares: later_squares },
+            ) => {
+                let (deviation, share) = (later_mean - *mean, *more as f64 / (*count + more) as f64);
+                *squares += later_squares + deviation * (deviation * *count as f64 * share);
+                *mean += deviation * share;
+                *count += more;
+            }
+            _ => return Err(internal("these aggregates do not merge")),
+        }
+        Ok(())
+    }
+
     /// JSON aggregates keep NULLs.
     pub fn add_json(&mut self, values: &[Cow<Value>]) -> Result<()> {
         let json = match values.last().map(Cow::as_ref) {
@@ -103,8 +137,15 @@ impl State {
             _ => Json::Null,
         };
         match (self, values.first().and_then(|name| name.as_text())) {
-            (Self::JsonArray(elements), _) => elements.push(json),
-            (Self::JsonObject(members), Some(name)) => members.push((name.to_owned(), json)),
+            (Self::JsonArray { elements, bytes }, _) => {
+                *bytes += size_of::<Json>() + json.approximate_bytes();
+                elements.push(json);
+            }
+            (Self::JsonObject { members, bytes }, Some(name)) => {
+                let size = |json: &Json| size_of::<(String, Json)>() + name.len() + json.approximate_bytes();
+                *bytes += size(&json);
+                *bytes -= members.insert(name.to_owned(), json).as_ref().map_or(0, size);
+            }
             _ => return Err(errors::null_member_name()),
         }
         Ok(())
@@ -127,13 +168,13 @@ impl State {
             Self::Bits(Value::Int(bits)) => (bits as u64).into(),
             Self::Bits(bytes) => bytes,
             Self::Variance { count, squares, .. } => finish_variance(aggregate, count, squares)?,
-            Self::JsonArray(elements) if !elements.is_empty() => {
+            Self::JsonArray { elements, .. } if !elements.is_empty() => {
                 Json::Array(elements).within_depth_limit()?.into()
             }
-            Self::JsonObject(members) if !members.is_empty() => {
+            Self::JsonObject { members, .. } if !members.is_empty() => {
                 Json::Object(members.into_iter().collect()).within_depth_limit()?.into()
             }
-            Self::JsonArray(_) | Self::JsonObject(_) | Self::Pieces(_) => Value::Null,
+            Self::JsonArray { .. } | Self::JsonObject { .. } | Self::Pieces(_) => Value::Null,
         })
     }
 }

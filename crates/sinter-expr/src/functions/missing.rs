@@ -11,7 +11,6 @@ const NAMES: &[&str] = &[
     "format_pico_time",
     "geomcollection",
     "geometrycollection",
-    "grouping",
     "gtid_subset",
     "gtid_subtract",
     "icu_version",
