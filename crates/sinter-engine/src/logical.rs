@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use sinter_catalog::Table;
-use sinter_expr::{Aggregate, Comparison, Expr, ExprKind};
+use sinter_expr::{Aggregate, Comparison, Expr, ExprKind, JsonTable};
 use sinter_sql::ast;
 use sinter_store::Lock;
 use sinter_types::{Collation, ResultColumn};
@@ -73,10 +73,17 @@ pub struct Source {
 pub enum SourceKind {
     Table(TableSource),
     System(&'static SystemTable),
-    Derived { query: Box<Select>, arguments: Vec<Expr> },
+    Derived {
+        query: Box<Select>,
+        arguments: Vec<Expr>,
+    },
     Values(Vec<Vec<Expr>>),
+    Json(Box<JsonTable>),
     /// UNION, EXCEPT and INTERSECT, from left to right.
-    Set { first: Box<Branch>, rest: Vec<SetTerm> },
+    Set {
+        first: Box<Branch>,
+        rest: Vec<SetTerm>,
+    },
     Recursive(Box<Recursion>),
     /// Inside the steps of the recursion with this id: the rows of the round before.
     PreviousRound(usize),
@@ -177,7 +184,9 @@ impl RowComparison {
             _ => std::slice::from_ref(&test),
         };
         let equality = |term| match sides_of(term)? {
-            (Comparison::Equal, left, right) if quantifier == Quantifier::Any => Some((left, right)),
+            (Comparison::Equal, left, right) if quantifier == Quantifier::Any => {
+                Some((left, right))
+            }
             _ => None,
         };
         let equalities: Option<_> = terms.iter().map(equality).collect();
@@ -190,7 +199,8 @@ impl Select {
     /// What is evaluated after FROM and WHERE.
     pub fn later_expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
         let grouping = self.grouping.iter_mut().flat_map(|grouping| {
-            let arguments = grouping.aggregates.iter_mut().flat_map(|(call, _)| call.expressions_mut());
+            let arguments =
+                grouping.aggregates.iter_mut().flat_map(|(call, _)| call.expressions_mut());
             grouping.keys.iter_mut().chain(arguments)
         });
         let order = self.order.iter_mut().map(|key| &mut key.expr);
@@ -243,6 +253,9 @@ impl Join {
                 Member::Source(Source { kind: SourceKind::Derived { arguments, .. }, .. }) => {
                     arguments.iter_mut().for_each(&mut *visit);
                 }
+                Member::Source(Source { kind: SourceKind::Json(table), .. }) => {
+                    visit(&mut table.document)
+                }
                 Member::Source(_) => {}
             }
         }
@@ -286,7 +299,9 @@ pub struct Side {
 }
 
 pub fn sides_of(comparison: &Expr) -> Option<(Comparison, Side, Side)> {
-    let ExprKind::Compare { operator, left, right, collation } = &comparison.kind else { return None };
+    let ExprKind::Compare { operator, left, right, collation } = &comparison.kind else {
+        return None;
+    };
     let side = |expr: &Expr| Side { expr: expr.clone(), collation: *collation };
     Some((*operator, side(left), side(right)))
 }

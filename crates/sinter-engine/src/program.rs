@@ -90,8 +90,16 @@ impl Bound {
         let env = sinter_expr::Env { context: &quiet, parameters, ..session.env() };
         let store: &dyn Store = &*session.engine.store;
         let mut planner = Planner::new(store, transaction, env, estimates_all);
-        let Findings { subqueries, claims, uses_tables, locks_exclusively, uses_variables } =
-            self.findings;
+        let Findings {
+            subqueries,
+            claims,
+            uses_tables,
+            locks_rows,
+            locks_exclusively,
+            uses_variables,
+        } = self.findings;
+        planner.may_read_ahead =
+            matches!(self.action, Action::Query(_)) && !locks_rows && !uses_variables;
         let action = match self.action {
             Action::Query(select) => Action::Query(planner.plan(select)?),
             Action::Insert(insert) => {

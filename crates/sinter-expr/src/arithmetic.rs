@@ -142,7 +142,7 @@ impl Arithmetic {
         result.map(Value::Decimal)
     }
 
-    fn symbol(self) -> &'static str {
+    pub fn symbol(self) -> &'static str {
         match self {
             Self::Add => "+",
             Self::Subtract => "-",

@@ -29,7 +29,7 @@ pub use bind::bind;
 pub use coercibility::Coercibility;
 pub use env::{Env, Host, NamedLocks, Scope, SessionFact, Settings};
 pub use expr::{Expr, ExprKind};
-pub use functions::FunctionCall;
+pub use functions::{FunctionCall, JsonTable};
 pub use sinter_sql::ast::Comparison;
 pub use typing::common_type;
 pub use variables::as_user_variable;

@@ -52,7 +52,7 @@ impl Expr {
     }
 
     /// `IS TRUE` or `IS FALSE`, which are never NULL.
-    pub(crate) fn truth_test(self, truth: bool) -> Self {
+    pub fn truth_test(self, truth: bool) -> Self {
         let condition = self.into_condition().negated_if(!truth);
         let branches = vec![condition, Self::boolean(true), Self::boolean(false)];
         Self::new(ExprKind::Case(branches), BOOLEAN, false)

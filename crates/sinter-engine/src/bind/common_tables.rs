@@ -31,7 +31,11 @@ enum Progress {
     #[default]
     Outside,
     InAnchor,
-    InStep { id: usize, depth: usize, columns: Vec<ResultColumn> },
+    InStep {
+        id: usize,
+        depth: usize,
+        columns: Vec<ResultColumn>,
+    },
 }
 
 impl Binder<'_> {
@@ -61,9 +65,15 @@ impl Binder<'_> {
         bound
     }
 
-    pub(super) fn common_table(&mut self, name: &ast::TableName, alias: &str) -> Result<Option<Joined>> {
-        let mut in_scope = std::iter::successors(self.common_tables.as_ref(), |table| table.earlier.as_ref());
-        let found = in_scope.find(|table| name.database.is_none() && table.definition.name == name.name);
+    pub(super) fn common_table(
+        &mut self,
+        name: &ast::TableName,
+        alias: &str,
+    ) -> Result<Option<Joined>> {
+        let mut in_scope =
+            std::iter::successors(self.common_tables.as_ref(), |table| table.earlier.as_ref());
+        let found =
+            in_scope.find(|table| name.database.is_none() && table.definition.name == name.name);
         let Some(table) = found.cloned() else { return Ok(None) };
         let progress = table.progress.borrow().clone();
         let joined = match progress {
@@ -100,11 +110,18 @@ impl Binder<'_> {
         let ast::CommonTable { name, query, .. } = &table.definition;
         let recurs = |body: &QueryBody| table.may_recur && reads(body, name);
         match &query.body {
-            QueryBody::SetOperation { first, rest } if rest.iter().any(|term| recurs(&term.body)) => {
-                let (anchors, steps) = rest.split_at(rest.iter().take_while(|term| !recurs(&term.body)).count());
-                self.with_common_tables(query.with.as_ref(), |binder| binder.recursion(table, first, anchors, steps))
+            QueryBody::SetOperation { first, rest }
+                if rest.iter().any(|term| recurs(&term.body)) =>
+            {
+                let (anchors, steps) =
+                    rest.split_at(rest.iter().take_while(|term| !recurs(&term.body)).count());
+                self.with_common_tables(query.with.as_ref(), |binder| {
+                    binder.recursion(table, first, anchors, steps)
+                })
             }
-            body @ QueryBody::Select(_) if recurs(body) => Err(errors::recursion_without_union(name)),
+            body @ QueryBody::Select(_) if recurs(body) => {
+                Err(errors::recursion_without_union(name))
+            }
             _ => self.query(query),
         }
     }
@@ -143,10 +160,13 @@ impl Binder<'_> {
 
 fn check_step(step: &Select, width: usize, name: &str) -> Result<()> {
     let is_recursive = |source: &Source| matches!(source.kind, SourceKind::PreviousRound(_));
-    let is_inner = |member: &Member| matches!(member, Member::Source(source) if is_recursive(source));
+    let is_inner =
+        |member: &Member| matches!(member, Member::Source(source) if is_recursive(source));
     match step.from.sources().into_iter().filter(|source| is_recursive(source)).count() {
         _ if step.outputs.len() != width => Err(errors::different_column_counts()),
-        _ if step.grouping.is_some() || !step.windows.is_empty() => Err(errors::aggregate_in_recursion(name)),
+        _ if step.grouping.is_some() || !step.windows.is_empty() => {
+            Err(errors::aggregate_in_recursion(name))
+        }
         _ if step.distinct || step.limit.is_some() || !step.order.is_empty() => Err(unsupported(
             "ORDER BY / LIMIT / SELECT DISTINCT in recursive query block of Common Table Expression",
         )),

@@ -14,8 +14,11 @@ pub fn check(select: &Select, block: &Block) -> Result<()> {
     }
     let is_one_row = select.grouping.as_ref().is_some_and(|grouping| grouping.keys.is_empty());
     if select.distinct && !select.order.is_empty() && !is_one_row {
-        let known = Known { expressions: select.outputs.iter().collect(), ..Known::nothing(select) };
-        if let Some((number, column)) = known.first_unknown(select.order.iter().map(|key| &key.expr), block) {
+        let known =
+            Known { expressions: select.outputs.iter().collect(), ..Known::nothing(select) };
+        if let Some((number, column)) =
+            known.first_unknown(select.order.iter().map(|key| &key.expr), block)
+        {
             return Err(match column.is_empty() {
                 true => errors::aggregate_not_in_distinct(number),
                 false => errors::column_not_in_distinct(number, column),
@@ -37,11 +40,14 @@ fn check_grouped(select: &Select, grouping: &Grouping, block: &Block) -> Result<
     }
     known.expressions.extend(&grouping.keys);
     grouping.aggregates.iter().for_each(|(_, slot)| known.slots[*slot] = true);
-    let require = |clause: &str, expressions: Vec<&Expr>| match known.first_unknown(expressions, block) {
-        None => Ok(()),
-        Some((number, column)) if grouping.keys.is_empty() => Err(errors::ungrouped_column(number, clause, column)),
-        Some((number, column)) => Err(errors::column_not_in_group_by(number, clause, column)),
-    };
+    let require =
+        |clause: &str, expressions: Vec<&Expr>| match known.first_unknown(expressions, block) {
+            None => Ok(()),
+            Some((number, column)) if grouping.keys.is_empty() => {
+                Err(errors::ungrouped_column(number, clause, column))
+            }
+            Some((number, column)) => Err(errors::column_not_in_group_by(number, clause, column)),
+        };
     require("SELECT list", select.outputs.iter().collect())?;
     require("HAVING clause", select.having.iter().collect())?;
     let order = select.order.iter().filter(|_| !grouping.keys.is_empty());
@@ -67,7 +73,8 @@ impl<'a> Known<'a> {
     }
 
     fn new(select: &'a Select, given: impl Iterator<Item = &'a Expr>) -> Self {
-        let mut known = Self { expressions: given.collect(), windows: &[], ..Self::nothing(select) };
+        let mut known =
+            Self { expressions: given.collect(), windows: &[], ..Self::nothing(select) };
         for expr in &known.expressions {
             if let ExprKind::Column(slot) = expr.kind {
                 known.slots[slot] = true;
@@ -84,10 +91,20 @@ impl<'a> Known<'a> {
     }
 
     /// The number of the first expression that reads something unknown, and that column's name.
-    fn first_unknown(&self, expressions: impl IntoIterator<Item = &'a Expr>, block: &Block) -> Option<(usize, String)> {
-        let (number, slot) = (1..).zip(expressions).find_map(|(number, expr)| Some((number, self.unknown_slot(expr)?)))?;
+    fn first_unknown(
+        &self,
+        expressions: impl IntoIterator<Item = &'a Expr>,
+        block: &Block,
+    ) -> Option<(usize, String)> {
+        let (number, slot) = (1..)
+            .zip(expressions)
+            .find_map(|(number, expr)| Some((number, self.unknown_slot(expr)?)))?;
         let name = block.owner(slot).map(|(relation, position)| {
-            let parts = relation.database.as_deref().into_iter().chain([&*relation.alias, relation.shape.name(position)]);
+            let parts = relation
+                .database
+                .as_deref()
+                .into_iter()
+                .chain([&*relation.alias, relation.shape.name(position)]);
             parts.collect::<Vec<_>>().join(".")
         });
         Some((number, name.unwrap_or_default()))
@@ -98,7 +115,9 @@ impl<'a> Known<'a> {
             _ if self.expressions.contains(&expr) => None,
             ExprKind::Call(call) if call.name() == "any_value" => None,
             ExprKind::Column(slot) => match window_call_in(self.windows, *slot) {
-                Some(call) => call.function.operands().into_iter().find_map(|it| self.unknown_slot(it)),
+                Some(call) => {
+                    call.function.operands().into_iter().find_map(|it| self.unknown_slot(it))
+                }
                 None => (!self.slots[*slot]).then_some(*slot),
             },
             _ => expr.children().find_map(|child| self.unknown_slot(child)),
@@ -111,12 +130,18 @@ impl<'a> Known<'a> {
         let is_settled = optional.is_none_or(|own| {
             let mut is_settled = true;
             for condition in &join.conditions {
-                crate::logical::for_each_slot(condition, &mut |slot| is_settled &= own.contains(&slot) || self.slots[slot]);
+                crate::logical::for_each_slot(condition, &mut |slot| {
+                    is_settled &= own.contains(&slot) || self.slots[slot]
+                });
             }
             is_settled
         });
         for condition in join.conditions.iter().filter(|_| is_settled) {
-            let ExprKind::Compare { operator: Comparison::Equal, left, right, .. } = &condition.kind else { continue };
+            let ExprKind::Compare { operator: Comparison::Equal, left, right, .. } =
+                &condition.kind
+            else {
+                continue;
+            };
             for (column, value) in [(left, right), (right, left)] {
                 if let ExprKind::Column(slot) = column.kind
                     && optional.is_none_or(|own| own.contains(&slot))
@@ -129,7 +154,9 @@ impl<'a> Known<'a> {
         }
         for member in &join.members {
             match member {
-                Member::Optional(inner) => self.follow(inner, Some(&member.slots().collect::<Vec<_>>())),
+                Member::Optional(inner) => {
+                    self.follow(inner, Some(&member.slots().collect::<Vec<_>>()))
+                }
                 Member::Source(source) => self.follow_source(source, &join.conditions),
             }
         }
@@ -140,7 +167,9 @@ impl<'a> Known<'a> {
         let slots = &mut self.slots[source.slots.clone()];
         match &source.kind {
             SourceKind::Table(source) => {
-                let is_compared = |position| conditions.iter().any(|condition| compares(condition, first_slot + position));
+                let is_compared = |position| {
+                    conditions.iter().any(|condition| compares(condition, first_slot + position))
+                };
                 follow_table(&source.table, slots, is_compared);
             }
             SourceKind::Derived { query, .. } => {
@@ -163,15 +192,21 @@ impl<'a> Known<'a> {
 
 /// A unique key without NULLs settles the row, and a generated column's sources settle it.
 fn follow_table(table: &Table, known: &mut [bool], is_compared: impl Fn(usize) -> bool) {
-    let identifies = |position: usize| known[position] && (!table.columns[position].nullable || is_compared(position));
-    let mut keys = table.indexes.iter().filter(|index| index.unique && index.state == IndexState::Ready);
-    if keys.any(|key| key.parts.iter().all(|part| table.position(part.column).is_some_and(identifies))) {
+    let identifies = |position: usize| {
+        known[position] && (!table.columns[position].nullable || is_compared(position))
+    };
+    let mut keys =
+        table.indexes.iter().filter(|index| index.unique && index.state == IndexState::Ready);
+    if keys
+        .any(|key| key.parts.iter().all(|part| table.position(part.column).is_some_and(identifies)))
+    {
         return known.fill(true);
     }
     for (position, column) in table.columns.iter().enumerate() {
         let Some(generated) = &column.generated else { continue };
         let mut sources = generated.expression.columns.iter();
-        known[position] |= sources.all(|(_, id)| table.position(*id).is_some_and(|source| known[source]));
+        known[position] |=
+            sources.all(|(_, id)| table.position(*id).is_some_and(|source| known[source]));
     }
 }
 

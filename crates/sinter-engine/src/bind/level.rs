@@ -74,6 +74,7 @@ pub enum Clause {
     #[default]
     Values,
     Select,
+    TableFunction,
     On,
     Where,
     GroupBy,
@@ -88,6 +89,7 @@ impl Clause {
     pub fn name(self) -> &'static str {
         match self {
             Self::Values | Self::Select => "field list",
+            Self::TableFunction => "a table function argument",
             Self::On => "on clause",
             Self::Where => "where clause",
             Self::GroupBy => "group statement",
@@ -123,9 +125,15 @@ impl Block {
     }
 
     /// Gives a relation its slots. Returns them, and the names that it brings.
-    pub fn add_relation(&mut self, alias: &str, database: Option<&str>, shape: Shape) -> (Range<usize>, Namespace) {
+    pub fn add_relation(
+        &mut self,
+        alias: &str,
+        database: Option<&str>,
+        shape: Shape,
+    ) -> (Range<usize>, Namespace) {
         let slots = self.allocate(shape.width());
-        let names = Namespace { relations: vec![self.relations.len()], columns: slots.clone().collect() };
+        let names =
+            Namespace { relations: vec![self.relations.len()], columns: slots.clone().collect() };
         self.relations.push(Relation {
             alias: alias.to_owned(),
             database: database.map(str::to_owned),
@@ -161,7 +169,9 @@ impl Block {
             return Expr::column(slot, DataType::Null, true);
         };
         let (data_type, nullable) = match &relation.shape {
-            Shape::Table(table) => (&table.columns[position].data_type, table.columns[position].nullable),
+            Shape::Table(table) => {
+                (&table.columns[position].data_type, table.columns[position].nullable)
+            }
             Shape::Columns(columns) => (&columns[position].data_type, columns[position].nullable),
         };
         Expr::column(slot, data_type.clone(), nullable || relation.is_optional)
@@ -189,7 +199,11 @@ impl Block {
         found.map_err(|Ambiguous| errors::ambiguous_column(written(name), self.clause.name()))
     }
 
-    pub fn only_named(&self, slots: impl Iterator<Item = usize>, name: &str) -> Result<Option<usize>, Ambiguous> {
+    pub fn only_named(
+        &self,
+        slots: impl Iterator<Item = usize>,
+        name: &str,
+    ) -> Result<Option<usize>, Ambiguous> {
         let mut found = slots.filter(|&slot| {
             same_name(self.column_name(slot), name) && self.visibility(slot) != Visibility::Hidden
         });
@@ -201,7 +215,8 @@ impl Block {
 
     /// The select-list item of this name.
     pub fn item(&self, name: &str) -> Result<Option<&Expr>> {
-        let mut found = self.items.iter().filter(|(own, _)| same_name(own, name)).map(|(_, expr)| expr);
+        let mut found =
+            self.items.iter().filter(|(own, _)| same_name(own, name)).map(|(_, expr)| expr);
         let first = found.next();
         if found.any(|other| Some(other) != first) {
             return Err(errors::ambiguous_column(name, self.clause.name()));
@@ -227,7 +242,8 @@ pub struct Ambiguous;
 
 fn table_origin(table: &Table, position: usize) -> ColumnOrigin {
     let column = &table.columns[position];
-    let has_column = |index: &sinter_catalog::Index| index.parts.iter().any(|part| part.column == column.id);
+    let has_column =
+        |index: &sinter_catalog::Index| index.parts.iter().any(|part| part.column == column.id);
     let led = || table.indexes[1..].iter().filter(|index| index.parts[0].column == column.id);
     let is_unique = |index: &sinter_catalog::Index| index.unique && index.parts.len() == 1;
     ColumnOrigin {
@@ -240,7 +256,9 @@ fn table_origin(table: &Table, position: usize) -> ColumnOrigin {
         multiple_key: led().any(|index| !is_unique(index)),
         part_of_key: table.indexes.iter().any(has_column),
         auto_increment: column.auto_increment,
-        no_default: column.default == ColumnDefault::None && !column.auto_increment && column.generated.is_none(),
+        no_default: column.default == ColumnDefault::None
+            && !column.auto_increment
+            && column.generated.is_none(),
         default_now: column.default == ColumnDefault::Now,
         on_update_now: column.on_update_now,
     }
@@ -260,10 +278,14 @@ impl Relation {
 
     pub fn is_named(&self, database: Option<&str>, alias: &str) -> bool {
         // Only the names in information_schema ignore case.
-        let is_system = self.database.as_deref().is_some_and(|own| crate::system::database(own).is_some());
-        let same = |own: &str, other: &str| own == other || (is_system && own.eq_ignore_ascii_case(other));
+        let is_system =
+            self.database.as_deref().is_some_and(|own| crate::system::database(own).is_some());
+        let same =
+            |own: &str, other: &str| own == other || (is_system && own.eq_ignore_ascii_case(other));
         same(&self.alias, alias)
-            && database.is_none_or(|database| self.database.as_deref().is_none_or(|own| same(own, database)))
+            && database.is_none_or(|database| {
+                self.database.as_deref().is_none_or(|own| same(own, database))
+            })
     }
 }
 

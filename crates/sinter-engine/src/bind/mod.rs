@@ -58,6 +58,8 @@ pub struct Findings {
     pub subqueries: Vec<(Subquery<Select>, bool)>,
     pub uses_tables: bool,
     pub claims: Vec<Claim>,
+    /// Some SELECT has a locking clause.
+    pub locks_rows: bool,
     pub locks_exclusively: bool,
     /// The types or values of variables are built into the result.
     pub uses_variables: bool,

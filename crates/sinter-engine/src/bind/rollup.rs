@@ -15,7 +15,8 @@ use super::level::{Block, Clause};
 use crate::errors;
 use crate::logical::{Rollup, Select, contains};
 
-const MASK: DataType = DataType::Int { size: IntSize::Big, unsigned: false, width: Some(21), zerofill: false };
+const MASK: DataType =
+    DataType::Int { size: IntSize::Big, unsigned: false, width: Some(21), zerofill: false };
 
 /// The arguments of a GROUPING(), and the slot for its result.
 pub type GroupingCall = (Vec<Expr>, usize);
@@ -29,7 +30,8 @@ impl Binder<'_> {
         if !block.has_rollup || !block.clause.allows_aggregates() {
             return Err(errors::misplaced_aggregate());
         }
-        let is_position = |it: &ast::Expr| matches!(it, ast::Expr::Literal(ast::Literal::Integer(_)));
+        let is_position =
+            |it: &ast::Expr| matches!(it, ast::Expr::Literal(ast::Literal::Integer(_)));
         if arguments.len() > u64::BITS as usize || arguments.iter().any(is_position) {
             return Err(wrong_arguments("GROUPING function"));
         }
@@ -45,13 +47,19 @@ impl Binder<'_> {
             slot
         });
         // An aggregate reads the rows before any total is made of them.
-        Ok(if inside_aggregate { Expr::literal(Value::Int(0), MASK) } else { Expr::column(slot, MASK, true) })
+        Ok(if inside_aggregate {
+            Expr::literal(Value::Int(0), MASK)
+        } else {
+            Expr::column(slot, MASK, true)
+        })
     }
 }
 
 impl Block {
     pub fn reads_grouping(&self, expr: &Expr) -> bool {
-        contains(expr, |kind| self.grouping_calls.iter().any(|(_, slot)| *kind == ExprKind::Column(*slot)))
+        contains(expr, |kind| {
+            self.grouping_calls.iter().any(|(_, slot)| *kind == ExprKind::Column(*slot))
+        })
     }
 
     /// Makes the select list, and the later clauses of `select`, read the keys' slots.
@@ -62,8 +70,8 @@ impl Block {
             read_keys(item, keys, first_slot);
         }
         for expr in select.later_expressions_mut() {
- read_keys(expr, keys, first_slot);
- }
+            read_keys(expr, keys, first_slot);
+        }
         let masks = self.grouping_calls.iter().map(|(arguments, slot)| {
             let places = (1..).zip(arguments).map(|(number, argument)| {
                 let place = keys.iter().position(|key| key == argument);
@@ -87,7 +95,9 @@ fn read_keys(expr: &mut Expr, keys: &[Expr], first_slot: usize) -> bool {
         reads_key |= read_keys(child, keys, first_slot);
     }
     let can_pass_null = match &expr.kind {
-        ExprKind::IsNull(_) | ExprKind::Compare { operator: Comparison::NullSafeEqual, .. } => false,
+        ExprKind::IsNull(_) | ExprKind::Compare { operator: Comparison::NullSafeEqual, .. } => {
+            false
+        }
         ExprKind::Coalesce(operands) => operands.iter().all(|operand| operand.nullable),
         _ => expr.children().any(|child| child.nullable),
     };

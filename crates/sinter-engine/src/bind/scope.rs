@@ -15,13 +15,17 @@ impl Scope for Binder<'_> {
     fn resolve(&mut self, expr: &ast::Expr) -> Result<Option<Expr>> {
         Ok(Some(match expr {
             ast::Expr::Column(name) => self.column(name)?,
-            ast::Expr::Parameter(index) => {
-                Expr::parameter(*index, self.parameter_types.get(*index).cloned().unwrap_or(DataType::Null))
-            }
+            ast::Expr::Parameter(index) => Expr::parameter(
+                *index,
+                self.parameter_types.get(*index).cloned().unwrap_or(DataType::Null),
+            ),
             ast::Expr::SystemVariable(variable) => {
                 self.findings.uses_variables = true;
                 let (value, data_type) = variables::read(variable, self.session)?;
-                Expr { coercibility: Coercibility::SystemConstant, ..Expr::literal(value, data_type) }
+                Expr {
+                    coercibility: Coercibility::SystemConstant,
+                    ..Expr::literal(value, data_type)
+                }
             }
             ast::Expr::DefaultOf(name) => self.default_of(name)?,
             ast::Expr::InsertedValue(name) => self.inserted_value(name)?,
@@ -30,7 +34,9 @@ impl Scope for Binder<'_> {
                 None => self.aggregate(call)?,
             },
             ast::Expr::WindowCall(call) => self.window_call(call)?,
-            ast::Expr::Call(call) if call.name == "grouping" => self.grouping_call(&call.arguments)?,
+            ast::Expr::Call(call) if call.name == "grouping" => {
+                self.grouping_call(&call.arguments)?
+            }
             _ => return self.subquery_expression(expr),
         }))
     }
@@ -62,7 +68,8 @@ impl Binder<'_> {
     /// An aggregate belongs to the innermost query whose columns it reads.
     fn aggregate(&mut self, call: &ast::Aggregate) -> Result<Expr> {
         if self.reads_only_outer_columns(call)
-            && let Some(enclosing) = self.enclosing.pop_if(|level| level.block.clause.allows_aggregates())
+            && let Some(enclosing) =
+                self.enclosing.pop_if(|level| level.block.clause.allows_aggregates())
         {
             let own = mem::replace(&mut self.level, enclosing);
             let outer = self.aggregate(call);
@@ -94,7 +101,10 @@ impl Binder<'_> {
         let (mut outer, mut own) = (false, false);
         let is_own = |name| {
             let block = &self.level.block;
-            !matches!(block.find(name), Ok(None)) || (block.clause != Clause::Select && !matches!(block.item(&name.name), Ok(None)) && name.table.is_none())
+            !matches!(block.find(name), Ok(None))
+                || (block.clause != Clause::Select
+                    && !matches!(block.item(&name.name), Ok(None))
+                    && name.table.is_none())
         };
         for argument in &call.arguments {
             argument.walk(&mut |node| match node {
@@ -123,7 +133,8 @@ impl Binder<'_> {
     fn inserted_value(&mut self, name: &ast::ColumnName) -> Result<Expr> {
         let Level { block, .. } = &self.level;
         let target = block.relations.first().map(Relation::slots).unwrap_or_default();
-        let (Some(first_slot), Ok(Some(slot))) = (block.inserted_row, block.only_named(target, &name.name))
+        let (Some(first_slot), Ok(Some(slot))) =
+            (block.inserted_row, block.only_named(target, &name.name))
         else {
             return self.own_column(name).map(|_| Expr::literal(Value::Null, DataType::Null));
         };
@@ -141,7 +152,8 @@ impl Block {
     /// What a column name means in the current clause, which may be an item of the select list.
     fn resolve(&self, name: &ast::ColumnName, from_subquery: bool) -> Result<Option<Expr>> {
         // GROUP BY has its own error for it.
-        let may_name_window = !from_subquery && (self.admits_window() || self.clause == Clause::GroupBy);
+        let may_name_window =
+            !from_subquery && (self.admits_window() || self.clause == Clause::GroupBy);
         let item = || match name.table {
             None => match self.item(&name.name)? {
                 Some(item) if self.reads_window(item) && !may_name_window => {
@@ -175,8 +187,9 @@ impl Block {
     }
 
     pub fn reads_aggregate(&self, expr: &Expr) -> bool {
-        contains(expr, |kind| {
-            matches!(kind, ExprKind::Column(slot) if self.aggregates.iter().any(|(_, own)| own == slot))
-        })
+        contains(
+            expr,
+            |kind| matches!(kind, ExprKind::Column(slot) if self.aggregates.iter().any(|(_, own)| own == slot)),
+        )
     }
 }

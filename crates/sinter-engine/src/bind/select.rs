@@ -163,7 +163,8 @@ impl Binder<'_> {
             None => self.expression(key, Clause::GroupBy)?,
         };
         let block = &self.level.block;
-        if block.reads_aggregate(&expr) || block.reads_window(&expr) || block.reads_grouping(&expr) {
+        if block.reads_aggregate(&expr) || block.reads_window(&expr) || block.reads_grouping(&expr)
+        {
             let item = block.items.iter().find(|(_, item)| *item == expr);
             return Err(errors::cannot_group_on(
                 item.map_or_else(|| key.to_string(), |(name, _)| name.clone()),
@@ -215,6 +216,7 @@ impl Binder<'_> {
                 if let SourceKind::Table(table) = &mut source.kind
                     && (named.is_empty() || named.contains(&source.slots.start))
                 {
+                    self.findings.locks_rows = true;
                     self.findings.locks_exclusively |= clause.exclusive;
                     if table.lock.replace(Lock { mode, wait }).is_some() {
                         outcome = Err(errors::table_locked_twice(&source.alias));

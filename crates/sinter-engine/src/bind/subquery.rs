@@ -9,8 +9,8 @@ use super::Binder;
 use super::level::Clause;
 use crate::errors;
 use crate::logical::{
-    Driver, Join, Quantifier, RowComparison, Select, Source, SourceKind, Subquery, SubqueryKind, sides_of,
-    substitute,
+    Driver, Join, Quantifier, RowComparison, Select, Source, SourceKind, Subquery, SubqueryKind,
+    sides_of, substitute,
 };
 
 const BOOLEAN: DataType = DataType::BIGINT;
@@ -25,13 +25,14 @@ impl Binder<'_> {
                 let (mut select, arguments) = self.nested(|binder| binder.query(query))?;
                 select.order.clear();
                 if !select.distinct || select.limit.is_none() {
-                    (select.outputs, select.columns, select.distinct) = (Vec::new(), Vec::new(), false);
+                    (select.outputs, select.columns, select.distinct) =
+                        (Vec::new(), Vec::new(), false);
                 }
                 self.register(select, arguments, SubqueryKind::Exists, BOOLEAN, false)?
             }
-            InSubquery { operand, query, negated } => {
-                self.compare_with(operand, Comparison::Equal, Quantifier::Any, query)?.negated_if(*negated)
-            }
+            InSubquery { operand, query, negated } => self
+                .compare_with(operand, Comparison::Equal, Quantifier::Any, query)?
+                .negated_if(*negated),
             Quantified { operator, operand, all, query } => {
                 if matches!(**operand, Row(_)) {
                     return Err(errors::operand_columns(1));
@@ -80,15 +81,22 @@ impl Binder<'_> {
 
     /// `operand IN (query)` as a whole term of WHERE, where unknown is as good as false. It becomes
     /// `EXISTS (SELECT FROM (query) WHERE operand = ..)`, which an index or a hash table answers.
-    pub(super) fn semijoin(&mut self, operand: &ast::Expr, query: &ast::Query, join: &mut Join) -> Result<()> {
+    pub(super) fn semijoin(
+        &mut self,
+        operand: &ast::Expr,
+        query: &ast::Query,
+        join: &mut Join,
+    ) -> Result<()> {
         self.level.block.clause = Clause::Where;
-        let (operands, select, mut arguments) = self.operands_and_query(operand, query, Quantifier::Any)?;
+        let (operands, select, mut arguments) =
+            self.operands_and_query(operand, query, Quantifier::Any)?;
         let width = operands.len();
         let test = self.row_test(&operands, Comparison::Equal, &select)?;
         if arguments.is_empty() && !operands.iter().any(Expr::is_volatile) {
             join.drivers.extend(self.driver(&operands, &test, &select));
         }
-        let captured = arguments.iter().enumerate().map(|(index, like)| Expr::outer(index, like)).collect();
+        let captured =
+            arguments.iter().enumerate().map(|(index, like)| Expr::outer(index, like)).collect();
         let first_operand = arguments.len();
         let kind = SourceKind::Derived { query: Box::new(select), arguments: captured };
         let mut from = Join::of(Source { alias: "<subquery>".to_owned(), slots: 0..width, kind });
@@ -98,7 +106,13 @@ impl Binder<'_> {
         }));
         arguments.extend(operands);
         let matches = Select { from, width, ..Select::default() };
-        join.add_condition(self.register(matches, arguments, SubqueryKind::Exists, BOOLEAN, false)?);
+        join.add_condition(self.register(
+            matches,
+            arguments,
+            SubqueryKind::Exists,
+            BOOLEAN,
+            false,
+        )?);
         Ok(())
     }
 
@@ -116,14 +130,16 @@ impl Binder<'_> {
         for (position, condition) in conditions.iter_mut().enumerate() {
             let (_, _, side) = sides_of(condition)?;
             let is_keyed = side.expr.data_type.collation() == side.collation;
-            let is_plain = matches!(side.expr.kind, ExprKind::Column(slot) if slot == width + position);
+            let is_plain =
+                matches!(side.expr.kind, ExprKind::Column(slot) if slot == width + position);
             if !is_plain || (side.expr.data_type.is_string() && !is_keyed) {
                 return None;
             }
-            *condition = with_columns(condition.clone(), |slot, node| match slot.checked_sub(width) {
-                Some(position) => node.stand_in(ExprKind::Column(slots.start + position)),
-                None => operands[slot].clone(),
-            });
+            *condition =
+                with_columns(condition.clone(), |slot, node| match slot.checked_sub(width) {
+                    Some(position) => node.stand_in(ExprKind::Column(slots.start + position)),
+                    None => operands[slot].clone(),
+                });
         }
         query.order.clear();
         let kind = SourceKind::Derived { query: Box::new(query), arguments: Vec::new() };
@@ -140,7 +156,8 @@ impl Binder<'_> {
             ast::Expr::Row(values) => values.as_slice(),
             single => std::slice::from_ref(single),
         };
-        let operands: Vec<Expr> = operands.iter().map(|value| sinter_expr::bind(value, self)).collect::<Result<_>>()?;
+        let operands: Vec<Expr> =
+            operands.iter().map(|value| sinter_expr::bind(value, self)).collect::<Result<_>>()?;
         let (mut select, arguments) = self.nested(|binder| binder.query(query))?;
         if select.outputs.len() != operands.len() {
             return Err(errors::operand_columns(operands.len()));
@@ -162,7 +179,8 @@ impl Binder<'_> {
             Box::new(if values.len() == 1 { values.remove(0) } else { ast::Expr::Row(values) })
         };
         let width = operands.len();
-        let test = ast::Expr::Compare { operator, left: row(0..width), right: row(width..2 * width) };
+        let test =
+            ast::Expr::Compare { operator, left: row(0..width), right: row(width..2 * width) };
         let values = operands.iter().chain(&select.outputs).enumerate();
         let frame = values.map(|(slot, like)| like.stand_in(ExprKind::Column(slot))).collect();
         self.combine_bound(&test, frame)

@@ -19,7 +19,8 @@ use crate::logical::{
 };
 
 const UNNAMED: &str = "<unnamed window>";
-const RANK: DataType = DataType::Int { size: IntSize::Big, unsigned: true, width: Some(21), zerofill: false };
+const RANK: DataType =
+    DataType::Int { size: IntSize::Big, unsigned: true, width: Some(21), zerofill: false };
 
 /// A window's clauses, with those that it inherits.
 #[derive(Clone, Default)]
@@ -45,7 +46,8 @@ impl Binder<'_> {
         let mut waiting: Vec<_> = windows.iter().collect();
         while !waiting.is_empty() {
             let is_waiting = |base: &str| waiting.iter().any(|(name, _)| same_name(name, base));
-            let ready = waiting.iter().position(|(_, it)| !it.base.as_deref().is_some_and(is_waiting));
+            let ready =
+                waiting.iter().position(|(_, it)| !it.base.as_deref().is_some_and(is_waiting));
             let (name, window) = waiting.remove(ready.ok_or_else(errors::circular)?);
             let definition = self.define_window(name, window)?;
             self.level.block.window_for(&definition)?;
@@ -54,7 +56,11 @@ impl Binder<'_> {
         Ok(())
     }
 
-    pub(super) fn windowed_aggregate(&mut self, call: &ast::Aggregate, window: &ast::Window) -> Result<Expr> {
+    pub(super) fn windowed_aggregate(
+        &mut self,
+        call: &ast::Aggregate,
+        window: &ast::Window,
+    ) -> Result<Expr> {
         use AggregateFunction::{GroupConcat, Max, Min};
         if call.function == GroupConcat {
             return Err(unsupported("group_concat as window function"));
@@ -70,7 +76,8 @@ impl Binder<'_> {
 
     pub(super) fn window_call(&mut self, call: &ast::WindowCall) -> Result<Expr> {
         self.add_window_call(call.function.name(), &call.window, |binder| {
-            let arguments = call.arguments.iter().map(|argument| sinter_expr::bind(argument, binder));
+            let arguments =
+                call.arguments.iter().map(|argument| sinter_expr::bind(argument, binder));
             let (like, positional) = positional(call.function, arguments.collect::<Result<_>>()?)?;
             Ok((like, Windowed::Positional(positional)))
         })
@@ -94,7 +101,9 @@ impl Binder<'_> {
         let (like, function) = bind(self)?;
         self.level.block.allows_windows = true;
         let mut definition = match window {
-            ast::Window { base: Some(name), frame: None, .. } if window.expressions().next().is_none() => {
+            ast::Window { base: Some(name), frame: None, .. }
+                if window.expressions().next().is_none() =>
+            {
                 self.level.block.named_window(name)?.clone()
             }
             _ => self.define_window(UNNAMED, window)?,
@@ -174,10 +183,14 @@ impl Binder<'_> {
 
     fn edge(&mut self, bound: &FrameBound, units: FrameUnits, window: &Definition) -> Result<Edge> {
         let (distance, unit) = match bound {
-            FrameBound::UnboundedPreceding | FrameBound::UnboundedFollowing => return Ok(Edge::Partition),
+            FrameBound::UnboundedPreceding | FrameBound::UnboundedFollowing => {
+                return Ok(Edge::Partition);
+            }
             FrameBound::CurrentRow if units == FrameUnits::Rows => return Ok(Edge::CurrentRow),
             FrameBound::CurrentRow => return Ok(Edge::Peers),
-            FrameBound::Preceding(distance, unit) | FrameBound::Following(distance, unit) => (distance, *unit),
+            FrameBound::Preceding(distance, unit) | FrameBound::Following(distance, unit) => {
+                (distance, *unit)
+            }
         };
         let is_following = matches!(bound, FrameBound::Following(..));
         let distance = self.expression(distance, Clause::WindowOrder)?;
@@ -210,14 +223,21 @@ impl Binder<'_> {
             (Some(_), false) => return Err(errors::interval_of_numbers(name)),
             (None, true) => return Err(errors::number_of_times(name)),
             (None, false) => {
-                let operator = if subtract { ast::BinaryOperator::Subtract } else { ast::BinaryOperator::Add };
+                let operator =
+                    if subtract { ast::BinaryOperator::Subtract } else { ast::BinaryOperator::Add };
                 ast::Expr::Binary { operator, left: operand, right: amount }
             }
         };
         let test = ast::Expr::Compare { operator: Comparison::Less, left, right: Box::new(limit) };
         let test = self.combine_bound(&test, vec![key.expr.clone(), distance.clone()])?;
-        let (_, key, limit) = sides_of(&test).ok_or_else(|| internal("a range without a comparison"))?;
-        Ok(Edge::Range(Box::new(RangeEdge { key: key.expr, limit: limit.expr, distance, is_following })))
+        let (_, key, limit) =
+            sides_of(&test).ok_or_else(|| internal("a range without a comparison"))?;
+        Ok(Edge::Range(Box::new(RangeEdge {
+            key: key.expr,
+            limit: limit.expr,
+            distance,
+            is_following,
+        })))
     }
 }
 
@@ -231,8 +251,12 @@ fn positional(function: WindowFunction, arguments: Vec<Expr>) -> Result<(Expr, P
         return Err(wrong_arguments(function.name()));
     }
     let Some(value) = value else {
-        let data_type = if matches!(function, PercentRank | CumeDist) { DataType::DOUBLE } else { RANK };
-        return Ok((Expr::column(0, data_type, false), Positional { function, value: None, count, default }));
+        let data_type =
+            if matches!(function, PercentRank | CumeDist) { DataType::DOUBLE } else { RANK };
+        return Ok((
+            Expr::column(0, data_type, false),
+            Positional { function, value: None, count, default },
+        ));
     };
     let null = Expr::literal(Value::Null, DataType::Null);
     let fallback = default.as_ref().unwrap_or(&null);
@@ -250,13 +274,16 @@ fn positional(function: WindowFunction, arguments: Vec<Expr>) -> Result<(Expr, P
 impl Block {
     /// Whether a window function, or an alias for one, may stand at the place being bound.
     pub fn admits_window(&self) -> bool {
-        self.allows_windows && !self.inside_aggregate && matches!(self.clause, Clause::Select | Clause::OrderBy)
+        self.allows_windows
+            && !self.inside_aggregate
+            && matches!(self.clause, Clause::Select | Clause::OrderBy)
     }
 
     pub fn reads_window(&self, expr: &Expr) -> bool {
-        contains(expr, |kind| {
-            matches!(kind, ExprKind::Column(slot) if window_call_in(&self.windows, *slot).is_some())
-        })
+        contains(
+            expr,
+            |kind| matches!(kind, ExprKind::Column(slot) if window_call_in(&self.windows, *slot).is_some()),
+        )
     }
 
     fn named_window(&self, name: &str) -> Result<&Definition> {
@@ -267,7 +294,8 @@ impl Block {
     /// The window that sorts its rows as `definition` does.
     fn window_for(&mut self, definition: &Definition) -> Result<&mut Window> {
         let Definition { name, partition, order, .. } = definition.clone();
-        let known = self.windows.iter().position(|it| it.partition == partition && it.order == order);
+        let known =
+            self.windows.iter().position(|it| it.partition == partition && it.order == order);
         let place = known.unwrap_or(self.windows.len());
         if place == MAX_WINDOWS {
             return Err(errors::too_many(place + 1, MAX_WINDOWS));

@@ -49,9 +49,11 @@ impl<'a> Groups<'a> {
     /// Starts a group, for which the caller keeps `other_bytes`. Returns its place.
     pub fn start(&mut self, frame: &[Value], other_bytes: usize) -> usize {
         let first_row: Row = self.group.carried.iter().map(|&slot| frame[slot].clone()).collect();
-        let accumulators: Vec<_> = self.group.grouping.aggregates.iter().map(|(call, _)| call.start()).collect();
+        let accumulators: Vec<_> =
+            self.group.grouping.aggregates.iter().map(|(call, _)| call.start()).collect();
         let values: usize = first_row.iter().map(Value::memory_bytes).sum();
-        self.bytes += other_bytes + size_of::<Partial>() + values + size_of_val(accumulators.as_slice());
+        self.bytes +=
+            other_bytes + size_of::<Partial>() + values + size_of_val(accumulators.as_slice());
         self.partials.push(Partial { first_row, accumulators });
         self.partials.len() - 1
     }
@@ -82,7 +84,9 @@ impl<'a> Groups<'a> {
                     self.saved.clear();
                     save(&group.argument_slots, frame, &mut self.saved);
                     let execution = self.runner.reader.execution;
-                    self.deferred.get_or_insert_with(|| execution.sorter()).push(&self.key, &self.saved)?;
+                    self.deferred
+                        .get_or_insert_with(|| execution.sorter())
+                        .push(&self.key, &self.saved)?;
                 }
             }
         }
@@ -92,13 +96,15 @@ impl<'a> Groups<'a> {
     /// Emits the groups in the order of their starts, and forgets them.
     pub fn finish(&mut self, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
         let (group, env, execution) = (self.group, &self.runner.env, self.runner.reader.execution);
-        let mut deferred = self.deferred.take().map(|sorter| execution.sorted(sorter)).transpose()?;
+        let mut deferred =
+            self.deferred.take().map(|sorter| execution.sorted(sorter)).transpose()?;
         let mut record = deferred.as_mut().map_or(Ok(None), |sorted| sorted.next_record())?;
         let mut last_key = LastKey::default();
         self.bytes = 0;
         for (place, mut partial) in self.partials.drain(..).enumerate() {
             while let Some((key, saved)) = record
-                && let Some((number, _)) = key.strip_prefix(&place.to_be_bytes()).and_then(<[u8]>::split_first_chunk)
+                && let Some((number, _)) =
+                    key.strip_prefix(&place.to_be_bytes()).and_then(<[u8]>::split_first_chunk)
             {
                 env.host.interrupt().check()?;
                 let number = usize::from_be_bytes(*number);
@@ -109,8 +115,14 @@ impl<'a> Groups<'a> {
                 }
                 record = deferred.as_mut().map_or(Ok(None), |sorted| sorted.next_record())?;
             }
-            group.carried.iter().zip(partial.first_row).for_each(|(&slot, value)| frame[slot] = value);
-            for ((call, slot), accumulator) in group.grouping.aggregates.iter().zip(partial.accumulators) {
+            group
+                .carried
+                .iter()
+                .zip(partial.first_row)
+                .for_each(|(&slot, value)| frame[slot] = value);
+            for ((call, slot), accumulator) in
+                group.grouping.aggregates.iter().zip(partial.accumulators)
+            {
                 frame[*slot] = call.finish(accumulator, env)?;
             }
             if emit(frame)? == Flow::Enough {

@@ -58,7 +58,12 @@ impl Runner<'_> {
         self.emit_sorted(execution.sorted(by_arrival)?, carried, false, frame, emit)
     }
 
-    pub fn compare_sets(&self, sets: &SetComparison, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
+    pub fn compare_sets(
+        &self,
+        sets: &SetComparison,
+        frame: &mut [Value],
+        emit: &mut Emit,
+    ) -> Result<Flow> {
         // The right side's rows go in first and empty, so within a key they are counted first.
         let mut sorter = self.reader.execution.sorter();
         let (mut key, mut saved) = (Vec::new(), Vec::new());
@@ -70,7 +75,8 @@ impl Runner<'_> {
                 sorter.push(&key, &saved).map(|()| Flow::More)
             })?;
         }
-        let (mut sorted, mut last_key) = (self.reader.execution.sorted(sorter)?, LastKey::default());
+        let (mut sorted, mut last_key) =
+            (self.reader.execution.sorted(sorter)?, LastKey::default());
         let (mut on_left, mut on_right) = (0_u64, 0_u64);
         while let Some((key, saved)) = sorted.next_record()? {
             if last_key.changes_to(key) {
@@ -82,7 +88,8 @@ impl Runner<'_> {
             }
             on_left += 1;
             let is_matched = on_left <= on_right;
-            if is_matched == (sets.operator == SetOperator::Intersect) && (sets.all || on_left == 1) {
+            if is_matched == (sets.operator == SetOperator::Intersect) && (sets.all || on_left == 1)
+            {
                 restore(&sets.slots, saved, frame)?;
                 if emit(frame)? == Flow::Enough {
                     return Ok(Flow::Enough);

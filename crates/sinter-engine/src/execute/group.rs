@@ -41,7 +41,13 @@ impl Runner<'_> {
     }
 
     /// Without keys there is one group, also when there are no rows.
-    fn whole_group(&self, group: &Group, mut groups: Groups, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
+    fn whole_group(
+        &self,
+        group: &Group,
+        mut groups: Groups,
+        frame: &mut [Value],
+        emit: &mut Emit,
+    ) -> Result<Flow> {
         self.run(&group.input, frame, &mut |frame| groups.add_to_only(frame).map(|()| Flow::More))?;
         if groups.is_empty() {
             group.carried.iter().for_each(|&slot| frame[slot] = Value::Null);
@@ -51,7 +57,13 @@ impl Runner<'_> {
     }
 
     /// Groups that find no room in memory have their rows sorted, and are aggregated afterwards.
-    fn hashed_groups(&self, group: &Group, mut groups: Groups, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
+    fn hashed_groups(
+        &self,
+        group: &Group,
+        mut groups: Groups,
+        frame: &mut [Value],
+        emit: &mut Emit,
+    ) -> Result<Flow> {
         let mut places = HashMap::<Box<[u8]>, usize>::default();
         let mut overflow = self.reader.execution.sorter();
         let (mut key, mut saved) = (Vec::new(), Vec::new());

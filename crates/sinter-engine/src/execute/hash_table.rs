@@ -99,7 +99,10 @@ impl HashTable {
     pub fn find(&self, key: &[u8], mut visit: impl FnMut(&[u8]) -> Result<Flow>) -> Result<Flow> {
         let (file, blocks) = match self {
             Self::Memory(rows) => {
-                return until_enough(rows.get(key).into_iter().flat_map(|rows| fields(rows)), visit);
+                return until_enough(
+                    rows.get(key).into_iter().flat_map(|rows| fields(rows)),
+                    visit,
+                );
             }
             Self::Disk { file, blocks } => (file, blocks),
         };
@@ -116,7 +119,12 @@ impl HashTable {
 }
 
 impl Runner<'_> {
-    pub fn hash_lookup(&self, lookup: &HashLookup, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
+    pub fn hash_lookup(
+        &self,
+        lookup: &HashLookup,
+        frame: &mut [Value],
+        emit: &mut Emit,
+    ) -> Result<Flow> {
         let known = self.reader.execution.hash_tables.borrow().get(&lookup.id).cloned();
         let table = known.map_or_else(|| self.build_hash_table(lookup, frame), Ok)?;
         let mut key = Vec::new();

@@ -8,6 +8,8 @@ mod aggregation;
 mod distinct;
 mod group;
 mod hash_table;
+mod join;
+mod profile;
 mod read;
 mod record;
 mod recursion;
@@ -17,7 +19,7 @@ mod sort;
 mod subquery;
 mod window;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::fs::File;
 use std::rc::Rc;
 
@@ -28,6 +30,7 @@ use sinter_store::{Lock, Sorted, Sorter, Transaction};
 use sinter_types::{DataType, Interrupt, Result, Row, Value};
 
 use self::hash_table::HashTable;
+pub use self::profile::{Measure, Profile};
 use self::run::Runner;
 pub use self::run::Slice;
 use crate::errors;
@@ -58,6 +61,8 @@ pub struct Execution<'a> {
     pub rows_examined: Cell<u64>,
     /// Under SQL_CALC_FOUND_ROWS: the rows that there were before the limit.
     pub rows_found: Cell<Option<u64>>,
+    /// Set by EXPLAIN ANALYZE.
+    pub profile: OnceCell<Profile>,
     hash_tables: RefCell<HashMap<usize, Rc<HashTable>>>,
     previous_rounds: RefCell<HashMap<usize, Rc<Vec<Row>>>>,
     subquery_memos: RefCell<HashMap<usize, subquery::Memo>>,
@@ -83,6 +88,7 @@ impl<'a> Execution<'a> {
             default_lock,
             rows_examined: Cell::default(),
             rows_found: Cell::default(),
+            profile: OnceCell::new(),
             hash_tables: RefCell::default(),
             previous_rounds: RefCell::default(),
             subquery_memos: RefCell::default(),
@@ -102,10 +108,12 @@ impl<'a> Execution<'a> {
     }
 
     fn sorted(&self, sorter: Sorter) -> Result<Sorted> {
+        self.profile.get().filter(|_| sorter.has_spilled()).inspect(|profile| profile.note_spill());
         sorter.finish()
     }
 
     fn scratch_file(&self) -> Result<File> {
+        self.profile.get().inspect(|profile| profile.note_spill());
         tempfile::tempfile_in(self.session.engine.store.scratch_directory()).map_err(storage)
     }
 }
@@ -122,7 +130,8 @@ impl Reader<'_> {
 
     fn run(&self, query: &Query, arguments: &[Value], emit: &mut Emit) -> Result<Flow> {
         check_stack()?;
-        let runner = Runner { reader: self, env: Env { outer: arguments, ..self.env() } };
+        let runner =
+            Runner { reader: self, env: Env { outer: arguments, ..self.env() }, fetched: None };
         let mut frame = vec![Value::Null; query.width];
         runner.run(&query.root, &mut frame, &mut |frame| emit(&mut frame[query.outputs.clone()]))
     }

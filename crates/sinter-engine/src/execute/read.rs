@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use sinter_store::{RowFilter, Scan, Visit};
+use sinter_store::{KeyRange, RowFilter, Scan, Visit};
 use sinter_types::{Result, Value};
 
 use super::{Emit, Flow, Runner};
@@ -10,39 +10,59 @@ use crate::plan::{RangeBuilder, TableRead};
 
 impl Runner<'_> {
     pub fn read(&self, read: &TableRead, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
-        let (table, index, env) = (&read.table, read.index(), &self.env);
-        let builder = RangeBuilder { table, index, columns: &read.path.narrowed, frame, env };
-        let ranges = builder.ranges(&read.restriction)?;
-        let passes = |frame: &[Value]| match &read.condition {
-            Some(condition) => Ok(condition.test(frame, env)? == Some(true)),
-            None => Ok(true),
-        };
+        let ranges = self.ranges(read, frame)?;
         // A lone table's row is the start of its frame.
-        let may_match: &RowFilter = &passes;
-        let execution = self.reader.execution;
-        let scan = Scan {
-            table,
-            index,
-            ranges: &ranges,
-            reverse: read.path.reverse,
-            columns: &read.wanted,
-            lock: read.lock.or(execution.default_lock),
-            may_match: (read.skips_mismatches && read.first_slot == 0).then_some(may_match),
-        };
-        let (mut flow, mut examined) = (Flow::More, 0);
-        self.reader.transaction.scan(&scan, &mut |row| {
-            examined += 1;
+        let may_match: &RowFilter = &|row| self.passes(read, row);
+        let may_match = (read.skips_mismatches && read.first_slot == 0).then_some(may_match);
+        let mut flow = Flow::More;
+        self.scan(read, &ranges, may_match, &mut |row| {
             let slots = frame[read.first_slot..].iter_mut().zip(row);
             for ((slot, value), _) in slots.zip(&read.wanted).filter(|(_, wanted)| **wanted) {
                 mem::swap(slot, value);
             }
-            if !passes(frame)? {
+            if !self.passes(read, frame)? {
                 return Ok(Visit::Rejected);
             }
             flow = emit(frame)?;
             Ok(if flow == Flow::More { Visit::Matched } else { Visit::Stop })
         })?;
-        execution.rows_examined.update(|before| before + examined);
         Ok(flow)
+    }
+
+    pub fn ranges(&self, read: &TableRead, frame: &[Value]) -> Result<Vec<KeyRange>> {
+        let (table, index, columns) = (&read.table, read.index(), &read.path.narrowed);
+        RangeBuilder { table, index, columns, frame, env: &self.env }.ranges(&read.restriction)
+    }
+
+    #[inline]
+    pub fn passes(&self, read: &TableRead, frame: &[Value]) -> Result<bool> {
+        let Some(condition) = &read.condition else { return Ok(true) };
+        Ok(condition.test(frame, &self.env)? == Some(true))
+    }
+
+    pub fn scan(
+        &self,
+        read: &TableRead,
+        ranges: &[KeyRange],
+        may_match: Option<&RowFilter>,
+        visit: &mut impl FnMut(&mut [Value]) -> Result<Visit>,
+    ) -> Result<()> {
+        let execution = self.reader.execution;
+        let scan = Scan {
+            table: &read.table,
+            index: read.index(),
+            ranges,
+            reverse: read.path.reverse,
+            columns: &read.wanted,
+            lock: read.lock.or(execution.default_lock),
+            may_match,
+        };
+        let mut examined = 0;
+        self.reader.transaction.scan(&scan, &mut |row| {
+            examined += 1;
+            visit(row)
+        })?;
+        execution.rows_examined.update(|before| before + examined);
+        Ok(())
     }
 }

@@ -37,7 +37,12 @@ pub fn write_key(keys: &[Expr], frame: &[Value], env: &Env, out: &mut Vec<u8>) -
 }
 
 /// As `write_key`, for the sides of comparisons. False if one is NULL, and so equals nothing.
-pub fn write_match_key(sides: &[Side], frame: &[Value], env: &Env, out: &mut Vec<u8>) -> Result<bool> {
+pub fn write_match_key(
+    sides: &[Side],
+    frame: &[Value],
+    env: &Env,
+    out: &mut Vec<u8>,
+) -> Result<bool> {
     out.clear();
     for side in sides {
         let value = side.expr.eval(frame, env)?;

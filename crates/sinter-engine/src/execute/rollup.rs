@@ -17,7 +17,13 @@ struct Totals<'a> {
 }
 
 impl Runner<'_> {
-    pub fn rollup(&self, group: &Group, rollup: &Rollup, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
+    pub fn rollup(
+        &self,
+        group: &Group,
+        rollup: &Rollup,
+        frame: &mut [Value],
+        emit: &mut Emit,
+    ) -> Result<Flow> {
         let keys = &group.grouping.keys;
         let budget_bytes = self.reader.execution.memory_bytes() / (keys.len() + 1);
         let levels = (0..=keys.len()).map(|_| Groups::new(self, group, budget_bytes)).collect();
@@ -51,7 +57,8 @@ impl Totals<'_> {
             self.levels[level].finish(&mut self.result, &mut |frame| {
                 frame[first_slot + level..first_slot + keys].fill(Value::Null);
                 for (places, slot) in masks {
-                    let mask = places.iter().fold(0, |mask, &place| mask << 1 | i64::from(place >= level));
+                    let mask =
+                        places.iter().fold(0, |mask, &place| mask << 1 | i64::from(place >= level));
                     frame[*slot] = Value::Int(mask.into());
                 }
                 emit(frame)

@@ -1,10 +1,13 @@
 //! Runs an operator. Those that keep no rows are here whole.
 
-use sinter_expr::{Env, Expr};
+use std::ops::ControlFlow;
+
+use sinter_expr::{Env, Expr, JsonTable};
 use sinter_sql::ast::{Limit, RowCount};
 use sinter_types::errors::wrong_arguments;
 use sinter_types::{DataType, Result, Row, Value, convert};
 
+use super::join::Fetched;
 use super::record::settled;
 use super::{Emit, Flow, Reader};
 use crate::plan::{Nested, Operator};
@@ -14,6 +17,8 @@ use crate::system::Only;
 pub struct Runner<'a> {
     pub reader: &'a Reader<'a>,
     pub env: Env<'a>,
+    /// On the inner side of a batched join: the rows of its table.
+    pub fetched: Option<&'a Fetched<'a>>,
 }
 
 /// The rows that a LIMIT lets through.
@@ -34,7 +39,9 @@ impl Slice {
                     Value::Int(count) => Some(*count),
                     _ => convert(given, &from, &DataType::BIGINT, env.context)?.as_int(),
                 };
-                count.and_then(|count| count.try_into().ok()).ok_or_else(|| wrong_arguments("LIMIT"))
+                count
+                    .and_then(|count| count.try_into().ok())
+                    .ok_or_else(|| wrong_arguments("LIMIT"))
             }
         };
         Ok(Self { offset: limit.offset.map_or(Ok(0), value)?, count: value(limit.count)? })
@@ -48,9 +55,21 @@ impl Slice {
 impl Runner<'_> {
     /// Returns `Enough` only if `emit` did.
     pub fn run(&self, operator: &Operator, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
+        match self.reader.execution.profile.get() {
+            None => self.dispatch(operator, frame, emit),
+            Some(profile) => {
+                profile.measure(operator, emit, |emit| self.dispatch(operator, frame, emit))
+            }
+        }
+    }
+
+    fn dispatch(&self, operator: &Operator, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
         match operator {
             Operator::OneRow => emit(frame),
-            Operator::Read(read) => self.read(read, frame, emit),
+            Operator::Read(read) => match self.fetched {
+                Some(fetched) => self.read_fetched(read, fetched, frame, emit),
+                None => self.read(read, frame, emit),
+            },
             Operator::System { table, database, name, first_slot } => {
                 let only = Only { database: self.name(database)?, table: self.name(name)? };
                 let rows = table.rows(self.reader.execution.session, &only)?;
@@ -64,15 +83,22 @@ impl Runner<'_> {
             Operator::Recursive(recursive) => self.recursive(recursive, frame, emit),
             Operator::PreviousRound { id, first_slot } => {
                 let rows = self.reader.execution.previous_rounds.borrow().get(id).cloned();
-                emit_rows(rows.unwrap_or_default().iter().cloned().map(Ok), *first_slot, frame, emit)
+                emit_rows(
+                    rows.unwrap_or_default().iter().cloned().map(Ok),
+                    *first_slot,
+                    frame,
+                    emit,
+                )
             }
-            Operator::Join { outer, inner } => self.run(outer, frame, &mut |frame| {
-                self.env.host.interrupt().check()?;
-                self.run(inner, frame, emit)
-            }),
+            Operator::JsonTable { table, first_slot } => {
+                self.json_table(table, *first_slot, frame, emit)
+            }
+            Operator::Join { outer, inner, batching } => {
+                self.join(outer, inner, batching.as_deref(), frame, emit)
+            }
             Operator::Optional { input, slots } => self.optional(input, slots, frame, emit),
             Operator::HashLookup(lookup) => self.hash_lookup(lookup, frame, emit),
-            Operator::Append(inputs) => {
+            Operator::Append(inputs) | Operator::IndexUnion(inputs) => {
                 until_enough(inputs, |input| self.run(input, frame, emit))
             }
             Operator::Compare(comparison) => self.compare_sets(comparison, frame, emit),
@@ -116,7 +142,8 @@ impl Runner<'_> {
 
     fn nested(&self, nested: &Nested, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
         let Nested { query, arguments, conversions, first_slot, .. } = nested;
-        let own_arguments = arguments.as_ref().map(|own| self.evaluate_all(own, frame)).transpose()?;
+        let own_arguments =
+            arguments.as_ref().map(|own| self.evaluate_all(own, frame)).transpose()?;
         self.reader.run(query, own_arguments.as_deref().unwrap_or(self.env.outer), &mut |row| {
             let slots = &mut frame[*first_slot..][..row.len()];
             match conversions {
@@ -131,7 +158,31 @@ impl Runner<'_> {
         })
     }
 
-    fn optional(&self, input: &Operator, slots: &[usize], frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
+    fn json_table(
+        &self,
+        table: &JsonTable,
+        first_slot: usize,
+        frame: &mut [Value],
+        emit: &mut Emit,
+    ) -> Result<Flow> {
+        let flow = table.rows(frame, first_slot, &self.env, &mut |frame| {
+            self.env.host.interrupt().check()?;
+            Ok(if emit(frame)? == Flow::More {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            })
+        })?;
+        Ok(if flow.is_continue() { Flow::More } else { Flow::Enough })
+    }
+
+    fn optional(
+        &self,
+        input: &Operator,
+        slots: &[usize],
+        frame: &mut [Value],
+        emit: &mut Emit,
+    ) -> Result<Flow> {
         let mut matched = false;
         let flow = self.run(input, frame, &mut |frame| {
             matched = true;

@@ -17,7 +17,13 @@ pub fn report(program: &Program) -> Report {
         Action::Change(_) => "DELETE",
         Action::Insert(insert) => {
             let table = Some(insert.rules.table().name.clone());
-            lines.lines.push(Line { id: 1, select_type: "INSERT", table, access: Some("ALL"), ..Line::default() });
+            lines.lines.push(Line {
+                id: 1,
+                select_type: "INSERT",
+                table,
+                access: Some("ALL"),
+                ..Line::default()
+            });
             "SIMPLE"
         }
     };
@@ -75,21 +81,34 @@ impl Lines {
 
     fn operator(&mut self, operator: &Operator, blank: &Line) {
         let first = self.lines.len();
-        let scan_of = |table: String| Line { table: Some(table), access: Some("ALL"), ..blank.clone() };
+        let scan_of =
+            |table: String| Line { table: Some(table), access: Some("ALL"), ..blank.clone() };
         match operator {
             Operator::OneRow | Operator::Values { .. } => {
                 self.lines.push(Line { extra: vec!["No tables used"], ..blank.clone() });
             }
             Operator::Read(read) => self.lines.push(read_line(read, blank)),
+            Operator::IndexUnion(reads) => self.lines.push(union_line(reads, blank)),
+            Operator::JsonTable { .. } => {
+                self.lines.push(Line {
+                    extra: vec!["Table function: json_table"],
+                    ..scan_of("<json_table>".to_owned())
+                });
+            }
             Operator::System { table, .. } => self.lines.push(scan_of(table.name.to_owned())),
             Operator::PreviousRound { .. } => self.lines.push(scan_of("<recursive>".to_owned())),
-            Operator::Nested(nested) if nested.arguments.is_none() => self.query(&nested.query, "UNION"),
+            Operator::Nested(nested) if nested.arguments.is_none() => {
+                self.query(&nested.query, "UNION")
+            }
             Operator::Nested(nested) => {
                 self.lines.push(scan_of(format!("<derived{}>", self.queries + 1)));
                 self.query(&nested.query, "DERIVED");
             }
             Operator::Recursive(recursive) => {
-                [&recursive.anchor].into_iter().chain(&recursive.steps).for_each(|query| self.query(query, "UNION"));
+                [&recursive.anchor]
+                    .into_iter()
+                    .chain(&recursive.steps)
+                    .for_each(|query| self.query(query, "UNION"));
             }
             _ => operator.inputs().into_iter().for_each(|input| self.operator(input, blank)),
         }
@@ -126,23 +145,51 @@ fn read_line(read: &TableRead, blank: &Line) -> Line {
     ];
     let listed = |items: Vec<&str>| (!items.is_empty()).then(|| items.join(","));
     let sources = pinned.iter().map(|key| if is_joined(key) { "func" } else { "const" });
-    let key_length: u64 = path.narrowed.iter().map(|key| key_bytes(&table.columns[key.position], key.part.prefix)).sum();
+    let key_length: u64 = path
+        .narrowed
+        .iter()
+        .map(|key| key_bytes(&table.columns[key.position], key.part.prefix))
+        .sum();
     Line {
         table: Some(read.alias.clone()),
         access: Some(access),
-        possible_keys: listed(read.candidates.iter().map(|&index| table.indexes[index].name.as_str()).collect()),
+        possible_keys: listed(
+            read.candidates.iter().map(|&index| table.indexes[index].name.as_str()).collect(),
+        ),
         key: (access != "ALL").then(|| read.index().name.clone()),
         key_length: (key_length > 0).then(|| key_length.to_string()),
         reference: listed(sources.collect()).filter(|_| access != "range"),
         rows: Some(path.estimate.rows.max(1.0) as u64),
-        extra: remarks.into_iter().filter_map(|(applies, remark)| applies.then_some(remark)).collect(),
+        extra: remarks
+            .into_iter()
+            .filter_map(|(applies, remark)| applies.then_some(remark))
+            .collect(),
+        ..blank.clone()
+    }
+}
+
+fn union_line(reads: &[Operator], blank: &Line) -> Line {
+    let lines: Vec<Line> =
+        reads.iter().filter_map(Operator::only_read).map(|read| read_line(read, blank)).collect();
+    let listed = |field: fn(&Line) -> Option<&str>| {
+        Some(lines.iter().filter_map(field).collect::<Vec<_>>().join(","))
+    };
+    Line {
+        table: lines.first().and_then(|line| line.table.clone()),
+        access: Some("index_merge"),
+        possible_keys: listed(|line| line.key.as_deref()),
+        key: listed(|line| line.key.as_deref()),
+        key_length: listed(|line| line.key_length.as_deref()),
+        rows: lines.iter().map(|line| line.rows).sum(),
+        extra: vec!["Using union", "Using where"],
         ..blank.clone()
     }
 }
 
 /// The size that MySQL gives a key part, by which readers tell how many parts are in use.
 fn key_bytes(column: &Column, prefix: Option<u32>) -> u64 {
-    let has_length = matches!(column.data_type, DataType::String { form, .. } if form != StringForm::Fixed);
+    let has_length =
+        matches!(column.data_type, DataType::String { form, .. } if form != StringForm::Fixed);
     crate::ddl::part_bytes(prefix, column) + u64::from(column.nullable) + 2 * u64::from(has_length)
 }
 

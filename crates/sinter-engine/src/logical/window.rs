@@ -54,7 +54,10 @@ pub enum Edge {
     CurrentRow,
     /// The rows that sort as the current one does.
     Peers,
-    Rows { distance: Expr, is_following: bool },
+    Rows {
+        distance: Expr,
+        is_following: bool,
+    },
     Range(Box<RangeEdge>),
 }
 

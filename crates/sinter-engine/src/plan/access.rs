@@ -8,7 +8,7 @@ use sinter_store::KeyRange;
 
 use super::ranges::{KeyColumn, RangeBuilder, key_columns};
 use super::restriction::Restriction;
-use super::{Estimate, Operator, Path, Planner, TableRead, all_of};
+use super::{Estimate, Path, Planner, TableRead, all_of};
 use crate::logical::{Source, TableSource};
 
 // Costs, in rows read in key order.
@@ -43,15 +43,15 @@ struct Request<'a> {
 }
 
 impl Planner<'_> {
-    /// Returns the read, and how many rows it is expected to give.
-    pub(super) fn read_table(
+    /// Returns the best read through one index, and how many rows it is expected to give.
+    pub(super) fn read_index(
         &mut self,
         source: &Source,
         table: &TableSource,
         conditions: Vec<Expr>,
         needed: &[bool],
         goal: &Goal,
-    ) -> (Operator, Estimate) {
+    ) -> (Box<TableRead>, Estimate) {
         let slots = &source.slots;
         let condition = all_of(conditions);
         let restriction = condition
@@ -87,7 +87,7 @@ impl Planner<'_> {
             candidates,
             is_for_order,
         };
-        (Operator::Read(Box::new(read)), estimate)
+        (Box::new(read), estimate)
     }
 
     /// The paths worth weighing. The primary key's is always first.
@@ -110,7 +110,8 @@ impl Planner<'_> {
                 || (replaces_scan && primary.narrowed.is_empty())
         };
         let secondary = (1..table.indexes.len()).filter(is_readable);
-        let mut paths: Vec<Path> = secondary.map(|index| request.path(index)).filter(is_useful).collect();
+        let mut paths: Vec<Path> =
+            secondary.map(|index| request.path(index)).filter(is_useful).collect();
         paths.insert(0, primary);
         paths
     }
@@ -124,7 +125,8 @@ impl Planner<'_> {
         for path in paths.iter_mut() {
             path.estimate = self.range_size(path, table, &constants, table_rows);
         }
-        let matching = paths.iter().map(|path| path.estimate.rows).fold(f64::MAX, f64::min).max(1.0);
+        let matching =
+            paths.iter().map(|path| path.estimate.rows).fold(f64::MAX, f64::min).max(1.0);
         for path in paths {
             let Estimate { rows, cost: seeks } = path.estimate;
             let share_read = match request.goal.limit {
@@ -181,14 +183,14 @@ impl Request<'_> {
         // The entries of a unique index need not carry the primary key, so it cannot narrow them.
         let own = if index.unique { &key[..index.parts.len()] } else { &key[..] };
         let is_usable = self.source.usable_indexes[position];
-        let narrowed = own.iter().take_while(|key| is_usable && self.restriction.narrows(key.position));
+        let narrowed =
+            own.iter().take_while(|key| is_usable && self.restriction.narrows(key.position));
         let narrowed: Vec<KeyColumn> = narrowed.copied().collect();
         let pinned = narrowed.iter().take_while(|key| self.is_pinned(key.position)).count();
         let is_unique = pinned == index.parts.len() && self.is_unique(index, own);
         let reverse = self.direction(if is_unique { &[] } else { &key });
-        let holds = |position| {
-            key.iter().any(|key| key.position == position && key.part.prefix.is_none())
-        };
+        let holds =
+            |position| key.iter().any(|key| key.position == position && key.part.prefix.is_none());
         let mut wanted = (0..self.wanted.len()).filter(|&position| self.wanted[position]);
         Path {
             index: position,
@@ -210,7 +212,8 @@ impl Request<'_> {
         let names_one_row = |key: &KeyColumn| {
             let column = &self.source.table.columns[key.position];
             let pin = self.restriction.pin(key.position);
-            key.part.prefix.is_none() && pin.is_some_and(|test| !(column.nullable && test.admits_null()))
+            key.part.prefix.is_none()
+                && pin.is_some_and(|test| !(column.nullable && test.admits_null()))
         };
         index.unique && key.iter().all(names_one_row)
     }
@@ -221,7 +224,8 @@ impl Request<'_> {
             return Some(false);
         }
         let mut reverse = None;
-        let mut varying = key.iter().filter(|key| key.part.prefix.is_some() || !self.is_pinned(key.position));
+        let mut varying =
+            key.iter().filter(|key| key.part.prefix.is_some() || !self.is_pinned(key.position));
         let mut passed = Vec::new();
         for &(slot, descending) in &self.goal.order {
             let position = self.slots.contains(&slot).then(|| slot - self.slots.start)?;

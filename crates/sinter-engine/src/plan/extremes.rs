@@ -10,8 +10,14 @@ use crate::logical::{Grouping, Join, Member, Source, SourceKind};
 
 impl Planner<'_> {
     /// One short read for each aggregate, if all are extremes that some index has in order.
-    pub(super) fn extremes(&mut self, from: &Join, grouping: &Grouping, needed: &[bool]) -> Option<Operator> {
-        let [Member::Source(source @ Source { kind: SourceKind::Table(table), .. })] = &from.members[..]
+    pub(super) fn extremes(
+        &mut self,
+        from: &Join,
+        grouping: &Grouping,
+        needed: &[bool],
+    ) -> Option<Operator> {
+        let [Member::Source(source @ Source { kind: SourceKind::Table(table), .. })] =
+            &from.members[..]
         else {
             return None;
         };
@@ -30,7 +36,10 @@ impl Planner<'_> {
                 let limit = Limit { count: RowCount::Literal(1), offset: None };
                 Operator::Group(Box::new(Group {
                     input: Operator::Limit { input: Box::new(read), limit, counts_all_rows: false },
-                    grouping: Grouping { aggregates: vec![(aggregate.clone(), *result_slot)], ..Grouping::default() },
+                    grouping: Grouping {
+                        aggregates: vec![(aggregate.clone(), *result_slot)],
+                        ..Grouping::default()
+                    },
                     carried: Vec::new(),
                     argument_slots: vec![slot],
                     is_presorted: true,
@@ -38,14 +47,15 @@ impl Planner<'_> {
             })
         });
         let first = reads.next()??;
-        reads.try_fold(first, |joined, read| Some(joined.joined(read?)))
+        reads.try_fold(first, |joined, read| Some(joined.joined(read?, None)))
     }
 }
 
 /// The column of a MIN or MAX that compares as its key sorts, its slot, and whether it is MAX.
 fn ordered_operand(aggregate: &Aggregate) -> Option<(&Expr, usize, bool)> {
     let (operand, is_max) = aggregate.extreme()?;
-    let compares_by_label = matches!(operand.data_type, DataType::Enum { .. } | DataType::Set { .. });
+    let compares_by_label =
+        matches!(operand.data_type, DataType::Enum { .. } | DataType::Set { .. });
     match operand.kind {
         ExprKind::Column(slot) if !compares_by_label => Some((operand, slot, is_max)),
         _ => None,

@@ -11,6 +11,7 @@ use sinter_types::Result;
 use sinter_types::errors::internal;
 
 use super::access::{Goal, SORTED_ROW_COST};
+use super::batching::batching;
 use super::{Estimate, HashLookup, Operator, Planner};
 use crate::logical::{Join, Member, Side, Source, SourceKind, contains, for_each_slot, sides_of};
 
@@ -74,7 +75,8 @@ struct Place<'a> {
 impl Planner<'_> {
     /// `needed` marks the slots that anything reads.
     pub(super) fn join(&mut self, mut join: Join, needed: &[bool], goal: &Goal) -> Result<Joined> {
-        if let [Member::Source(source @ Source { kind: SourceKind::Table(table), .. })] = &join.members[..]
+        if let [Member::Source(source @ Source { kind: SourceKind::Table(table), .. })] =
+            &join.members[..]
             && !self.is_correlated
             && join.drivers.is_empty()
         {
@@ -133,7 +135,8 @@ impl Planner<'_> {
                 let parts = self.prepare(join)?;
                 let of_conditions = parts.conditions.iter().flat_map(|condition| &condition.slots);
                 let of_inputs = parts.inputs.iter().flat_map(|input| &input.prerequisites);
-                prerequisites.extend(of_conditions.chain(of_inputs).filter(|slot| !slots.contains(slot)));
+                prerequisites
+                    .extend(of_conditions.chain(of_inputs).filter(|slot| !slots.contains(slot)));
                 (InputKind::Optional(parts), false)
             }
             Member::Source(source @ Source { kind: SourceKind::Table(_), .. }) => {
@@ -146,6 +149,12 @@ impl Planner<'_> {
                             for_each_slot(argument, &mut |slot| prerequisites.push(slot));
                         }
                         arguments.is_empty()
+                    }
+                    SourceKind::Json(table) => {
+                        for_each_slot(&table.document, &mut |slot| prerequisites.push(slot));
+                        let reads_row =
+                            contains(&table.document, |kind| matches!(kind, ExprKind::Column(_)));
+                        !reads_row && !reads_arguments(&table.document)
                     }
                     SourceKind::System(_) => true,
                     _ => false,
@@ -164,7 +173,8 @@ impl Planner<'_> {
         if place.is_final && !parts.keeps_order && (2..=MAX_MEMBERS_TRIED_FIRST).contains(&count) {
             for first in 0..count {
                 if parts.inputs[first].can_lead(place.filled) {
-                    let trial = self.chain(parts, Some(first), Place { is_final: false, ..place })?;
+                    let trial =
+                        self.chain(parts, Some(first), Place { is_final: false, ..place })?;
                     let cost = trial.cost_to_reach(place.goal);
                     if best.is_none_or(|(lowest, _)| cost < lowest) {
                         best = Some((cost, first));
@@ -181,12 +191,17 @@ impl Planner<'_> {
         let mut pending: Vec<&Condition> = conditions.iter().collect();
         let mut remaining: Vec<usize> = (0..inputs.len()).collect();
         // The limit says nothing of how many rows one member of several must give.
-        let lead_goal = Goal { limit: start.goal.limit.filter(|_| inputs.len() == 1), ..start.goal.clone() };
+        let lead_goal =
+            Goal { limit: start.goal.limit.filter(|_| inputs.len() == 1), ..start.goal.clone() };
         let no_goal = Goal::default();
+        let may_batch =
+            self.may_read_ahead && start.is_final && !conditions.iter().any(|it| it.is_volatile);
 
-        let at_once = pending.extract_if(.., |condition| condition.is_ready(&filled, &[], remaining.is_empty()));
+        let at_once = pending
+            .extract_if(.., |condition| condition.is_ready(&filled, &[], remaining.is_empty()));
         let mut joined = Joined {
-            operator: Operator::OneRow.filtered(at_once.map(|condition| condition.expr.clone()).collect()),
+            operator: Operator::OneRow
+                .filtered(at_once.map(|condition| condition.expr.clone()).collect()),
             estimate: Estimate { rows: 1.0, cost: 0.0 },
             is_ordered: true,
         };
@@ -202,12 +217,17 @@ impl Planner<'_> {
             };
             remaining.retain(|&other| other != next);
             let input = &mut inputs[next];
-            let is_ready = |condition: &mut &Condition| condition.is_ready(&filled, &input.slots, remaining.is_empty());
+            let is_ready = |condition: &mut &Condition| {
+                condition.is_ready(&filled, &input.slots, remaining.is_empty())
+            };
             let ready: Vec<&Condition> = pending.extract_if(.., is_ready).collect();
             let step = self.step(input, &ready, place)?;
+            let outer_slots = (0..filled.len()).filter(|&slot| filled[slot] && start.needed[slot]);
+            let batching = may_batch
+                .then(|| batching(&step.operator, outer_slots.collect(), start.goal.limit));
             input.slots.iter().for_each(|&slot| filled[slot] = true);
             joined = Joined {
-                operator: joined.operator.joined(step.operator),
+                operator: joined.operator.joined(step.operator, batching.flatten()),
                 estimate: Estimate {
                     rows: joined.estimate.rows * step.estimate.rows,
                     cost: joined.estimate.cost + joined.estimate.rows * step.estimate.cost,
@@ -228,15 +248,19 @@ impl Planner<'_> {
     ) -> Result<usize> {
         let mut possible: Vec<usize> = remaining.to_vec();
         possible.retain(|&next| inputs[next].prerequisites.iter().all(|&slot| place.filled[slot]));
-        let mut best = (f64::INFINITY, *possible.first().ok_or_else(|| internal("a circular join"))?);
+        let mut best =
+            (f64::INFINITY, *possible.first().ok_or_else(|| internal("a circular join"))?);
         if keeps_order || possible.len() == 1 {
             return Ok(best.1);
         }
         for next in possible {
             let input = &mut inputs[next];
-            let ready = pending.iter().filter(|condition| condition.is_ready(place.filled, &input.slots, false));
+            let ready = pending
+                .iter()
+                .filter(|condition| condition.is_ready(place.filled, &input.slots, false));
             let ready: Vec<&Condition> = ready.copied().collect();
-            let Estimate { rows, cost } = self.step(input, &ready, Place { is_final: false, ..place })?.estimate;
+            let Estimate { rows, cost } =
+                self.step(input, &ready, Place { is_final: false, ..place })?.estimate;
             if cost + rows < best.0 {
                 best = (cost + rows, next);
             }
@@ -266,7 +290,11 @@ impl Planner<'_> {
                 None => others.push(condition.expr.clone()),
             }
         }
-        let found = if stored_keys.is_empty() { once.rows } else { (once.rows * SHARE_EQUAL).clamp(1.0, 10.0) };
+        let found = if stored_keys.is_empty() {
+            once.rows
+        } else {
+            (once.rows * SHARE_EQUAL).clamp(1.0, 10.0)
+        };
         let rows = found.min(each_time.rows);
         let cost = (once.cost + once.rows * HASHED_ROW_COST) / place.runs + found;
         let has_index = matches!(input.kind, InputKind::Table(_)) && each_time.cost < once.cost;
@@ -276,7 +304,8 @@ impl Planner<'_> {
         let source = self.read(input, &own, Place { goal: &no_goal, ..place })?.operator;
         let carried = input.slots.iter().copied().filter(|&slot| place.needed[slot]).collect();
         self.hash_lookups += usize::from(place.is_final);
-        let lookup = HashLookup { id: self.hash_lookups, input: source, stored_keys, sought_keys, carried };
+        let lookup =
+            HashLookup { id: self.hash_lookups, input: source, stored_keys, sought_keys, carried };
         Ok(Joined {
             operator: Operator::HashLookup(Box::new(lookup)).filtered(others),
             estimate: Estimate { rows, cost },
@@ -285,11 +314,19 @@ impl Planner<'_> {
     }
 
     /// Plans a member that is read from its start on each run.
-    fn read(&mut self, input: &mut Input, conditions: &[&Condition], place: Place) -> Result<Joined> {
-        let conditions: Vec<Expr> = conditions.iter().map(|condition| condition.expr.clone()).collect();
+    fn read(
+        &mut self,
+        input: &mut Input,
+        conditions: &[&Condition],
+        place: Place,
+    ) -> Result<Joined> {
+        let conditions: Vec<Expr> =
+            conditions.iter().map(|condition| condition.expr.clone()).collect();
         let (operator, estimate) = match &mut input.kind {
             InputKind::Table(source) => {
-                let SourceKind::Table(table) = &source.kind else { return Err(internal("not a table")) };
+                let SourceKind::Table(table) = &source.kind else {
+                    return Err(internal("not a table"));
+                };
                 self.read_table(source, table, conditions, place.needed, place.goal)
             }
             InputKind::Planned(operator, estimate) => {
@@ -338,7 +375,12 @@ impl Condition {
         for_each_slot(&expr, &mut |slot| slots.push(slot));
         slots.sort_unstable();
         slots.dedup();
-        Self { slots, reads_arguments: reads_arguments(&expr), is_volatile: expr.is_volatile(), expr }
+        Self {
+            slots,
+            reads_arguments: reads_arguments(&expr),
+            is_volatile: expr.is_volatile(),
+            expr,
+        }
     }
 
     /// A volatile condition waits for the last member, so that it is asked once for each row.
@@ -349,17 +391,24 @@ impl Condition {
 
     /// Whether it says the same of a member's row whenever it is asked.
     fn is_within(&self, slots: &[usize]) -> bool {
-        !self.is_volatile && !self.reads_arguments && self.slots.iter().all(|slot| slots.contains(slot))
+        !self.is_volatile
+            && !self.reads_arguments
+            && self.slots.iter().all(|slot| slots.contains(slot))
     }
 
     /// The sides of an equality between a member and what comes before it, in that order.
     fn hash_keys(&self, slots: &[usize]) -> Option<(Side, Side)> {
         let (Comparison::Equal, left, right) = sides_of(&self.expr)? else { return None };
         let reads = |side: &Expr, own: bool| {
-            contains(side, |kind| matches!(kind, ExprKind::Column(slot) if slots.contains(slot) == own))
+            contains(
+                side,
+                |kind| matches!(kind, ExprKind::Column(slot) if slots.contains(slot) == own),
+            )
         };
         let fits = |stored: &Side, sought: &Side| {
-            !reads(&stored.expr, false) && !reads_arguments(&stored.expr) && !reads(&sought.expr, true)
+            !reads(&stored.expr, false)
+                && !reads_arguments(&stored.expr)
+                && !reads(&sought.expr, true)
         };
         match (fits(&left, &right), fits(&right, &left)) {
             _ if self.is_volatile => None,

@@ -4,6 +4,8 @@
 //! prepared statement can keep its plan.
 
 mod access;
+mod alternatives;
+mod batching;
 mod extremes;
 mod join;
 mod operator;
@@ -33,10 +35,17 @@ pub struct Planner<'a> {
     /// The query being planned runs again for each row of an enclosing one.
     is_correlated: bool,
     hash_lookups: usize,
+    /// A row may be read before its turn, since reading takes no lock and no variable.
+    pub may_read_ahead: bool,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(store: &'a dyn Store, transaction: &'a dyn Transaction, env: Env<'a>, always_estimates: bool) -> Self {
+    pub fn new(
+        store: &'a dyn Store,
+        transaction: &'a dyn Transaction,
+        env: Env<'a>,
+        always_estimates: bool,
+    ) -> Self {
         Self {
             store,
             transaction,
@@ -45,6 +54,7 @@ impl<'a> Planner<'a> {
             used_estimates: false,
             is_correlated: false,
             hash_lookups: 0,
+            may_read_ahead: false,
         }
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use sinter_catalog::{Index, Table};
-use sinter_expr::Expr;
+use sinter_expr::{Expr, JsonTable};
 use sinter_sql::ast;
 use sinter_store::Lock;
 use sinter_types::ResultColumn;
@@ -34,27 +34,66 @@ pub enum Operator {
     /// One row, with no columns.
     OneRow,
     Read(Box<TableRead>),
-    System { table: &'static SystemTable, database: Option<Expr>, name: Option<Expr>, first_slot: usize },
-    Values { rows: Vec<Vec<Expr>>, first_slot: usize },
+    /// Reads of one table, of which no two give the same row.
+    IndexUnion(Vec<Operator>),
+    JsonTable {
+        table: Box<JsonTable>,
+        first_slot: usize,
+    },
+    System {
+        table: &'static SystemTable,
+        database: Option<Expr>,
+        name: Option<Expr>,
+        first_slot: usize,
+    },
+    Values {
+        rows: Vec<Vec<Expr>>,
+        first_slot: usize,
+    },
     Nested(Box<Nested>),
     Recursive(Box<Recursive>),
-    PreviousRound { id: usize, first_slot: usize },
+    PreviousRound {
+        id: usize,
+        first_slot: usize,
+    },
 
     /// Runs `inner` for each row of `outer`.
-    Join { outer: Box<Operator>, inner: Box<Operator> },
+    Join {
+        outer: Box<Operator>,
+        inner: Box<Operator>,
+        batching: Option<Box<Batching>>,
+    },
     /// The rows of `input` or, if it has none, one with NULL in `slots`.
-    Optional { input: Box<Operator>, slots: Vec<usize> },
+    Optional {
+        input: Box<Operator>,
+        slots: Vec<usize>,
+    },
     HashLookup(Box<HashLookup>),
     Append(Vec<Operator>),
     Compare(Box<SetComparison>),
 
-    Filter { input: Box<Operator>, condition: Expr },
+    Filter {
+        input: Box<Operator>,
+        condition: Expr,
+    },
     Group(Box<Group>),
     Window(Box<WindowPass>),
-    Project { input: Box<Operator>, expressions: Vec<Expr>, first_slot: usize },
-    Distinct { input: Box<Operator>, keys: Vec<Expr>, carried: Vec<usize> },
+    Project {
+        input: Box<Operator>,
+        expressions: Vec<Expr>,
+        first_slot: usize,
+    },
+    Distinct {
+        input: Box<Operator>,
+        keys: Vec<Expr>,
+        carried: Vec<usize>,
+    },
     Sort(Box<Sort>),
-    Limit { input: Box<Operator>, limit: ast::Limit, counts_all_rows: bool },
+    Limit {
+        input: Box<Operator>,
+        limit: ast::Limit,
+        counts_all_rows: bool,
+    },
 }
 
 pub struct TableRead {
@@ -100,6 +139,17 @@ pub struct Nested {
     /// From the query's row to the slots' types.
     pub conversions: Option<Vec<Expr>>,
     pub first_slot: usize,
+}
+
+/// How a join fetches the matches of many outer rows at once.
+pub struct Batching {
+    /// Over a row of the inner table alone.
+    pub stored_keys: Vec<Side>,
+    pub sought_keys: Vec<Side>,
+    /// What an outer row must keep while it waits.
+    pub outer_slots: Vec<usize>,
+    /// Where a LIMIT is expected to stop the join.
+    pub rows_wanted: Option<f64>,
 }
 
 /// The rows of `input` whose `stored_keys` equal the frame's `sought_keys`. The input is read
@@ -167,21 +217,45 @@ impl TableRead {
     pub fn index(&self) -> &Index {
         &self.table.indexes[self.path.index]
     }
+
+    pub fn wanted_positions(&self) -> impl Iterator<Item = usize> {
+        (0..self.wanted.len()).filter(|&position| self.wanted[position])
+    }
 }
 
 impl Operator {
     /// The operators below this one that fill the same frame.
     pub fn inputs(&self) -> Vec<&Operator> {
         match self {
-            Self::OneRow | Self::Read(_) | Self::System { .. } | Self::Values { .. } | Self::Nested(_) | Self::Recursive(_) | Self::PreviousRound { .. } => Vec::new(),
-            Self::Join { outer, inner } => vec![outer, inner],
+            Self::OneRow
+            | Self::Read(_)
+            | Self::System { .. }
+            | Self::Values { .. }
+            | Self::JsonTable { .. }
+            | Self::Nested(_)
+            | Self::Recursive(_)
+            | Self::PreviousRound { .. } => Vec::new(),
+            Self::Join { outer, inner, .. } => vec![outer, inner],
             Self::HashLookup(lookup) => vec![&lookup.input],
-            Self::Append(inputs) => inputs.iter().collect(),
+            Self::Append(inputs) | Self::IndexUnion(inputs) => inputs.iter().collect(),
             Self::Compare(sets) => vec![&sets.left, &sets.right],
             Self::Group(group) => vec![&group.input],
             Self::Window(pass) => vec![&pass.input],
             Self::Sort(sort) => vec![&sort.input],
-            Self::Optional { input, .. } | Self::Filter { input, .. } | Self::Project { input, .. } | Self::Distinct { input, .. } | Self::Limit { input, .. } => vec![input],
+            Self::Optional { input, .. }
+            | Self::Filter { input, .. }
+            | Self::Project { input, .. }
+            | Self::Distinct { input, .. }
+            | Self::Limit { input, .. } => vec![input],
+        }
+    }
+
+    /// The read, if the operator is no more than one read.
+    pub fn only_read(&self) -> Option<&TableRead> {
+        match self {
+            Self::Read(read) => Some(read),
+            Self::Filter { input, .. } | Self::Optional { input, .. } => input.only_read(),
+            _ => None,
         }
     }
 
@@ -192,10 +266,14 @@ impl Operator {
         }
     }
 
-    pub fn joined(self, inner: Self) -> Self {
+    pub fn joined(self, inner: Self, batching: Option<Batching>) -> Self {
         match self {
             Self::OneRow => inner,
-            outer => Self::Join { outer: Box::new(outer), inner: Box::new(inner) },
+            outer => Self::Join {
+                outer: Box::new(outer),
+                inner: Box::new(inner),
+                batching: batching.map(Box::new),
+            },
         }
     }
 }

@@ -43,7 +43,11 @@ impl Merger {
         for mut member in mem::take(&mut join.members) {
             match &mut member {
                 Member::Optional(inner) => self.merge_members(inner, true),
-                Member::Source(Source { slots, kind: SourceKind::Derived { query, arguments }, .. }) => {
+                Member::Source(Source {
+                    slots,
+                    kind: SourceKind::Derived { query, arguments },
+                    ..
+                }) => {
                     simplify(query);
                     if self.can_merge(query, arguments, is_optional) {
                         join.absorb(self.merge(mem::take(&mut **query), arguments, slots.start));
@@ -67,7 +71,10 @@ impl Merger {
         let is_name = |expr: &Expr| matches!(expr.kind, ExprKind::Column(_) | ExprKind::Outer(_));
         // These sources read the arguments of their own query, which a merge would take away.
         let has_own_frame = |source: &&Source| {
-            matches!(source.kind, SourceKind::Table(_) | SourceKind::System(_) | SourceKind::Derived { .. })
+            matches!(
+                source.kind,
+                SourceKind::Table(_) | SourceKind::System(_) | SourceKind::Derived { .. }
+            )
         };
         let sources = query.from.sources();
         query.grouping.is_none()
@@ -154,7 +161,9 @@ fn rejects_nulls(condition: &Expr, slots: &[usize]) -> bool {
         ExprKind::Between { operand, .. }
         | ExprKind::InList { operand, .. }
         | ExprKind::Like { operand, .. } => is_null(operand),
-        ExprKind::Not(inner) => matches!(&inner.kind, ExprKind::IsNull(operand) if is_null(operand)),
+        ExprKind::Not(inner) => {
+            matches!(&inner.kind, ExprKind::IsNull(operand) if is_null(operand))
+        }
         ExprKind::And(terms) => terms.iter().any(|term| rejects_nulls(term, slots)),
         ExprKind::Or(terms) => terms.iter().all(|term| rejects_nulls(term, slots)),
         _ => false,

@@ -37,7 +37,11 @@ impl Planner<'_> {
     }
 
     /// FROM, WHERE and GROUP BY. Clears the query's order if the rows already have it.
-    fn rows_and_groups(&mut self, select: &mut Select, limit: Option<Limit>) -> Result<(Operator, Estimate)> {
+    fn rows_and_groups(
+        &mut self,
+        select: &mut Select,
+        limit: Option<Limit>,
+    ) -> Result<(Operator, Estimate)> {
         let mut needed = vec![false; select.width];
         let mut mark = |expr: &mut Expr| for_each_slot(expr, &mut |slot| needed[slot] = true);
         select.from.for_each_expression_mut(&mut mark);
@@ -49,7 +53,8 @@ impl Planner<'_> {
             let stops_early = order.is_some() && select.having.is_none() && !select.distinct;
             let limit = limit.filter(|_| stops_early).and_then(|limit| self.rows_wanted(limit));
             let is_wanted = order.is_some();
-            let joined = self.join(from, &needed, &Goal { order: order.unwrap_or_default(), limit })?;
+            let joined =
+                self.join(from, &needed, &Goal { order: order.unwrap_or_default(), limit })?;
             if is_wanted && joined.is_ordered {
                 select.order.clear();
             }
@@ -61,20 +66,26 @@ impl Planner<'_> {
         if grouping.keys.is_empty() {
             select.order.clear();
         }
-        if carried.is_empty() && let Some(extremes) = self.extremes(&from, &grouping, &needed) {
+        if carried.is_empty()
+            && let Some(extremes) = self.extremes(&from, &grouping, &needed)
+        {
             return Ok((extremes, Estimate { rows: 1.0, cost: 1.0 }));
         }
         let (order, serves_order_by) = group_order(&grouping, &select.order).unzip();
         let is_wanted = order.is_some();
-        let joined = self.join(from, &needed, &Goal { order: order.unwrap_or_default(), limit: None })?;
+        let joined =
+            self.join(from, &needed, &Goal { order: order.unwrap_or_default(), limit: None })?;
         let is_presorted = is_wanted && joined.is_ordered;
         if is_presorted && serves_order_by == Some(true) && select.windows.is_empty() {
             select.order.clear();
         }
         let share = if grouping.keys.is_empty() { 0.0 } else { SHARE_DISTINCT };
-        let estimate = Estimate { rows: (joined.estimate.rows * share).max(1.0), ..joined.estimate };
-        let argument_slots = slots_of(grouping.aggregates.iter().flat_map(|(call, _)| call.expressions()));
-        let mut group = Group { input: joined.operator, grouping, carried, argument_slots, is_presorted };
+        let estimate =
+            Estimate { rows: (joined.estimate.rows * share).max(1.0), ..joined.estimate };
+        let argument_slots =
+            slots_of(grouping.aggregates.iter().flat_map(|(call, _)| call.expressions()));
+        let mut group =
+            Group { input: joined.operator, grouping, carried, argument_slots, is_presorted };
         if group.grouping.rollup.is_some() && !is_presorted {
             group = presorted(group);
         }
@@ -100,7 +111,8 @@ fn presorted(group: Group) -> Group {
 fn project_and_sort(input: Operator, select: &mut Select, limit: Option<Limit>) -> Operator {
     let (expressions, mut keys) = (mem::take(&mut select.outputs), mem::take(&mut select.order));
     let first_slot = select.width;
-    let project = |input, expressions| Operator::Project { input: Box::new(input), expressions, first_slot };
+    let project =
+        |input, expressions| Operator::Project { input: Box::new(input), expressions, first_slot };
     let sort = |input, keys: Vec<SortKey>, carried, unique| match keys.is_empty() {
         true => input,
         false => Operator::Sort(Box::new(Sort { input, keys, carried, unique, limit })),
@@ -114,8 +126,9 @@ fn project_and_sort(input: Operator, select: &mut Select, limit: Option<Limit>) 
     }
 
     let columns = expressions.iter().zip(first_slot..);
-    let columns: Vec<Expr> =
-        columns.map(|(expr, slot)| Expr::column(slot, expr.data_type.clone(), expr.nullable)).collect();
+    let columns: Vec<Expr> = columns
+        .map(|(expr, slot)| Expr::column(slot, expr.data_type.clone(), expr.nullable))
+        .collect();
     for key in &mut keys {
         if let Some(place) = expressions.iter().position(|output| *output == key.expr) {
             key.expr = columns[place].clone();
@@ -127,7 +140,8 @@ fn project_and_sort(input: Operator, select: &mut Select, limit: Option<Limit>) 
     if select.distinct && sorts_outputs && limit.is_none() {
         // One sort by all the columns finds the duplicates too.
         let rest = columns.iter().filter(|column| keys.iter().all(|key| key.expr != **column));
-        let rest: Vec<SortKey> = rest.map(|expr| SortKey { expr: expr.clone(), descending: false }).collect();
+        let rest: Vec<SortKey> =
+            rest.map(|expr| SortKey { expr: expr.clone(), descending: false }).collect();
         keys.extend(rest);
         return sort(root, keys, outputs, true);
     }

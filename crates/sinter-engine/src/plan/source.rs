@@ -13,6 +13,7 @@ use crate::system::SystemTable;
 
 /// The guess for a source whose size is unknown until it is read.
 const UNKNOWN_SIZE: Estimate = Estimate { rows: 100.0, cost: 100.0 };
+const JSON_TABLE_SIZE: Estimate = Estimate { rows: 2.0, cost: 2.0 };
 
 impl Planner<'_> {
     /// Plans a source that needs no choice of index. `conditions` are those of its join.
@@ -31,12 +32,16 @@ impl Planner<'_> {
                 let count = rows.len() as f64;
                 Ok((Operator::Values { rows, first_slot }, Estimate { rows: count, cost: count }))
             }
+            SourceKind::Json(table) => {
+                Ok((Operator::JsonTable { table, first_slot }, JSON_TABLE_SIZE))
+            }
             SourceKind::PreviousRound(id) => {
                 Ok((Operator::PreviousRound { id, first_slot }, Estimate { rows: 2.0, cost: 2.0 }))
             }
             SourceKind::Derived { query, arguments } => {
                 let query = self.nested(*query, !arguments.is_empty())?;
-                Ok(Nested { query, arguments: Some(arguments), conversions: None, first_slot }.into_source())
+                Ok(Nested { query, arguments: Some(arguments), conversions: None, first_slot }
+                    .into_source())
             }
             SourceKind::Set { first, rest } => self.plan_set(*first, rest, first_slot),
             SourceKind::Recursive(recursion) => self.plan_recursion(*recursion, first_slot),
@@ -73,7 +78,10 @@ impl Planner<'_> {
         let unite = |mut operands: Vec<Operator>, distinct: usize| {
             if distinct > 0 {
                 let input = Box::new(Operator::Append(operands.drain(..distinct).collect()));
-                operands.insert(0, Operator::Distinct { input, keys: keys.clone(), carried: slots.clone() });
+                operands.insert(
+                    0,
+                    Operator::Distinct { input, keys: keys.clone(), carried: slots.clone() },
+                );
             }
             Operator::Append(operands)
         };
@@ -94,7 +102,11 @@ impl Planner<'_> {
         Ok((unite(united, distinct), total))
     }
 
-    fn plan_recursion(&mut self, recursion: Recursion, first_slot: usize) -> Result<(Operator, Estimate)> {
+    fn plan_recursion(
+        &mut self,
+        recursion: Recursion,
+        first_slot: usize,
+    ) -> Result<(Operator, Estimate)> {
         let Recursion { id, anchor, steps, distinct } = recursion;
         let anchor = self.plan(anchor)?;
         let steps = steps.into_iter().map(|step| self.nested(step, true)).collect::<Result<_>>()?;
@@ -124,7 +136,12 @@ fn system_read(
             match Restriction::implied_by(condition, slots.clone()) {
                 Restriction::Column {
                     position,
-                    test: Test::Compare { operator: sinter_expr::Comparison::Equal, operand, view: View::AsStored },
+                    test:
+                        Test::Compare {
+                            operator: sinter_expr::Comparison::Equal,
+                            operand,
+                            view: View::AsStored,
+                        },
                 } if Some(position) == column && is_constant(&operand) => Some(operand),
                 _ => None,
             }

@@ -10,7 +10,8 @@ use crate::logical::Select;
 
 pub fn add_windows(mut root: Operator, select: &mut Select) -> Operator {
     let mut passes = Vec::new();
-    let mut wanted = slots_of(select.outputs.iter().chain(select.order.iter().map(|key| &key.expr)));
+    let mut wanted =
+        slots_of(select.outputs.iter().chain(select.order.iter().map(|key| &key.expr)));
     for mut window in mem::take(&mut select.windows).into_iter().rev() {
         let mut carried = wanted.clone();
         carried.retain(|&slot| window.calls.iter().all(|call| call.slot != slot));
@@ -20,11 +21,18 @@ pub fn add_windows(mut root: Operator, select: &mut Select) -> Operator {
         wanted.dedup();
 
         let operands = window.calls.iter_mut().flat_map(|call| call.function.operands_mut());
-        let computed = operands.filter_map(|operand| precompute(operand, &mut select.width)).collect();
+        let computed =
+            operands.filter_map(|operand| precompute(operand, &mut select.width)).collect();
         let expressions = window.calls.iter_mut().flat_map(|call| call.expressions_mut());
         let argument_slots = slots_of(expressions.map(|expr| &*expr));
         carried.retain(|slot| !argument_slots.contains(slot));
-        passes.push(WindowPass { input: Operator::OneRow, window, computed, argument_slots, carried });
+        passes.push(WindowPass {
+            input: Operator::OneRow,
+            window,
+            computed,
+            argument_slots,
+            carried,
+        });
     }
     for pass in passes.into_iter().rev() {
         root = Operator::Window(Box::new(WindowPass { input: root, ..pass }));

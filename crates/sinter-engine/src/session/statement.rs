@@ -59,7 +59,10 @@ impl Session<'_> {
         format: Option<ExplainFormat>,
     ) -> Result<Report> {
         let request = Request { is_explained: true, ..request };
-        self.run_program(&request, &mut |program, _, _| explain::report(program, analyze, format))
+        self.run_program(&request, &mut |program, execution, transaction| match analyze {
+            true => explain::analyze(program, format, execution, transaction),
+            false => explain::report(program, format),
+        })
     }
 
     pub(super) fn run_program<T>(&mut self, request: &Request, body: &mut Body<T>) -> Result<T> {

@@ -148,6 +148,10 @@ impl Aggregate {
         self.arguments.first().filter(|_| is_extreme).map(|operand| (operand, is_max))
     }
 
+    pub fn name(&self) -> &'static str {
+        self.function.name()
+    }
+
     pub fn is_distinct(&self) -> bool {
         self.distinct
     }
@@ -215,7 +219,13 @@ impl Aggregate {
 
     /// Whether DISTINCT would let the row in, as far as the accumulator knows. If so, appends to
     /// `identity` bytes that the row shares with its duplicates.
-    pub fn is_new(&self, accumulator: &Accumulator, row: &[Value], env: &Env, identity: &mut Vec<u8>) -> Result<bool> {
+    pub fn is_new(
+        &self,
+        accumulator: &Accumulator,
+        row: &[Value],
+        env: &Env,
+        identity: &mut Vec<u8>,
+    ) -> Result<bool> {
         let Some(seen) = &accumulator.seen else { return Ok(true) };
         let (values, start) = (self.evaluate(row, env)?, identity.len());
         self.write_identity(&values, identity);

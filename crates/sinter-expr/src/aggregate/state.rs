@@ -30,8 +30,14 @@ pub(super) enum State {
         squares: f64,
     },
     Pieces(Box<Pieces>),
-    JsonArray { elements: Vec<Json>, bytes: usize },
-    JsonObject { members: BTreeMap<String, Json>, bytes: usize },
+    JsonArray {
+        elements: Vec<Json>,
+        bytes: usize,
+    },
+    JsonObject {
+        members: BTreeMap<String, Json>,
+        bytes: usize,
+    },
 }
 
 impl State {
@@ -120,7 +126,8 @@ impl State {
                 Self::Variance { count, mean, squares },
                 Self::Variance { count: more, mean: later_mean, squares: later_squares },
             ) => {
-                let (deviation, share) = (later_mean - *mean, *more as f64 / (*count + more) as f64);
+                let (deviation, share) =
+                    (later_mean - *mean, *more as f64 / (*count + more) as f64);
                 *squares += later_squares + deviation * (deviation * *count as f64 * share);
                 *mean += deviation * share;
                 *count += more;
@@ -142,7 +149,9 @@ impl State {
                 elements.push(json);
             }
             (Self::JsonObject { members, bytes }, Some(name)) => {
-                let size = |json: &Json| size_of::<(String, Json)>() + name.len() + json.approximate_bytes();
+                let size = |json: &Json| {
+                    size_of::<(String, Json)>() + name.len() + json.approximate_bytes()
+                };
                 *bytes += size(&json);
                 *bytes -= members.insert(name.to_owned(), json).as_ref().map_or(0, size);
             }

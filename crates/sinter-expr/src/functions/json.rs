@@ -4,6 +4,7 @@ pub(super) mod build;
 mod errors;
 pub(super) mod query;
 pub(super) mod search;
+mod table;
 mod value;
 
 use std::borrow::Cow;
@@ -11,6 +12,7 @@ use std::borrow::Cow;
 use sinter_types::{DataType, Json, JsonPath, Result, Value};
 
 pub(crate) use self::search::bind_member_of;
+pub use self::table::JsonTable;
 pub(crate) use self::value::bind_json_value;
 use super::{Call, Signature};
 use crate::errors::json_from_binary;
@@ -41,17 +43,19 @@ fn document_type(signature: &mut Signature) -> Result<DataType> {
     Ok(DataType::Json)
 }
 
+/// A JSON value, or text to be parsed as one. `number` counts the function's arguments from 1.
+fn document<'a>(value: &'a Value, number: usize, function: &str) -> Result<Cow<'a, Json>> {
+    match value {
+        Value::Json(json) => Ok(Cow::Borrowed(json)),
+        Value::Text(text) => Json::parse_argument(text, number, function).map(Cow::Owned),
+        Value::Bytes(_) => Err(json_from_binary()),
+        _ => Err(errors::not_a_document(number, function)),
+    }
+}
+
 impl<'a> Call<'a> {
-    /// A JSON value, or text to be parsed as one.
     fn document(&self, position: usize) -> Result<Cow<'a, Json>> {
-        match self.value(position) {
-            Value::Json(json) => Ok(Cow::Borrowed(json)),
-            Value::Text(text) => {
-                Json::parse_argument(text, position + 1, self.name()).map(Cow::Owned)
-            }
-            Value::Bytes(_) => Err(json_from_binary()),
-            _ => Err(errors::not_a_document(position + 1, self.name())),
-        }
+        document(self.value(position), position + 1, self.name())
     }
 
     /// An argument taken as `JsonValue`, where SQL's NULL stands for JSON's.

@@ -37,7 +37,9 @@ impl<'a> Edges<'a> {
                     let sign = if *is_following { 1 } else { -1 };
                     runner.whole_number(distance)?.map(|rows| sign * i128::from(rows))
                 }
-                Edge::Range(range) => is_distance(&runner.evaluate(&range.distance, &[])?).then_some(0),
+                Edge::Range(range) => {
+                    is_distance(&runner.evaluate(&range.distance, &[])?).then_some(0)
+                }
                 _ => Some(0),
             };
             let rows_ahead = rows_ahead.ok_or_else(|| bad_distance(&extent.name))?;
@@ -47,14 +49,24 @@ impl<'a> Edges<'a> {
     }
 
     /// The frame of the current row. Neither of its ends ever moves back.
-    pub fn rows(&mut self, partition: &mut Partition, position: &Position, frame: &[Value]) -> Result<Range<u64>> {
+    pub fn rows(
+        &mut self,
+        partition: &mut Partition,
+        position: &Position,
+        frame: &[Value],
+    ) -> Result<Range<u64>> {
         let start = self.start.locate(partition, position, frame)?;
         Ok(start..self.end.locate(partition, position, frame)?.max(start))
     }
 }
 
 impl Tracker<'_> {
-    fn locate(&mut self, partition: &mut Partition, position: &Position, frame: &[Value]) -> Result<u64> {
+    fn locate(
+        &mut self,
+        partition: &mut Partition,
+        position: &Position,
+        frame: &[Value],
+    ) -> Result<u64> {
         let rows = partition.tape.rows();
         let side = |range: &Range<u64>| if self.is_end { range.end } else { range.start };
         Ok(match self.edge {
@@ -68,7 +80,12 @@ impl Tracker<'_> {
         })
     }
 
-    fn pass_rows(&mut self, range: &RangeEdge, partition: &mut Partition, frame: &[Value]) -> Result<u64> {
+    fn pass_rows(
+        &mut self,
+        range: &RangeEdge,
+        partition: &mut Partition,
+        frame: &[Value],
+    ) -> Result<u64> {
         let env = &partition.runner.env;
         let descending = partition.pass.window.order.iter().any(|key| key.descending);
         let (own, limit) = (range.key.eval(frame, env)?, range.limit.eval(frame, env)?);
@@ -76,7 +93,9 @@ impl Tracker<'_> {
             let key = range.key.eval(partition.arguments(&mut self.cursor, self.passed)?, env)?;
             let ascending = match (key.is_null(), own.is_null()) {
                 // The limit lies beyond the calendar.
-                (false, false) if limit.is_null() && range.is_following != descending => Ordering::Less,
+                (false, false) if limit.is_null() && range.is_following != descending => {
+                    Ordering::Less
+                }
                 (false, false) if limit.is_null() => Ordering::Greater,
                 (false, false) => key.compare(&limit, Collation::Binary),
                 (key_is_null, own_is_null) => own_is_null.cmp(&key_is_null),

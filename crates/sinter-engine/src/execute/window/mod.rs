@@ -62,12 +62,15 @@ impl Runner<'_> {
         let calls = calls.collect::<Result<Vec<_>>>()?;
         let mut sorted = self.sort_for_window(pass, frame)?;
         let tape = Tape::new(self.reader.execution);
-        let mut partition = Partition { runner: self, pass, tape, other: vec![Value::Null; frame.len()] };
+        let mut partition =
+            Partition { runner: self, pass, tape, other: vec![Value::Null; frame.len()] };
         let mut last_key = LastKey::default();
         while let Some((key, record)) = sorted.next_record()? {
             let mut fields = fields(record);
             let (partition_key, saved) = fields.next().zip(fields.next()).unwrap_or_default();
-            if last_key.changes_to(partition_key) && partition.drain(&calls, frame, emit)? == Flow::Enough {
+            if last_key.changes_to(partition_key)
+                && partition.drain(&calls, frame, emit)? == Flow::Enough
+            {
                 return Ok(Flow::Enough);
             }
             partition.tape.push(&key[partition_key.len()..], saved)?;
@@ -76,7 +79,11 @@ impl Runner<'_> {
     }
 
     /// Each record holds two fields: the partition's key, and the saved row.
-    fn sort_for_window(&self, pass: &WindowPass, frame: &mut [Value]) -> Result<sinter_store::Sorted> {
+    fn sort_for_window(
+        &self,
+        pass: &WindowPass,
+        frame: &mut [Value],
+    ) -> Result<sinter_store::Sorted> {
         let mut sorter = self.reader.execution.sorter();
         let (mut key, mut saved, mut record) = (Vec::new(), Vec::new(), Vec::new());
         self.run(&pass.input, frame, &mut |frame| {
@@ -147,9 +154,12 @@ impl<'a> Progress<'a> {
         let function = match &call.function {
             Windowed::Aggregate(aggregate) => Function::Aggregate(Sliding::new(aggregate)),
             Windowed::Positional(call) => {
-                let may_be_zero = matches!(call.function, WindowFunction::Lag | WindowFunction::Lead);
-                let count = call.count.as_ref().map_or(Ok(Some(1)), |count| runner.whole_number(count))?;
-                let count = count.filter(|&count| (count > 0 || may_be_zero) && i64::try_from(count).is_ok());
+                let may_be_zero =
+                    matches!(call.function, WindowFunction::Lag | WindowFunction::Lead);
+                let count =
+                    call.count.as_ref().map_or(Ok(Some(1)), |count| runner.whole_number(count))?;
+                let count = count
+                    .filter(|&count| (count > 0 || may_be_zero) && i64::try_from(count).is_ok());
                 let count = count.ok_or_else(|| wrong_arguments(call.function.name()))?;
                 Function::Positional { call, count, cursor: Cursor::default() }
             }
@@ -157,16 +167,23 @@ impl<'a> Progress<'a> {
         Ok(Self { slot: call.slot, edges: Edges::new(&call.extent, runner)?, function })
     }
 
-    fn result(&mut self, partition: &mut Partition, position: &Position, frame: &[Value]) -> Result<Value> {
+    fn result(
+        &mut self,
+        partition: &mut Partition,
+        position: &Position,
+        frame: &[Value],
+    ) -> Result<Value> {
         use WindowFunction::*;
         let (call, count, cursor) = match &mut self.function {
             Function::Positional { call, count, cursor } => (*call, *count, cursor),
             Function::Aggregate(sliding) => {
-                let result = sliding.over(self.edges.rows(partition, position, frame)?, partition)?;
+                let result =
+                    sliding.over(self.edges.rows(partition, position, frame)?, partition)?;
                 return Ok(settled(Cow::Owned(result), &sliding.aggregate.data_type).into_owned());
             }
         };
-        let (runner, rows, Position { row, peers, dense_rank }) = (partition.runner, partition.tape.rows(), position);
+        let (runner, rows, Position { row, peers, dense_rank }) =
+            (partition.runner, partition.tape.rows(), position);
         let source = match call.function {
             RowNumber => return Ok((row + 1).into()),
             Rank => return Ok((peers.start + 1).into()),
@@ -183,7 +200,9 @@ impl<'a> Progress<'a> {
             LastValue => self.edges.rows(partition, position, frame)?.next_back(),
         };
         match (source.zip(call.value.as_ref()), &call.default) {
-            (Some((source, value)), _) => runner.evaluate(value, partition.arguments(cursor, source)?),
+            (Some((source, value)), _) => {
+                runner.evaluate(value, partition.arguments(cursor, source)?)
+            }
             (None, Some(default)) => runner.evaluate(default, frame),
             (None, None) => Ok(Value::Null),
         }

@@ -92,12 +92,15 @@ impl<'a> Sliding<'a> {
             (self.back_start, self.back) = (self.rows.end, self.aggregate.start());
             self.leaving.seek(&partition.tape, first)?;
             let (rows, mut cursor) = (first..self.rows.end, self.leaving.clone());
-            self.later_blocks = suffixes(self.aggregate, rows, BLOCK_ROWS, None, &mut cursor, partition)?;
+            self.later_blocks =
+                suffixes(self.aggregate, rows, BLOCK_ROWS, None, &mut cursor, partition)?;
         }
         if self.first_rows.is_empty() {
             self.later_blocks.pop();
-            let (rows, rest) = (first..self.back_start.min(first + BLOCK_ROWS), self.later_blocks.last());
-            self.first_rows = suffixes(self.aggregate, rows, 1, rest, &mut self.leaving, partition)?;
+            let (rows, rest) =
+                (first..self.back_start.min(first + BLOCK_ROWS), self.later_blocks.last());
+            self.first_rows =
+                suffixes(self.aggregate, rows, 1, rest, &mut self.leaving, partition)?;
         }
         self.first_rows.pop();
         self.rows.start += 1;

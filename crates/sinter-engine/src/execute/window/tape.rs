@@ -45,7 +45,10 @@ impl<'a> Tape<'a> {
         self.rows += 1;
         if self.tail.len() > self.execution.memory_bytes() {
             let file = self.file.take().map_or_else(|| self.execution.scratch_file(), Ok)?;
-            self.file.insert(file).write_all_at(&self.tail, self.file_bytes as u64).map_err(storage)?;
+            self.file
+                .insert(file)
+                .write_all_at(&self.tail, self.file_bytes as u64)
+                .map_err(storage)?;
             self.file_bytes += self.tail.len();
             self.tail.clear();
         }
@@ -64,7 +67,8 @@ impl Cursor {
         loop {
             let key_bytes = self.length_at(tape, self.offset)?;
             let saved_start = 2 * LENGTH_BYTES + key_bytes;
-            let row_bytes = saved_start + self.length_at(tape, self.offset + LENGTH_BYTES + key_bytes)?;
+            let row_bytes =
+                saved_start + self.length_at(tape, self.offset + LENGTH_BYTES + key_bytes)?;
             if self.row >= row {
                 let bytes = self.read(tape, self.offset, row_bytes)?;
                 return Ok((&bytes[LENGTH_BYTES..][..key_bytes], &bytes[saved_start..]));
@@ -75,7 +79,9 @@ impl Cursor {
     }
 
     fn length_at(&mut self, tape: &Tape, offset: usize) -> Result<usize> {
-        Ok(usize::from_le_bytes(self.read(tape, offset, LENGTH_BYTES)?.try_into().map_err(storage)?))
+        Ok(usize::from_le_bytes(
+            self.read(tape, offset, LENGTH_BYTES)?.try_into().map_err(storage)?,
+        ))
     }
 
     fn read<'a>(&'a mut self, tape: &'a Tape, offset: usize, length: usize) -> Result<&'a [u8]> {

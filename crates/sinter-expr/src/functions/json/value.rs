@@ -94,7 +94,7 @@ fn fall_back(call: &Call, clause: usize, error: Error) -> Result<Value> {
     fitted(call, call.value(clause + 1).clone(), call.argument_type(clause + 1))
 }
 
-fn sql_value(json: &Json, wanted: &DataType) -> (Value, DataType) {
+pub(super) fn sql_value(json: &Json, wanted: &DataType) -> (Value, DataType) {
     match json {
         Json::Null => (Value::Null, DataType::Null),
         Json::String(_) if *wanted != DataType::Json => (unquoted(json).into(), LONG_TEXT),
@@ -103,13 +103,21 @@ fn sql_value(json: &Json, wanted: &DataType) -> (Value, DataType) {
     }
 }
 
-/// Converts to the result's type as a strict INSERT would, so that nothing is cut or clamped.
-fn fitted(call: &Call, value: Value, from: &DataType) -> Result<Value> {
-    let Context { time_zone, now, .. } = call.context;
+/// Converts as a strict INSERT would, so that nothing is cut or clamped.
+pub(super) fn assign_strictly(
+    value: Value,
+    from: &DataType,
+    to: &DataType,
+    context: &Context,
+) -> Result<Value> {
+    let Context { time_zone, now, .. } = context;
     let strict =
         Context { strict: true, time_zone: time_zone.clone(), now: *now, ..Context::default() };
-    let target = Target { table: "", column: "", row: 1 };
-    assign(value, from, call.data_type, target, &strict).map_err(|_| {
+    assign(value, from, to, Target { table: "", column: "", row: 1 }, &strict)
+}
+
+fn fitted(call: &Call, value: Value, from: &DataType) -> Result<Value> {
+    assign_strictly(value, from, call.data_type, call.context).map_err(|_| {
         let kind = match call.data_type {
             DataType::Int { unsigned: true, .. } => "UNSIGNED".into(),
             DataType::Int { .. } => "SIGNED".into(),
