@@ -12,7 +12,7 @@ pub enum ConstraintState {
 }
 
 /// The names of each kind are unique within a database, whatever their case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ConstraintKind {
     ForeignKey,
     Check,
@@ -23,7 +23,6 @@ pub struct Check {
     pub name: String,
     pub condition: StoredExpr,
     pub enforced: bool,
-    pub state: ConstraintState,
 }
 
 /// It belongs to the child table.
@@ -97,7 +96,13 @@ impl Index {
 }
 
 impl Table {
-    /// The index that serves one side of a foreign key.
+    /// The index that serves the parent's side of a foreign key.
+    pub fn unique_key_on(&self, columns: &[ColumnId]) -> Option<&Index> {
+        let is_whole = |index: &Index| index.unique && index.parts.len() == columns.len();
+        self.indexes.iter().find(|index| is_whole(index) && index.starts_with(columns))
+    }
+
+    /// The index that serves the child's side of a foreign key.
     pub fn index_starting_with(&self, columns: &[ColumnId]) -> Option<&Index> {
         self.indexes.iter().find(|index| index.starts_with(columns))
     }
@@ -107,11 +112,12 @@ impl Table {
         keys.chain(self.checks.iter().map(|check| (ConstraintKind::Check, &*check.name)))
     }
 
-    /// Removes the constraints that are being verified, and tells whether there were any.
-    pub fn forget_unverified(&mut self) -> bool {
-        let before = self.constraint_names().count();
+    pub fn unverified_keys(&self) -> impl Iterator<Item = &ForeignKey> {
+        self.foreign_keys.iter().filter(|key| key.state == ConstraintState::Verifying)
+    }
+
+    /// Removes the foreign keys that are being verified.
+    pub fn forget_unverified(&mut self) {
         self.foreign_keys.retain(|key| key.state == ConstraintState::Ready);
-        self.checks.retain(|check| check.state == ConstraintState::Ready);
-        self.constraint_names().count() < before
     }
 }

@@ -54,10 +54,10 @@ impl References {
 
 /// A constraint holds its name only once it is ready: its table may yet move to another database.
 fn names(table: &Table) -> impl Iterator<Item = ConstraintName> {
-    let keys = table.foreign_keys.iter().map(|key| key.state);
-    let states = keys.chain(table.checks.iter().map(|check| check.state));
-    let ready = table.constraint_names().zip(states).filter(|it| it.1 == ConstraintState::Ready);
-    ready.map(|((kind, name), _)| (table.database.clone(), kind, name.to_lowercase()))
+    let keys = table.foreign_keys.iter().filter(|key| key.state == ConstraintState::Ready);
+    (keys.map(|key| (ConstraintKind::ForeignKey, &key.name)))
+        .chain(table.checks.iter().map(|check| (ConstraintKind::Check, &check.name)))
+        .map(|(kind, name)| (table.database.clone(), kind, name.to_lowercase()))
 }
 
 fn parents(table: &Table) -> impl Iterator<Item = ParentName> {

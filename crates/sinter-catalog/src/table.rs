@@ -73,6 +73,11 @@ impl Table {
         self.indexes.iter().find(|index| same_name(&index.name, name))
     }
 
+    /// Whether the index has an entry for each element of an array.
+    pub fn is_multi_valued(&self, index: &Index) -> bool {
+        index.parts.iter().filter_map(|part| self.column(part.column)).any(|(_, it)| it.is_array)
+    }
+
     /// The column that was declared AUTO_INCREMENT.
     pub fn auto_increment(&self) -> Option<(usize, &Column)> {
         self.find_column(|column| column.auto_increment && column.visibility != Visibility::Hidden)
@@ -159,6 +164,11 @@ impl Column {
 
     pub fn is_declared(&self) -> bool {
         self.visibility != Visibility::Hidden
+    }
+
+    /// Whether it holds an expression of a functional or multi-valued index.
+    pub fn is_index_expression(&self) -> bool {
+        !self.is_declared() && self.generated.is_some()
     }
 
     /// Brings a value that was stored under a narrower type into the form of the present one.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sinter_catalog::{Catalog, CatalogEdit, ColumnId, Index, IndexId, Table, TableId};
 use sinter_types::{Interrupt, Result, Row, Value};
 
-use crate::{ChangeRecord, KeyRange};
+use crate::{ChangeRecord, Interval, KeyRange};
 
 /// Durable tables. A change is visible only once it is synced, and is acknowledged only then.
 pub trait Store: Send + Sync {
@@ -128,6 +128,7 @@ pub trait Transaction {
 
     /// Visits the rows of the ranges in index order. A row has one value for each column of the
     /// table; those not asked for are unspecified. The visitor may take values out of it.
+    /// A multi-valued index gives each row once, at its first entry.
     ///
     /// Fails with `DEFINITION_CHANGED` if the index is gone, or is newer than the snapshot.
     fn scan(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()>;
@@ -140,6 +141,16 @@ pub trait Transaction {
         row: &[Value],
         except: Option<&[Value]>,
     ) -> Result<Option<Row>>;
+
+    /// Whether the parent of a row that is about to be written exists. If it does, no other
+    /// transaction commits a change to its key without meeting that row as a child.
+    fn hold_parent(&self, parent: &Lookup<'_>) -> Result<bool>;
+
+    /// Whether any row refers to a key that this transaction has just taken from its parent.
+    fn has_children(&self, children: &Lookup<'_>) -> Result<bool>;
+
+    /// All such rows, whole and ready to be changed.
+    fn lock_children(&self, children: &Lookup<'_>) -> Result<Vec<Row>>;
 
     /// Enforces the primary and unique keys, and stages nothing if it fails.
     fn insert(&mut self, table: &Arc<Table>, row: &[Value]) -> Result<()>;
@@ -179,6 +190,23 @@ pub struct Scan<'a> {
     /// UPDATE's filter. Under READ COMMITTED, a range of the primary key passes over a locked row
     /// whose committed version fails it, instead of waiting.
     pub may_match: Option<&'a RowFilter<'a>>,
+}
+
+/// One side of a foreign key: the rows that have `values` in the first parts of an index.
+#[derive(Clone, Copy)]
+pub struct Lookup<'a> {
+    pub table: &'a Arc<Table>,
+    pub index: &'a Index,
+    /// None is NULL, and none of their parts is a prefix.
+    pub values: &'a [Value],
+}
+
+impl Lookup<'_> {
+    pub fn ranges(&self) -> Vec<KeyRange> {
+        let mut ranges = Vec::with_capacity(1);
+        KeyRange::select(self.table, self.index, self.values, &Interval::All, &mut ranges);
+        ranges
+    }
 }
 
 pub type RowFilter<'a> = dyn Fn(&[Value]) -> Result<bool> + 'a;

@@ -11,7 +11,7 @@ pub mod errors;
 pub mod sorter;
 
 pub use contract::{
-    CounterId, Counters, Isolation, Lock, LockMode, LockWait, LoggedStatement, RowFilter,
+    CounterId, Counters, Isolation, Lock, LockMode, LockWait, LoggedStatement, Lookup, RowFilter,
     Savepoint, Scan, Store, Transaction, Visit, Visitor,
 };
 pub use format::log::{Change, ChangeRecord, RowChange, RowImage, SchemaChange};

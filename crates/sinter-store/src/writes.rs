@@ -172,11 +172,11 @@ impl OwnEntries {
     fn replace(&mut self, old: Option<&[u8]>, new: Option<&[u8]>) -> Result<()> {
         let mut changes = EntryChanges::new(&self.table, std::slice::from_ref(&self.index));
         changes.load(old, new)?;
-        let (removed, added) = changes.entries(&self.index);
-        if let Some(entry) = removed {
+        let (removed, added) = changes.entries(&self.index)?;
+        for entry in removed {
             self.entries.remove(entry.key());
         }
-        if let Some(entry) = added {
+        for entry in added {
             self.entries.insert(Key::from_slice(entry.key()), Key::from_slice(entry.value()));
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! Expressions that the catalog keeps as text: defaults and generated columns.
+//! Expressions that the catalog keeps as text: defaults, generated columns and checks.
 
 use std::sync::Arc;
 
@@ -29,7 +29,9 @@ pub fn rules(table: &Arc<Table>, session: &State) -> Result<TableRules> {
         _ => Ok(None),
     };
     let expressions = table.columns.iter().map(expression).collect::<Result<_>>()?;
-    let mut rules = TableRules::new(Arc::clone(table), expressions);
+    let enforced = table.checks.iter().enumerate().filter(|(_, check)| check.enforced);
+    let checks = enforced.map(|(place, it)| Ok((place, bind(&it.condition, table, session)?)));
+    let mut rules = TableRules::new(Arc::clone(table), expressions, checks.collect::<Result<_>>()?);
     rules.transition = Transition::of(table, session)?;
     Ok(rules)
 }

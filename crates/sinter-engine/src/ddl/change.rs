@@ -8,6 +8,7 @@ use sinter_sql::ast::TableName;
 use sinter_store::{LoggedStatement, Store};
 use sinter_types::{Error, Result};
 
+use super::constraint;
 use super::coordinator::{Claim, Subject};
 use crate::session::State;
 use crate::{errors, system};
@@ -65,7 +66,8 @@ impl<'a> Change<'a> {
         &*self.state.engine.store
     }
 
-    /// The subjects stay as the returned catalog has them until the claim is dropped.
+    /// The subjects, and the tables that refer to them, stay as the returned catalog has them until
+    /// the claim is dropped.
     pub fn claim(&self, subjects: Vec<Subject>) -> Result<(Claim<'a>, Arc<Catalog>)> {
         let state = self.state;
         if let Some(name) = subjects.iter().find_map(|it| system::database(&it.database)) {
@@ -73,9 +75,16 @@ impl<'a> Change<'a> {
             return Err(errors::database_access_denied(user, "localhost", name));
         }
         let timeout = state.settings().metadata_lock_timeout;
-        let claim =
-            state.engine.schema_changes.claim(subjects, timeout, &state.process.interrupt)?;
-        Ok((claim, self.store().catalog()))
+        loop {
+            let children = constraint::dependents(&subjects, &self.store().catalog());
+            let all = [&subjects[..], &children].concat();
+            let claim =
+                state.engine.schema_changes.claim(all, timeout, &state.process.interrupt)?;
+            let catalog = self.store().catalog();
+            if constraint::dependents(&subjects, &catalog) == children {
+                return Ok((claim, catalog));
+            }
+        }
     }
 
     pub fn claim_tables<'n>(
@@ -106,7 +115,8 @@ impl<'a> Change<'a> {
     }
 
     /// Makes `edit` the statement's outcome, and logs the statement with it.
-    pub fn publish(&self, edit: CatalogEdit) -> Result<()> {
+    pub fn publish(&self, mut edit: CatalogEdit) -> Result<()> {
+        constraint::relink(&mut edit, self.state)?;
         self.store().change_catalog(edit, Some(self.statement())).map(drop)
     }
 }

@@ -10,9 +10,10 @@ use sinter_types::{Interrupt, Result};
 const INTERRUPT_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The name of a table, or of a database with all its tables.
+#[derive(Clone, PartialEq)]
 pub struct Subject {
     pub database: String,
-    table: Option<String>,
+    pub table: Option<String>,
 }
 
 impl Subject {

@@ -12,7 +12,7 @@ use sinter_types::errors::unsupported;
 use sinter_types::{DataType, Result, SqlMode, limits};
 
 use super::rules::{collation_of, fit_comment};
-use super::{column, data_type, errors, expression, index};
+use super::{column, constraint, data_type, errors, expression, index};
 use crate::session::State;
 
 pub fn table(
@@ -28,8 +28,7 @@ pub fn table(
         match element {
             TableElement::Column(column) => columns.push(column),
             TableElement::Index(key) => keys.push(key),
-            TableElement::ForeignKey(_) => return Err(unsupported("foreign keys")),
-            TableElement::Check(_) => return Err(unsupported("CHECK constraints")),
+            TableElement::ForeignKey(_) | TableElement::Check(_) => {}
         }
     }
     let mut table = Table {
@@ -57,10 +56,15 @@ pub fn table(
         column::set_source(definition, position, &mut table, state)?;
     }
     expression::check_references(&table)?;
-    for key in keys {
-        index::add(key, edit.new_index_id(), &mut table, state)?;
+    for element in elements {
+        match element {
+            TableElement::Index(key) => index::add(key, edit.new_index_id(), &mut table, state)?,
+            TableElement::ForeignKey(key) => constraint::add_index(key, &mut table, edit, state)?,
+            TableElement::Column(_) | TableElement::Check(_) => {}
+        }
     }
     index::arrange(&mut table)?;
+    constraint::define(elements, &mut table, edit, state)?;
     check_row_size(&table)?;
     Ok(table)
 }

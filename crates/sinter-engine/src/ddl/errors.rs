@@ -73,6 +73,35 @@ sinter_types::mysql_errors! {
     expression_with_variable(column) = 3772 "HY000"
         "Default value expression of column '{column}' cannot refer user or system variables.";
 
+    check_with_function(check, function) = 3814 "HY000"
+        "An expression of a check constraint '{check}' contains disallowed function: {function}.";
+    check_with_subquery(check) = 3815 "HY000"
+        "An expression of a check constraint '{check}' contains disallowed function.";
+    check_with_variable(check) = 3816 "HY000"
+        "An expression of a check constraint '{check}' cannot refer to a user or system variable.";
+    check_on_unknown_column(check, column) = 3820 "HY000"
+        "Check constraint '{check}' refers to non-existing column '{column}'.";
+
+    array_is_not_json() = 3146 "22032" "Invalid data type for JSON data in argument 1 to function \
+        cast_as_array; a JSON string or JSON type is required.";
+    functional_index_on_json() = 3753 "42000"
+        "Cannot create a functional index on a function that returns a JSON or GEOMETRY value.";
+    functional_index_on_auto_increment(index) = 3754 "HY000"
+        "Functional index '{index}' cannot refer to an auto-increment column.";
+    functional_primary_key() = 3756 "HY000" "The primary key cannot be a functional index";
+    functional_index_on_large_type() = 3757 "HY000" "Cannot create a functional index on an \
+        expression that returns a BLOB or TEXT. Please consider using CAST.";
+    functional_index_with_function(index) = 3758 "HY000"
+        "Expression of functional index '{index}' contains a disallowed function.";
+    expression_not_indexable(expression) = 3761 "HY000"
+        "The used storage engine cannot index the expression '{expression}'.";
+    functional_index_on_column() = 3762 "HY000" "Functional index on a column is not supported. \
+        Consider using a regular index instead.";
+    functional_index_on_row(index) = 3800 "HY000"
+        "Expression of functional index '{index}' cannot refer to a row value.";
+    functional_index_needs(column) = 3837 "HY000"
+        "Column '{column}' has a functional index dependency and cannot be dropped or renamed.";
+
     duplicate_key_name(name) = 1061 "42000" "Duplicate key name '{name}'";
     multiple_primary_keys() = 1068 "42000" "Multiple primary key defined";
     too_many_keys(limit) = 1069 "42000" "Too many keys specified; max {limit} keys allowed";

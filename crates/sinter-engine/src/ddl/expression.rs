@@ -1,9 +1,9 @@
-//! The expressions that a definition holds: those of generated columns, and defaults.
+//! The expressions that a definition holds: those of generated columns, defaults, checks and indexes.
 
 use sinter_catalog::{ColumnDefault, StoredExpr, Table};
 use sinter_sql::ast::Expr;
 use sinter_types::errors::unsupported;
-use sinter_types::{Error, Result};
+use sinter_types::{DataType, Error, Result};
 
 use super::errors;
 use crate::bind::stored;
@@ -28,83 +28,115 @@ const NOT_IN_DEFAULTS: &[&str] = &[
 enum Purpose {
     Generating,
     Default,
+    Checking,
+    Indexing,
 }
 
+/// `owner` is the name of the column, check or index that has the expression.
 impl Purpose {
-    fn disallow(self, function: &str, column: &str) -> Error {
-        match self {
-            Self::Generating => errors::generated_with_function(column, function),
-            Self::Default => errors::default_with_function(column, function),
+    /// Without a function's name, it is a subquery or the like that is refused.
+    fn disallow(self, function: Option<&str>, owner: &str) -> Error {
+        match (self, function) {
+            (Self::Generating, Some(function)) => errors::generated_with_function(owner, function),
+            (Self::Generating, None) => errors::generated_with_subquery(owner),
+            (Self::Default, Some(function)) => errors::default_with_function(owner, function),
+            (Self::Default, None) => errors::default_with_subquery(owner),
+            (Self::Checking, Some(function)) => errors::check_with_function(owner, function),
+            (Self::Checking, None) => errors::check_with_subquery(owner),
+            (Self::Indexing, _) => errors::functional_index_with_function(owner),
         }
     }
 
+    fn unknown_column(self, name: &str, owner: &str) -> Error {
+        let clause = match self {
+            Self::Generating => "generated column function",
+            Self::Default => "default value expression",
+            Self::Checking => return errors::check_on_unknown_column(owner, name),
+            Self::Indexing => "functional index",
+        };
+        crate::errors::unknown_column(name, clause)
+    }
+
     /// What is wrong with this node itself, if anything.
-    fn objection(self, node: &Expr, column: &str, table: &Table) -> Option<Error> {
-        let generating = self == Self::Generating;
+    fn objection(self, node: &Expr, owner: &str, table: &Table) -> Option<Error> {
         Some(match node {
             Expr::Column(name) if table.column_named(&name.name).is_none() => {
-                let clause = if generating {
-                    "generated column function"
-                } else {
-                    "default value expression"
-                };
-                crate::errors::unknown_column(&name.name, clause)
+                self.unknown_column(&name.name, owner)
             }
-            Expr::UserVariable(_) | Expr::SystemVariable(_) | Expr::Assign { .. } => {
-                errors::expression_with_variable(column)
-            }
+            Expr::UserVariable(_) | Expr::SystemVariable(_) | Expr::Assign { .. } => match self {
+                Self::Checking => errors::check_with_variable(owner),
+                _ => errors::expression_with_variable(owner),
+            },
             Expr::Call(call) if NOT_IN_DEFAULTS.contains(&call.name.as_str()) => {
-                self.disallow(&call.name, column)
+                self.disallow(Some(&call.name), owner)
             }
             Expr::WindowCall(call) => errors::misplaced_window_function(call.function.name()),
             // Its result depends on the session's time zone.
-            Expr::Call(call) if generating && call.name == "unix_timestamp" => {
-                self.disallow(&call.name, column)
+            Expr::Call(call) if self != Self::Default && call.name == "unix_timestamp" => {
+                self.disallow(Some(&call.name), owner)
             }
-            Expr::InsertedValue(_) => self.disallow("values", column),
+            Expr::InsertedValue(_) => self.disallow(Some("values"), owner),
             Expr::DefaultOf(_) => unsupported("DEFAULT() in a column's definition"),
             _ if node.query().is_none() && !matches!(node, Expr::Parameter(_)) => return None,
-            _ if generating => errors::generated_with_subquery(column),
-            _ => errors::default_with_subquery(column),
+            _ => self.disallow(None, owner),
         })
     }
 
-    fn check(self, expr: &Expr, column: &str, table: &Table) -> Result<()> {
+    /// Returns the expression as the catalog keeps it, and its type. Only a default may vary.
+    fn accept(
+        self,
+        expr: &Expr,
+        owner: &str,
+        table: &Table,
+        state: &State,
+    ) -> Result<(StoredExpr, DataType)> {
         let mut objection = None;
         expr.any(&mut |node| {
-            objection = self.objection(node, column, table);
+            objection = self.objection(node, owner, table);
             objection.is_some()
         });
-        objection.map_or(Ok(()), Err)
+        objection.map_or(Ok(()), Err)?;
+        match (self, expr) {
+            (Self::Generating, Expr::Row(_)) => return Err(errors::generated_row(owner)),
+            (Self::Indexing, Expr::Row(_)) => return Err(errors::functional_index_on_row(owner)),
+            _ => {}
+        }
+        let bound = bind(expr, table, state)?;
+        if self == Self::Default || bound.is_deterministic() {
+            return Ok((to_stored(expr, table, state), bound.data_type));
+        }
+        // The last call that varies has no varying call below it, so it is the cause.
+        let mut calls = Vec::new();
+        expr.walk(&mut |node| {
+            if let Expr::Call(call) = node {
+                calls.push((node, call.name.as_str()));
+            }
+        });
+        let varies = |node| bind(node, table, state).is_ok_and(|bound| !bound.is_deterministic());
+        let cause = calls.into_iter().rfind(|(node, _)| varies(node));
+        Err(self.disallow(cause.map(|(_, function)| function), owner))
     }
 }
 
 pub fn default(expr: &Expr, column: &str, table: &Table, state: &State) -> Result<StoredExpr> {
-    Purpose::Default.check(expr, column, table)?;
-    bind(expr, table, state)?;
-    Ok(to_stored(expr, table, state))
+    Ok(Purpose::Default.accept(expr, column, table, state)?.0)
 }
 
 pub fn generating(expr: &Expr, column: &str, table: &Table, state: &State) -> Result<StoredExpr> {
-    Purpose::Generating.check(expr, column, table)?;
-    if matches!(expr, Expr::Row(_)) {
-        return Err(errors::generated_row(column));
-    }
-    if bind(expr, table, state)?.is_deterministic() {
-        return Ok(to_stored(expr, table, state));
-    }
-    // The last call that varies has no varying call below it, so it is the cause.
-    let mut calls = Vec::new();
-    expr.walk(&mut |node| {
-        if let Expr::Call(call) = node {
-            calls.push((node, &call.name));
-        }
-    });
-    let varies = |node| bind(node, table, state).is_ok_and(|bound| !bound.is_deterministic());
-    Err(match calls.into_iter().rfind(|(node, _)| varies(node)) {
-        Some((_, function)) => Purpose::Generating.disallow(function, column),
-        None => errors::generated_with_subquery(column),
-    })
+    Ok(Purpose::Generating.accept(expr, column, table, state)?.0)
+}
+
+pub fn checking(expr: &Expr, check: &str, table: &Table, state: &State) -> Result<StoredExpr> {
+    Ok(Purpose::Checking.accept(expr, check, table, state)?.0)
+}
+
+pub fn indexed(
+    expr: &Expr,
+    index: &str,
+    table: &Table,
+    state: &State,
+) -> Result<(StoredExpr, DataType)> {
+    Purpose::Indexing.accept(expr, index, table, state)
 }
 
 /// Goes by way of the stored text, as every later use will.
@@ -128,7 +160,7 @@ fn to_stored(expr: &Expr, table: &Table, state: &State) -> StoredExpr {
 
 /// Columns are computed in order, and before an id is drawn, so none may need a later result.
 pub fn check_references(table: &Table) -> Result<()> {
-    for (position, column) in table.columns.iter().enumerate() {
+    for (position, column) in table.columns.iter().enumerate().filter(|(_, it)| it.is_declared()) {
         let (expression, generating) = match (&column.generated, &column.default) {
             (Some(generated), _) => (&generated.expression, true),
             (None, ColumnDefault::Expression(expression)) => (expression, false),

@@ -9,8 +9,8 @@ use sinter_types::limits::{
 use sinter_types::{DataType, Result};
 
 use super::data_type::{is_large, value_bytes};
-use super::errors;
 use super::rules::{check_name, complain, fit_comment};
+use super::{errors, functional};
 use crate::session::State;
 
 pub const PRIMARY: &str = "PRIMARY";
@@ -30,14 +30,23 @@ pub fn add(
     if table.indexes.iter().filter(|index| index.name != ROW_ID_KEY).count() == MAX_INDEXES {
         return Err(errors::too_many_keys(MAX_INDEXES));
     }
-    let parts = parts(definition, table, state)?;
-    let name = match (definition.kind, &definition.name) {
+    let is_functional =
+        !definition.parts.iter().all(|it| matches!(it.source, KeySource::Column { .. }));
+    if is_functional && definition.kind == IndexKind::Primary {
+        return Err(errors::functional_primary_key());
+    }
+    // Errors in an expression name the index.
+    let given = (definition.name.clone())
+        .or_else(|| is_functional.then(|| free_name("functional_index", table)));
+    let parts = parts(definition, given.as_deref().unwrap_or_default(), table, state)?;
+    drop_implicit(&parts, table);
+    let name = match (definition.kind, given) {
         (IndexKind::Primary, _) if table.index_named(PRIMARY).is_some() => {
             return Err(errors::multiple_primary_keys());
         }
         (IndexKind::Primary, _) => PRIMARY.to_owned(),
-        (_, Some(name)) => check_new_name(name, table).map(|()| name.clone())?,
-        (_, None) => free_name(&parts, table),
+        (_, Some(name)) => check_new_name(&name, table).map(|()| name)?,
+        (_, None) => free_name(columns(&parts, table).next().map_or("", |it| &it.name), table),
     };
     let too_long = |limit| errors::index_comment_too_long(&name, limit);
     let comment = fit_comment(&definition.comment, MAX_COMMENT_CHARS, too_long, state)?;
@@ -60,6 +69,15 @@ pub fn add(
     Ok(())
 }
 
+/// An index that was made for a foreign key gives way to a new one that starts with its columns.
+fn drop_implicit(parts: &[IndexPart], table: &mut Table) {
+    let is_covered = |index: &Index| {
+        index.parts.len() <= parts.len()
+            && index.parts.iter().zip(parts).all(|(own, other)| own.holds_same_as(other))
+    };
+    table.indexes.retain(|index| !(index.implicit && is_covered(index)));
+}
+
 pub fn is_reserved(name: &str) -> bool {
     [PRIMARY, ROW_ID_KEY].iter().any(|reserved| reserved.eq_ignore_ascii_case(name))
 }
@@ -73,8 +91,7 @@ pub fn check_new_name(name: &str, table: &Table) -> Result<()> {
 }
 
 /// An unnamed index takes the name of its first column, with a number if that is in use.
-fn free_name(parts: &[IndexPart], table: &Table) -> String {
-    let column = columns(parts, table).next().map_or("", |column| &column.name);
+fn free_name(column: &str, table: &Table) -> String {
     let stem: String = column.chars().take(MAX_NAME_CHARS - "_99".len()).collect();
     let (mut name, mut number) = (column.to_owned(), 1);
     while is_reserved(&name) || table.index_named(&name).is_some() {
@@ -88,14 +105,25 @@ fn columns<'a>(parts: &'a [IndexPart], table: &'a Table) -> impl Iterator<Item =
     parts.iter().filter_map(|part| table.column(part.column)).map(|(_, column)| column)
 }
 
-fn parts(definition: &IndexDefinition, table: &Table, state: &State) -> Result<Vec<IndexPart>> {
+fn parts(
+    definition: &IndexDefinition,
+    index: &str,
+    table: &mut Table,
+    state: &State,
+) -> Result<Vec<IndexPart>> {
     if definition.parts.len() > MAX_KEY_PARTS {
         return Err(errors::too_many_key_parts(MAX_KEY_PARTS));
     }
     let mut parts: Vec<IndexPart> = Vec::new();
-    for KeyPart { source, descending } in &definition.parts {
+    let is_array = |part: &&KeyPart| matches!(part.source, KeySource::Elements(_));
+    if definition.parts.iter().filter(is_array).count() > 1 {
+        return Err(unsupported("more than one multi-valued key part per index"));
+    }
+    for part @ KeyPart { source, descending } in &definition.parts {
         let KeySource::Column { name, prefix } = source else {
-            return Err(unsupported("functional indexes"));
+            let column = functional::add_column(part, index, table, state)?;
+            parts.push(IndexPart { column, prefix: None, descending: *descending });
+            continue;
         };
         let (_, column) =
             table.column_named(name).ok_or_else(|| errors::unknown_key_column(name))?;

@@ -18,11 +18,13 @@ mod database;
 mod definition;
 mod errors;
 mod expression;
+mod functional;
 mod index;
 mod maintenance;
 mod rules;
 mod table;
 
+pub mod constraint;
 pub mod show_create;
 
 use sinter_sql::ast::Ddl;
@@ -31,6 +33,7 @@ use sinter_types::{Outcome, Result};
 
 pub use alter::recover;
 pub use coordinator::Coordinator;
+pub use errors::array_is_not_json;
 pub use index::{PRIMARY, part_bytes};
 pub use maintenance::maintain;
 

@@ -1,12 +1,15 @@
 //! The statements that SHOW CREATE prints. Clients parse them, so the layout is MySQL's exactly.
 
 use sinter_catalog::{
-    Column, ColumnDefault, Database, Index, IndexState, StoredExpr, Table, Visibility,
+    Check, Column, ColumnDefault, ConstraintState, Database, Index, IndexState, StoredExpr, Table,
+    Visibility,
 };
 use sinter_sql::ast::Literal;
 use sinter_sql::{parse_expression, quote_identifier, quote_string};
 use sinter_types::{Charset, Collation, DataType, SqlMode, StringForm, Value, text_of};
 
+use super::constraint;
+use super::functional::element_cast;
 use super::index::{PRIMARY, ROW_ID_KEY};
 use crate::session::State;
 
@@ -27,6 +30,8 @@ pub fn table(table: &Table, state: &State) -> String {
     let lines: Vec<_> = columns
         .map(|column| column_line(column, table, state))
         .chain(indexes.map(|index| index_line(index, table, state)))
+        .chain(foreign_key_lines(table, state))
+        .chain(table.checks.iter().map(|check| check_line(check, state)))
         .collect();
     let counters = state.engine.store.counters();
     let next_id = table.auto_increment().map(|(_, column)| counters.peek((table.id, column.id)));
@@ -102,8 +107,23 @@ fn encoding(column: &Column, inherited: Collation) -> String {
 }
 
 /// Strings are marked with their character set, so that any client reads them the same way.
-fn expression(stored: &StoredExpr) -> String {
+pub fn expression(stored: &StoredExpr) -> String {
     parse_expression(&stored.sql).map_or_else(|_| stored.sql.clone(), |expr| format!("{expr:#}"))
+}
+
+/// The expression that a hidden column holds for an index.
+pub fn indexed_expression(column: &Column) -> Option<String> {
+    let generated = column.generated.as_ref().filter(|_| column.is_index_expression())?;
+    let text = expression(&generated.expression);
+    Some(match column.is_array {
+        true => format!("cast({text} as {} array)", element_cast(&column.data_type)),
+        false => text,
+    })
+}
+
+/// An expression as `information_schema` has it.
+pub fn escaped(expression: &str) -> String {
+    expression.replace('\\', "\\\\").replace('\'', "\\'")
 }
 
 pub fn current_timestamp(column: &Column) -> String {
@@ -143,7 +163,11 @@ fn index_line(index: &Index, table: &Table, state: &State) -> String {
         (name, false) => format!("KEY {}", quoted(name, state)),
     };
     let parts = index.parts.iter().filter_map(|part| {
-        let column = quoted(&table.column(part.column)?.1.name, state);
+        let (_, column) = table.column(part.column)?;
+        let column = match indexed_expression(column) {
+            Some(expression) => format!("({expression})"),
+            None => quoted(&column.name, state),
+        };
         let prefix = part.prefix.map(|length| format!("({length})")).unwrap_or_default();
         Some(format!("{column}{prefix}{}", if part.descending { " DESC" } else { "" }))
     });
@@ -153,4 +177,18 @@ fn index_line(index: &Index, table: &Table, state: &State) -> String {
         comment(" COMMENT ", &index.comment),
         if index.visible { "" } else { " /*!80000 INVISIBLE */" },
     )
+}
+
+fn foreign_key_lines(table: &Table, state: &State) -> Vec<String> {
+    // The keys and the names of their parents must come from one version.
+    let catalog = state.engine.store.catalog();
+    let table = catalog.table_by_id(table.id).map_or(table, AsRef::as_ref);
+    let keys = table.foreign_keys.iter().filter(|key| key.state == ConstraintState::Ready);
+    keys.map(|key| constraint::describe(table, key, &catalog, |name| quoted(name, state))).collect()
+}
+
+fn check_line(check: &Check, state: &State) -> String {
+    let (name, condition) = (quoted(&check.name, state), expression(&check.condition));
+    let enforcement = if check.enforced { "" } else { " /*!80016 NOT ENFORCED */" };
+    format!("CONSTRAINT {name} CHECK ({condition}){enforcement}")
 }

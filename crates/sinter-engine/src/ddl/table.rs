@@ -8,7 +8,7 @@ use sinter_types::Result;
 use sinter_types::errors::unsupported;
 
 use super::change::{Change, FullName};
-use super::{definition, errors};
+use super::{constraint, definition, errors};
 
 pub fn create(creation: &CreateTable, change: &Change) -> Result<()> {
     if creation.temporary {
@@ -26,7 +26,11 @@ pub fn create(creation: &CreateTable, change: &Change) -> Result<()> {
     if name.find(&change.store().catalog()).is_some() {
         return exists();
     }
-    let (_claim, catalog) = change.claim_tables([name])?;
+    let parents = match &creation.source {
+        TableSource::Definition { elements, .. } => constraint::parents_in(elements, name),
+        TableSource::Like(_) => Vec::new(),
+    };
+    let (_claim, catalog) = change.claim_tables(parents.into_iter().chain([name]))?;
     let database = name.require_database(&catalog)?;
     if name.find(&catalog).is_some() {
         return exists();
@@ -34,7 +38,9 @@ pub fn create(creation: &CreateTable, change: &Change) -> Result<()> {
     let mut edit = catalog.edit();
     let table = match &creation.source {
         TableSource::Like(model) => {
-            empty_copy(FullName::new(model, state)?.require(&catalog)?, name, &mut edit)
+            let model = FullName::new(model, state)?.require(&catalog)?;
+            let mut table = empty_copy(model, name, &mut edit);
+            constraint::copy(&mut table).map(|()| table)?
         }
         TableSource::Definition { query: Some(_), .. } => {
             return Err(unsupported("CREATE TABLE ... SELECT"));

@@ -5,16 +5,6 @@ use super::declaration::*;
 const DEFINER: Type = exact(288);
 const SQL_MODE: Type = exact(520);
 const ROUTINE_TYPE: Type = one_of(&["FUNCTION", "PROCEDURE"]);
-const RULE: Type = one_of(&["NO ACTION", "RESTRICT", "CASCADE", "SET NULL", "SET DEFAULT"]);
-
-system_table! {
-    CHECK_CONSTRAINTS {
-        CONSTRAINT_CATALOG: NAME;
-        CONSTRAINT_SCHEMA: NAME;
-        CONSTRAINT_NAME: WORD;
-        CHECK_CLAUSE: LONGTEXT;
-    }
-}
 
 system_table! {
     COLUMN_STATISTICS {
@@ -131,22 +121,6 @@ system_table! {
         PLUGIN_DESCRIPTION: varchar(65_535).or_null();
         PLUGIN_LICENSE: varchar(80).or_null();
         LOAD_OPTION: WORD;
-    }
-}
-
-system_table! {
-    REFERENTIAL_CONSTRAINTS {
-        CONSTRAINT_CATALOG: NAME;
-        CONSTRAINT_SCHEMA: NAME;
-        CONSTRAINT_NAME: WORD.or_null();
-        UNIQUE_CONSTRAINT_CATALOG: NAME;
-        UNIQUE_CONSTRAINT_SCHEMA: NAME;
-        UNIQUE_CONSTRAINT_NAME: WORD.or_null();
-        MATCH_OPTION: one_of(&["NONE", "PARTIAL", "FULL"]);
-        UPDATE_RULE: RULE;
-        DELETE_RULE: RULE;
-        TABLE_NAME: NAME;
-        REFERENCED_TABLE_NAME: NAME;
     }
 }
 

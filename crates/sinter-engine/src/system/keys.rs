@@ -1,4 +1,4 @@
-//! STATISTICS, TABLE_CONSTRAINTS and KEY_COLUMN_USAGE.
+//! STATISTICS.
 
 use sinter_catalog::{Column, ColumnId, Index, IndexPart, IndexState, Table};
 
@@ -6,6 +6,7 @@ use super::declaration::*;
 use super::tables::estimate_rows;
 use super::{CATALOG, Listing, yes_or_no};
 use crate::ddl::PRIMARY;
+use crate::ddl::show_create::{escaped, indexed_expression};
 
 system_table! {
     STATISTICS for (Part { table, index, number, part, column }, distinct) in parts_with_counts {
@@ -16,7 +17,7 @@ system_table! {
         INDEX_SCHEMA: NAME => table.database.as_str();
         INDEX_NAME: WORD.or_null() => index.name.as_str();
         SEQ_IN_INDEX: INT_UNSIGNED => number;
-        COLUMN_NAME: WORD.or_null() => column.name.as_str();
+        COLUMN_NAME: WORD.or_null() => column.is_declared().then_some(column.name.as_str());
         COLLATION: varchar(1).or_null() => if part.descending { "D" } else { "A" };
         CARDINALITY: BIGINT.or_null() => distinct;
         SUB_PART: BIGINT.or_null() => part.prefix.map(u64::from);
@@ -26,36 +27,7 @@ system_table! {
         COMMENT: varchar(8) => "";
         INDEX_COMMENT: exact(2048) => index.comment.as_str();
         IS_VISIBLE: varchar(3) => yes_or_no(index.visible);
-        EXPRESSION: LONGTEXT.or_null() => NULL;
-    }
-}
-
-system_table! {
-    TABLE_CONSTRAINTS for (table, index) in constraints {
-        CONSTRAINT_CATALOG: NAME => CATALOG;
-        CONSTRAINT_SCHEMA: NAME => table.database.as_str();
-        CONSTRAINT_NAME: WORD.or_null() => index.name.as_str();
-        TABLE_SCHEMA: DATABASE => table.database.as_str();
-        TABLE_NAME: TABLE => table.name.as_str();
-        CONSTRAINT_TYPE: exact(11) => if index.name == PRIMARY { "PRIMARY KEY" } else { "UNIQUE" };
-        ENFORCED: exact(3) => "YES";
-    }
-}
-
-system_table! {
-    KEY_COLUMN_USAGE for Part { table, index, number, column, .. } in constraint_parts {
-        CONSTRAINT_CATALOG: NAME => CATALOG;
-        CONSTRAINT_SCHEMA: NAME => table.database.as_str();
-        CONSTRAINT_NAME: WORD.or_null() => index.name.as_str();
-        TABLE_CATALOG: NAME => CATALOG;
-        TABLE_SCHEMA: DATABASE => table.database.as_str();
-        TABLE_NAME: TABLE => table.name.as_str();
-        COLUMN_NAME: WORD.or_null() => column.name.as_str();
-        ORDINAL_POSITION: INT_UNSIGNED => number;
-        POSITION_IN_UNIQUE_CONSTRAINT: INT_UNSIGNED.or_null() => NULL;
-        REFERENCED_TABLE_SCHEMA: NAME.or_null() => NULL;
-        REFERENCED_TABLE_NAME: NAME.or_null() => NULL;
-        REFERENCED_COLUMN_NAME: WORD.or_null() => NULL;
+        EXPRESSION: LONGTEXT.or_null() => indexed_expression(column).as_deref().map(escaped);
     }
 }
 
@@ -111,15 +83,4 @@ fn parts_with_counts<'a>(listing: &'a Listing) -> impl Iterator<Item = (Part<'a>
             (part, is_whole_key.then_some(rows))
         })
     })
-}
-
-fn constraints<'a>(listing: &'a Listing) -> impl Iterator<Item = (&'a Table, &'a Index)> {
-    listing.stored_tables().flat_map(|table| {
-        let unique = declared_indexes(table).into_iter().filter(|index| index.unique);
-        unique.map(move |index| (table, index))
-    })
-}
-
-fn constraint_parts<'a>(listing: &'a Listing) -> impl Iterator<Item = Part<'a>> {
-    constraints(listing).flat_map(|(table, index)| parts_of(table, index))
 }

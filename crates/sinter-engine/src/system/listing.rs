@@ -11,7 +11,7 @@ use crate::session::State;
 
 pub struct Listing<'a> {
     pub(super) state: &'a State<'a>,
-    catalog: Arc<Catalog>,
+    pub(super) catalog: Arc<Catalog>,
     database: Option<&'a str>,
     table: Option<&'a str>,
 }
@@ -99,12 +99,11 @@ impl<'a> ListedTable<'a> {
         }
     }
 
-    /// Without a hidden row id.
+    /// Without the hidden ones.
     pub(super) fn columns(self) -> Vec<Cow<'a, Column>> {
         match self {
             Self::Stored(table) => {
-                let hidden = table.row_id().map(|(_, column)| column.id);
-                let declared = table.columns.iter().filter(|column| Some(column.id) != hidden);
+                let declared = table.columns.iter().filter(|column| column.is_declared());
                 declared.map(Cow::Borrowed).collect()
             }
             Self::System(table) => (table.columns.iter().zip(0..))

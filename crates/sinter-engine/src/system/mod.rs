@@ -7,6 +7,7 @@
 mod declaration;
 
 mod columns;
+mod constraints;
 mod empty;
 mod keys;
 mod listing;
@@ -39,7 +40,7 @@ static DATABASES: [SystemDatabase; 2] = [
         collation: Collation::Utf8mb3GeneralCi,
         tables: &[
             &server::CHARACTER_SETS,
-            &empty::CHECK_CONSTRAINTS,
+            &constraints::CHECK_CONSTRAINTS,
             &server::COLLATIONS,
             &server::COLLATION_CHARACTER_SET_APPLICABILITY,
             &columns::COLUMNS,
@@ -47,17 +48,17 @@ static DATABASES: [SystemDatabase; 2] = [
             &server::ENGINES,
             &empty::EVENTS,
             &empty::FILES,
-            &keys::KEY_COLUMN_USAGE,
+            &constraints::KEY_COLUMN_USAGE,
             &empty::PARAMETERS,
             &tables::PARTITIONS,
             &empty::PLUGINS,
             &server::PROCESSLIST,
-            &empty::REFERENTIAL_CONSTRAINTS,
+            &constraints::REFERENTIAL_CONSTRAINTS,
             &empty::ROUTINES,
             &tables::SCHEMATA,
             &keys::STATISTICS,
             &tables::TABLES,
-            &keys::TABLE_CONSTRAINTS,
+            &constraints::TABLE_CONSTRAINTS,
             &empty::TRIGGERS,
             &empty::VIEWS,
         ],

@@ -1,8 +1,10 @@
 //! UPDATE and DELETE.
 //!
 //! All rows are found, locked and given their new values before the first is written, so a change
-//! to the index being read cannot bring a row round again.
+//! to the index being read cannot bring a row round again. A row that a cascade has changed
+//! meanwhile is taken as it now is, and one that a cascade has deleted is passed over.
 
+use std::borrow::Cow;
 use std::mem;
 use std::ops::Range;
 
@@ -71,12 +73,18 @@ impl<Q> Change<Q> {
 impl Change<Query> {
     pub fn run(&self, execution: &Execution, transaction: &mut dyn Transaction) -> Result<Outcome> {
         let (pending, matched) = self.collect(&execution.reader(transaction))?;
-        let mut writer = RowWriter { execution, transaction, ignore: self.ignore };
+        let mut writer = RowWriter::new(execution, transaction, self.ignore);
         let mut changed = 0;
         for Pending { rules, old, new } in pending {
+            let Some(current) = writer.current(rules.table(), &old, 0)? else { continue };
             changed += u64::from(match new {
-                Some(new) => writer.update(rules, &old, &new)?,
-                None => writer.delete(rules, &old)?,
+                Some(mut new) => {
+                    if let Cow::Owned(current) = &current {
+                        rules.rebase(&old, current, &mut new, &execution.session.env())?;
+                    }
+                    writer.update(rules, &current, &new)?
+                }
+                None => writer.delete(rules, &current)?,
             });
         }
         if self.kind == ChangeKind::Delete {
@@ -86,7 +94,11 @@ impl Change<Query> {
         let warnings = session.context.warnings.count();
         Ok(Outcome {
             affected_rows: if session.counts_matched_rows { matched } else { changed },
-            last_insert_id: if session.insert_id_was_set.get() { session.last_insert_id.get() } else { 0 },
+            last_insert_id: if session.insert_id_was_set.get() {
+                session.last_insert_id.get()
+            } else {
+                0
+            },
             info: format!("Rows matched: {matched}  Changed: {changed}  Warnings: {warnings}"),
         })
     }
@@ -102,15 +114,19 @@ impl Change<Query> {
                 }
                 matched += 1;
                 let rules = &target.rules;
-                let take = |frame: &mut [Value]| frame[target.slots()].iter_mut().map(mem::take).collect();
+                let take =
+                    |frame: &mut [Value]| frame[target.slots()].iter_mut().map(mem::take).collect();
                 if self.kind == ChangeKind::Delete {
                     pending.push(Pending { rules, old: take(frame), new: None });
                     continue;
                 }
                 let occasion = Occasion { env: &reader.env(), row: matched, refuses_null: false };
-                if let Some(old) = rules.update(&target.assignments, frame, target.first_slot, occasion)? {
+                if let Some(old) =
+                    rules.update(&target.assignments, frame, target.first_slot, occasion)?
+                {
                     // A later target's assignments read this row's new values.
-                    let new = if self.is_join { frame[target.slots()].to_vec() } else { take(frame) };
+                    let new =
+                        if self.is_join { frame[target.slots()].to_vec() } else { take(frame) };
                     pending.push(Pending { rules, old, new: Some(new) });
                 }
             }

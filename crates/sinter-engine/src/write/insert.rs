@@ -71,8 +71,10 @@ impl Insert<Query> {
         let (session, table) = (execution.session, self.rules.table());
         let mut inserter = Inserter {
             insert: self,
-            writer: RowWriter { execution, transaction, ignore: self.ignore },
-            omitted: (0..table.columns.len()).filter(|position| !self.positions.contains(position)).collect(),
+            writer: RowWriter::new(execution, transaction, self.ignore),
+            omitted: (0..table.columns.len())
+                .filter(|position| !self.positions.contains(position))
+                .collect(),
             auto_increment: IdBlock::auto_increment(session, table),
             row_ids: IdBlock::row_ids(session, table),
             total_rows: 0,
@@ -105,7 +107,7 @@ impl Inserter<'_> {
                 }
                 Ok(())
             })?;
-            self.store(row, &[])?;
+            row.map_or(Ok(()), |row| self.store(row, &[]))?;
         }
         Ok(())
     }
@@ -127,25 +129,31 @@ impl Inserter<'_> {
                 }
                 Ok(())
             })?;
-            self.store(row, others)?;
+            row.map_or(Ok(()), |row| self.store(row, others))?;
         }
         Ok(())
     }
 
     /// NULL asks for an id, so the AUTO_INCREMENT column takes it for now.
-    fn fit(&self, position: usize, value: Value, from: &DataType, occasion: Occasion) -> Result<Value> {
+    fn fit(
+        &self,
+        position: usize,
+        value: Value,
+        from: &DataType,
+        occasion: Occasion,
+    ) -> Result<Value> {
         match &self.auto_increment {
             Some(ids) if ids.position == position && value.is_null() => Ok(value),
             _ => self.insert.rules.fit(position, value, from, occasion),
         }
     }
 
-    /// Makes the next row. `assign` fills in the given values, and adds to the columns that want
-    /// their default.
+    /// Makes the next row, unless IGNORE passes over it. `assign` fills in the given values, and
+    /// adds to the columns that want their default.
     fn build(
         &mut self,
         assign: impl FnOnce(&Self, &mut [Value], &mut Vec<usize>, Occasion) -> Result<()>,
-    ) -> Result<NewRow> {
+    ) -> Result<Option<NewRow>> {
         let rules = &self.insert.rules;
         let rows_left = self.total_rows - self.tally.records;
         self.tally.records += 1;
@@ -159,33 +167,47 @@ impl Inserter<'_> {
             defaulted.retain(|position| *position != ids.position);
         }
         rules.set_defaults(&defaulted, &mut values, occasion)?;
+        rules.generate(&mut values, occasion)?;
+        if !self.writer.tolerate(rules.check(&values, occasion.env))? {
+            return Ok(None);
+        }
 
         let mut generated_id = None;
         if let Some(ids) = &mut self.auto_increment {
-            let zero_is_a_value = occasion.env.context.sql_mode.contains(SqlMode::NO_AUTO_VALUE_ON_ZERO);
+            let zero_is_a_value =
+                occasion.env.context.sql_mode.contains(SqlMode::NO_AUTO_VALUE_ON_ZERO);
             let id = &mut values[ids.position];
-            if id.is_null() || defaulted.contains(&ids.position) || (*id == Value::Int(0) && !zero_is_a_value) {
+            if id.is_null()
+                || defaulted.contains(&ids.position)
+                || (*id == Value::Int(0) && !zero_is_a_value)
+            {
                 // As in MySQL, the first block has room for every row, also those that gave an id.
                 let wanted = if ids.is_untouched() { self.total_rows } else { rows_left };
                 *id = (*generated_id.insert(ids.peek(wanted)?)).into();
             }
         }
-        rules.generate(&mut values, occasion)?;
-        Ok(NewRow { values, generated_id })
+        Ok(Some(NewRow { values, generated_id }))
     }
 
     fn store(&mut self, row: NewRow, selected: &[Value]) -> Result<()> {
         let rules = &self.insert.rules;
-        let conflict = |writer: &RowWriter| writer.transaction.find_conflict(rules.table(), &row.values, None);
+        let conflict =
+            |writer: &RowWriter| writer.transaction.find_conflict(rules.table(), &row.values, None);
         match &self.insert.on_conflict {
             OnConflict::Fail => {}
             OnConflict::Replace => {
                 while let Some(old) = conflict(&self.writer)? {
-                    // MySQL overwrites a row in place if no other key can conflict, and then
-                    // counts no deletion when nothing differs.
-                    let has_one_key = !rules.table().secondary_indexes().iter().any(|index| index.unique);
-                    self.tally.displaced += u64::from(!has_one_key || old != row.values);
-                    self.writer.delete(rules, &old)?;
+                    // MySQL overwrites a row in place if no other key can conflict and no table
+                    // refers to it, and then counts no deletion when nothing differs.
+                    let has_one_key =
+                        !rules.table().secondary_indexes().iter().any(|index| index.unique);
+                    let is_parent =
+                        || self.writer.latest_catalog().children(rules.table().id).next().is_some();
+                    let is_counted = !has_one_key || old != row.values || is_parent();
+                    if !self.writer.delete(rules, &old)? {
+                        return Ok(());
+                    }
+                    self.tally.displaced += u64::from(is_counted);
                 }
             }
             OnConflict::Update(assignments) => {
@@ -198,7 +220,10 @@ impl Inserter<'_> {
         if self.writer.insert(rules, &row.values)? {
             self.tally.first_generated_id = self.tally.first_generated_id.or(row.generated_id);
             self.count_written(&row.values);
-            self.auto_increment.iter_mut().chain(&mut self.row_ids).for_each(|ids| ids.pass(&row.values));
+            self.auto_increment
+                .iter_mut()
+                .chain(&mut self.row_ids)
+                .for_each(|ids| ids.pass(&row.values));
         }
         Ok(())
     }

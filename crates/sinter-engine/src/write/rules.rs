@@ -1,18 +1,22 @@
 //! What a table's definition makes of the values given to it. Nothing here touches the store.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use sinter_catalog::{Column, ColumnDefault, Table};
+use sinter_catalog::{Column, ColumnDefault, Index, Table};
 use sinter_expr::{Env, Expr};
 use sinter_types::{Context, DataType, Result, Row, Target, Value, assign, convert};
 
-use super::{Assignment, Given, Transition};
+use super::errors::{blame_index, check_violated};
+use super::{Assignment, Given, Transition, elements};
 use crate::errors;
 
 pub struct TableRules {
     table: Arc<Table>,
     /// By position: what computes a generated column, or a default that is an expression.
     expressions: Vec<Option<Expr>>,
+    /// The conditions of the enforced checks, each with its place among all.
+    checks: Vec<(usize, Expr)>,
     /// What the table's job asks of each row besides.
     pub transition: Option<Box<Transition>>,
 }
@@ -28,8 +32,12 @@ pub struct Occasion<'a> {
 }
 
 impl TableRules {
-    pub fn new(table: Arc<Table>, expressions: Vec<Option<Expr>>) -> Self {
-        Self { table, expressions, transition: None }
+    pub fn new(
+        table: Arc<Table>,
+        expressions: Vec<Option<Expr>>,
+        checks: Vec<(usize, Expr)>,
+    ) -> Self {
+        Self { table, expressions, checks, transition: None }
     }
 
     pub fn table(&self) -> &Arc<Table> {
@@ -118,7 +126,44 @@ impl TableRules {
 
     fn computed(&self, position: usize, row: &[Value], occasion: Occasion) -> Result<Value> {
         let Some(expr) = &self.expressions[position] else { return Ok(Value::Null) };
-        self.fit(position, expr.eval(row, occasion.env)?.into_owned(), &expr.data_type, occasion)
+        let column = &self.table.columns[position];
+        let value = expr.eval(row, occasion.env).map(Cow::into_owned);
+        if column.is_declared() {
+            return self.fit(position, value?, &expr.data_type, occasion);
+        }
+        let holds_column = |index: &&Index| index.parts.iter().any(|part| part.column == column.id);
+        let index = self.table.indexes.iter().find(holds_column).map_or("", |index| &index.name);
+        let stored = value.and_then(|value| match column.is_array {
+            true => elements::pack(&value, &column.data_type, index),
+            false => self.fit(position, value, &expr.data_type, occasion),
+        });
+        stored.map_err(|error| blame_index(error, index, occasion.row))
+    }
+
+    /// A check refuses a row only if its condition is false.
+    pub fn check(&self, row: &[Value], env: &Env) -> Result<()> {
+        for (place, condition) in &self.checks {
+            if condition.test(row, env)? == Some(false) {
+                return Err(check_violated(&self.table.checks[*place].name));
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes `new` a change to `current`, where it was one to `old`.
+    pub fn rebase(
+        &self,
+        old: &[Value],
+        current: &[Value],
+        new: &mut [Value],
+        env: &Env,
+    ) -> Result<()> {
+        if old == current {
+            return Ok(());
+        }
+        let values = new.iter_mut().zip(old).zip(current);
+        values.filter(|((new, old), _)| *new == *old).for_each(|((new, _), it)| new.clone_from(it));
+        self.generate(new, Occasion { env, row: 1, refuses_null: false })
     }
 
     /// The last step for every row.

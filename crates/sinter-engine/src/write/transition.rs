@@ -155,6 +155,7 @@ impl Transition {
             }
         }
         self.target.generate(&mut next, occasion)?;
+        self.target.check(&next, &env)?;
         let mut completed = row.to_vec();
         for (route, value) in self.routes.iter().zip(next) {
             if matches!(route.work, Some(ColumnWork::Convert | ColumnWork::Fill)) {

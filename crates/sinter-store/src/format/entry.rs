@@ -7,10 +7,14 @@
 //! it leads to its row, and answers for its own columns without it. The entry's key takes all the
 //! parts, and its value the rest. A unique entry without NULLs is split after the index's own parts
 //! instead, so that a duplicate is found with one get.
+//!
+//! A multi-valued index has an entry for each distinct element of its array, and one with NULL in
+//! the element's place if there is none.
 
 use sinter_catalog::{Index, Table};
 use sinter_types::{
-    DataType, Error, Result, Row, StringForm, TimeZone, Value, errors, key, write_text,
+    DataType, Error, Json, Result, Row, StringForm, TimeZone, Value, codec, errors, key, to_json,
+    write_text,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -48,7 +52,39 @@ pub fn columns_of(table: &Table, indexes: &[Index]) -> ColumnSet {
     columns
 }
 
-/// A reusable buffer for one entry. For the primary key, only `key` is of use.
+/// A reusable buffer for the entries that one row has in one index.
+#[derive(Default)]
+pub struct Entries(SmallVec<[Entry; 1]>);
+
+impl Entries {
+    /// Returns them in key order.
+    pub fn set(&mut self, table: &Table, index: &Index, row: &[Value]) -> Result<&[Entry]> {
+        self.0.resize_with(1, Entry::default);
+        let array = self.0[0].set(table, index, row, &Value::Null);
+        if !array.is_empty() {
+            self.0.clear();
+            for element in elements(array)? {
+                let mut entry = Entry::default();
+                entry.set(table, index, row, &element);
+                self.0.push(entry);
+            }
+            self.0.sort_unstable_by(|left, right| left.key().cmp(right.key()));
+            self.0.dedup_by(|left, right| left.key() == right.key());
+        }
+        Ok(&self.0)
+    }
+}
+
+fn elements(mut array: &[u8]) -> Result<Vec<Value>> {
+    std::iter::from_fn(|| (!array.is_empty()).then(|| codec::decode(&mut array))).collect()
+}
+
+/// The entries of `these` whose keys `others` lacks. Both are in key order.
+pub fn lacking<'a>(these: &'a [Entry], others: &'a [Entry]) -> impl Iterator<Item = &'a Entry> {
+    these.iter().filter(|entry| others.binary_search_by(|it| it.key().cmp(entry.key())).is_err())
+}
+
+/// For the primary key, only `key` is of use.
 #[derive(Default)]
 pub struct Entry {
     bytes: Vec<u8>,
@@ -57,7 +93,17 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn set(&mut self, table: &Table, index: &Index, row: &[Value]) -> &Self {
+    /// A multi-valued part gets `element`. Returns the row's array for that part, if there is one.
+    fn set<'r>(
+        &mut self,
+        table: &Table,
+        index: &Index,
+        row: &'r [Value],
+        element: &'r Value,
+    ) -> &'r [u8] {
+        let value_of =
+            |part: &PartFormat<'_>| if part.column.is_array { element } else { part.of(row) };
+        let mut array: &[u8] = &[];
         self.bytes.clear();
         self.bytes.reserve(keys::USUAL_BYTES);
         keys::write_index_id(index.id, &mut self.bytes);
@@ -65,8 +111,11 @@ impl Entry {
         let mut carries_fields = false;
         for (number, part) in PartFormat::all(table, index).enumerate() {
             let is_own = number < index.parts.len();
-            self.is_unique &= !(is_own && part.of(row).is_null());
-            part.write_stored(part.of(row), &mut self.bytes);
+            if part.column.is_array {
+                array = part.of(row).as_bytes().unwrap_or_default();
+            }
+            self.is_unique &= !(is_own && value_of(&part).is_null());
+            part.write_stored(value_of(&part), &mut self.bytes);
             if is_own || !self.is_unique {
                 self.key_length = self.bytes.len();
             }
@@ -74,10 +123,10 @@ impl Entry {
         }
         if carries_fields {
             for part in PartFormat::all(table, index).filter(is_carried) {
-                row::write_field(part.column, part.of(row), &mut self.bytes);
+                row::write_field(part.column, value_of(&part), &mut self.bytes);
             }
         }
-        self
+        array
     }
 
     pub fn key(&self) -> &[u8] {
@@ -104,8 +153,8 @@ pub struct EntryChanges<'a> {
     columns: ColumnSet,
     old: Option<Row>,
     new: Option<Row>,
-    removed: Entry,
-    added: Entry,
+    removed: Entries,
+    added: Entries,
 }
 
 impl<'a> EntryChanges<'a> {
@@ -134,12 +183,11 @@ impl<'a> EntryChanges<'a> {
         rows.is_none_or(|(old, new)| differs(self.table, index, old, new))
     }
 
-    /// The row's entry before the change, and after it.
-    pub fn entries(&mut self, index: &Index) -> (Option<&Entry>, Option<&Entry>) {
-        (
-            self.old.as_ref().map(|row| self.removed.set(self.table, index, row)),
-            self.new.as_ref().map(|row| self.added.set(self.table, index, row)),
-        )
+    /// The row's entries before the change, and after it.
+    pub fn entries(&mut self, index: &Index) -> Result<(&[Entry], &[Entry])> {
+        let removed = self.old.as_ref().map(|row| self.removed.set(self.table, index, row));
+        let added = self.new.as_ref().map(|row| self.added.set(self.table, index, row));
+        Ok((removed.transpose()?.unwrap_or_default(), added.transpose()?.unwrap_or_default()))
     }
 }
 
@@ -159,7 +207,9 @@ impl<'a> EntryReader<'a> {
 
     pub fn covers(&self, wanted: &[bool]) -> bool {
         let holds = |position| {
-            self.parts.iter().any(|part| part.position == position && part.part.prefix.is_none())
+            let is_whole =
+                |part: &&PartFormat<'_>| part.part.prefix.is_none() && !part.column.is_array;
+            self.parts.iter().filter(is_whole).any(|part| part.position == position)
         };
         wanted.iter().enumerate().all(|(position, &is_wanted)| !is_wanted || holds(position))
     }
@@ -223,6 +273,9 @@ pub fn duplicate(table: &Table, index: &Index, row: &[Value]) -> Error {
 /// The row's key as MySQL's messages show it.
 pub fn describe_key(table: &Table, index: &Index, row: &[Value]) -> String {
     let describe = |part: PartFormat<'_>| {
+        if part.column.is_array {
+            return describe_array(&part, row);
+        }
         let value = keys::cut(part.part, part.of(row));
         let mut text = Vec::new();
         write_text(&value, &part.column.data_type, &TimeZone::default(), &mut text);
@@ -243,4 +296,14 @@ pub fn describe_key(table: &Table, index: &Index, row: &[Value]) -> String {
         .map(describe)
         .collect::<Vec<_>>()
         .join("-")
+}
+
+fn describe_array(part: &PartFormat<'_>, row: &[Value]) -> String {
+    let elements = elements(part.of(row).as_bytes().unwrap_or_default()).unwrap_or_default();
+    let zone = TimeZone::default();
+    let mut elements: Vec<_> =
+        elements.iter().map(|element| to_json(element, &part.column.data_type, &zone)).collect();
+    elements.sort_by(Json::compare);
+    elements.dedup();
+    Json::Array(elements).to_string()
 }

@@ -25,7 +25,7 @@ use super::follower::IndexFollower;
 use super::instance::{self, Durability};
 use super::view::View;
 use super::{RocksStore, reclaim};
-use crate::format::entry::{self, Entry, EntryReader};
+use crate::format::entry::{self, Entries, EntryReader};
 use crate::format::row;
 use crate::{KeyRange, Sorted, Sorter, Store, errors};
 
@@ -120,12 +120,13 @@ impl Backfill<'_> {
     fn sort_entries(&self) -> Result<Sorted> {
         let mut sorter = Sorter::new(self.store.scratch_directory(), self.store.sort_bytes);
         let columns = entry::columns_of(self.table, std::slice::from_ref(self.index));
-        let (mut row, mut entry) = (row::blank(self.table), Entry::default());
+        let (mut row, mut entries) = (row::blank(self.table), Entries::default());
         self.view.sweep(&KeyRange::whole(self.rows), |_, image| {
             self.interrupt.check()?;
             row::read(self.table, &columns, image, &mut row)?;
-            entry.set(self.table, self.index, &row);
-            sorter.push(entry.key(), if self.is_primary() { image } else { entry.value() })
+            entries.set(self.table, self.index, &row)?.iter().try_for_each(|entry| {
+                sorter.push(entry.key(), if self.is_primary() { image } else { entry.value() })
+            })
         })?;
         sorter.finish()
     }

@@ -75,26 +75,28 @@ impl IndexFollower {
         if !is_primary && !changes.affects(&self.index) {
             return Ok(());
         }
-        let (removed, added) = changes.entries(&self.index);
-        if let Some(removed) = removed {
+        let (removed, added) = changes.entries(&self.index)?;
+        for removed in removed {
             pending.insert(Key::from_slice(removed.key()), None);
         }
-        let Some((added, image)) = added.zip(row.new) else { return Ok(()) };
-        let value = if is_primary { image } else { added.value() };
-        let is_duplicate = match pending
-            .insert(Key::from_slice(added.key()), Some(Key::from_slice(value)))
-        {
-            Some(previous) => previous.is_some(),
-            None => {
-                added.is_unique() && db.get_pinned(added.key()).map_err(errors::storage)?.is_some()
+        let Some(image) = row.new else { return Ok(()) };
+        for added in added {
+            let value = if is_primary { image } else { added.value() };
+            let is_duplicate =
+                match pending.insert(Key::from_slice(added.key()), Some(Key::from_slice(value))) {
+                    Some(previous) => previous.is_some(),
+                    None => {
+                        added.is_unique()
+                            && db.get_pinned(added.key()).map_err(errors::storage)?.is_some()
+                    }
+                };
+            if is_duplicate {
+                return Err(entry::duplicate(
+                    &self.table,
+                    &self.index,
+                    &row::read_whole(&self.table, image)?,
+                ));
             }
-        };
-        if is_duplicate {
-            return Err(entry::duplicate(
-                &self.table,
-                &self.index,
-                &row::read_whole(&self.table, image)?,
-            ));
         }
         Ok(())
     }

@@ -15,6 +15,7 @@ mod locking_scan;
 mod metadata;
 mod mutations;
 mod reclaim;
+mod references;
 mod row_write;
 mod scan;
 mod transaction;

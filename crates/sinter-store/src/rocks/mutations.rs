@@ -11,7 +11,7 @@ use sinter_types::Result;
 use smallvec::SmallVec;
 
 use crate::errors;
-use crate::format::entry::EntryChanges;
+use crate::format::entry::{self, EntryChanges};
 use crate::format::log::LoggedRow;
 use crate::format::varint;
 use crate::writes::WriteSet;
@@ -107,14 +107,13 @@ fn write_row_mutations(
         if !is_primary && !changes.affects(index) {
             continue;
         }
-        let (removed, added) = changes.entries(index);
-        if let Some(removed) =
-            removed.filter(|removed| added.is_none_or(|added| added.key() != removed.key()))
-        {
+        let (removed, added) = changes.entries(index)?;
+        for removed in entry::lacking(removed, added) {
             out.push(DELETE);
             varint::write_bytes(removed.key(), out);
         }
-        if let Some((added, image)) = added.zip(row.new) {
+        let Some(image) = row.new else { continue };
+        for added in added {
             out.push(PUT);
             varint::write_bytes(added.key(), out);
             varint::write_bytes(if is_primary { image } else { added.value() }, out);

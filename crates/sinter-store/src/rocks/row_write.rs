@@ -11,7 +11,7 @@ use sinter_types::{Result, Row, Value, errors::internal};
 use super::cursor::IndexSource;
 use super::transaction::RocksTransaction;
 use super::view::View;
-use crate::format::entry::{self, Entry};
+use crate::format::entry::{self, Entries};
 use crate::format::row;
 use crate::{KeyRange, LockMode};
 
@@ -35,14 +35,15 @@ impl RocksTransaction<'_> {
         let view = self.store.latest();
         view.require(table.primary_key().id)?;
         let except_key = except.map(|row| entry::row_key(table, row));
-        let mut entry = Entry::default();
+        let mut entries = Entries::default();
         for index in table.indexes.iter().filter(|index| index.unique && view.enforces(index.id)) {
-            if entry.set(table, index, row).is_unique()
-                && let Some(occupant) =
+            for entry in entries.set(table, index, row)?.iter().filter(|it| it.is_unique()) {
+                if let Some(occupant) =
                     self.reserve(table, index, entry.key(), LockMode::Exclusive)?
-                && Some(&occupant.row_key) != except_key.as_ref()
-            {
-                return Ok(Some(occupant.row));
+                    && Some(&occupant.row_key) != except_key.as_ref()
+                {
+                    return Ok(Some(occupant.row));
+                }
             }
         }
         Ok(None)
@@ -104,21 +105,20 @@ impl RocksTransaction<'_> {
         old: Option<&[Value]>,
         new: &[Value],
     ) -> Result<()> {
-        let (mut removed, mut added) = (Entry::default(), Entry::default());
+        let (mut removed, mut added) = (Entries::default(), Entries::default());
         for index in &table.indexes {
             if old.is_some_and(|old| !entry::differs(table, index, old, new))
                 || !view.enforces(index.id)
             {
                 continue;
             }
-            let key = added.set(table, index, new).key();
-            if old.is_some_and(|old| removed.set(table, index, old).key() == key) {
-                continue;
-            }
-            if !added.is_unique() {
-                self.locks.claim(table.id, added.key())?;
-            } else if self.reserve(table, index, added.key(), LockMode::Shared)?.is_some() {
-                return Err(entry::duplicate(table, index, new));
+            let removed = old.map_or(Ok(&[][..]), |old| removed.set(table, index, old))?;
+            for added in entry::lacking(added.set(table, index, new)?, removed) {
+                if !added.is_unique() {
+                    self.locks.claim(table.id, added.key())?;
+                } else if self.reserve(table, index, added.key(), LockMode::Shared)?.is_some() {
+                    return Err(entry::duplicate(table, index, new));
+                }
             }
         }
         Ok(())

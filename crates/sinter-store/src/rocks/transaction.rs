@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 use std::time::Duration;
 
+use foldhash::HashSet;
 use sinter_catalog::{Catalog, Index, Table};
 use sinter_types::{Interrupt, Result, Row, Value};
 
@@ -13,9 +14,10 @@ use super::locking_scan::LockingScan;
 use super::mutations::Commit;
 use super::scan::SnapshotScan;
 use super::view::View;
+use crate::format::entry;
 use crate::lock::Locker;
 use crate::writes::WriteSet;
-use crate::{Isolation, Savepoint, Scan, Transaction, Visitor, errors};
+use crate::{Isolation, Lookup, Savepoint, Scan, Transaction, Visit, Visitor, errors};
 
 /// In force until the first statement begins.
 const DEFAULT_LOCK_TIMEOUT: Duration = Duration::from_secs(50);
@@ -57,6 +59,32 @@ impl<'s> RocksTransaction<'s> {
         view.require(scan.index.id)
     }
 
+    fn scan_entries(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()> {
+        let source = self.source(scan.table, scan.index)?;
+        if let Some(lock) = scan.lock {
+            return LockingScan::new(self, scan, &source, lock).run(visit);
+        }
+        let snapshot = self.snapshot();
+        self.require_readable(scan, snapshot)?;
+        SnapshotScan::new(scan, &source, snapshot, visit).run(&self.locks.interrupt)
+    }
+
+    /// A row that was rejected is offered again, so that its lock is released again.
+    fn scan_distinct_rows(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()> {
+        let mut columns = entry::columns_of(scan.table, &scan.table.indexes[..1]);
+        columns.iter_mut().zip(scan.columns).for_each(|(column, wanted)| *column |= wanted);
+        let mut matched = HashSet::default();
+        self.scan_entries(&Scan { columns: &columns, ..*scan }, &mut |row| {
+            let row_key = entry::row_key(scan.table, row);
+            if matched.contains(&row_key) {
+                return Ok(Visit::Matched);
+            }
+            let verdict = visit(row)?;
+            matched.extend((verdict == Visit::Matched).then_some(row_key));
+            Ok(verdict)
+        })
+    }
+
     fn snapshot(&self) -> &View {
         self.snapshot.get_or_init(|| self.store.latest())
     }
@@ -82,13 +110,10 @@ impl Transaction for RocksTransaction<'_> {
     }
 
     fn scan(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()> {
-        let source = self.source(scan.table, scan.index)?;
-        if let Some(lock) = scan.lock {
-            return LockingScan::new(self, scan, &source, lock).run(visit);
+        if scan.index.id != scan.table.primary_key().id && scan.table.is_multi_valued(scan.index) {
+            return self.scan_distinct_rows(scan, visit);
         }
-        let snapshot = self.snapshot();
-        self.require_readable(scan, snapshot)?;
-        SnapshotScan::new(scan, &source, snapshot, visit).run(&self.locks.interrupt)
+        self.scan_entries(scan, visit)
     }
 
     fn find_conflict(
@@ -98,6 +123,18 @@ impl Transaction for RocksTransaction<'_> {
         except: Option<&[Value]>,
     ) -> Result<Option<Row>> {
         self.lock_conflict(table, row, except)
+    }
+
+    fn hold_parent(&self, parent: &Lookup<'_>) -> Result<bool> {
+        self.share_first(parent)
+    }
+
+    fn has_children(&self, children: &Lookup<'_>) -> Result<bool> {
+        self.share_first(children)
+    }
+
+    fn lock_children(&self, children: &Lookup<'_>) -> Result<Vec<Row>> {
+        self.lock_all(children)
     }
 
     fn insert(&mut self, table: &Arc<Table>, row: &[Value]) -> Result<()> {

@@ -5,19 +5,19 @@ use sinter_sql::ast::{AlterAction, IndexDefinition, IndexKind, KeySource};
 use sinter_types::{DataType, Result};
 
 use crate::ddl::index::{self, PRIMARY, ROW_ID_KEY};
-use crate::ddl::{data_type, definition, errors};
+use crate::ddl::{constraint, data_type, definition, errors};
 use crate::session::State;
 
 /// Drops, renames and hides indexes, and fits those that stay to the table's new columns.
 ///
 /// The table may lack a primary key from here until [`add`].
-pub fn edit(actions: &[AlterAction], table: &mut Table, state: &State) -> Result<()> {
+pub fn edit(actions: &[AlterAction], old: &Table, table: &mut Table, state: &State) -> Result<()> {
     let mut renamed = Vec::new();
     for action in actions {
         match action {
-            AlterAction::DropIndex(name) => {
-                let position = position(name, table).ok_or_else(|| errors::no_key_to_drop(name))?;
-                table.indexes.remove(position);
+            AlterAction::DropIndex(name) => drop(name, table)?,
+            AlterAction::DropConstraint(name) if constraint::is_index(name, old) => {
+                drop(name, table)?
             }
             AlterAction::RenameIndex { from, .. } if index::is_reserved(from) => {
                 return Err(errors::wrong_index_name(from));
@@ -44,6 +44,11 @@ pub fn edit(actions: &[AlterAction], table: &mut Table, state: &State) -> Result
         index::check_new_name(name, table)?;
         table.indexes.iter_mut().filter(|it| it.id == id).for_each(|it| it.name.clone_from(name));
     }
+    Ok(())
+}
+
+fn drop(name: &str, table: &mut Table) -> Result<()> {
+    table.indexes.remove(position(name, table).ok_or_else(|| errors::no_key_to_drop(name))?);
     Ok(())
 }
 

@@ -20,7 +20,7 @@ use sinter_types::{Outcome, Result};
 pub use self::job::recover;
 use super::change::{Change, FullName};
 use super::rules::collation_of;
-use super::{definition, index};
+use super::{constraint, definition, functional, index};
 use crate::session::State;
 
 pub fn table(alteration: &AlterTable, change: &Change) -> Result<Outcome> {
@@ -32,7 +32,8 @@ pub fn table(alteration: &AlterTable, change: &Change) -> Result<Outcome> {
             new_name = FullName::new(to, state)?;
         }
     }
-    let (_claim, catalog) = change.claim_tables([name, new_name])?;
+    let (_claim, catalog) = change
+        .claim_tables(constraint::parents(actions, name).into_iter().chain([name, new_name]))?;
     let old = name.require(&catalog)?;
     new_name.require_database(&catalog)?;
     if new_name != name && new_name.find(&catalog).is_some() {
@@ -78,12 +79,6 @@ fn plan(
                 return Err(unsupported("ORDER BY for a table without a primary key"));
             }
             AlterAction::OrderBy(_) => state.context.warn(errors::order_ignored(&target.name)),
-            AlterAction::AddForeignKey(_)
-            | AlterAction::DropForeignKey(_)
-            | AlterAction::AddCheck(_)
-            | AlterAction::DropCheck(_)
-            | AlterAction::DropConstraint(_)
-            | AlterAction::SetCheckEnforced { .. } => return Err(unsupported("constraints")),
             _ => {}
         }
     }
@@ -102,13 +97,15 @@ fn redefine(
     if actions.iter().any(|action| matches!(action, AlterAction::Convert(_))) {
         encoding::convert(table, &sources, state)?;
     }
-    indexes::edit(actions, table, state)?;
+    indexes::edit(actions, old, table, state)?;
     let primary = indexes::primary_columns(actions, table);
     for column in table.columns.iter_mut().filter(|column| primary.contains(&column.id)) {
         sources.forbid_nulls(column)?;
     }
     sources.set(table, state)?;
     indexes::add(actions, table, ids, state)?;
+    functional::follow_change(old, table, state)?;
+    constraint::redefine(old, table, actions, ids, state)?;
     index::arrange(table)?;
     definition::check_row_size(table)
 }

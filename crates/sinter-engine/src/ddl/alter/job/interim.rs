@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use sinter_catalog::{
-    Column, ColumnDefault, ColumnId, Index, IndexState, Job, Plan, Table, Visibility,
+    Column, ColumnDefault, ColumnId, ConstraintState, ForeignKey, Index, IndexState, Job, Parent,
+    Plan, Table, Visibility,
 };
+use sinter_types::Result;
+use sinter_types::errors::unsupported;
 
 /// The old definition, with the job and with room for what it builds.
 pub fn begin(old: &Table, job: &Arc<Job>) -> Table {
@@ -21,6 +24,29 @@ pub fn begin(old: &Table, job: &Arc<Job>) -> Table {
         table.indexes.extend(built.map(|index| building(index, &job.plan)));
     }
     table
+}
+
+/// The definition that enforces the new foreign keys, once their indexes are built.
+pub fn with_foreign_keys(interim: &Table, plan: &Plan) -> Result<Table> {
+    let mut table = interim.clone();
+    table.lineage.fence += 1;
+    let restate = |ids: &mut [ColumnId]| ids.iter_mut().for_each(|id| *id = interim_id(*id, plan));
+    for key in plan.target.foreign_keys.iter().filter(|it| plan.foreign_keys.contains(&it.name)) {
+        let mut key = ForeignKey { state: ConstraintState::Verifying, ..key.clone() };
+        restate(&mut key.columns);
+        let mut is_indexed = table.index_starting_with(&key.columns).is_some();
+        if let Parent::Present { table: parent, columns } = &mut key.parent
+            && *parent == table.id
+        {
+            restate(columns);
+            is_indexed &= table.unique_key_on(columns).is_some();
+        }
+        if !is_indexed {
+            return Err(unsupported("a new primary key and a new foreign key in one ALTER TABLE"));
+        }
+        table.foreign_keys.push(key);
+    }
+    Ok(table)
 }
 
 /// A column that stores the same field, and that no statement sees or computes.

@@ -27,7 +27,7 @@ mod pass;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sinter_catalog::{CatalogEdit, Job, JobState, Origin, Plan, Progress, Table};
+use sinter_catalog::{CatalogEdit, Job, JobState, Origin, Parent, Plan, Progress, Table};
 use sinter_types::Result;
 use sinter_types::errors::internal;
 
@@ -111,6 +111,9 @@ impl Run<'_> {
         for &index in &plan.indexes {
             store.build_index(&self.table, index, timeout, interrupt)?;
         }
+        if !plan.foreign_keys.is_empty() {
+            self.verify_foreign_keys()?;
+        }
         let mut oldest_snapshot = self.table.lineage.oldest_snapshot;
         if !plan.columns.is_empty() || plan.moves_rows() {
             self.record(JobState::Publishing)?;
@@ -119,6 +122,21 @@ impl Run<'_> {
         }
         interrupt.check()?;
         publish(plan, &self.table, oldest_snapshot, self.change).map(|()| rewritten)
+    }
+
+    fn verify_foreign_keys(&mut self) -> Result<()> {
+        let catalog = self.change.store().catalog();
+        let table = interim::with_foreign_keys(&self.table, &self.job.plan)?;
+        self.record_with(JobState::ForeignKeys(Progress::default()), table, catalog.edit())?;
+        self.change.wait_for_writers(&self.table)?;
+        for key in self.table.unverified_keys() {
+            if let Parent::Present { table, .. } = key.parent
+                && let Some(parent) = catalog.table_by_id(table)
+            {
+                self.change.wait_for_writers(parent)?;
+            }
+        }
+        pass::over_foreign_keys(self, Progress::default())
     }
 
     fn record(&mut self, state: JobState) -> Result<()> {

@@ -15,7 +15,7 @@ use sinter_store::{Isolation, KeyRange, Lock, LockMode, LockWait, Scan, Transact
 use sinter_types::{Result, Row, Value};
 
 use super::Run;
-use crate::write::Transition;
+use crate::write::{Transition, verify_parent};
 
 const ROWS_PER_STEP: usize = 512;
 const BYTES_PER_STEP: usize = 1 << 20;
@@ -37,6 +37,16 @@ pub fn over_columns(run: &mut Run, progress: Progress) -> Result<u64> {
         if completed == row { Ok(()) } else { transaction.update(table, row, &completed) }
     };
     Pass { run, progress, state_at: JobState::Columns, rewrites, work }.run()
+}
+
+/// Checks that the rows after `progress` have the parents that the new foreign keys ask for.
+pub fn over_foreign_keys(run: &mut Run, progress: Progress) -> Result<()> {
+    let catalog = run.change.store().catalog();
+    let work: &Work = &|table, row, _, transaction| {
+        let mut keys = table.unverified_keys();
+        keys.try_for_each(|key| verify_parent(table, key, row, transaction, &catalog))
+    };
+    Pass { run, progress, state_at: JobState::ForeignKeys, rewrites: false, work }.run().map(drop)
 }
 
 struct Pass<'a, 'r> {

@@ -1,0 +1,117 @@
+//! Writes finished rows, each with all that its foreign keys lead to, or not at all.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use sinter_catalog::Catalog;
+use sinter_store::Transaction;
+use sinter_types::errors::DUPLICATE_ENTRY;
+use sinter_types::{Result, Value};
+
+use super::children::Cause;
+use super::errors::{CHECK_VIOLATED, NO_PARENT_ROW, ROW_IS_REFERENCED};
+use super::{TableRules, ids};
+use crate::execute::Execution;
+
+/// Under IGNORE, a row that meets one of these is skipped with a warning.
+const IGNORABLE: [u16; 4] = [DUPLICATE_ENTRY, ROW_IS_REFERENCED, NO_PARENT_ROW, CHECK_VIOLATED];
+
+pub struct RowWriter<'a> {
+    pub execution: &'a Execution<'a>,
+    pub transaction: &'a mut dyn Transaction,
+    ignore: bool,
+    /// The changes that the current one cascades from, the statement's own first.
+    pub(super) causes: Vec<Cause>,
+    /// How many times children have been changed. A row that was read before one may be out of date.
+    pub(super) cascades: u64,
+    pub(super) child_rules: Vec<Rc<TableRules>>,
+}
+
+impl<'a> RowWriter<'a> {
+    pub fn new(
+        execution: &'a Execution<'a>,
+        transaction: &'a mut dyn Transaction,
+        ignore: bool,
+    ) -> Self {
+        let (causes, child_rules) = Default::default();
+        Self { execution, transaction, ignore, causes, cascades: 0, child_rules }
+    }
+
+    /// Returns whether it wrote, as `update` and `delete` do. The row has passed its checks, which
+    /// come before it is given an id.
+    pub fn insert(&mut self, rules: &TableRules, row: &[Value]) -> Result<bool> {
+        self.attempt(|writer| writer.write(rules, None, row))
+    }
+
+    pub fn update(&mut self, rules: &TableRules, old: &[Value], new: &[Value]) -> Result<bool> {
+        self.attempt(|writer| {
+            rules.check(new, &writer.execution.session.env())?;
+            writer.write(rules, Some(old), new)
+        })
+    }
+
+    pub fn delete(&mut self, rules: &TableRules, old: &[Value]) -> Result<bool> {
+        self.attempt(|writer| writer.remove(rules, old))
+    }
+
+    /// False if IGNORE passes over the failure.
+    pub fn tolerate(&self, result: Result<()>) -> Result<bool> {
+        match result {
+            Err(error) if self.ignore && IGNORABLE.contains(&error.code()) => {
+                self.execution.session.context.warn(error);
+                Ok(false)
+            }
+            other => other.map(|()| true),
+        }
+    }
+
+    fn attempt(&mut self, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<bool> {
+        let savepoint = self.transaction.savepoint();
+        let result = change(self);
+        let is_written = self.tolerate(result)?;
+        if !is_written {
+            self.transaction.rollback_to(savepoint);
+        }
+        Ok(is_written)
+    }
+
+    /// Parents are locked before the row claims its keys. Otherwise it would deadlock with whoever
+    /// holds a parent and is looking for children.
+    pub(super) fn write(
+        &mut self,
+        rules: &TableRules,
+        old: Option<&[Value]>,
+        new: &[Value],
+    ) -> Result<()> {
+        let (session, table) = (self.execution.session, rules.table());
+        session.process.interrupt.check()?;
+        let new = &*rules.completed(old, new, session)?;
+        let lacks_parent = self.hold_parents(table, old, new)?.is_some();
+        match old {
+            None => self.transaction.insert(table, new)?,
+            Some(old) => {
+                self.transaction.update(table, old, new)?;
+                self.settle_children(table, old, Some(new))?;
+            }
+        }
+        // A row may be its own parent.
+        if lacks_parent && let Some(error) = self.hold_parents(table, old, new)? {
+            return Err(error);
+        }
+        ids::observe(session, table, new)
+    }
+
+    pub(super) fn remove(&mut self, rules: &TableRules, old: &[Value]) -> Result<()> {
+        self.execution.session.process.interrupt.check()?;
+        self.transaction.delete(rules.table(), old)?;
+        self.settle_children(rules.table(), old, None)
+    }
+
+    pub(super) fn checks_foreign_keys(&self) -> bool {
+        self.execution.session.settings().foreign_key_checks
+    }
+
+    pub(super) fn latest_catalog(&self) -> Arc<Catalog> {
+        self.execution.session.engine.store.catalog()
+    }
+}
