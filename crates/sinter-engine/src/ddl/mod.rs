@@ -38,6 +38,7 @@ pub use index::{PRIMARY, part_bytes};
 pub use maintenance::maintain;
 
 use self::change::Change;
+pub use self::data_type::resolve as resolve_type;
 use crate::session::State;
 
 pub fn execute(ddl: &Ddl, sql: &[u8], state: &State) -> Result<Outcome> {
