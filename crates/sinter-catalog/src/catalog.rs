@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 use sinter_types::Collation;
 
 use crate::references::{ParentName, References};
-use crate::{CatalogEdit, ConstraintKind, Difference, IndexId, IndexState, Table, TableId};
+use crate::{
+    Account, AccountId, AccountName, CatalogEdit, ConstraintKind, Difference, IndexId, IndexState,
+    Table, TableId,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Database {
@@ -26,6 +29,8 @@ pub struct Catalog {
     tables: RedBlackTreeMapSync<TableId, Arc<Table>>,
     ready_indexes: RedBlackTreeSetSync<IndexId>,
     references: References,
+    accounts: RedBlackTreeMapSync<AccountName, Arc<Account>>,
+    accounts_by_id: RedBlackTreeMapSync<AccountId, Arc<Account>>,
     /// Shared by all versions, so that concurrent edits never draw the same id.
     last_id: Arc<AtomicU64>,
 }
@@ -93,6 +98,26 @@ impl Catalog {
         self.references.owner(database, kind, name)
     }
 
+    pub fn account(&self, name: &AccountName) -> Option<&Arc<Account>> {
+        self.accounts.get(name)
+    }
+
+    pub fn account_by_id(&self, id: AccountId) -> Option<&Arc<Account>> {
+        self.accounts_by_id.get(&id)
+    }
+
+    /// In order of user, then host.
+    pub fn accounts(&self) -> impl ExactSizeIterator<Item = &Arc<Account>> {
+        self.accounts.values()
+    }
+
+    /// One for each host that the user has an account for.
+    pub fn accounts_of<'a>(&'a self, user: &'a str) -> impl Iterator<Item = &'a Arc<Account>> {
+        let first = AccountName { user: user.to_owned(), host: String::new() };
+        let onwards = self.accounts.range(first..).map(|(_, account)| account);
+        onwards.take_while(move |account| account.name.user == user)
+    }
+
     pub fn edit(&self) -> CatalogEdit {
         CatalogEdit::new(self.clone())
     }
@@ -110,6 +135,13 @@ impl Catalog {
         }
         for table in difference.tables.values().flatten() {
             next.add_table(table)?;
+        }
+        for account in difference.accounts.keys().filter_map(|id| self.account_by_id(*id)) {
+            next.accounts.remove_mut(&account.name);
+            next.accounts_by_id.remove_mut(&account.id);
+        }
+        for account in difference.accounts.values().flatten() {
+            next.add_account(account)?;
         }
         self.last_id.fetch_max(difference.last_id, Ordering::Relaxed);
         Some(next)
@@ -132,6 +164,15 @@ impl Catalog {
             None if tables.is_empty() => drop(self.databases.remove_mut(name)),
             None => return None,
         }
+        Some(())
+    }
+
+    fn add_account(&mut self, account: &Arc<Account>) -> Option<()> {
+        if self.accounts.contains_key(&account.name) {
+            return None;
+        }
+        self.accounts.insert_mut(account.name.clone(), account.clone());
+        self.accounts_by_id.insert_mut(account.id, account.clone());
         Some(())
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Catalog, Database, IndexId, JobId, Table, TableId};
+use crate::{Account, AccountId, Catalog, Database, IndexId, JobId, Table, TableId};
 
 /// What a version changed: the new definition of each object, or `None` for one that it dropped.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,6 +15,9 @@ pub struct Difference {
     pub last_id: u64,
     pub databases: BTreeMap<String, Option<Arc<Database>>>,
     pub tables: BTreeMap<TableId, Option<Arc<Table>>>,
+    /// Left out of the change log, whose readers must not get the hashes of passwords.
+    #[serde(skip)]
+    pub accounts: BTreeMap<AccountId, Option<Arc<Account>>>,
 }
 
 /// Changes that take effect together. Edits that touch different objects do not conflict.
@@ -39,6 +42,19 @@ impl CatalogEdit {
 
     pub fn new_job_id(&mut self) -> JobId {
         JobId(self.base.new_id())
+    }
+
+    pub fn new_account_id(&mut self) -> AccountId {
+        AccountId(self.base.new_id())
+    }
+
+    /// Adds the account, or replaces the one with its id, whatever that one's name.
+    pub fn put_account(&mut self, account: Account) {
+        self.changes.accounts.insert(account.id, Some(Arc::new(account)));
+    }
+
+    pub fn drop_account(&mut self, id: AccountId) {
+        self.changes.accounts.insert(id, None);
     }
 
     pub fn put_database(&mut self, database: Database) {
@@ -81,6 +97,10 @@ impl CatalogEdit {
         let Self { base, changes } = self;
         let is_fresh =
             changes.databases.keys().all(|name| base.database(name) == current.database(name))
+                && changes
+                    .accounts
+                    .keys()
+                    .all(|&id| base.account_by_id(id) == current.account_by_id(id))
                 && changes.tables.keys().all(|&id| base.table_by_id(id) == current.table_by_id(id));
         is_fresh.then(|| Difference {
             version: current.version() + 1,

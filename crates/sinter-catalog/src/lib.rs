@@ -4,6 +4,7 @@
 //! in a [`CatalogEdit`], which the store turns into the next version. Stored data refers to tables,
 //! columns and indexes by ids that are never reused, so that names and positions are free to change.
 
+mod account;
 mod catalog;
 mod constraint;
 mod edit;
@@ -11,6 +12,7 @@ mod job;
 mod references;
 mod table;
 
+pub use account::{Account, AccountId, AccountName, Grants, PasswordHash, Privileges};
 pub use catalog::{Catalog, Database};
 pub use constraint::{Check, ConstraintKind, ConstraintState, ForeignKey, Parent, ReferenceAction};
 pub use edit::{CatalogEdit, Difference};

@@ -1,11 +1,13 @@
 //! What all sessions share.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Instant;
 
 use sinter_store::Store;
 use sinter_types::Result;
 
+use crate::accounts::{Accounts, Security, StartFailure};
 use crate::ddl;
 use crate::locks::{LocalLocks, LockService};
 use crate::process::{Disconnect, Processes};
@@ -15,6 +17,7 @@ use crate::variables::Globals;
 /// A database server without its network.
 pub struct Engine {
     pub(crate) store: Arc<dyn Store>,
+    pub(crate) accounts: Accounts,
     pub(crate) globals: Globals,
     pub(crate) locks: Arc<dyn LockService>,
     pub(crate) processes: Processes,
@@ -23,10 +26,12 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(store: Arc<dyn Store>) -> Result<Self> {
+    pub fn new(store: Arc<dyn Store>, security: Security) -> Result<Self, StartFailure> {
+        let accounts = Accounts::open(&*store, security)?;
         ddl::recover(&*store)?;
         Ok(Self {
             store,
+            accounts,
             globals: Globals::default(),
             locks: Arc::new(LocalLocks::default()),
             processes: Processes::default(),
@@ -36,7 +41,7 @@ impl Engine {
     }
 
     /// Opens a session for the client at `peer`. KILL and shutdown end it through `disconnect`.
-    pub fn connect(&self, peer: String, disconnect: Disconnect) -> Result<Session<'_>> {
+    pub fn connect(&self, peer: SocketAddr, disconnect: Disconnect) -> Result<Session<'_>> {
         let process = self.processes.admit(peer, disconnect, self.globals.max_connections())?;
         Ok(Session::new(self, process))
     }

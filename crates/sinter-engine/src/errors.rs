@@ -4,8 +4,6 @@ pub mod window;
 
 sinter_types::mysql_errors! {
     too_many_connections() = 1040 "08004" "Too many connections";
-    database_access_denied(user, host, database) = 1044 "42000" "Access denied for user '{user}'@'{host}' to database '{database}'";
-    access_denied(user, host, password) = 1045 "28000" "Access denied for user '{user}'@'{host}' (using password: {password})";
     no_database() = 1046 "3D000" "No database selected";
     null_not_allowed(column) = 1048 "23000" "Column '{column}' cannot be null";
     unknown_database(name) = 1049 "42000" "Unknown database '{name}'";

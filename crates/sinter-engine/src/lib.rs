@@ -4,6 +4,8 @@
 //! names and types into the tree of `logical`; `plan` chooses indexes and a join order;
 //! `execute` pushes rows from the store through the operators; `write` changes them.
 
+mod access;
+mod accounts;
 mod bind;
 mod ddl;
 mod engine;
@@ -22,8 +24,9 @@ mod system;
 mod variables;
 mod write;
 
+pub use accounts::{Security, StartFailure};
 pub use engine::Engine;
-pub use session::{Login, Session};
+pub use session::Session;
 
 /// Clients choose their dialect by the number in front, so it is MySQL's.
 pub const VERSION: &str = concat!("8.4.2-Sinter-", env!("CARGO_PKG_VERSION"));

@@ -1,10 +1,12 @@
 //! Sessions as other sessions see them: the process list, and KILL.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Instant;
 
 use parking_lot::Mutex;
+use sinter_catalog::AccountId;
 use sinter_types::errors::interrupted;
 use sinter_types::{Interrupt, Result};
 
@@ -28,7 +30,7 @@ struct Register {
 
 pub struct Process {
     pub id: u32,
-    pub peer: String,
+    pub peer: SocketAddr,
     pub interrupt: Interrupt,
     pub activity: Mutex<Activity>,
     disconnect: Disconnect,
@@ -38,6 +40,7 @@ pub struct Process {
 pub struct Activity {
     /// Empty until the client has logged in.
     pub user: String,
+    pub account: AccountId,
     pub database: Option<String>,
     /// The start of the running statement; empty between statements.
     pub sql: Vec<u8>,
@@ -47,7 +50,12 @@ pub struct Activity {
 }
 
 impl Processes {
-    pub fn admit(&self, peer: String, disconnect: Disconnect, limit: usize) -> Result<Arc<Process>> {
+    pub fn admit(
+        &self,
+        peer: SocketAddr,
+        disconnect: Disconnect,
+        limit: usize,
+    ) -> Result<Arc<Process>> {
         let mut register = self.0.lock();
         if register.open.len() >= limit {
             return Err(errors::too_many_connections());
@@ -59,6 +67,7 @@ impl Processes {
         register.last_id = id;
         let activity = Mutex::new(Activity {
             user: String::new(),
+            account: AccountId::default(),
             database: None,
             sql: Vec::new(),
             since: Instant::now(),
@@ -93,6 +102,17 @@ impl Processes {
         let register = self.0.lock();
         let open = register.open.values().map(|process| process.activity.lock().questions);
         register.questions_of_closed + open.sum::<u64>()
+    }
+}
+
+impl Activity {
+    /// The running statement, up to where a password may start.
+    pub fn shown_sql(&self) -> Option<String> {
+        let (shown, ending) = match sinter_sql::start_of_secret(&self.sql) {
+            Some(start) => (&self.sql[..start], format!(" {}", sinter_sql::CONCEALED)),
+            None => (&self.sql[..], String::new()),
+        };
+        (!shown.is_empty()).then(|| String::from_utf8_lossy(shown).into_owned() + &ending)
     }
 }
 

@@ -11,6 +11,7 @@ mod keywords;
 mod lexer;
 mod parser;
 mod print;
+mod secrets;
 
 pub mod ast;
 pub mod errors;
@@ -18,3 +19,4 @@ pub mod errors;
 pub use charsets::{charset_named, collation_named};
 pub use parser::{Dialect, Parsed, Parser, parse_expression};
 pub use print::{quote_identifier, quote_string};
+pub use secrets::{CONCEALED, start_of_secret};

@@ -27,6 +27,7 @@ mod value_text;
 pub mod collation;
 pub mod errors;
 pub mod limits;
+pub mod login;
 
 pub use assign::{Target, assign};
 pub use charset::Charset;

@@ -6,6 +6,12 @@ use std::time::Duration;
 pub const LOGIN_TIMEOUT: Duration = Duration::from_secs(10);
 /// Bytes of a packet from a client that is logging in: room for MySQL's 64 KiB of attributes.
 pub const MAX_LOGIN_PACKET_BYTES: usize = 128 << 10;
+/// Characters in the user name of an account.
+pub const MAX_USER_CHARS: usize = 32;
+/// Characters in the host of an account.
+pub const MAX_HOST_CHARS: usize = 255;
+/// Bytes of a password.
+pub const MAX_PASSWORD_BYTES: usize = 256;
 /// A connection's stack, sized for the deepest nesting that SQL may have. It is only address space
 /// until a statement uses it. Sinter's own.
 pub const THREAD_STACK_BYTES: usize = 16 << 20;

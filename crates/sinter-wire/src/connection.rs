@@ -14,8 +14,9 @@ use crate::payload::{Fields, decode_name};
 use crate::reader::{PacketReader, Patience};
 use crate::reply::Replies;
 use crate::row::RowEncoding;
-use crate::session::Session;
+use crate::session::{Keys, Session};
 use crate::statements::Statements;
+use crate::transport::Transport;
 use crate::writer::PacketWriter;
 
 /// The first byte of a client's packet.
@@ -39,21 +40,23 @@ mod command {
 }
 
 /// Serves the client on `socket` until it quits, or returns why the conversation broke off.
-pub fn serve(socket: &TcpStream, session: impl Session) -> Result<()> {
-    let replies = Replies::new(PacketWriter::new(socket));
+pub fn serve(socket: &TcpStream, keys: &dyn Keys, session: impl Session) -> Result<()> {
+    let transport = Transport::new(socket);
+    let replies = Replies::new(PacketWriter::new(&transport));
     let mut connection = Connection { session, replies, statements: Statements::default() };
-    let ended = connection.converse(&mut PacketReader::new(socket));
+    let ended = connection.converse(&mut PacketReader::new(&transport), keys);
     if let Err(error) = &ended
         && error.code() != errors::READ_FAILED
     {
         hang_up(connection.replies, error);
     }
+    transport.close();
     ended
 }
 
 /// Tells a client, in place of the greeting, why it gets no session.
 pub fn refuse(socket: &TcpStream, reason: &Error) {
-    hang_up(Replies::new(PacketWriter::new(socket)), reason);
+    hang_up(Replies::new(PacketWriter::new(&Transport::new(socket))), reason);
 }
 
 fn hang_up(mut replies: Replies<'_>, reason: &Error) {
@@ -68,8 +71,8 @@ struct Connection<'a, S> {
 }
 
 impl<'a, S: Session> Connection<'a, S> {
-    fn converse(&mut self, reader: &mut PacketReader<'a>) -> Result<()> {
-        let mut handshake = Handshake::new(reader, &mut self.replies);
+    fn converse(&mut self, reader: &mut PacketReader<'a>, keys: &dyn Keys) -> Result<()> {
+        let mut handshake = Handshake::new(reader, &mut self.replies, keys);
         let request = handshake.greet(&self.session)?;
         handshake.authenticate(request, &mut self.session)?;
         loop {
@@ -87,7 +90,7 @@ impl<'a, S: Session> Connection<'a, S> {
                     let request =
                         Request::read_change_user(Fields::new(body), self.replies.capabilities)?;
                     self.statements = Statements::default();
-                    Handshake::new(reader, &mut self.replies)
+                    Handshake::new(reader, &mut self.replies, keys)
                         .authenticate(request, &mut self.session)?;
                 }
                 packet => {

@@ -13,6 +13,7 @@ bitflags! {
         const CONNECT_WITH_DB = 1 << 3;
         const IGNORE_SPACE = 1 << 8;
         const PROTOCOL_41 = 1 << 9;
+        const TLS = 1 << 11;
         const TRANSACTIONS = 1 << 13;
         const SECURE_CONNECTION = 1 << 15;
         const MULTI_STATEMENTS = 1 << 16;

@@ -19,7 +19,8 @@ mod reply;
 mod row;
 mod session;
 mod statements;
+mod transport;
 mod writer;
 
 pub use connection::{refuse, serve};
-pub use session::{Login, Session};
+pub use session::{Keys, Session};

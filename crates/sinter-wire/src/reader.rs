@@ -7,12 +7,13 @@
 //! The buffer grows with the bytes that arrive, never with the length that a header claims.
 
 use std::io::{ErrorKind, Read};
-use std::net::TcpStream;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use sinter_types::{Error, Result};
 
 use crate::errors;
+use crate::transport::Transport;
 
 pub const HEADER_BYTES: usize = 4;
 pub const MAX_FRAME_BYTES: usize = 0xFF_FFFF;
@@ -33,7 +34,7 @@ pub enum Patience {
 }
 
 pub struct PacketReader<'a> {
-    socket: &'a TcpStream,
+    pub transport: &'a Transport<'a>,
     buffer: Vec<u8>,
     /// `buffer[start..end]` has arrived and is not yet handed out.
     start: usize,
@@ -42,9 +43,9 @@ pub struct PacketReader<'a> {
 }
 
 impl<'a> PacketReader<'a> {
-    pub fn new(socket: &'a TcpStream) -> Self {
+    pub fn new(transport: &'a Transport<'a>) -> Self {
         let buffer = vec![0; INITIAL_BUFFER_BYTES];
-        Self { socket, buffer, start: 0, end: 0, socket_timeout: None }
+        Self { transport, buffer, start: 0, end: 0, socket_timeout: None }
     }
 
     /// The next packet's payload. After an error, the connection can only report it and close.
@@ -77,6 +78,13 @@ impl<'a> PacketReader<'a> {
         }
         self.start += length;
         Ok(&self.buffer[self.start - length..self.start])
+    }
+
+    /// What has arrived after the last packet goes to TLS, so none of it can pass for protected.
+    pub fn start_tls(&mut self, config: Arc<rustls::ServerConfig>) -> Result<()> {
+        let started = self.transport.start_tls(config, &self.buffer[self.start..self.end]);
+        self.start = self.end;
+        started.map_err(|_| errors::read_failed())
     }
 
     fn reclaim(&mut self) {
@@ -125,7 +133,7 @@ impl<'a> PacketReader<'a> {
                 self.make_room(wanted);
             }
             self.set_timeout(patience)?;
-            match self.socket.read(&mut self.buffer[self.end..]) {
+            match self.transport.read(&mut self.buffer[self.end..]) {
                 Ok(0) => return Err(errors::read_failed()),
                 Ok(count) => self.end += count,
                 Err(error) => match error.kind() {
@@ -154,7 +162,10 @@ impl<'a> PacketReader<'a> {
         };
         if self.socket_timeout != Some(timeout) {
             // A timeout of zero is refused, and means that the time is up.
-            self.socket.set_read_timeout(Some(timeout)).map_err(|_| patience.exhausted())?;
+            self.transport
+                .socket
+                .set_read_timeout(Some(timeout))
+                .map_err(|_| patience.exhausted())?;
             self.socket_timeout = Some(timeout);
         }
         Ok(())

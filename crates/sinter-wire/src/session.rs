@@ -1,7 +1,9 @@
 //! What the protocol needs from the server behind it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use sinter_types::login::{Admission, Login, Plugin, Proof};
 use sinter_types::{Charset, Parameter, PreparedStatement, Result, ResultSink, Status};
 
 /// One client's state in the server. SQL arrives as bytes in `character_set_client`.
@@ -21,8 +23,10 @@ pub trait Session {
     /// The line that `mysqladmin status` prints.
     fn statistics(&self) -> String;
 
+    /// The plugin with which a user must prove its password. An unknown user has one too.
+    fn plugin_for(&self, user: &str) -> Plugin;
     /// Admits the client or refuses it. A session that was already logged in starts afresh.
-    fn log_in(&mut self, login: Login) -> Result<()>;
+    fn log_in(&mut self, login: &Login, proof: Proof) -> Result<Admission>;
     /// Rolls back, and forgets variables and prepared statements.
     fn reset(&mut self);
     fn use_database(&mut self, name: &str) -> Result<()>;
@@ -44,15 +48,11 @@ pub trait Session {
     fn close_statement(&mut self, id: u32);
 }
 
-/// Who a client says it is, and how it wants its session set up.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Login {
-    pub user: String,
-    pub password_given: bool,
-    pub database: Option<String>,
-    pub collation_id: u16,
-    /// UPDATE counts the rows that it matched, not those that it changed.
-    pub found_rows: bool,
-    /// A space may follow a function's name.
-    pub ignore_space: bool,
+/// The server's keys, which keep a password from being overheard.
+pub trait Keys {
+    fn tls(&self) -> Arc<rustls::ServerConfig>;
+    /// The RSA key for clients without TLS, as PEM.
+    fn public_key(&self) -> Result<String>;
+    /// Undoes RSA-OAEP with SHA-1. `None` if the message was not encrypted with the public key.
+    fn decrypt(&self, message: &[u8]) -> Result<Option<Vec<u8>>>;
 }

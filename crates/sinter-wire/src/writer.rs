@@ -2,19 +2,20 @@
 
 use std::io::Write;
 use std::mem;
-use std::net::{Shutdown, TcpStream};
+use std::net::Shutdown;
 use std::time::Duration;
 
 use sinter_types::Result;
 
 use crate::errors;
 use crate::reader::{HEADER_BYTES, MAX_FRAME_BYTES, MAX_IDLE_BUFFER_BYTES};
+use crate::transport::Transport;
 
 /// A longer reply is sent in pieces of about this size.
 const SEND_THRESHOLD_BYTES: usize = 64 << 10;
 
 pub struct PacketWriter<'a> {
-    socket: &'a TcpStream,
+    pub transport: &'a Transport<'a>,
     buffer: Vec<u8>,
     socket_timeout: Option<Duration>,
     /// The number of the next frame, in either direction.
@@ -22,13 +23,16 @@ pub struct PacketWriter<'a> {
 }
 
 impl<'a> PacketWriter<'a> {
-    pub fn new(socket: &'a TcpStream) -> Self {
-        Self { socket, buffer: Vec::new(), socket_timeout: None, sequence: 0 }
+    pub fn new(transport: &'a Transport<'a>) -> Self {
+        Self { transport, buffer: Vec::new(), socket_timeout: None, sequence: 0 }
     }
 
     pub fn set_timeout(&mut self, timeout: Duration) -> Result<()> {
         if self.socket_timeout.replace(timeout) != Some(timeout) {
-            self.socket.set_write_timeout(Some(timeout)).map_err(|_| errors::write_failed())?;
+            self.transport
+                .socket
+                .set_write_timeout(Some(timeout))
+                .map_err(|_| errors::write_failed())?;
         }
         Ok(())
     }
@@ -86,10 +90,10 @@ impl<'a> PacketWriter<'a> {
     }
 
     fn send(&self, bytes: &[u8]) -> Result<()> {
-        let mut socket = self.socket;
-        socket.write_all(bytes).map_err(|_| {
+        let mut transport = self.transport;
+        transport.write_all(bytes).map_err(|_| {
             // Part of a packet may have gone out, so nothing else may follow it.
-            let _ = socket.shutdown(Shutdown::Both);
+            let _ = transport.socket.shutdown(Shutdown::Both);
             errors::write_failed()
         })
     }

@@ -1,9 +1,11 @@
 //! Why a server did not start. Each reason reads as one line that says what to do.
 
+use std::error::Error;
 use std::io;
-use std::net::SocketAddr;
+use std::path::PathBuf;
 
 use bytesize::ByteSize;
+use sinter_engine::StartFailure;
 use sinter_types::limits::MIN_MEMORY_BYTES;
 
 #[derive(Debug, thiserror::Error)]
@@ -11,8 +13,18 @@ use sinter_types::limits::MIN_MEMORY_BYTES;
 pub enum StartError {
     #[error("cannot listen on '{address}': {cause}; give --listen HOST:PORT")]
     BadAddress { address: String, cause: io::Error },
-    #[error("will not listen on {0}: root has no password, so use a loopback address")]
-    NotLoopback(SocketAddr),
+    #[error("will not listen beyond loopback while root has no password: set SINTER_ROOT_PASSWORD")]
+    NoRootPassword,
+    #[error(
+        "will not listen beyond loopback while {0} has no password: start on a loopback address and give it one with ALTER USER"
+    )]
+    NoPassword(String),
+    #[error("give both --tls-cert and --tls-key, or neither")]
+    HalfOfTls,
+    #[error("cannot use the certificate {} with the key {}: {cause}", certificate.display(), key.display())]
+    Tls { certificate: PathBuf, key: PathBuf, cause: Box<dyn Error + Send + Sync> },
+    #[error("cannot make a certificate: {0}")]
+    NewCertificate(Box<dyn Error + Send + Sync>),
     #[error("cannot listen on {0}: the port is taken; choose another with --listen")]
     PortTaken(String),
     #[error("cannot listen on {address}: {cause}")]
@@ -25,4 +37,14 @@ pub enum StartError {
     Engine(#[from] sinter_types::Error),
     #[error("cannot start a thread: {0}")]
     Thread(io::Error),
+}
+
+impl From<StartFailure> for StartError {
+    fn from(failure: StartFailure) -> Self {
+        match failure {
+            StartFailure::NoRootPassword => Self::NoRootPassword,
+            StartFailure::NoPassword(account) => Self::NoPassword(account),
+            StartFailure::Other(error) => Self::Engine(error),
+        }
+    }
 }

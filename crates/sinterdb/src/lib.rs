@@ -7,10 +7,11 @@
 
 mod config;
 mod error;
+mod keys;
 mod listener;
 mod server;
 mod session;
 
-pub use config::Config;
+pub use config::{Config, Password};
 pub use error::StartError;
 pub use server::Server;

@@ -11,6 +11,7 @@ use sinter_engine::Engine;
 use sinter_types::limits::THREAD_STACK_BYTES;
 
 use crate::StartError;
+use crate::keys::Keys;
 use crate::session::EngineSession;
 
 /// The wait before another try when the system is out of something, such as file descriptors.
@@ -20,16 +21,22 @@ sinter_types::mysql_errors! {
     no_thread(cause) = 1135 "HY000" "Can't create a new thread ({cause})";
 }
 
+pub fn resolve(listen: &str) -> Result<Vec<SocketAddr>, StartError> {
+    let candidates = listen.to_socket_addrs().map(Iterator::collect);
+    candidates.map_err(|cause| StartError::BadAddress { address: listen.to_owned(), cause })
+}
+
+/// Whether another host could connect to one of the addresses.
+pub fn is_exposed(candidates: &[SocketAddr]) -> bool {
+    candidates.iter().any(|address| !address.ip().to_canonical().is_loopback())
+}
+
 /// Returns the socket and the address that it got.
-pub fn bind(listen: &str) -> Result<(TcpListener, SocketAddr), StartError> {
-    let candidates: Vec<_> = listen
-        .to_socket_addrs()
-        .map_err(|cause| StartError::BadAddress { address: listen.to_owned(), cause })?
-        .collect();
-    if let Some(exposed) = candidates.iter().find(|address| !address.ip().is_loopback()) {
-        return Err(StartError::NotLoopback(*exposed));
-    }
-    let bound = TcpListener::bind(candidates.as_slice())
+pub fn bind(
+    listen: &str,
+    candidates: &[SocketAddr],
+) -> Result<(TcpListener, SocketAddr), StartError> {
+    let bound = TcpListener::bind(candidates)
         .and_then(|socket| socket.local_addr().map(|address| (socket, address)));
     bound.map_err(|cause| match cause.kind() {
         ErrorKind::AddrInUse => StartError::PortTaken(listen.to_owned()),
@@ -41,12 +48,13 @@ pub struct Listener {
     socket: TcpListener,
     address: SocketAddr,
     engine: Engine,
+    keys: Keys,
     stopping: AtomicBool,
 }
 
 impl Listener {
-    pub fn new(socket: TcpListener, address: SocketAddr, engine: Engine) -> Self {
-        Self { socket, address, engine, stopping: AtomicBool::new(false) }
+    pub fn new(socket: TcpListener, address: SocketAddr, engine: Engine, keys: Keys) -> Self {
+        Self { socket, address, engine, keys, stopping: AtomicBool::new(false) }
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -101,12 +109,12 @@ impl Listener {
             let socket = Arc::clone(socket);
             move || drop(socket.shutdown(Shutdown::Both))
         });
-        match self.engine.connect(peer.to_string(), disconnect) {
+        match self.engine.connect(peer, disconnect) {
             // Checked after connecting: either this sees the flag, or `stop` sees the session.
             Ok(_) if self.is_stopping() => {}
             Ok(session) => {
                 let session = EngineSession { engine: &self.engine, session };
-                if let Err(error) = sinter_wire::serve(socket, session) {
+                if let Err(error) = sinter_wire::serve(socket, &self.keys, session) {
                     tracing::debug!("connection from {peer} ended: {error}");
                 }
             }

@@ -4,11 +4,12 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
-use sinter_engine::Engine;
+use sinter_engine::{Engine, Security};
 use sinter_store::RocksStore;
 use sinter_types::limits::MIN_MEMORY_BYTES;
 use sinter_types::{Result, errors};
 
+use crate::keys::Keys;
 use crate::listener::{self, Listener};
 use crate::{Config, StartError};
 
@@ -26,11 +27,19 @@ impl Server {
         if config.memory.as_u64() < MIN_MEMORY_BYTES {
             return Err(StartError::TooLittleMemory(config.memory));
         }
-        // The port comes first, so that a start that is refused leaves no directory behind.
-        let (socket, address) = listener::bind(&config.listen)?;
+        let candidates = listener::resolve(&config.listen)?;
+        let is_exposed = listener::is_exposed(&candidates);
+        let bind = || listener::bind(&config.listen, &candidates);
+        // A loopback port comes first, so that a start that is refused leaves no directory behind.
+        // Any other waits until the engine has found that every account has a password.
+        let loopback = (!is_exposed).then(bind).transpose()?;
         let memory_bytes = usize::try_from(config.memory.as_u64()).unwrap_or(usize::MAX);
         let store = Arc::new(RocksStore::open(&config.data, memory_bytes)?);
-        let listener = Arc::new(Listener::new(socket, address, Engine::new(store.clone())?));
+        let keys = Keys::open(config)?;
+        let security = Security { root_password: &config.root_password.0, is_exposed };
+        let engine = Engine::new(store.clone(), security)?;
+        let (socket, address) = loopback.map_or_else(bind, Ok)?;
+        let listener = Arc::new(Listener::new(socket, address, engine, keys));
         let acceptor = thread::Builder::new().name("listener".to_owned()).spawn({
             let listener = Arc::clone(&listener);
             move || listener.run()

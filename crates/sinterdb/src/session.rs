@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use sinter_types::login::{Admission, Login, Plugin, Proof};
 use sinter_types::{Charset, Parameter, PreparedStatement, Result, ResultSink, Status};
-use sinter_wire::Login;
 
 pub struct EngineSession<'a> {
     pub engine: &'a sinter_engine::Engine,
@@ -51,17 +51,12 @@ impl sinter_wire::Session for EngineSession<'_> {
         self.engine.statistics()
     }
 
-    fn log_in(&mut self, login: Login) -> Result<()> {
-        let Login { user, password_given, database, collation_id, found_rows, ignore_space } =
-            login;
-        self.session.log_in(sinter_engine::Login {
-            user,
-            password_given,
-            database,
-            collation_id,
-            found_rows,
-            ignore_space,
-        })
+    fn plugin_for(&self, user: &str) -> Plugin {
+        self.session.plugin_for(user)
+    }
+
+    fn log_in(&mut self, login: &Login, proof: Proof) -> Result<Admission> {
+        self.session.log_in(login, proof)
     }
 
     fn reset(&mut self) {

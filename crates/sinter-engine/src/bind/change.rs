@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sinter_catalog::Table;
+use sinter_catalog::{Privileges, Table};
 use sinter_expr::Expr;
 use sinter_sql::ast;
 use sinter_store::{Lock, LockMode, LockWait};
@@ -25,7 +25,7 @@ struct Selection<'a> {
 impl Binder<'_> {
     pub fn update(&mut self, update: &ast::Update) -> Result<Change<Select>> {
         self.with_common_tables(update.with.as_ref(), |binder| {
-            let from = binder.from(&update.tables)?;
+            let from = binder.tables_to_change(&update.tables, Privileges::UPDATE)?;
             let mut targets = Vec::new();
             let mut columns = Vec::new();
             for assignment in &update.assignments {
@@ -53,7 +53,7 @@ impl Binder<'_> {
 
     pub fn delete(&mut self, delete: &ast::Delete) -> Result<Change<Select>> {
         self.with_common_tables(delete.with.as_ref(), |binder| {
-            let from = binder.from(&delete.tables)?;
+            let from = binder.tables_to_change(&delete.tables, Privileges::DELETE)?;
             let mut targets = Vec::new();
             if delete.targets.is_empty() {
                 binder.target_with(0, "DELETE", &mut targets)?;
@@ -144,6 +144,7 @@ impl Binder<'_> {
         for item in selection.order_by {
             order.push(SortKey { expr: self.order_key(&item.expr)?, descending: item.descending });
         }
+        self.permit_change(&targets)?;
         let block = &self.level.block;
         if !block.aggregates.is_empty() {
             return Err(errors::misplaced_aggregate());

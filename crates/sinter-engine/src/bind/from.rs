@@ -47,6 +47,7 @@ impl Binder<'_> {
         if let Some(common) = self.common_table(&named.name, alias)? {
             return Ok(common);
         }
+        self.permit_source(&named.name)?;
         let database = self.session.database_of(&named.name)?;
         if let Some(database) = system::database(database) {
             let table = system::table(database, &named.name.name).ok_or_else(|| {

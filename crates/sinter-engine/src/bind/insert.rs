@@ -15,6 +15,7 @@ use crate::write::{Assignment, Given, Insert, NewRows, OnConflict};
 
 impl Binder<'_> {
     pub fn insert(&mut self, insert: &ast::Insert) -> Result<Insert<Select>> {
+        self.permit_insert(insert)?;
         let table = self.table(&insert.table)?;
         self.claim(&table, &table.name, true)?;
         let shape = Shape::Table(table.clone());
@@ -58,6 +59,7 @@ impl Binder<'_> {
             self.add_borrowed_columns(&borrowed, types);
             OnConflict::Update(self.conflict_assignments(&insert.on_duplicate, &table)?)
         };
+        self.permit_columns_read(0, &insert.table)?;
         let rules = stored::rules(&table, self.session)?;
         Ok(Insert { rules, positions, rows, on_conflict, ignore: insert.ignore })
     }

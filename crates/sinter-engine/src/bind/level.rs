@@ -1,5 +1,6 @@
 //! The names that one query can see, and the slots that they stand for.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use sinter_expr::{Aggregate, Expr};
 use sinter_sql::ast;
 use sinter_types::{ColumnOrigin, DataType, Result, ResultColumn};
 
+use super::permission::Undecided;
 use super::rollup::GroupingCall;
 use super::window::Definition;
 use crate::errors;
@@ -21,6 +23,7 @@ pub struct Level {
     pub block: Block,
     /// A derived table, through which a subquery may read the table that its statement changes.
     pub is_derived: bool,
+    pub undecided: Option<Undecided>,
 }
 
 /// One SELECT, while it is being bound.
@@ -62,6 +65,8 @@ pub struct Relation {
     pub shape: Shape,
     /// An outer join may fill it with NULLs.
     pub is_optional: bool,
+    /// The position of a column that some expression reads.
+    pub column_read: Cell<Option<usize>>,
 }
 
 pub enum Shape {
@@ -140,6 +145,7 @@ impl Block {
             first_slot: slots.start,
             shape,
             is_optional: false,
+            column_read: Cell::new(None),
         });
         (slots, names)
     }
@@ -168,6 +174,7 @@ impl Block {
         let Some((relation, position)) = self.owner(slot) else {
             return Expr::column(slot, DataType::Null, true);
         };
+        relation.column_read.set(Some(position));
         let (data_type, nullable) = match &relation.shape {
             Shape::Table(table) => {
                 (&table.columns[position].data_type, table.columns[position].nullable)

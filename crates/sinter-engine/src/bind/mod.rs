@@ -11,6 +11,7 @@ mod full_group_by;
 mod hints;
 mod insert;
 mod level;
+mod permission;
 mod rollup;
 mod scope;
 mod select;
@@ -119,7 +120,7 @@ impl<'a> Binder<'a> {
         match self.catalog.table(database, &name.name) {
             Some(table) => Ok(Arc::clone(table)),
             None => Err(match system::database(database) {
-                Some(system) => errors::database_access_denied("root", "localhost", system),
+                Some(system) => self.session.identity.rights(self.catalog).database_denied(system),
                 None if self.catalog.database(database).is_none() => {
                     errors::unknown_database(database)
                 }

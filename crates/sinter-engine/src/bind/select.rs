@@ -221,7 +221,9 @@ impl Binder<'_> {
                     if table.lock.replace(Lock { mode, wait }).is_some() {
                         outcome = Err(errors::table_locked_twice(&source.alias));
                     } else if outcome.is_ok() && clause.exclusive {
-                        outcome = self.claim(&table.table, &source.alias, true);
+                        outcome = self
+                            .permit_exclusive_lock(&table.table.database, &table.table.name)
+                            .and_then(|()| self.claim(&table.table, &source.alias, true));
                     }
                 }
             });

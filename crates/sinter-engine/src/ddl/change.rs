@@ -71,8 +71,7 @@ impl<'a> Change<'a> {
     pub fn claim(&self, subjects: Vec<Subject>) -> Result<(Claim<'a>, Arc<Catalog>)> {
         let state = self.state;
         if let Some(name) = subjects.iter().find_map(|it| system::database(&it.database)) {
-            let user = &state.process.activity.lock().user;
-            return Err(errors::database_access_denied(user, "localhost", name));
+            return Err(state.identity.rights(&self.store().catalog()).database_denied(name));
         }
         let timeout = state.settings().metadata_lock_timeout;
         loop {

@@ -8,7 +8,7 @@ use sinter_types::{DataType, Outcome, Result, Value, convert};
 use super::plan_cache::PlanCache;
 use super::{Reply, Session};
 use crate::execute::Flow;
-use crate::{ddl, errors, show};
+use crate::{access, accounts, ddl, errors, show};
 
 /// A statement to run.
 pub struct Request<'a> {
@@ -38,6 +38,7 @@ impl<'a> Request<'a> {
 
 impl Session<'_> {
     pub(super) fn dispatch(&mut self, request: Request, reply: &mut Reply) -> Result<Outcome> {
+        access::authorize(request.statement, &self.state)?;
         match request.statement {
             Statement::Query(_) => self.select(&request, reply),
             Statement::Insert(_) | Statement::Update(_) | Statement::Delete(_) => {
@@ -88,7 +89,10 @@ impl Session<'_> {
             Statement::Prepare { name, text } => self.prepare_named(name, text),
             Statement::Deallocate(name) => self.deallocate(name),
             Statement::LoadData(_) => Err(unsupported("LOAD DATA")),
-            Statement::Account(_) => Err(unsupported("accounts and privileges")),
+            Statement::Account(change) => {
+                self.commit_before_change()?;
+                accounts::execute(request.statement, change, &self.state)
+            }
             Statement::LockTables(locks) => self.lock_tables(locks),
             Statement::UnlockTables => self.unlock_tables(),
             Statement::Flush(flush) => self.flush(flush),
@@ -144,11 +148,16 @@ impl Session<'_> {
         })
     }
 
-    fn change_schema(&mut self, change: &ast::Ddl, sql: &[u8]) -> Result<Outcome> {
+    /// A change to the catalog is no part of any transaction.
+    fn commit_before_change(&mut self) -> Result<()> {
         if self.transaction.refuses_writes(&self.state) {
             return Err(errors::read_only_transaction());
         }
-        self.transaction.commit()?;
+        self.transaction.commit()
+    }
+
+    fn change_schema(&mut self, change: &ast::Ddl, sql: &[u8]) -> Result<Outcome> {
+        self.commit_before_change()?;
         let outcome =
             self.respecting_locks(change, |session| ddl::execute(change, sql, &session.state))?;
         if let ast::Ddl::DropDatabase { name, .. } = change
@@ -168,7 +177,7 @@ impl Session<'_> {
         let (value, data_type) = self.evaluate(id, request.parameters)?;
         let id = convert(&value, &data_type, &DataType::BIGINT_UNSIGNED, &self.state.context)?;
         let id = id.as_int().and_then(|id| u64::try_from(id).ok()).unwrap_or(0);
-        let process = self.state.engine.processes.find(id)?;
+        let process = self.process_to_kill(id)?;
         if query_only {
             process.kill_query();
         } else {

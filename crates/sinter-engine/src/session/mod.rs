@@ -2,6 +2,7 @@
 
 mod dispatch;
 mod locking;
+mod login;
 mod plan_cache;
 mod prepared;
 mod reply;
@@ -14,27 +15,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sinter_sql::{Parser, ast};
-use sinter_types::{Charset, Collation, Level, Result, ResultSink, SqlMode, Status};
+use sinter_types::{Charset, Level, Result, ResultSink, SqlMode, Status};
 
 use self::dispatch::Request;
 use self::prepared::PreparedStatements;
 use self::reply::Reply;
 pub(crate) use self::state::State;
 use self::transaction::TransactionState;
+use crate::Engine;
 use crate::process::Process;
-use crate::variables::Variables;
-use crate::{Engine, errors, system};
-
-/// What a client says of itself when it logs in.
-#[derive(Clone, Default)]
-pub struct Login {
-    pub user: String,
-    pub password_given: bool,
-    pub database: Option<String>,
-    pub collation_id: u16,
-    pub found_rows: bool,
-    pub ignore_space: bool,
-}
 
 /// A session stays on one thread. Dropping it rolls its transaction back.
 pub struct Session<'e> {
@@ -95,48 +84,16 @@ impl<'e> Session<'e> {
         self.state.settings().result_charset
     }
 
-    /// Logs in, or changes the user. Nothing of the earlier session is left.
-    pub fn log_in(&mut self, login: Login) -> Result<()> {
-        self.reset();
-        self.state.set_database(None);
-        if login.user != "root" || login.password_given {
-            let password = if login.password_given { "YES" } else { "NO" };
-            return Err(errors::access_denied(login.user, "localhost", password));
-        }
-        self.state.process.activity.lock().user = login.user;
-        self.state.counts_matched_rows = login.found_rows;
-        let collation = Collation::from_id(login.collation_id);
-        self.state.variables =
-            Variables::at_login(&self.state.engine.globals, collation, login.ignore_space);
-        login.database.map_or(Ok(()), |name| self.use_database(&name))
-    }
-
     /// Rolls back and forgets everything but the user and the current database.
     pub fn reset(&mut self) {
         self.transaction = TransactionState::default();
         self.prepared.clear();
         self.state = State {
+            identity: std::mem::take(&mut self.state.identity),
             database: self.state.database.take(),
             counts_matched_rows: self.state.counts_matched_rows,
             ..State::new(self.state.engine, Arc::clone(&self.state.process))
         };
-    }
-
-    pub fn use_database(&mut self, name: &str) -> Result<()> {
-        let name = match system::database(name) {
-            Some(canonical) => canonical,
-            None if name.is_empty() => return Err(errors::no_database()),
-            None if self.state.engine.store.catalog().database(name).is_some() => name,
-            None => return Err(errors::unknown_database(name)),
-        };
-        self.state.set_database(Some(name.to_owned()));
-        Ok(())
-    }
-
-    /// Ends the connection with this id.
-    pub fn kill(&mut self, id: u64) -> Result<()> {
-        self.state.engine.processes.find(id)?.kill_connection();
-        Ok(())
     }
 
     /// Runs the statements of `sql` in turn, up to the first that fails.
@@ -172,7 +129,11 @@ impl<'e> Session<'e> {
         sink: &mut dyn ResultSink,
         more_results: bool,
     ) -> Result<()> {
-        self.state.process.begin_statement(request.sql)?;
+        let shown = match request.statement {
+            ast::Statement::Account(_) => sinter_sql::CONCEALED.as_bytes(),
+            _ => request.sql,
+        };
+        self.state.process.begin_statement(shown)?;
         self.state.refresh_context();
         let keeps_diagnostics = reads_diagnostics(request.statement);
         if !keeps_diagnostics {

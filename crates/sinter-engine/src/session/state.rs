@@ -9,6 +9,7 @@ use sinter_sql::{Dialect, ast};
 use sinter_types::errors::internal;
 use sinter_types::{Collation, Context, DataType, DateTime, Interrupt, Result, Value};
 
+use crate::access::Identity;
 use crate::locks::SessionLocks;
 use crate::process::Process;
 use crate::variables::{Settings, Variables};
@@ -17,6 +18,7 @@ use crate::{Engine, VERSION, errors};
 pub struct State<'e> {
     pub engine: &'e Engine,
     pub process: Arc<Process>,
+    pub identity: Identity,
     pub database: Option<String>,
     pub variables: Variables,
     pub locks: SessionLocks,
@@ -46,6 +48,7 @@ impl<'e> State<'e> {
         Self {
             engine,
             process,
+            identity: Identity::default(),
             database: None,
             variables: Variables::new(&engine.globals),
             locks: SessionLocks::new(claimant),
@@ -77,6 +80,13 @@ impl<'e> State<'e> {
         self.context.warnings.drops_notes = !settings.records_notes;
         self.context.strict = false;
         self.insert_id_was_set.set(false);
+    }
+
+    pub fn set_identity(&mut self, identity: Identity) {
+        let activity = &mut self.process.activity.lock();
+        (activity.account, activity.user) =
+            (identity.account.id, identity.account.name.user.clone());
+        self.identity = identity;
     }
 
     pub fn set_database(&mut self, database: Option<String>) {
@@ -122,11 +132,14 @@ impl Host for State<'_> {
     }
 
     fn session(&self, fact: SessionFact) -> Value {
-        let user = || self.process.activity.lock().user.clone();
         match fact {
             SessionFact::Database => self.database.clone().into(),
-            SessionFact::User => format!("{}@localhost", user()).into(),
-            SessionFact::CurrentUser => format!("{}@localhost", user()).into(),
+            SessionFact::User => self.identity.client().into(),
+            SessionFact::CurrentUser => {
+                let catalog = self.engine.store.catalog();
+                let name = &self.identity.rights(&catalog).account.name;
+                format!("{}@{}", name.user, name.host).into()
+            }
             SessionFact::ConnectionId => u64::from(self.process.id).into(),
             SessionFact::LastInsertId => self.last_insert_id.get().into(),
             SessionFact::RowCount => self.previous.row_count.into(),

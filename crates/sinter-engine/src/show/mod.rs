@@ -13,10 +13,10 @@ use sinter_types::{Collation, DataType, IntSize, Level, Result, Value};
 
 use self::selection::Selection;
 use crate::ddl::show_create;
-use crate::errors;
 use crate::report::Report;
 use crate::session::State;
 use crate::system::{self, ListedTable, Listing, Only};
+use crate::{accounts, errors};
 
 /// Without FULL, the process list shows this many characters of a statement.
 const SHORT_SQL_CHARACTERS: u64 = 100;
@@ -32,6 +32,11 @@ pub fn answer(show: &ast::Show, state: &State) -> Result<Answer> {
             create_database(name, *if_not_exists, state).map(Answer::Report)
         }
         ShowSubject::CreateTable(name) => create_table(name, state).map(Answer::Report),
+        ShowSubject::CreateUser(account) => {
+            accounts::show::create_user(account, state).map(Answer::Report)
+        }
+        ShowSubject::Grants(account) => accounts::show::grants(account, state).map(Answer::Report),
+        ShowSubject::Privileges => Ok(Answer::Report(accounts::show::privileges())),
         ShowSubject::Warnings { errors_only, limit } => {
             warnings(*errors_only, *limit, state).map(Answer::Report)
         }
@@ -106,9 +111,6 @@ fn missing_feature(subject: &ShowSubject) -> &'static str {
     match subject {
         ShowSubject::OpenTables { .. } => "SHOW OPEN TABLES",
         ShowSubject::CreateView(_) => "views",
-        ShowSubject::CreateUser(_) | ShowSubject::Grants(_) | ShowSubject::Privileges => {
-            "accounts and privileges"
-        }
         _ => "the binary log and replication",
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use sinter_catalog::{Column, ColumnDefault, Visibility};
+use sinter_catalog::{Column, ColumnDefault, Privileges, Visibility};
 use sinter_types::{Collation, DataType, IntSize, StringForm, TimeZone, Value, text_of};
 
 use super::declaration::*;
@@ -11,7 +11,7 @@ use super::{CATALOG, ListedTable, Listing, yes_or_no};
 use crate::ddl::show_create::current_timestamp;
 
 system_table! {
-    COLUMNS for Entry { table, number, column, key, zone } in entries {
+    COLUMNS for Entry { table, number, column, key, zone, granted } in entries {
         TABLE_CATALOG: NAME => CATALOG;
         TABLE_SCHEMA: DATABASE => table.database();
         TABLE_NAME: TABLE => table.name();
@@ -30,8 +30,7 @@ system_table! {
         COLUMN_TYPE: MEDIUMTEXT => column.data_type.to_string();
         COLUMN_KEY: one_of(&["", "PRI", "UNI", "MUL"]) => key;
         EXTRA: varchar(256).or_null() => extra(&column);
-        PRIVILEGES: varchar(154).or_null() =>
-            if table.stored().is_some() { "select,insert,update,references" } else { "select" };
+        PRIVILEGES: varchar(154).or_null() => privileges(granted);
         COLUMN_COMMENT: TEXT => column.comment.as_str();
         GENERATION_EXPRESSION: LONGTEXT =>
             column.generated.as_ref().map_or("", |generated| &generated.expression.sql);
@@ -46,15 +45,23 @@ struct Entry<'a> {
     column: Cow<'a, Column>,
     key: &'static str,
     zone: &'a TimeZone,
+    granted: Privileges,
+}
+
+fn privileges(granted: Privileges) -> String {
+    let of_columns =
+        Privileges::SELECT | Privileges::INSERT | Privileges::UPDATE | Privileges::REFERENCES;
+    (granted & of_columns).names().collect::<Vec<_>>().join(",").to_ascii_lowercase()
 }
 
 fn entries<'a>(listing: &'a Listing) -> impl Iterator<Item = Entry<'a>> {
     let zone = &listing.state.settings().time_zone;
     listing.tables().into_iter().flat_map(move |table| {
         let indexes = table.stored().map(declared_indexes).unwrap_or_default();
+        let granted = listing.rights().on_table(table.database(), table.name());
         table.columns().into_iter().zip(1..).map(move |(column, number)| {
             let key = table.stored().map_or("", |table| strongest_key(table, &indexes, column.id));
-            Entry { table, number, column, key, zone }
+            Entry { table, number, column, key, zone, granted }
         })
     })
 }

@@ -4,9 +4,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use sinter_catalog::{Catalog, Column, ColumnId, Database, Table};
+use sinter_catalog::{Account, Catalog, Column, ColumnId, Database, Table};
 
-use super::{DATABASES, Only, SystemTable, database_named};
+use super::{DATABASES, MYSQL, Only, SystemTable, database_named};
+use crate::access::Rights;
 use crate::session::State;
 
 pub struct Listing<'a> {
@@ -30,7 +31,23 @@ impl<'a> Listing<'a> {
         Self { state, catalog, database: unpadded(&only.database), table: unpadded(&only.table) }
     }
 
-    /// In order of name.
+    pub(super) fn rights(&self) -> Rights<'_> {
+        self.state.identity.rights(&self.catalog)
+    }
+
+    /// For a table that takes a privilege to read.
+    pub(super) fn all_accounts(&self) -> impl Iterator<Item = &Account> {
+        self.catalog.accounts().map(Arc::as_ref)
+    }
+
+    pub(super) fn accounts(&self) -> impl Iterator<Item = &Account> {
+        let rights = self.rights();
+        let sees_all = rights.sees_accounts();
+        self.all_accounts().filter(move |account| sees_all || account.id == rights.account.id)
+    }
+
+    /// In order of name. `mysql` is listed only to a session that is in it, because its tables
+    /// cannot be restored, and a dump of all databases must not hold them.
     pub fn databases(&self) -> Vec<Database> {
         let system = DATABASES
             .iter()
@@ -42,6 +59,10 @@ impl<'a> Listing<'a> {
         };
         let mut databases: Vec<_> =
             stored.into_iter().map(|database| Database::clone(database)).chain(system).collect();
+        let is_in_mysql = self.state.database.as_deref() == Some(MYSQL);
+        databases.retain(|Database { name, .. }| {
+            self.rights().sees_database(name) && (name != MYSQL || is_in_mysql)
+        });
         databases.sort_by(|left, right| left.name.cmp(&right.name));
         databases
     }
@@ -63,6 +84,7 @@ impl<'a> Listing<'a> {
                 }
             }
         }
+        tables.retain(|table| self.rights().sees_table(table.database(), table.name()));
         tables
     }
 

@@ -1,4 +1,4 @@
-//! The tables of `information_schema` and `performance_schema`.
+//! The tables of `information_schema`, `performance_schema` and `mysql`.
 //!
 //! Their rows are computed when a statement reads them, in the order that SHOW prints. To add a
 //! table, declare it with `system_table!` and name it in [`DATABASES`].
@@ -6,6 +6,7 @@
 #[macro_use]
 mod declaration;
 
+mod accounts;
 mod columns;
 mod constraints;
 mod empty;
@@ -21,6 +22,7 @@ pub use self::listing::{ListedTable, Listing};
 use crate::session::State;
 
 pub const INFORMATION_SCHEMA: &str = "information_schema";
+pub const MYSQL: &str = "mysql";
 pub const PERFORMANCE_SCHEMA: &str = "performance_schema";
 
 /// The only catalog that MySQL has.
@@ -34,7 +36,7 @@ struct SystemDatabase {
     tables: &'static [&'static SystemTable],
 }
 
-static DATABASES: [SystemDatabase; 2] = [
+static DATABASES: [SystemDatabase; 3] = [
     SystemDatabase {
         name: INFORMATION_SCHEMA,
         collation: Collation::Utf8mb3GeneralCi,
@@ -44,6 +46,7 @@ static DATABASES: [SystemDatabase; 2] = [
             &server::COLLATIONS,
             &server::COLLATION_CHARACTER_SET_APPLICABILITY,
             &columns::COLUMNS,
+            &accounts::COLUMN_PRIVILEGES,
             &empty::COLUMN_STATISTICS,
             &server::ENGINES,
             &empty::EVENTS,
@@ -56,12 +59,20 @@ static DATABASES: [SystemDatabase; 2] = [
             &constraints::REFERENTIAL_CONSTRAINTS,
             &empty::ROUTINES,
             &tables::SCHEMATA,
+            &accounts::SCHEMA_PRIVILEGES,
             &keys::STATISTICS,
             &tables::TABLES,
             &constraints::TABLE_CONSTRAINTS,
+            &accounts::TABLE_PRIVILEGES,
             &empty::TRIGGERS,
+            &accounts::USER_PRIVILEGES,
             &empty::VIEWS,
         ],
+    },
+    SystemDatabase {
+        name: MYSQL,
+        collation: Collation::Utf8mb4_0900AiCi,
+        tables: &[&accounts::USER],
     },
     SystemDatabase {
         name: PERFORMANCE_SCHEMA,
@@ -129,6 +140,6 @@ impl SystemTable {
     }
 }
 
-fn yes_or_no(fact: bool) -> &'static str {
+pub fn yes_or_no(fact: bool) -> &'static str {
     if fact { "YES" } else { "NO" }
 }

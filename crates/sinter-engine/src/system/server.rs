@@ -56,7 +56,7 @@ system_table! {
         ID: BIGINT_UNSIGNED => u64::from(process.id);
         USER: varchar(32) =>
             if activity.user.is_empty() { "unauthenticated user" } else { &activity.user };
-        HOST: varchar(261) => process.peer.as_str();
+        HOST: varchar(261) => process.peer.to_string();
         DB: WORD.or_null() => activity.database.as_deref();
         COMMAND: varchar(16) => match (activity.user.is_empty(), activity.sql.is_empty()) {
             (true, _) => "Connect",
@@ -65,8 +65,7 @@ system_table! {
         };
         TIME: INT => activity.since.elapsed().as_secs();
         STATE: WORD.or_null() => if activity.sql.is_empty() { "" } else { "executing" };
-        INFO: varchar(65_535).or_null() =>
-            (!activity.sql.is_empty()).then(|| String::from_utf8_lossy(&activity.sql).into_owned());
+        INFO: varchar(65_535).or_null() => activity.shown_sql();
     }
 }
 
@@ -122,7 +121,8 @@ fn processes(listing: &Listing) -> Vec<(Arc<Process>, Activity)> {
         let activity = process.activity.lock().clone();
         (process, activity)
     };
-    listing.state.engine.processes.list().into_iter().map(with_activity).collect()
+    let all = listing.state.engine.processes.list().into_iter().map(with_activity);
+    all.filter(|(_, activity)| listing.rights().sees_sessions_of(&activity.user)).collect()
 }
 
 fn system_variables(listing: &Listing, scope: VariableScope) -> Vec<(&'static str, String)> {
@@ -137,12 +137,12 @@ fn status(listing: &Listing, scope: VariableScope) -> Vec<(&'static str, String)
         Global => engine.processes.questions(),
         Session => listing.state.process.activity.lock().questions,
     };
+    let tls = listing.state.identity.tls;
     vec![
         ("Queries", engine.processes.questions().to_string()),
         ("Questions", questions.to_string()),
-        // Clients read these to learn that the connection has no TLS.
-        ("Ssl_cipher", String::new()),
-        ("Ssl_version", String::new()),
+        ("Ssl_cipher", tls.map_or("", |tls| tls.cipher).to_owned()),
+        ("Ssl_version", tls.map_or("", |tls| tls.version).to_owned()),
         ("Threads_connected", processes.len().to_string()),
         ("Threads_running", running.count().to_string()),
         ("Uptime", engine.started.elapsed().as_secs().to_string()),

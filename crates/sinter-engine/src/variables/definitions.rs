@@ -160,7 +160,7 @@ definitions! {
     read_buffer_size: Both, Integer(8192, i32::MAX as u64), Hint("131072");
     read_only: Global, Switch, Fixed("OFF");
     read_rnd_buffer_size: Both, Integer(1, i32::MAX as u64), Hint("262144");
-    require_secure_transport: Global, Switch, Fixed("OFF");
+    require_secure_transport: Global, Switch, field!(requires_tls);
     session_track_schema: Both, Switch, Hint("OFF");
     session_track_state_change: Both, Switch, Hint("OFF");
     session_track_system_variables: Both, Text, Hint("");

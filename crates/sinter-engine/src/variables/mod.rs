@@ -35,6 +35,10 @@ pub struct Variables {
 }
 
 impl Globals {
+    pub fn requires_tls(&self) -> bool {
+        self.0.read().settings.requires_tls
+    }
+
     pub fn max_connections(&self) -> usize {
         self.0.read().settings.max_connections
     }

@@ -53,6 +53,7 @@ pub struct Settings {
     /// What one sort, grouping or hash join may hold before it spills.
     pub work_memory_bytes: usize,
     pub(super) max_connections: usize,
+    pub(super) requires_tls: bool,
 }
 
 impl Default for Settings {
@@ -83,6 +84,7 @@ impl Default for Settings {
             records_notes: true,
             work_memory_bytes: 64 << 20,
             max_connections: 2000,
+            requires_tls: false,
         }
     }
 }

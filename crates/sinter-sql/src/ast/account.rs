@@ -11,12 +11,12 @@ pub enum AccountStatement {
         users: Vec<UserSpec>,
         options: AccountOptions,
     },
-    /// Also SET PASSWORD.
     AlterUser {
         if_exists: bool,
         users: Vec<UserSpec>,
         options: AccountOptions,
     },
+    SetPassword(UserSpec),
     DropUser {
         if_exists: bool,
         accounts: Vec<Account>,
@@ -68,7 +68,7 @@ pub struct Secret(pub Vec<u8>);
 
 impl fmt::Debug for Secret {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("<secret>")
+        f.write_str(crate::CONCEALED)
     }
 }
 

@@ -76,17 +76,18 @@ impl Parser<'_> {
 
     /// What follows SET PASSWORD.
     pub(super) fn set_password(&mut self) -> Result<Statement> {
+        self.is_confidential = true;
         let account = self.after("FOR", Self::account)?.unwrap_or(Account::Current);
         self.refuse(&["TO"], "random passwords")?;
         self.expect_equals()?;
         let credential = Some(Credential::Password(self.secret()?));
         let current_password = self.current_password()?;
-        let users = vec![UserSpec { account, plugin: None, credential, current_password }];
-        let options = AccountOptions::default();
-        Ok(AccountStatement::AlterUser { if_exists: false, users, options }.into())
+        let user = UserSpec { account, plugin: None, credential, current_password };
+        Ok(AccountStatement::SetPassword(user).into())
     }
 
     fn user_spec(&mut self) -> Result<UserSpec> {
+        self.is_confidential = true;
         let account = self.account()?;
         let (mut plugin, mut credential) = (None, None);
         if self.eat("IDENTIFIED") {
@@ -189,6 +190,8 @@ impl Parser<'_> {
             }
         };
         self.expect(preposition)?;
+        // Older versions of MySQL took a password here.
+        self.is_confidential = true;
         Ok(Grant { privileges, level, accounts: self.list(Self::account)? })
     }
 

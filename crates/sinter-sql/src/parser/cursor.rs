@@ -171,9 +171,18 @@ impl<'a> Parser<'a> {
         const NEAR_BYTES: usize = 320;
         let sql = self.lexer.sql;
         let before = sql.get(self.statement_start..token.start).unwrap_or_default();
-        let near = sql.get(token.start..sql.len().min(token.start + NEAR_BYTES));
+        let end = sql.len().min(token.start + NEAR_BYTES);
+        let secret = match self.is_confidential {
+            true => Some(0),
+            false => sql.get(self.statement_start..end).and_then(crate::start_of_secret),
+        };
+        let shown_end = secret.map_or(end, |offset| self.statement_start + offset);
+        let mut near = self.decode_lossily(sql.get(token.start..shown_end).unwrap_or_default());
+        if shown_end.max(token.start) < end {
+            near.to_mut().push_str(crate::CONCEALED);
+        }
         let line = 1 + memchr::memchr_iter(b'\n', before).count();
-        errors::syntax(self.decode_lossily(near.unwrap_or_default()), line)
+        errors::syntax(near, line)
     }
 
     pub(super) fn decode_lossily<'b>(&self, bytes: &'b [u8]) -> Cow<'b, str> {

@@ -65,6 +65,8 @@ pub struct Parser<'a> {
     /// The lowest level that the current subtree reaches so far.
     deepest: usize,
     query_depth: usize,
+    /// The statement may hold a password from here on, so a syntax error must not quote it.
+    is_confidential: bool,
     into: query::IntoClause,
     /// Whether the next cast may be to an array, as it may in a key part.
     array_cast: function::ArrayCast,
@@ -89,6 +91,7 @@ impl<'a> Parser<'a> {
             depth: 0,
             deepest: 0,
             query_depth: 0,
+            is_confidential: false,
             into: query::IntoClause::Forbidden,
             array_cast: function::ArrayCast::Forbidden,
         }

@@ -1,7 +1,8 @@
 //! The data directory: its format file, its lock and its parts.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 /// Covers keys, rows, index entries, change records and the catalog.
@@ -61,7 +62,8 @@ impl Directory {
             Ok(version) if version > FORMAT_VERSION => {
                 return Err(OpenFailure::NewerFormat(version));
             }
-            _ if format.is_empty() => {}
+            // A new directory is closed to other users before anything is put in it.
+            _ if format.is_empty() => fs::set_permissions(root, Permissions::from_mode(0o700))?,
             _ => return Err(OpenFailure::Damaged(format!("{FORMAT_FILE} holds no known version"))),
         }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rocksdb::{DB, IteratorMode, PrefixRange, ReadOptions, WriteBatch};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sinter_catalog::{Catalog, ColumnId, Database, Difference, Table, TableId};
+use sinter_catalog::{Account, Catalog, ColumnId, Database, Difference, Table, TableId};
 use sinter_types::Result;
 
 use crate::{CounterId, errors};
@@ -18,6 +18,8 @@ const VERSION: &[u8] = b"\0v";
 const DATABASE: &[u8] = b"\0d";
 /// Then the table's id.
 const TABLE: &[u8] = b"\0t";
+/// Then the account's id.
+const ACCOUNT: &[u8] = b"\0a";
 /// Then the table's id and the column's. Holds both again, and the lowest id that is surely free.
 const COUNTER: &[u8] = b"\0c";
 
@@ -30,6 +32,9 @@ pub fn add_difference(difference: &Difference, batch: &mut WriteBatch) -> Result
     for (name, database) in &difference.databases {
         set(&[DATABASE, name.as_bytes()].concat(), database.as_ref(), batch)?;
     }
+    for (id, account) in &difference.accounts {
+        set(&[ACCOUNT, &id.0.to_be_bytes()].concat(), account.as_ref(), batch)?;
+    }
     for (id, table) in &difference.tables {
         set(&[TABLE, &id.0.to_be_bytes()].concat(), table.as_ref(), batch)?;
     }
@@ -40,10 +45,12 @@ pub fn load_catalog(db: &DB) -> Result<Catalog> {
     let (version, last_id) = load(db, VERSION)?.pop().unwrap_or_default();
     let databases = load::<Arc<Database>>(db, DATABASE)?.into_iter();
     let tables = load::<Arc<Table>>(db, TABLE)?.into_iter();
+    let accounts = load::<Arc<Account>>(db, ACCOUNT)?.into_iter();
     let everything = Difference {
         version,
         last_id,
         databases: databases.map(|database| (database.name.clone(), Some(database))).collect(),
+        accounts: accounts.map(|account| (account.id, Some(account))).collect(),
         tables: tables.map(|table| (table.id, Some(table))).collect(),
     };
     Catalog::default().apply(&everything).ok_or_else(|| errors::damaged("catalog"))

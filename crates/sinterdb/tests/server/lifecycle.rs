@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use crate::support::raw::{Client, Handshake, Reply};
 use crate::support::{Server, Sql, sinter};
 
-fn on_free_port(data: &Path) -> Command {
+pub fn on_free_port(data: &Path) -> Command {
     let mut command = sinter();
     command.env("SINTER_LISTEN", "127.0.0.1:0").arg("--data").arg(data);
     command
@@ -19,7 +19,7 @@ fn on_free_port(data: &Path) -> Command {
 
 /// The start fails with one line, which has all of `phrases`.
 #[track_caller]
-fn assert_refused(command: &mut Command, phrases: &[&str]) {
+pub fn assert_refused(command: &mut Command, phrases: &[&str]) {
     let output = command.output().unwrap();
     let message = String::from_utf8(output.stderr).unwrap();
     assert_eq!((output.status.code(), message.lines().count()), (Some(1), 1), "{message}");

@@ -44,7 +44,6 @@ fn a_refused_login_ends_the_connection() {
     for (payload, code) in [
         (Handshake { database: "missing", ..Handshake::default() }.payload(), 1049),
         (Handshake { user: "nobody", ..Handshake::default() }.payload(), 1045),
-        (Handshake { proof: &[7; 32], ..Handshake::default() }.payload(), 1045),
         (valid[..20].to_vec(), 1043),
         (b"\x05\0\0\0\0root\0\0".to_vec(), 1251),
     ] {

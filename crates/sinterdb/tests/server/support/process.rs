@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::thread;
+use std::thread::{self, JoinHandle};
 
 use mysql::{Conn, OptsBuilder};
 use rustix::process::{Pid, Signal, kill_process};
@@ -16,16 +16,20 @@ use super::{HANG, eventually};
 /// The command, unaffected by the variables of whoever runs the tests.
 pub fn sinter() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sinter"));
-    for variable in ["SINTER_DATA", "SINTER_LISTEN", "SINTER_MEMORY", "SINTER_CONFIG"] {
+    for (variable, _) in std::env::vars().filter(|(name, _)| name.starts_with("SINTER_")) {
         command.env_remove(variable);
     }
     command
 }
 
+/// Collects what a server writes to standard error.
+type Log = JoinHandle<String>;
+
 /// A server process with a temporary directory. Dropping it kills the one and removes the other.
 pub struct Server {
     process: Child,
     directory: TempDir,
+    log: Option<Log>,
     pub address: SocketAddr,
 }
 
@@ -40,14 +44,14 @@ impl Server {
     /// A new server with no database. `configure` is given the temporary directory.
     pub fn start_with(configure: impl FnOnce(&mut Command, &Path)) -> Self {
         let directory = TempDir::new().unwrap();
-        let (process, address) = launch(directory.path(), configure);
-        Self { process, directory, address }
+        let (process, address, log) = launch(directory.path(), configure);
+        Self { process, directory, log, address }
     }
 
     /// Starts the stopped server again, on the same data and a new port.
     pub fn restart(&mut self) {
         assert!(self.process.try_wait().unwrap().is_some(), "the server is still running");
-        (self.process, self.address) = launch(self.directory.path(), use_directory);
+        (self.process, self.address, self.log) = launch(self.directory.path(), use_directory);
     }
 
     /// Sends the signal and waits for the process to end.
@@ -56,6 +60,11 @@ impl Server {
         kill_process(Pid::from_child(&self.process), signal).unwrap();
         eventually("the server ends", || self.process.try_wait().unwrap().is_some());
         self.process.wait().unwrap()
+    }
+
+    /// What the stopped server has logged.
+    pub fn log(&mut self) -> String {
+        self.log.take().unwrap().join().unwrap()
     }
 
     pub fn directory(&self) -> &Path {
@@ -95,15 +104,20 @@ fn use_directory(command: &mut Command, directory: &Path) {
     command.args(["--listen", "127.0.0.1:0", "--memory", "64MiB", "--data"]).arg(directory);
 }
 
-fn launch(directory: &Path, configure: impl FnOnce(&mut Command, &Path)) -> (Child, SocketAddr) {
+fn launch(
+    directory: &Path,
+    configure: impl FnOnce(&mut Command, &Path),
+) -> (Child, SocketAddr, Option<Log>) {
     let mut command = sinter();
     configure(&mut command, directory);
     let mut process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // Printed from here, the server's log is shown only if the test fails.
     let log = BufReader::new(process.stderr.take().unwrap());
-    thread::spawn(|| log.lines().map_while(Result::ok).for_each(|line| eprintln!("{line}")));
+    let log = thread::spawn(|| {
+        log.lines().map_while(Result::ok).inspect(|line| eprintln!("{line}")).collect()
+    });
     let mut ready = String::new();
     BufReader::new(process.stdout.take().unwrap()).read_line(&mut ready).unwrap();
     let address = ready.split(' ').find_map(|word| word.trim_end_matches('.').parse().ok());
-    (process, address.unwrap_or_else(|| panic!("the server did not start: {ready:?}")))
+    (process, address.unwrap_or_else(|| panic!("the server did not start: {ready:?}")), Some(log))
 }

@@ -114,6 +114,13 @@ impl Client {
         }
     }
 
+    /// All that the server still sends, with no regard to framing.
+    pub fn bytes_until_closed(&mut self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.socket.read_to_end(&mut bytes).unwrap();
+        bytes
+    }
+
     /// Starts an exchange.
     pub fn command(&mut self, payload: &[u8]) -> &mut Self {
         self.sequence = 0;

@@ -1,0 +1,27 @@
+//! Decides what an account may do. Whatever is not granted is denied.
+//!
+//! [`Rights`] is the only reader of grants. It is asked at three points:
+//!
+//! 1. [`authorize`] sees every statement before it runs. It has one arm for each kind, so a new
+//!    kind does not compile until it is decided on.
+//! 2. The binder asks about each table as it meets the name, at any depth, because only the binder
+//!    can tell a table from a common table expression, or what a statement reads from what it
+//!    writes. See `bind::permission`.
+//! 3. `system::Listing`, the source of every system table and SHOW statement, leaves out what the
+//!    account may not see.
+//!
+//! A name is checked before it is looked up, so no error tells whether a forbidden table exists.
+//!
+//! Grants are read from the statement's own catalog, and a kept plan is used only with the catalog
+//! that it was made from. So a REVOKE holds from the next statement of every session.
+
+mod accounts;
+pub mod errors;
+pub mod pattern;
+mod privileges;
+mod rights;
+mod statement;
+
+pub use privileges::{NAMED_PRIVILEGES, Scope, Selection};
+pub use rights::{Identity, Rights};
+pub use statement::authorize;

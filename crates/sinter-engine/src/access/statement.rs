@@ -1,0 +1,297 @@
+//! What each kind of statement needs.
+
+use sinter_catalog::{Catalog, Privileges};
+use sinter_sql::ast::{
+    self, AlterAction, Ddl, Duplicates, Flush, FlushTarget, IndexKind, Maintenance, SetItem,
+    ShowSubject, Statement, TableElement, TableName, TableSource, VariableScope, ViewMode,
+};
+use sinter_types::Result;
+
+use super::Rights;
+use crate::session::State;
+use crate::system::MYSQL;
+
+const GLOBAL_VARIABLES: &str = "SUPER or SYSTEM_VARIABLES_ADMIN";
+const SESSION_VARIABLES: &str = "SUPER, SYSTEM_VARIABLES_ADMIN or SESSION_VARIABLES_ADMIN";
+
+/// Variables whose value in one session affects what others get.
+const RESTRICTED_VARIABLES: [&str; 5] =
+    ["binlog_format", "binlog_row_image", "gtid_next", "pseudo_thread_id", "sql_log_bin"];
+
+/// Fails unless the session's account may run the statement.
+#[deny(clippy::wildcard_enum_match_arm)]
+pub fn authorize(statement: &Statement, state: &State) -> Result<()> {
+    let check = |ask: &dyn Fn(&Guard) -> Result<()>| {
+        let catalog = &*state.engine.store.catalog();
+        ask(&Guard { state, catalog, rights: state.identity.rights(catalog) })
+    };
+    match statement {
+        // The binder checks these, and the expressions in all the others.
+        Statement::Query(_)
+        | Statement::SelectInto { .. }
+        | Statement::Do(_)
+        | Statement::Insert(_)
+        | Statement::Update(_)
+        | Statement::Delete(_) => Ok(()),
+        Statement::Explain { statement, .. } => authorize(statement, state),
+        // The prepared statement comes here each time that it runs.
+        Statement::Prepare { .. } | Statement::Execute { .. } | Statement::Deallocate(_) => Ok(()),
+        // The protocol has commands for these too, so the session asks where both ways meet.
+        Statement::Use(_) | Statement::Kill { .. } => Ok(()),
+        // These concern the session alone.
+        Statement::Empty
+        | Statement::Begin { .. }
+        | Statement::Commit(_)
+        | Statement::Rollback(_)
+        | Statement::Savepoint(_)
+        | Statement::RollbackToSavepoint(_)
+        | Statement::ReleaseSavepoint(_)
+        | Statement::UnlockTables
+        | Statement::SetTransaction { scope: None | Some(VariableScope::Session), .. } => Ok(()),
+
+        Statement::SetTransaction { scope: Some(VariableScope::Global), .. } => {
+            check(&|guard| guard.rights.require_one_of(GLOBAL_VARIABLES))
+        }
+        Statement::Set(items) => (items.iter().filter_map(needs_of_setting))
+            .try_for_each(|choices| check(&|guard| guard.rights.require_one_of(choices))),
+        Statement::LoadData(load) => check(&|guard| guard.load(load)),
+        Statement::Ddl(change) => check(&|guard| guard.schema_change(change)),
+        Statement::Account(change) => check(&|guard| guard.account_change(change)),
+        Statement::Show(show) => check(&|guard| guard.show(&show.subject)),
+        Statement::LockTables(locks) => {
+            check(&|guard| locks.iter().try_for_each(|lock| guard.lock(&lock.table)))
+        }
+        Statement::Flush(flush) => check(&|guard| guard.flush(flush)),
+        Statement::Maintain { operation, tables } => {
+            check(&|guard| tables.iter().try_for_each(|table| guard.maintain(*operation, table)))
+        }
+    }
+}
+
+fn needs_of_setting(item: &SetItem) -> Option<&'static str> {
+    let SetItem::SystemVariable { variable, .. } = item else { return None };
+    if variable.scope == Some(VariableScope::Global) {
+        return Some(GLOBAL_VARIABLES);
+    }
+    let is_named = |name: &&str| variable.name.eq_ignore_ascii_case(name);
+    RESTRICTED_VARIABLES.iter().any(is_named).then_some(SESSION_VARIABLES)
+}
+
+/// The rights of a session, with what it takes to resolve the names in its statement.
+pub(super) struct Guard<'a> {
+    pub state: &'a State<'a>,
+    pub catalog: &'a Catalog,
+    pub rights: Rights<'a>,
+}
+
+#[deny(clippy::wildcard_enum_match_arm)]
+impl Guard<'_> {
+    fn table(&self, wanted: Privileges, table: &TableName) -> Result<()> {
+        self.rights.require_on_table(wanted, self.state.database_of(table)?, &table.name)
+    }
+
+    fn tables(&self, wanted: Privileges, tables: &[TableName]) -> Result<()> {
+        tables.iter().try_for_each(|table| self.table(wanted, table))
+    }
+
+    fn some_on_table(&self, choices: Privileges, command: &str, table: &TableName) -> Result<()> {
+        let database = self.state.database_of(table)?;
+        self.rights.require_some_on_table(choices, command, database, &table.name)
+    }
+
+    fn database_or_current<'n>(&'n self, name: &'n Option<String>) -> Result<&'n str> {
+        name.as_deref().or(self.state.database.as_deref()).ok_or_else(crate::errors::no_database)
+    }
+
+    fn load(&self, load: &ast::LoadData) -> Result<()> {
+        let mut wanted = Privileges::INSERT;
+        wanted.set(Privileges::DELETE, load.duplicates == Duplicates::Replace);
+        self.table(wanted, &load.table)
+    }
+
+    fn schema_change(&self, change: &Ddl) -> Result<()> {
+        let database = |wanted, name| self.rights.require_on_database(wanted, name);
+        match change {
+            Ddl::CreateDatabase { name, .. } => database(Privileges::CREATE, name),
+            Ddl::AlterDatabase { name, .. } => {
+                database(Privileges::ALTER, self.database_or_current(name)?)
+            }
+            Ddl::DropDatabase { name, .. } => database(Privileges::DROP, name),
+            Ddl::CreateTable(creation) => self.create_table(creation),
+            Ddl::AlterTable(alteration) => self.alter_table(alteration),
+            Ddl::DropTables { temporary: true, .. } => Ok(()),
+            Ddl::DropTables { tables, .. } | Ddl::DropViews { views: tables, .. } => {
+                self.tables(Privileges::DROP, tables)
+            }
+            Ddl::RenameTables(renamings) => {
+                renamings.iter().try_for_each(|(from, to)| self.rename(from, to))
+            }
+            Ddl::Truncate(table) => self.table(Privileges::DROP, table),
+            Ddl::CreateView(view) => self.create_view(view),
+        }
+    }
+
+    fn create_table(&self, creation: &ast::CreateTable) -> Result<()> {
+        let name = &creation.name;
+        let database = self.state.database_of(name)?;
+        if creation.temporary {
+            self.rights.require_on_database(Privileges::CREATE_TEMPORARY_TABLES, database)?;
+        } else {
+            let is_filled =
+                matches!(creation.source, TableSource::Definition { query: Some(_), .. });
+            let mut wanted = Privileges::CREATE;
+            wanted.set(Privileges::INSERT, is_filled);
+            self.rights.require_on_table(wanted, database, &name.name)?;
+        }
+        match &creation.source {
+            TableSource::Like(model) => self.table(Privileges::SELECT, model),
+            TableSource::Definition { elements, .. } => {
+                elements.iter().try_for_each(|element| match element {
+                    TableElement::ForeignKey(key) => self.reference(key, database),
+                    TableElement::Column(_) | TableElement::Index(_) | TableElement::Check(_) => {
+                        Ok(())
+                    }
+                })
+            }
+        }
+    }
+
+    fn alter_table(&self, alteration: &ast::AlterTable) -> Result<()> {
+        let ast::AlterTable { table, actions, .. } = alteration;
+        // CREATE INDEX and DROP INDEX arrive in this form.
+        let is_index_alone = match actions.as_slice() {
+            [AlterAction::AddIndex(index)] => index.kind != IndexKind::Primary,
+            other => matches!(other, [AlterAction::DropIndex(_)]),
+        };
+        if is_index_alone {
+            return self.some_on_table(Privileges::INDEX | Privileges::ALTER, "INDEX", table);
+        }
+        let mut databases = vec![self.state.database_of(table)?];
+        for action in actions {
+            if let AlterAction::Rename(new_name) = action {
+                self.rename(table, new_name)?;
+                databases.push(self.state.database_of(new_name)?);
+            }
+        }
+        self.table(Privileges::ALTER, table)?;
+        databases.sort_unstable();
+        databases.dedup();
+        for action in actions {
+            if let AlterAction::AddForeignKey(key) = action {
+                databases.iter().try_for_each(|database| self.reference(key, database))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A parent without a database is in its child's.
+    fn reference(&self, key: &ast::ForeignKey, child_database: &str) -> Result<()> {
+        let database = key.parent.database.as_deref().unwrap_or(child_database);
+        self.rights.require_on_table(Privileges::REFERENCES, database, &key.parent.name)
+    }
+
+    fn rename(&self, from: &TableName, to: &TableName) -> Result<()> {
+        self.table(Privileges::ALTER | Privileges::DROP, from)?;
+        self.table(Privileges::CREATE | Privileges::INSERT, to)
+    }
+
+    fn create_view(&self, view: &ast::CreateView) -> Result<()> {
+        self.table(Privileges::CREATE_VIEW, &view.name)?;
+        if view.mode != ViewMode::Create {
+            self.table(Privileges::DROP, &view.name)?;
+        }
+        match &view.definer {
+            Some(definer) if !self.is_self(definer) => {
+                self.rights.require_one_of("SUPER or SET_ANY_DEFINER")?;
+                self.power_over(definer)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn show(&self, subject: &ShowSubject) -> Result<()> {
+        let rights = self.rights;
+        match subject {
+            // Open to all, or filtered by the listing.
+            ShowSubject::Databases
+            | ShowSubject::OpenTables { .. }
+            | ShowSubject::Variables(_)
+            | ShowSubject::Status(_)
+            | ShowSubject::Warnings { .. }
+            | ShowSubject::WarningCount { .. }
+            | ShowSubject::ProcessList { .. }
+            | ShowSubject::CharacterSets
+            | ShowSubject::Collations
+            | ShowSubject::Engines
+            | ShowSubject::Plugins
+            | ShowSubject::Privileges
+            | ShowSubject::RoutineStatus => Ok(()),
+            ShowSubject::Tables { database, .. }
+            | ShowSubject::TableStatus { database }
+            | ShowSubject::Triggers { database }
+            | ShowSubject::Events { database } => {
+                rights.require_use_of(self.database_or_current(database)?)
+            }
+            ShowSubject::CreateDatabase { name, .. } => rights.require_use_of(name),
+            ShowSubject::Columns { table, .. } | ShowSubject::Indexes { table } => {
+                self.some_on_table(Privileges::OF_TABLE, "SELECT", table)
+            }
+            ShowSubject::CreateTable(table) => {
+                self.some_on_table(Privileges::OF_TABLE, "SHOW", table)
+            }
+            ShowSubject::CreateView(view) => self.show_view(view),
+            ShowSubject::CreateUser(account) | ShowSubject::Grants(account)
+                if self.is_self(account) || rights.sees_accounts() =>
+            {
+                Ok(())
+            }
+            ShowSubject::CreateUser(_) => Err(rights.database_denied(MYSQL)),
+            ShowSubject::Grants(_) => rights.require_on_table(Privileges::SELECT, MYSQL, "user"),
+            ShowSubject::BinaryLogs | ShowSubject::BinaryLogStatus | ShowSubject::ReplicaStatus => {
+                rights.require_one_of("SUPER, REPLICATION CLIENT")
+            }
+            ShowSubject::BinlogEvents { .. } | ShowSubject::Replicas => {
+                rights.require_one_of("REPLICATION SLAVE")
+            }
+        }
+    }
+
+    fn show_view(&self, view: &TableName) -> Result<()> {
+        self.table(Privileges::SELECT, view)?;
+        self.table(Privileges::SHOW_VIEW, view)
+    }
+
+    fn lock(&self, table: &TableName) -> Result<()> {
+        let database = self.state.database_of(table)?;
+        self.rights.require_on_database(Privileges::LOCK_TABLES, database)?;
+        self.table(Privileges::SELECT, table)
+    }
+
+    fn flush(&self, flush: &Flush) -> Result<()> {
+        match flush {
+            Flush::Tables { tables, read_lock } => {
+                self.rights.require_one_of("RELOAD or FLUSH_TABLES")?;
+                tables.iter().filter(|_| *read_lock).try_for_each(|table| self.lock(table))
+            }
+            Flush::Targets(targets) => targets.iter().try_for_each(|target| {
+                self.rights.require_one_of(match target {
+                    FlushTarget::BinaryLogs | FlushTarget::OtherLogs => "RELOAD",
+                    FlushTarget::Privileges => "RELOAD or FLUSH_PRIVILEGES",
+                    FlushTarget::Status => "RELOAD or FLUSH_STATUS",
+                    FlushTarget::OptimizerCosts => "RELOAD or FLUSH_OPTIMIZER_COSTS",
+                    FlushTarget::UserResources => "RELOAD or FLUSH_USER_RESOURCES",
+                })
+            }),
+        }
+    }
+
+    fn maintain(&self, operation: Maintenance, table: &TableName) -> Result<()> {
+        match operation {
+            Maintenance::Check => self.some_on_table(Privileges::OF_TABLE, "SELECT", table),
+            Maintenance::Checksum => self.table(Privileges::SELECT, table),
+            Maintenance::Analyze | Maintenance::Optimize | Maintenance::Repair => {
+                self.table(Privileges::SELECT | Privileges::INSERT, table)
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Asks [`Rights`] about each table that a statement names.
+//!
+//! A table that is read needs SELECT. One that is written needs the statement's own privilege, and
+//! SELECT only if a column of it is read too. UPDATE and DELETE name their tables before they say
+//! which they write, so those need some privilege at first and the right one once all is bound.
+
+use sinter_catalog::Privileges;
+use sinter_sql::ast;
+use sinter_types::Result;
+
+use super::Binder;
+use crate::access::Rights;
+use crate::logical::Join;
+use crate::write::Target;
+
+/// The tables of an UPDATE or a DELETE.
+pub struct Undecided {
+    /// What a table needs if it turns out to be written.
+    to_write: Privileges,
+    is_join: bool,
+    /// Each with its first slot.
+    tables: Vec<(usize, ast::TableName)>,
+}
+
+impl<'a> Binder<'a> {
+    /// Whose rights count at the place being bound.
+    fn rights(&self) -> Rights<'a> {
+        self.session.identity.rights(self.catalog)
+    }
+
+    fn require(&self, wanted: Privileges, name: &ast::TableName) -> Result<()> {
+        self.rights().require_on_table(wanted, self.session.database_of(name)?, &name.name)
+    }
+
+    /// For a name in FROM, before it is looked up.
+    pub(super) fn permit_source(&mut self, name: &ast::TableName) -> Result<()> {
+        let Some(undecided) = &mut self.level.undecided else {
+            return self.require(Privileges::SELECT, name);
+        };
+        undecided.tables.push((self.level.block.width, name.clone()));
+        let Undecided { to_write, is_join, .. } = *undecided;
+        if !is_join {
+            return self.require(to_write, name);
+        }
+        let (choices, database) = (Privileges::SELECT | to_write, self.session.database_of(name)?);
+        self.rights().require_some_on_table(choices, "SELECT", database, &name.name)
+    }
+
+    /// Binds the tables of an UPDATE or a DELETE. [`permit_change`](Self::permit_change) must follow.
+    pub(super) fn tables_to_change(
+        &mut self,
+        tables: &[ast::TableRef],
+        to_write: Privileges,
+    ) -> Result<Join> {
+        let is_join = !matches!(tables, [ast::TableRef::Table(_)]);
+        self.level.undecided = Some(Undecided { to_write, is_join, tables: Vec::new() });
+        self.from(tables)
+    }
+
+    /// For when every expression of the statement is bound.
+    pub(super) fn permit_change(&mut self, targets: &[Target]) -> Result<()> {
+        let Some(Undecided { to_write, tables, .. }) = self.level.undecided.take() else {
+            return Ok(());
+        };
+        for (first_slot, name) in &tables {
+            if targets.iter().any(|target| target.first_slot == *first_slot) {
+                self.require(to_write, name)?;
+                self.permit_columns_read(*first_slot, name)?;
+            } else {
+                self.require(Privileges::SELECT, name)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Before the table is looked up. [`permit_columns_read`](Self::permit_columns_read) must follow.
+    pub(super) fn permit_insert(&self, insert: &ast::Insert) -> Result<()> {
+        let mut wanted = Privileges::INSERT;
+        wanted.set(Privileges::DELETE, insert.replace);
+        wanted.set(Privileges::UPDATE, !insert.on_duplicate.is_empty());
+        self.require(wanted, &insert.table)
+    }
+
+    pub(super) fn permit_columns_read(
+        &self,
+        first_slot: usize,
+        name: &ast::TableName,
+    ) -> Result<()> {
+        let Some((relation, _)) = self.level.block.owner(first_slot) else { return Ok(()) };
+        let Some(position) = relation.column_read.get() else { return Ok(()) };
+        let column = relation.shape.name(position);
+        self.rights().require_column(self.session.database_of(name)?, &name.name, column)
+    }
+
+    /// FOR UPDATE holds writers up, so it is for those who could do that anyway.
+    pub(super) fn permit_exclusive_lock(&self, database: &str, table: &str) -> Result<()> {
+        let choices = Privileges::UPDATE | Privileges::DELETE | Privileges::LOCK_TABLES;
+        self.rights().require_some_on_table(choices, "SELECT with locking clause", database, table)
+    }
+}

@@ -1,0 +1,24 @@
+//! Accounts: who gets in, what they may do, and what is kept from them.
+
+mod exposure;
+mod login;
+mod privileges;
+mod secrets;
+
+use mysql::Conn;
+
+use crate::support::Server;
+
+/// A connection with no current database.
+fn log_in(server: &Server, user: &str, password: &str) -> mysql::Result<Conn> {
+    Conn::new(server.driver_options().user(Some(user)).pass(Some(password)).db_name(None::<String>))
+}
+
+/// The server's refusal, as `code: message`.
+#[track_caller]
+fn refusal(outcome: mysql::Result<impl std::fmt::Debug>) -> String {
+    match outcome {
+        Err(mysql::Error::MySqlError(error)) => format!("{}: {}", error.code, error.message),
+        other => panic!("expected the server's error, got {other:?}"),
+    }
+}
