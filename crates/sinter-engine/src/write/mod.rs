@@ -12,6 +12,7 @@ mod errors;
 mod ids;
 mod insert;
 mod parents;
+mod retype;
 mod rules;
 mod transition;
 mod writer;

@@ -10,11 +10,10 @@ use std::sync::Arc;
 use sinter_catalog::{Column, ColumnWork, Job, Table};
 use sinter_expr::Env;
 use sinter_types::errors::internal;
-use sinter_types::{
-    Context, DataType, Error, Result, Row, SqlMode, StringForm, Target, TimeZone, Value, assign,
-};
+use sinter_types::{Context, DataType, Result, Row, SqlMode, Target, TimeZone, Value};
 
 use super::TableRules;
+use super::retype::{retype, truncated};
 use super::rules::{Occasion, now_for, zero_of};
 use crate::bind::stored;
 use crate::errors::{ids_exhausted, null_not_allowed};
@@ -22,10 +21,7 @@ use crate::session::State;
 
 sinter_types::mysql_errors! {
     invalid_null() = 1138 "22004" "Invalid use of NULL value";
-    truncated(column, row) = 1265 "01000" "Data truncated for column '{column}' at row {row}";
 }
-
-const TOO_LONG: u16 = 1406;
 
 pub struct Transition {
     /// The table as it is while the job runs, whose rows come and go.
@@ -175,7 +171,7 @@ impl Transition {
     ) -> Result<Value> {
         let (from, to) = (&self.table.columns[route.source].data_type, &column.data_type);
         if value.is_null() && !column.nullable && !column.auto_increment {
-            if matches!(to, DataType::Timestamp { .. }) {
+            if route.work == Some(ColumnWork::Convert) && matches!(to, DataType::Timestamp { .. }) {
                 return now_for(column, &self.context);
             }
             self.context.complain(match age {
@@ -190,16 +186,11 @@ impl Transition {
             return Ok(value.clone());
         }
         let target = Target { table: &self.table.name, column: &column.name, row };
-        let converted = assign(value.clone(), from, to, target, &self.context);
-        match (converted, route.work) {
-            (Err(error), _) if is_cut_in_place(&error, from, to) => {
-                Err(truncated(&column.name, row))
-            }
-            (Ok(converted), Some(ColumnWork::Verify)) if converted != restated(value, column) => {
-                Err(truncated(&column.name, row))
-            }
-            (converted, _) => converted,
+        let converted = retype(value, from, to, target, &self.context)?;
+        if route.work == Some(ColumnWork::Verify) && converted != restated(value, column) {
+            return Err(truncated(&column.name, row));
         }
+        Ok(converted)
     }
 
     /// NULL and zero ask for an id. A row keeps the one that it has `drawn` already.
@@ -226,15 +217,4 @@ fn restated(value: &Value, column: &Column) -> Value {
     let mut value = value.clone();
     column.widen(&mut value);
     value
-}
-
-/// MySQL words its error differently for a string that it shortens without converting it.
-fn is_cut_in_place(error: &Error, from: &DataType, to: &DataType) -> bool {
-    let shape = |data_type: &DataType| match data_type {
-        DataType::String { form, collation, .. } if *form != StringForm::Large => {
-            Some((*form, *collation))
-        }
-        _ => None,
-    };
-    error.code() == TOO_LONG && shape(from).is_some() && shape(from) == shape(to)
 }

@@ -36,7 +36,8 @@ impl RocksTransaction<'_> {
         view.require(table.primary_key().id)?;
         let except_key = except.map(|row| entry::row_key(table, row));
         let mut entries = Entries::default();
-        for index in table.indexes.iter().filter(|index| index.unique && view.enforces(index.id)) {
+        // A key that is being built may yet be refused, so no row is replaced or updated for it.
+        for index in table.indexes.iter().filter(|it| it.unique && view.catalog.is_ready(it.id)) {
             for entry in entries.set(table, index, row)?.iter().filter(|it| it.is_unique()) {
                 if let Some(occupant) =
                     self.reserve(table, index, entry.key(), LockMode::Exclusive)?

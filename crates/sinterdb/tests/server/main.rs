@@ -6,6 +6,7 @@
 mod cases;
 mod crash;
 mod indexes;
+mod jobs;
 mod lifecycle;
 mod locks;
 mod protocol;

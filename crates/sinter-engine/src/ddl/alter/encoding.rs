@@ -36,19 +36,15 @@ pub fn convert(table: &mut Table, sources: &Sources, state: &State) -> Result<()
 /// just named keeps its size in bytes instead.
 fn kind_of(data_type: &DataType, to: Collation, is_just_defined: bool) -> Option<StringKind> {
     let width = |collation: Collation| u32::from(collation.charset().max_bytes_per_char());
-    let old_width = width(data_type.collation());
-    let growth = if to == Collation::Binary { old_width } else { 1 };
     Some(match data_type {
-        DataType::String { form: StringForm::Fixed, length, .. } => {
-            StringKind::Char(length * growth)
-        }
-        DataType::String { form: StringForm::Varying, length, .. } => {
-            StringKind::VarChar(length * growth)
-        }
+        DataType::String { form: StringForm::Fixed, length, .. } => StringKind::Char(*length),
+        DataType::String { form: StringForm::Varying, length, .. } => StringKind::VarChar(*length),
         DataType::String { length, .. } if is_just_defined => {
             StringKind::Text(Some(length / width(to)))
         }
-        DataType::String { length, .. } => StringKind::Text(Some(length / old_width * growth)),
+        DataType::String { length, .. } => {
+            StringKind::Text(Some(length / width(data_type.collation())))
+        }
         DataType::Enum { members, .. } => StringKind::Enum(members.to_vec()),
         DataType::Set { members, .. } => StringKind::Set(members.to_vec()),
         _ => return None,

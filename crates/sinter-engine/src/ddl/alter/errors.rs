@@ -9,6 +9,6 @@ sinter_types::mysql_errors! {
         "'Changing the STORED status' is not supported for generated columns.";
     needed_by_generated_column(column) = 3108 "HY000"
         "Column '{column}' has a generated column dependency.";
-    needed_by_default(column, table) = 3773 "HY000" "Column '{column}' of table '{table}' has a \
+    needed_by_default(column, table) = 3766 "HY000" "Column '{column}' of table '{table}' has a \
         default value expression dependency and cannot be dropped or renamed.";
 }

@@ -97,7 +97,8 @@ fn work_on_kept(
         || (!sorts_alike(from, to) && is_indexed())
         // What does not fit is replaced, rather than refused.
         || (must_fit && !mode.is_strict())
-        || (loses_nulls && matches!(to, DataType::Timestamp { .. }))
+        // NULL becomes the present time, if the type changes as well.
+        || (loses_nulls && from != to && matches!(to, DataType::Timestamp { .. }))
         || (column.auto_increment && !before.auto_increment);
     if let Some(generated) = &column.generated
         && (converts

@@ -3,14 +3,12 @@
 use std::sync::Arc;
 
 use sinter_catalog::{
-    Column, ColumnDefault, ColumnId, ConstraintState, ForeignKey, Index, IndexState, Job, Parent,
-    Plan, Table, Visibility,
+    CatalogEdit, Column, ColumnDefault, ColumnId, ConstraintState, ForeignKey, Index, IndexState,
+    Job, Parent, Plan, Table, Visibility,
 };
-use sinter_types::Result;
-use sinter_types::errors::unsupported;
 
 /// The old definition, with the job and with room for what it builds.
-pub fn begin(old: &Table, job: &Arc<Job>) -> Table {
+pub fn begin(old: &Table, job: &Arc<Job>, ids: &mut CatalogEdit) -> Table {
     let Plan { target, first_new_field, indexes, .. } = &job.plan;
     let mut table = old.clone();
     table.job = Some(Arc::clone(job));
@@ -18,8 +16,13 @@ pub fn begin(old: &Table, job: &Arc<Job>) -> Table {
     table.lineage.fence += u64::from(job.plan.has_row_rules());
     let is_new = |column: &&Column| column.field >= *first_new_field;
     table.columns.extend(target.columns.iter().filter(is_new).map(stand_in));
-    // The indexes of moved rows lead to another primary key, so the store finds them in the job.
-    if !job.plan.moves_rows() {
+    if job.plan.moves_rows() {
+        // The target's indexes lead to another primary key, so the store finds them in the job. New
+        // foreign keys need theirs beforehand, and get copies that lead to the present one.
+        for index in new_keys(&job.plan).flat_map(|key| serving(key, target)) {
+            table.indexes.push(Index { id: ids.new_index_id(), ..building(index, &job.plan) });
+        }
+    } else {
         let built = target.indexes.iter().filter(|index| indexes.contains(&index.id));
         table.indexes.extend(built.map(|index| building(index, &job.plan)));
     }
@@ -27,26 +30,31 @@ pub fn begin(old: &Table, job: &Arc<Job>) -> Table {
 }
 
 /// The definition that enforces the new foreign keys, once their indexes are built.
-pub fn with_foreign_keys(interim: &Table, plan: &Plan) -> Result<Table> {
+pub fn with_foreign_keys(interim: &Table, plan: &Plan) -> Table {
     let mut table = interim.clone();
     table.lineage.fence += 1;
     let restate = |ids: &mut [ColumnId]| ids.iter_mut().for_each(|id| *id = interim_id(*id, plan));
-    for key in plan.target.foreign_keys.iter().filter(|it| plan.foreign_keys.contains(&it.name)) {
+    for key in new_keys(plan) {
         let mut key = ForeignKey { state: ConstraintState::Verifying, ..key.clone() };
         restate(&mut key.columns);
-        let mut is_indexed = table.index_starting_with(&key.columns).is_some();
         if let Parent::Present { table: parent, columns } = &mut key.parent
             && *parent == table.id
         {
             restate(columns);
-            is_indexed &= table.unique_key_on(columns).is_some();
-        }
-        if !is_indexed {
-            return Err(unsupported("a new primary key and a new foreign key in one ALTER TABLE"));
         }
         table.foreign_keys.push(key);
     }
-    Ok(table)
+    table
+}
+
+fn new_keys(plan: &Plan) -> impl Iterator<Item = &ForeignKey> {
+    plan.target.foreign_keys.iter().filter(|key| plan.foreign_keys.contains(&key.name))
+}
+
+/// The indexes of its own table that a foreign key uses.
+fn serving<'a>(key: &ForeignKey, table: &'a Table) -> impl Iterator<Item = &'a Index> + use<'a> {
+    let as_parent = key.columns_in(table.id).and_then(|columns| table.unique_key_on(columns));
+    table.index_starting_with(&key.columns).into_iter().chain(as_parent)
 }
 
 /// A column that stores the same field, and that no statement sees or computes.

@@ -60,7 +60,7 @@ pub fn carry_out(plan: Plan, table: &Arc<Table>, change: &Change) -> Result<u64>
         JobState::Indexes
     };
     let job = Arc::new(Job { id: edit.new_job_id(), origin, plan, state });
-    let table = commit_step(interim::begin(table, &job), edit, change)?;
+    let table = commit_step(interim::begin(table, &job, &mut edit), edit, change)?;
     Run { change, table, job }.finish()
 }
 
@@ -108,8 +108,8 @@ impl Run<'_> {
         }
         let (timeout, interrupt) =
             (state.settings().metadata_lock_timeout, &state.process.interrupt);
-        for &index in &plan.indexes {
-            store.build_index(&self.table, index, timeout, interrupt)?;
+        for index in self.table.stored_indexes().filter(|it| self.table.building(it.id).is_some()) {
+            store.build_index(&self.table, index.id, timeout, interrupt)?;
         }
         if !plan.foreign_keys.is_empty() {
             self.verify_foreign_keys()?;
@@ -126,7 +126,7 @@ impl Run<'_> {
 
     fn verify_foreign_keys(&mut self) -> Result<()> {
         let catalog = self.change.store().catalog();
-        let table = interim::with_foreign_keys(&self.table, &self.job.plan)?;
+        let table = interim::with_foreign_keys(&self.table, &self.job.plan);
         self.record_with(JobState::ForeignKeys(Progress::default()), table, catalog.edit())?;
         self.change.wait_for_writers(&self.table)?;
         for key in self.table.unverified_keys() {
@@ -163,7 +163,8 @@ fn publish(plan: &Plan, table: &Arc<Table>, oldest_snapshot: u64, change: &Chang
     counter::apply_option(plan, table, change)?;
     let mut target = plan.target.clone();
     target.lineage.oldest_snapshot = oldest_snapshot;
-    target.lineage.fence = table.lineage.fence + u64::from(outdates_statements(plan, table));
+    target.lineage.fence =
+        table.lineage.fence + u64::from(plan.has_row_rules() || changes_reading(plan, table));
     let publish = || {
         let mut edit = change.store().catalog().edit();
         edit.put_table(target.clone());
@@ -178,7 +179,7 @@ fn publish(plan: &Plan, table: &Arc<Table>, oldest_snapshot: u64, change: &Chang
 }
 
 /// Whether rows of the new definition may hold values that `table` would misread.
-fn outdates_statements(plan: &Plan, table: &Table) -> bool {
+fn changes_reading(plan: &Plan, table: &Table) -> bool {
     table.columns.iter().filter(|before| before.id < plan.first_new_field).any(|before| {
         plan.target.column(before.id).is_none_or(|(_, column)| {
             (column.field, &column.data_type, column.nullable, &column.generated)
