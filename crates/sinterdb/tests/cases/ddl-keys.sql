@@ -174,8 +174,8 @@ INSERT INTO part VALUES (4, 4, '2');
 -- > ok affected=1
 ALTER TABLE part ADD PRIMARY KEY (id), MODIFY owner INT, ADD CONSTRAINT owned FOREIGN KEY (owner) REFERENCES owner (id) ON DELETE CASCADE;
 -- > ok
-ALTER TABLE part DROP FOREIGN KEY owned, ADD CONSTRAINT owned FOREIGN KEY (id) REFERENCES owner (id);
--- > error 1826
+ALTER TABLE part DROP FOREIGN KEY owned, ADD CONSTRAINT other FOREIGN KEY (id) REFERENCES owner (id);
+-- > error 1452
 DELETE FROM owner WHERE id = 2;
 -- > ok affected=1
 SELECT * FROM part ORDER BY id;
