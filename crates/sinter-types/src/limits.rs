@@ -59,6 +59,8 @@ pub const MAX_SYNTAX_DEPTH: usize = 400;
 pub const MAX_QUERY_DEPTH: usize = 63;
 /// Tables in one join.
 pub const MAX_JOINED_TABLES: usize = 61;
+/// Keys of a GROUP BY .. WITH ROLLUP.
+pub const MAX_ROLLUP_KEYS: usize = 127;
 /// Windows in one SELECT that are named, or that differ in partitioning or order.
 pub const MAX_WINDOWS: usize = 127;
 /// Placeholders in a prepared statement.

@@ -115,11 +115,7 @@ impl Binder<'_> {
         });
         let slot = self.level.block.allocate(1).start;
         self.level.block.window_for(&definition)?.calls.push(WindowCall { function, extent, slot });
-        let mut result = like.stand_in(ExprKind::Column(slot));
-        if let DataType::Int { size: size @ IntSize::Regular, .. } = &mut result.data_type {
-            *size = IntSize::Big;
-        }
-        Ok(result)
+        Ok(Expr { data_type: widened(&like.data_type), ..like.stand_in(ExprKind::Column(slot)) })
     }
 
     fn define_window(&mut self, name: &str, window: &ast::Window) -> Result<Definition> {
@@ -238,6 +234,19 @@ impl Binder<'_> {
             distance,
             is_following,
         })))
+    }
+}
+
+/// MySQL passes a result through a temporary table, whose integers are INT or BIGINT.
+fn widened(data_type: &DataType) -> DataType {
+    let width = u8::try_from(data_type.display_length()).ok();
+    match *data_type {
+        DataType::Int { size, unsigned, zerofill, .. } => {
+            let size = if size < IntSize::Regular { IntSize::Regular } else { IntSize::Big };
+            DataType::Int { size, unsigned, width, zerofill }
+        }
+        DataType::Bit { .. } => DataType::BIGINT_UNSIGNED,
+        _ => data_type.clone(),
     }
 }
 

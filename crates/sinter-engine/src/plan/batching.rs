@@ -36,6 +36,6 @@ fn equality(read: &TableRead, position: usize) -> Option<(Side, Side)> {
     let data_type = &read.table.columns[position].data_type;
     let side = |expr| Side { expr, collation: data_type.collation() };
     let runs_query = contains(operand, |kind| matches!(kind, ExprKind::Subquery { .. }));
-    (!runs_query)
+    (read.wanted[position] && !runs_query)
         .then(|| (side(Expr::column(position, data_type.clone(), true)), side(operand.clone())))
 }

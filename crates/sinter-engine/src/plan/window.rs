@@ -3,6 +3,7 @@
 use std::mem;
 
 use sinter_expr::{Expr, ExprKind};
+use sinter_types::DataType;
 
 use super::select::slots_of;
 use super::{Operator, WindowPass};
@@ -42,8 +43,13 @@ pub fn add_windows(mut root: Operator, select: &mut Select) -> Operator {
 
 /// Gives an operand a slot, so that it is evaluated once for a row, however many frames hold it.
 fn precompute(operand: &mut Expr, width: &mut usize) -> Option<(Expr, usize)> {
-    if matches!(operand.kind, ExprKind::Column(_) | ExprKind::Literal(_)) {
-        return None;
+    match &mut operand.kind {
+        ExprKind::Column(_) | ExprKind::Literal(_) => return None,
+        // As in MySQL, a quotient is rounded to its type before it becomes a double.
+        ExprKind::Convert(inner) if matches!(inner.data_type, DataType::Decimal { .. }) => {
+            return precompute(inner, width);
+        }
+        _ => {}
     }
     let slot = *width;
     *width += 1;

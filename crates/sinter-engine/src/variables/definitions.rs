@@ -164,6 +164,7 @@ definitions! {
     session_track_schema: Both, Switch, Hint("OFF");
     session_track_state_change: Both, Switch, Hint("OFF");
     session_track_system_variables: Both, Text, Hint("");
+    sinter_batched_joins: Both, Switch, field!(batches_joins);
     sinter_work_memory: Both, Integer(16 << 10, u64::MAX), field!(work_memory_bytes);
     slow_query_log: Global, Switch, Fixed("OFF");
     sort_buffer_size: Both, Integer(32_768, u64::MAX), Hint("262144");

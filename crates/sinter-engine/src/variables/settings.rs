@@ -50,6 +50,7 @@ pub struct Settings {
     pub cte_max_recursion_depth: u64,
     pub foreign_key_checks: bool,
     pub records_notes: bool,
+    pub batches_joins: bool,
     /// What one sort, grouping or hash join may hold before it spills.
     pub work_memory_bytes: usize,
     pub(super) max_connections: usize,
@@ -82,6 +83,7 @@ impl Default for Settings {
             cte_max_recursion_depth: 1000,
             foreign_key_checks: true,
             records_notes: true,
+            batches_joins: false,
             work_memory_bytes: 64 << 20,
             max_connections: 2000,
             requires_tls: false,

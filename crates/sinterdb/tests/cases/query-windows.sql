@@ -381,3 +381,7 @@ select id, rank() over w, rank() over(order by g desc) from t window w as (order
 -- > | 1 | 2 | 2 |
 -- > | 2 | 1 | 2 |
 -- > | 3 | 3 | 1 |
+select stddev_pop(d / 3) over (), lag(b'101' + 0) over () from t;
+-- > | 0.16666649999999997 | 5 |
+-- > | 0.16666649999999997 | 5 |
+-- > | 0.16666649999999997 | NULL |

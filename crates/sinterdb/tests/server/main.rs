@@ -9,6 +9,7 @@ mod indexes;
 mod jobs;
 mod lifecycle;
 mod locks;
+mod plans;
 mod protocol;
 mod schema_changes;
 mod support;

@@ -227,7 +227,12 @@ fn stored(json: &Json, column: &ResultColumn, context: &Context) -> Result<Value
     if let Json::String(text) = json {
         require_number(text.trim(), column)?;
     }
-    let (value, from) = sql_value(json, &column.data_type);
+    let (value, from) = match json {
+        Json::Int(number) if column.data_type != DataType::Json => {
+            (Value::Int(*number), DataType::BIGINT)
+        }
+        _ => sql_value(json, &column.data_type),
+    };
     assign_strictly(value, &from, &column.data_type, context)
         .map_err(|_| errors::column_out_of_range(&column.name))
 }
