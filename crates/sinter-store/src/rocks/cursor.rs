@@ -7,11 +7,11 @@ use std::ops::Bound::{Excluded, Included};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rocksdb::{DB, DBPinnableSlice, DBRawIterator};
+use rocksdb::{DB, DBRawIterator};
 use sinter_catalog::{Index, IndexId, Table};
 use sinter_types::Result;
 
-use super::view::View;
+use super::view::{Found, View};
 use crate::format::entry::EntryReader;
 use crate::format::keys::Key;
 use crate::writes::{OwnEntries, TableWrites, WriteSet};
@@ -53,7 +53,7 @@ impl<'a> IndexSource<'a> {
             Stored::Point(None)
         } else if range.is_point {
             Stored::Point(
-                view.get(self.db, &range.start)?.map(|value| (range.start.clone(), value)),
+                view.look_up(self.db, &range.start)?.map(|value| (range.start.clone(), value)),
             )
         } else {
             Stored::Range(view.iterate(self.db, range, reverse))
@@ -93,7 +93,7 @@ impl<'a> IndexSource<'a> {
         }
         match self.own_row(row_key).flatten() {
             Some(image) => read(image),
-            None => read(&view.get(self.db, row_key)?.ok_or_else(dangling_entry)?),
+            None => read(&view.look_up(self.db, row_key)?.ok_or_else(dangling_entry)?),
         }
     }
 
@@ -122,7 +122,7 @@ pub fn dangling_entry() -> sinter_types::Error {
 type OwnPairs<'a> = Box<dyn DoubleEndedIterator<Item = Pair<'a>> + 'a>;
 
 enum Stored<'a> {
-    Point(Option<(Key, DBPinnableSlice<'a>)>),
+    Point(Option<(Key, Found<'a>)>),
     Range(DBRawIterator<'a>),
 }
 

@@ -14,6 +14,7 @@ mod instance;
 mod locking_scan;
 mod metadata;
 mod mutations;
+mod point_cache;
 mod reclaim;
 mod references;
 mod row_write;
@@ -37,6 +38,7 @@ use self::directory::Directory;
 pub use self::directory::{OpenError, OpenFailure};
 use self::group::CommitQueue;
 use self::mutations::Commit;
+use self::point_cache::PointCache;
 use self::reclaim::Reclaimer;
 use self::transaction::RocksTransaction;
 use self::view::View;
@@ -78,7 +80,8 @@ impl RocksStore {
 
     fn open_in(path: &Path, memory_bytes: usize) -> Result<RocksStore, OpenFailure> {
         let mut directory = Directory::open(path)?;
-        let db = instance::open(&directory.rocksdb(), memory_bytes, directory.is_new);
+        let point_bytes = memory_bytes / 8;
+        let db = instance::open(&directory.rocksdb(), memory_bytes - point_bytes, directory.is_new);
         let db = Arc::new(db.map_err(|error| match error.kind() {
             ErrorKind::IOError => OpenFailure::Unusable(io::Error::other(error)),
             _ => OpenFailure::Damaged(error.into_string()),
@@ -90,7 +93,7 @@ impl RocksStore {
         let catalog = Arc::new(metadata::load_catalog(&db).map_err(damaged)?);
         Ok(RocksStore {
             counters: RocksCounters::load(&db, &catalog).map_err(damaged)?,
-            writer: Writer::new(&db, catalog).map_err(damaged)?,
+            writer: Writer::new(&db, catalog, PointCache::new(point_bytes)).map_err(damaged)?,
             commits: CommitQueue::default(),
             locks: LockTable::default(),
             reclaimer: Reclaimer::start(db.clone())?,

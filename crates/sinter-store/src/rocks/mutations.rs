@@ -5,7 +5,6 @@
 
 use std::sync::Arc;
 
-use rocksdb::WriteBatch;
 use sinter_catalog::{Catalog, IndexId, IndexState, Table, TableId};
 use sinter_types::Result;
 use smallvec::SmallVec;
@@ -57,14 +56,12 @@ impl Commit {
         self.body.len() + self.mutations.len()
     }
 
-    pub fn add_to(&self, batch: &mut WriteBatch) -> Result<()> {
+    /// Visits each key with its new value, or with `None` if it is deleted.
+    pub fn for_each_mutation(&self, mut visit: impl FnMut(&[u8], Option<&[u8]>)) -> Result<()> {
         let mut input = self.mutations.as_slice();
         while let Some(&operation) = input.split_off_first() {
             let key = varint::read_bytes(&mut input)?;
-            match operation {
-                PUT => batch.put(key, varint::read_bytes(&mut input)?),
-                _ => batch.delete(key),
-            }
+            visit(key, (operation == PUT).then(|| varint::read_bytes(&mut input)).transpose()?);
         }
         Ok(())
     }

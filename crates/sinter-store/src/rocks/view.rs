@@ -4,12 +4,14 @@
 //! snapshot costs a reader one reference count, its data and catalog always agree, and comparing two
 //! pointers tells whether anything has been committed in between.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use rocksdb::{DB, DBPinnableSlice, DBRawIterator, ReadOptions, Snapshot};
 use sinter_catalog::{Catalog, IndexId, Table};
 use sinter_types::Result;
 
+use super::point_cache::{CachedValue, Moment, PointCache};
 use crate::{KeyRange, errors};
 
 self_cell::self_cell!(
@@ -24,6 +26,7 @@ pub struct View {
     /// Reads at `snapshot`.
     pub options: ReadOptions,
     snapshot: OwnedSnapshot,
+    points: Arc<PointCache>,
     pub catalog: Arc<Catalog>,
     /// The number of the last change record.
     pub position: u64,
@@ -35,9 +38,27 @@ pub struct View {
 /// Shared by the views of one catalog version, and by nothing else, to tell whether any is left.
 pub type Era = Arc<()>;
 
+/// A stored value, wherever it was found.
+pub enum Found<'d> {
+    Cached(CachedValue),
+    Pinned(DBPinnableSlice<'d>),
+}
+
+impl Deref for Found<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Cached(value) => value,
+            Self::Pinned(value) => value,
+        }
+    }
+}
+
 impl View {
     pub fn new(
         db: &Arc<DB>,
+        points: &Arc<PointCache>,
         catalog: Arc<Catalog>,
         era: Era,
         position: u64,
@@ -46,7 +67,7 @@ impl View {
         let snapshot = OwnedSnapshot::new(db.clone(), |db| db.snapshot());
         let mut options = ReadOptions::default();
         options.set_snapshot(snapshot.borrow_dependent());
-        Self { options, snapshot, catalog, position, filled, _era: era }
+        Self { options, snapshot, points: points.clone(), catalog, position, filled, _era: era }
     }
 
     /// Whether the index is complete, so that it can be read, and writers must respect it.
@@ -67,6 +88,20 @@ impl View {
 
     pub fn get<'d>(&self, db: &'d DB, key: &[u8]) -> Result<Option<DBPinnableSlice<'d>>> {
         db.get_pinned_opt(key, &self.options).map_err(errors::storage)
+    }
+
+    /// As `get`, for a statement's own lookups, which are likely to come again.
+    pub fn look_up<'d>(&self, db: &'d DB, key: &[u8]) -> Result<Option<Found<'d>>> {
+        let moment = Moment { position: self.position, catalog_version: self.catalog.version() };
+        if let Some(cached) = self.points.get(key, moment) {
+            return Ok(Some(Found::Cached(cached)));
+        }
+        let found = self.get(db, key)?;
+        // An index that is still being built is written behind the cache's back.
+        if let Some(value) = found.as_ref().filter(|_| self.filled.is_empty()) {
+            self.points.fill(key, value, moment);
+        }
+        Ok(found.map(Found::Pinned))
     }
 
     /// An iterator at the range's first entry in the given direction. The view must outlive it.

@@ -16,6 +16,7 @@ use sinter_types::{Error, Result, errors::internal};
 use super::follower::IndexFollower;
 use super::group::Member;
 use super::instance::{self, Durability};
+use super::point_cache::{Moment, PointCache};
 use super::view::{Era, View};
 use super::{change_log, metadata, reclaim};
 use crate::format::log;
@@ -26,6 +27,7 @@ const RECORD_OVERHEAD_BYTES: usize = 64;
 
 pub struct Writer {
     db: Arc<DB>,
+    points: Arc<PointCache>,
     latest: RwLock<Arc<View>>,
     state: Mutex<State>,
 }
@@ -44,10 +46,11 @@ struct State {
 }
 
 impl Writer {
-    pub fn new(db: &Arc<DB>, catalog: Arc<Catalog>) -> Result<Self> {
+    pub fn new(db: &Arc<DB>, catalog: Arc<Catalog>, points: PointCache) -> Result<Self> {
+        let points = Arc::new(points);
         let position = change_log::last_number(db)?;
         let era = Era::default();
-        let view = View::new(db, catalog.clone(), era.clone(), position, Vec::new());
+        let view = View::new(db, &points, catalog.clone(), era.clone(), position, Vec::new());
         let state = State {
             catalog,
             era,
@@ -57,7 +60,12 @@ impl Writer {
             failures: Vec::new(),
             is_closed: false,
         };
-        Ok(Self { db: db.clone(), latest: RwLock::new(Arc::new(view)), state: Mutex::new(state) })
+        Ok(Self {
+            db: db.clone(),
+            points,
+            latest: RwLock::new(Arc::new(view)),
+            state: Mutex::new(state),
+        })
     }
 
     pub fn latest(&self) -> Arc<View> {
@@ -93,15 +101,22 @@ impl Writer {
         let mut batch = WriteBatch::with_capacity_bytes(batch_bytes);
         let (mut position, time) = (state.position, now_microseconds());
         let mut header = Vec::new();
-        for commit in commits {
+        for commit in commits.clone() {
             position += 1;
-            commit.add_to(&mut batch)?;
+            commit.for_each_mutation(|key, value| match value {
+                Some(value) => batch.put(key, value),
+                None => batch.delete(key),
+            })?;
             header.clear();
             log::write_header(log::ROWS, time, state.catalog.version(), &mut header);
             change_log::add(&self.db, &mut batch, position, &mut header, &commit.body)?;
         }
         self.write_synced(state, batch)?;
         state.position = position;
+        let moment = Moment { position, catalog_version: state.catalog.version() };
+        for commit in commits {
+            commit.for_each_mutation(|key, value| self.points.follow(key, value, moment))?;
+        }
         self.publish(state);
         Ok(())
     }
@@ -190,6 +205,7 @@ impl Writer {
         let filled = state.followers.iter().map(IndexFollower::index).collect();
         let view = Arc::new(View::new(
             &self.db,
+            &self.points,
             state.catalog.clone(),
             state.era.clone(),
             state.position,
