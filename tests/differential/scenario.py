@@ -1,0 +1,53 @@
+"""Everything that one seed generates."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from .changes import Changes
+from .constructs import Construct, Dice
+from .queries import Queries
+from .schema import fill, make_tables
+from .values import COLLATIONS
+
+VIEWS = 2
+SHARE_OF_CHANGES = 0.1
+
+
+@dataclass(frozen=True)
+class Statement:
+    sql: str
+    constructs: frozenset[Construct]
+    is_ordered: bool = False
+    # For a change: the tables whose contents are compared before it is rolled back.
+    tables: list[str] = field(default_factory=list)
+
+
+class Scenario:
+    def __init__(self, seed: int) -> None:
+        dice = self._dice = Dice(seed)
+        self._collation = dice.choice([COLLATIONS[0]] * 4 + COLLATIONS)
+        self._zone = dice.choice(["+00:00", "+05:30", "America/New_York"])
+        self._tables = make_tables(dice)
+        self._queries = Queries(dice, self._tables)
+        self._contents = [insert for table in self._tables for insert in fill(dice, table)]
+        self._contents += [self._queries.view(f"v{number}") for number in range(VIEWS)]
+        dice.take_used()
+
+    def setup(self, database: str, *, with_indexes: bool) -> list[str]:
+        return [
+            f"CREATE DATABASE {database} COLLATE {self._collation}",
+            f"USE {database}",
+            f"SET time_zone = '{self._zone}', group_concat_max_len = 100000",
+            *(table.create(with_indexes=with_indexes) for table in self._tables),
+            *self._contents,
+        ]
+
+    def statements(self, count: int) -> Iterator[Statement]:
+        dice = self._dice
+        for _ in range(count):
+            if dice.chance(SHARE_OF_CHANGES):
+                change = Changes(dice, self._tables).statement()
+                yield Statement(change.sql, dice.take_used(), tables=change.tables)
+            else:
+                query = self._queries.statement()
+                yield Statement(query.sql, dice.take_used(), query.is_ordered)
