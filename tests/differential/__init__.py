@@ -4,4 +4,16 @@ A seed makes one scenario: a few small tables, and the statements that run on th
 with one right answer are made. A LIMIT or a frame has a total order, no result picks among values
 that a collation holds equal, no sum depends on the order of its terms, and nothing that can fail
 stands where a plan might skip it.
+
+Some forms are left out because MySQL 8.4 gets them wrong under every plan:
+
+- `time IN (TIME '..', TIME '..')` is never true, and a TIME beside both strings and other values
+  in IN, BETWEEN or a row is compared as a string.
+- A correlated EXCEPT ALL keeps rows from its earlier runs, and a derived one loses a row when its
+  second operand has a LIMIT.
+- A BIT that passes through DISTINCT, a window, or an IF beside a number is sent as digits under
+  the type BIT, or as bytes under a number's type.
+- `EXTRACT(DAY_HOUR FROM ..)` and its kin drop the day of a computed date, though not of a column.
+- `SHA2(REGEXP_REPLACE(..), n)` hashes other bytes than the function returns.
+- `18446744073709551615 IN (-1, ..)` can be true.
 """

@@ -1,7 +1,8 @@
-"""The command line. scripts/test-integration starts the servers and gives their ports."""
+"""The command line. The servers are on 127.0.0.1, at SINTER_PORT and MYSQL_PORT."""
 
 import argparse
 import math
+import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -12,9 +13,7 @@ from .scenario import Scenario
 
 
 def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="differential", description=sys.modules[__package__].__doc__)
-    parser.add_argument("--sinter-port", type=int, required=True)
-    parser.add_argument("--mysql-port", type=int, required=True)
+    parser = argparse.ArgumentParser(prog="differential")
     parser.add_argument("--queries", type=int, default=3000, help="default: %(default)s")
     parser.add_argument("--seed", type=int, default=1, help="the first scenario's; default: 1")
     parser.add_argument("--jobs", type=int, default=2, help="scenarios at once; default: 2")
@@ -46,7 +45,7 @@ def main() -> int:
             print(f"{sql};")
         return 0
     scenarios = math.ceil(options.queries / trial.STATEMENTS_PER_SCENARIO)
-    run = partial(trial.run, options.sinter_port, options.mysql_port)
+    run = partial(trial.run, int(os.environ["SINTER_PORT"]), int(os.environ["MYSQL_PORT"]))
     total = trial.Tally()
     with ProcessPoolExecutor(options.jobs) as pool:
         for tally in pool.map(run, range(options.seed, options.seed + scenarios)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from .constructs import Construct, Dice
 from .templates import CHOICES, FUNCTIONS, OUTERMOST, SAFE
-from .values import LITERALS, NARROWER, NUMBERS, ORDERED, Kind
+from .values import EXACT, LITERALS, NARROWER, NUMBERS, ORDERED, PASSED_ON, Kind
 
 HOLE = re.compile(r"\{([a-z_]+)\}")
 
@@ -61,12 +61,12 @@ class Expressions:
 
     def fill(self, template: str, depth: int) -> str:
         dice = self.dice
-        same = self.column(ORDERED).kind if "{same}" in template else Kind.INT
+        same = self.column([*EXACT, Kind.TEXT]).kind if "{same}" in template else Kind.INT
 
         def hole(match: re.Match[str]) -> str:
             match match[1]:
                 case "any":
-                    return self.of(self.column(list(Kind)).kind, 0)
+                    return self.of(self.column(PASSED_ON).kind, 0)
                 case "number":
                     return self.of(dice.choice(NUMBERS), depth)
                 case "same":

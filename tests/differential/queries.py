@@ -117,7 +117,8 @@ class Queries:
             operator = dice.choice(SET_OPERATORS)
             dice.use(operator)
             operand = self._of_kinds(kinds, outer, max(depth - 1, 0))
-            text = f"({self._ordered(operand).sql})" if dice.chance(0.15) else operand.sql
+            is_ordered = operator == Construct.UNION and dice.chance(0.2)
+            text = f"({self._ordered(operand).sql})" if is_ordered else operand.sql
             keeps_all = dice.chance(0.5) and (operator == Construct.UNION or not outer)
             sql += f" {operator.name}{' ALL' if keeps_all else ''} {text}"
         return Query(sql, first.columns)

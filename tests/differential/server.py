@@ -27,7 +27,9 @@ class Answer:
         if self.names != other.names and not other.error:
             return f"columns {self.names}"
         own = [row for row in self.rows if self.rows.count(row) > other.rows.count(row)]
-        shown = own or [row for row, twin in zip(self.rows, other.rows, strict=False) if row != twin]
+        shown = own or [
+            row for row, twin in zip(self.rows, other.rows, strict=False) if row != twin
+        ]
         return f"{self.affected} affected, {len(self.rows)} rows, with {shown[:SHOWN_ROWS]}"
 
 

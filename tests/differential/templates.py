@@ -122,12 +122,15 @@ FUNCTIONS = {
     Construct.REGULAR_EXPRESSION: {
         Kind.INT: _split("""({text} REGEXP {regex}); REGEXP_LIKE({text}, {regex}, 'c');
             REGEXP_INSTR({text}, {regex}); REGEXP_LIKE({text}, {regex}, 'i')"""),
-        Kind.TEXT: _split("""REGEXP_SUBSTR({text}, {regex}); REGEXP_REPLACE({text}, {regex}, '<$0>');
+        Kind.TEXT: _split("""REGEXP_SUBSTR({text}, {regex});
+            REGEXP_REPLACE({text}, {regex}, '<$0>');
             REGEXP_REPLACE({text}, {regex}, '', 1, {position})"""),
     },
     Construct.HASH_FUNCTION: {
         Kind.TEXT: _split("MD5({text}); SHA1({number}); SHA2({bytes}, 256); SHA2({word}, 512)"),
         Kind.BIG: _split("CRC32({text}); CRC32({datetime})"),
+        Kind.BYTES: _split("""AES_ENCRYPT({text}, {word}); UNCOMPRESS(COMPRESS({text}));
+            AES_DECRYPT(AES_ENCRYPT({bytes}, 'ant'), {word})"""),
     },
     Construct.UUID_FUNCTION: {
         Kind.TEXT: _split("""BIN_TO_UUID(UUID_TO_BIN({uuid}), {count});
@@ -144,7 +147,8 @@ FUNCTIONS = {
             JSON_MERGE_PRESERVE({json}, {json}); JSON_KEYS({json}); CAST({number} AS JSON);
             JSON_SEARCH({json}, {one_or_all}, {like})"""),
         Kind.INT: _split("""JSON_LENGTH({json}); JSON_DEPTH({json}); JSON_VALID({text});
-            JSON_CONTAINS({json}, {json}); JSON_CONTAINS_PATH({json}, {one_or_all}, {path}, {paths});
+            JSON_CONTAINS({json}, {json});
+            JSON_CONTAINS_PATH({json}, {one_or_all}, {path}, {paths});
             JSON_OVERLAPS({json}, {json}); ({int} MEMBER OF ({json})); ({json} {compare} {json});
             ({json} {compare} {int}); ({json} = {word});
             JSON_VALUE({json}, {path} RETURNING SIGNED)"""),
@@ -159,11 +163,14 @@ OUTERMOST = {
         COALESCE({same}, NULL, {same}); NULLIF({same}, {same}); IF({number}, {number}, {number});
         CASE WHEN {condition} THEN {same} WHEN {condition} THEN {same} END; ISNULL({any});
         CASE {same} WHEN {same} THEN {text} ELSE {text} END; GREATEST({number}, {number});
-        LEAST({datetime}, {datetime}); GREATEST({time}, {time}); COALESCE({number}, {number})"""),
+        LEAST({datetime}, {datetime}); GREATEST({time}, {time}); COALESCE({number}, {number});
+        COALESCE({bit}, {bit})"""),
     Construct.CAST: _split("""CAST({any} AS {target}); CAST({any} AS {target});
-        CONVERT({text} USING latin1); CAST({date} AS YEAR); CAST({number} AS FLOAT)"""),
+        CONVERT({text} USING latin1); CAST({date} AS YEAR); CAST({number} AS FLOAT);
+        CAST({bit} AS {target})"""),
     Construct.MIXED_TYPES: _split("""({any} {compare} {any}); ({any} + {any}); ({any} * {any});
         COALESCE({any}, {any}); IF({condition}, {any}, {any}); CONCAT({any}, {any}); (NOT {any});
+        ({bit} {compare} {number}); ({bit} + {any}); CONCAT({bit}, {text});
         ({decimal} IN ({number}, {text})); ({decimal} BETWEEN {number} AND {text})"""),
     Construct.LOCK_FUNCTION: _split("""CONCAT(GET_LOCK(DATABASE(), 0), IS_FREE_LOCK(DATABASE()),
         RELEASE_LOCK(DATABASE())); IS_USED_LOCK(DATABASE()); RELEASE_LOCK(DATABASE())"""),

@@ -34,9 +34,10 @@ NARROWER = {
 }
 NUMBERS = [Kind.INT, Kind.BIG, Kind.DECIMAL, Kind.REAL, Kind.DOUBLE]
 # Values of these kinds that are equal also look alike, so it does not matter which one is kept.
-# BIT is not among them because MySQL sends one as digits when it has sorted distinct rows.
 EXACT = [kind for kind in Kind if kind not in (Kind.TEXT, Kind.BIT, Kind.JSON)]
 ORDERED = [*EXACT, Kind.TEXT, Kind.BIT]
+# Those that `any` stands for.
+PASSED_ON = [*EXACT, Kind.TEXT, Kind.JSON]
 
 COLLATIONS = [
     "utf8mb4_0900_ai_ci", "utf8mb4_0900_bin", "utf8mb4_bin", "utf8mb4_general_ci",
