@@ -50,6 +50,14 @@ impl Bound {
         let action = match statement {
             Statement::Query(query) => {
                 let mut select = binder.query(query)?;
+                // DISTINCT compares the outputs, and a volatile one may double as a sort key.
+                for output in select
+                    .outputs
+                    .iter_mut()
+                    .filter(|output| !select.distinct && !output.is_volatile())
+                {
+                    output.write_out_choice();
+                }
                 let count = session.settings().select_limit;
                 if select.limit.is_none() && count != u64::MAX {
                     select.limit =

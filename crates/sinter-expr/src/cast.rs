@@ -22,7 +22,9 @@ static JSON_BOOLEAN: Function =
 
 impl Expr {
     pub(crate) fn cast_to(self, target: DataType) -> Self {
-        let mut cast = self.assigned_to(&target).retyped(target);
+        let is_bytes = matches!(self.data_type, DataType::Bit { .. }) && target.is_temporal();
+        let operand = if is_bytes { self.into_string(Collation::Binary) } else { self };
+        let mut cast = operand.assigned_to(&target).retyped(target);
         cast.nullable |= !cast.data_type.is_numeric() || cast.data_type == DataType::Year;
         cast
     }

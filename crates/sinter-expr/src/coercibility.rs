@@ -4,7 +4,7 @@ use std::fmt;
 
 use sinter_types::{Charset, Collation, DataType, Error, Result, Value};
 
-use crate::{Expr, errors};
+use crate::{Expr, ExprKind, errors};
 
 /// How readily an expression gives up its collation. The lowest wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,6 +67,44 @@ impl Derivation {
 
     /// The collation of a string that is made of `operands`.
     pub fn for_result(operands: &[&Expr], operation: &str, numbers: Collation) -> Result<Self> {
+        let merged = Self::of_all(operands, operation, numbers)?;
+        let may_lose_characters = |operand: &&Expr| {
+            merged.is_narrower_than(Self::of(operand, numbers))
+                && !operand.is_constant()
+                && reads_wide_text(operand)
+        };
+        if operands.iter().any(may_lose_characters) {
+            return Err(illegal_mix(operands, operation, numbers));
+        }
+        Ok(merged)
+    }
+
+    /// The collation of a column of a set operation, whose operands are merged one at a time.
+    pub fn for_union(operands: &[&Expr]) -> Result<Self> {
+        const OPERATION: &str = "UNION";
+        let mut merged =
+            Self { collation: Collation::Binary, coercibility: Coercibility::Ignorable };
+        let mut merged_is_ascii = true;
+        for operand in operands {
+            let own = Self::of(operand, Collation::default());
+            let illegal = || errors::two_collations(merged, own, OPERATION);
+            let next = match merged.merge(own, merged_is_ascii, is_ascii(operand)) {
+                Some(next) if next.coercibility != Coercibility::None || operands.len() == 1 => {
+                    next
+                }
+                Some(_) => return Err(errors::many_collations(OPERATION)),
+                None => return Err(illegal()),
+            };
+            if next.lacks_literal(operand) || !merged_is_ascii && next.is_narrower_than(merged) {
+                return Err(illegal());
+            }
+            merged_is_ascii &= is_ascii(operand) || !reads_wide_text(operand);
+            merged = next;
+        }
+        Ok(merged.written_out())
+    }
+
+    fn of_all(operands: &[&Expr], operation: &str, numbers: Collation) -> Result<Self> {
         let illegal = || illegal_mix(operands, operation, numbers);
         let mut merged =
             Self { collation: Collation::Binary, coercibility: Coercibility::Ignorable };
@@ -78,24 +116,35 @@ impl Derivation {
                 .ok_or_else(illegal)?;
             merged_is_ascii &= is_ascii;
         }
-        let charset = merged.collation.charset();
-        let loses_characters = |operand: &&Expr| {
-            let text = operand.as_literal().and_then(Value::as_text);
-            charset != Charset::Binary
-                && text.is_some_and(|text| charset.first_missing(text).is_some())
-        };
-        if operands.iter().any(loses_characters) {
+        if operands.iter().any(|operand| merged.lacks_literal(operand)) {
             return Err(illegal());
         }
-        if merged.coercibility == Coercibility::Numeric {
-            merged.coercibility = Coercibility::Coercible;
+        Ok(merged.written_out())
+    }
+
+    /// Numbers that have become a string give way as a literal does.
+    fn written_out(self) -> Self {
+        match self.coercibility {
+            Coercibility::Numeric => Self { coercibility: Coercibility::Coercible, ..self },
+            _ => self,
         }
-        Ok(merged)
+    }
+
+    /// Whether `operand` is a literal with a character that this character set lacks.
+    fn lacks_literal(self, operand: &Expr) -> bool {
+        let (charset, text) =
+            (self.collation.charset(), operand.as_literal().and_then(Value::as_text));
+        charset != Charset::Binary && text.is_some_and(|text| charset.first_missing(text).is_some())
+    }
+
+    fn is_narrower_than(self, other: Self) -> bool {
+        matches!(self.collation.charset(), Charset::Ascii | Charset::Latin1)
+            && other.collation.charset().is_unicode()
     }
 
     /// The collation under which `operands` are compared.
     pub fn for_comparison(operands: &[&Expr], operation: &str, numbers: Collation) -> Result<Self> {
-        let merged = Self::for_result(operands, operation, numbers)?;
+        let merged = Self::of_all(operands, operation, numbers)?;
         if merged.coercibility == Coercibility::None {
             return Err(illegal_mix(operands, operation, numbers));
         }
@@ -146,10 +195,9 @@ impl Derivation {
             };
         }
         match (self.collation.is_binary_order(), other.collation.is_binary_order()) {
-            (true, true) => None,
             (true, false) => Some(self),
             (false, true) => Some(other),
-            (false, false) => Some(Self {
+            _ => Some(Self {
                 collation: charset.binary_collation(),
                 coercibility: Coercibility::None,
             }),
@@ -192,6 +240,16 @@ fn is_ascii(expr: &Expr) -> bool {
             !has_collation(&expr.data_type)
                 || expr.data_type.collation().charset() == Charset::Ascii
         }
+    }
+}
+
+/// Whether text beyond ASCII is known to go into the value of `expr`.
+fn reads_wide_text(expr: &Expr) -> bool {
+    match &expr.kind {
+        _ if !has_collation(&expr.data_type) => false,
+        ExprKind::Literal(_) => !is_ascii(expr),
+        ExprKind::Column(_) | ExprKind::Outer(_) => expr.coercibility <= Coercibility::Implicit,
+        _ => expr.children().any(reads_wide_text),
     }
 }
 

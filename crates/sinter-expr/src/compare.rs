@@ -109,6 +109,10 @@ impl Domain {
 
     /// The collation under which `operands` are compared.
     pub fn collation(self, operands: &[&Expr], operation: &str) -> Result<Collation> {
+        if self == Self::Json {
+            // JSON's own order decides, but the collations must still go together.
+            Derivation::for_comparison(operands, operation, Collation::default())?;
+        }
         if !matches!(self, Self::String | Self::Member) {
             return Ok(Collation::Binary);
         }
@@ -125,6 +129,12 @@ impl Domain {
             Self::String => operand.into_string(collation),
             Self::Json => cast::into_json_value(operand),
             Self::DateTime => temporal(operand, DATETIME),
+            // Text and numbers are rounded as the column would store them.
+            Self::Time
+                if matches!(other, DataType::Time { .. }) && !operand.data_type.is_temporal() =>
+            {
+                temporal(operand, other.clone())
+            }
             Self::Time => temporal(operand, TIME),
             Self::Timestamp if matches!(operand.data_type, DataType::Timestamp { .. }) => operand,
             Self::Timestamp => {

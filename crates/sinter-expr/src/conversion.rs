@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use sinter_types::{
-    Charset, Collation, Context, DataType, Result, Value, format_double, to_decimal, to_double,
+    Charset, Collation, Context, DataType, Json, Result, Value, format_double, to_decimal,
+    to_double,
 };
 
 use crate::coercibility::{Coercibility, Derivation};
@@ -38,7 +39,10 @@ impl Expr {
     }
 
     /// Converts, and takes on exactly the type `target`.
-    pub(crate) fn retyped(self, target: DataType) -> Self {
+    pub(crate) fn retyped(mut self, target: DataType) -> Self {
+        if target.is_string() {
+            self.write_out_choice();
+        }
         let mut coercibility = self.coercibility;
         if coercibility == Coercibility::Ignorable && !target.is_string() {
             coercibility = Coercibility::Numeric;
@@ -163,6 +167,8 @@ pub(crate) fn truth(value: &Value, from: &DataType, context: &Context) -> Result
         Value::Int(integer) => Some(*integer != 0),
         Value::Decimal(decimal) => Some(!decimal.is_zero()),
         Value::Double(double) => Some(*double != 0.0),
+        // It is compared with the JSON number 0, so even `false` and `null` are true.
+        Value::Json(json) => Some(json.compare(&Json::Int(0)).is_ne()),
         other => Some(to_double(other, from, context)? != 0.0),
     })
 }

@@ -7,6 +7,9 @@ sinter_types::mysql_errors! {
     operand_columns(count) = 1241 "21000" "Operand should contain {count} column(s)";
     collation_mismatch(collation, charset)
         = 1253 "42000" "COLLATION '{collation}' is not valid for CHARACTER SET '{charset}'";
+    too_big_to_uncompress(limit) = 1256 "HY000"
+        "Uncompressed data size too large; the maximum size is {limit} (probably, length of uncompressed data was corrupted)";
+    corrupt_compressed_data() = 1259 "HY000" "ZLIB: Input data corrupted";
     group_concat_cut(row) = 1260 "HY000" "Row {row} was cut by GROUP_CONCAT()";
     column_out_of_range(column)
         = 1264 "22003" "Out of range value for column '{column}' at row 1";
@@ -37,8 +40,8 @@ sinter_types::mysql_errors! {
         "Incorrect parameter count in the call to native function '{function}'";
     wrong_parameters(function)
         = 1583 "42000" "Incorrect parameters in the call to native function '{function}'";
-    out_of_range(kind, expression)
-        = 1690 "22003" "{kind} value is out of range in '{expression:.192}'";
+    ignored_option(name) = 1618 "HY000" "<{name}> option ignored";
+    out_of_range(kind, expression) = 1690 "22003" "{kind} value is out of range in '{expression:.192}'";
     invalid_logarithm() = 3020 "2201E" "Invalid argument for logarithm";
     json_from_binary() = 3144 "22032"
         "Cannot create a JSON value from a string with CHARACTER SET 'binary'.";

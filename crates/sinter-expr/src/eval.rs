@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use sinter_types::collation::like_bytes;
 use sinter_types::errors::internal;
 use sinter_types::{Collation, Result, Value};
 
+use crate::predicates::is_like;
 use crate::{Comparison, Env, Expr, ExprKind, conversion, variables};
 
 impl Expr {
@@ -226,15 +226,7 @@ impl<'a> Frame<'a, '_> {
         escape: Option<char>,
         collation: Collation,
     ) -> Result<Option<bool>> {
-        Ok(match (&*self.eval(operand)?, &*self.eval(pattern)?) {
-            (Value::Text(text), Value::Text(pattern)) => {
-                Some(collation.like(text, pattern, escape))
-            }
-            (Value::Bytes(bytes), Value::Bytes(pattern)) => {
-                Some(like_bytes(bytes, pattern, escape.and_then(|escape| escape.try_into().ok())))
-            }
-            _ => None,
-        })
+        Ok(is_like(&*self.eval(operand)?, &*self.eval(pattern)?, escape, collation))
     }
 }
 

@@ -1,12 +1,13 @@
 //! IN, BETWEEN, LIKE, IS and the logical operators.
 
+use sinter_types::collation::like_bytes;
 use sinter_types::errors::wrong_arguments;
 use sinter_types::{Collation, DataType, Result, SqlMode, Value};
 
 use crate::coercibility::Derivation;
 use crate::compare::Domain;
 use crate::expr::Sharing;
-use crate::functions::Function;
+use crate::functions::{Call, Function};
 use crate::typing::BOOLEAN;
 use crate::{Comparison, Expr, ExprKind, Settings};
 
@@ -89,8 +90,9 @@ pub(crate) fn between(operand: Expr, low: Expr, high: Expr) -> Result<Expr> {
         }
     };
     let collation = domain.collation(&[&operand, &low, &high], "between")?;
+    let own = operand.data_type.clone();
     let [operand, low, high] =
-        [operand, low, high].map(|each| Box::new(domain.admit(each, &DataType::Null, collation)));
+        [operand, low, high].map(|each| Box::new(domain.admit(each, &own, collation)));
     Ok(Expr::predicate(ExprKind::Between { operand, low, high, collation }))
 }
 
@@ -149,23 +151,51 @@ pub(crate) fn like(
     escape: Option<Expr>,
     settings: &Settings,
 ) -> Result<Expr> {
-    let escape = match escape {
-        Some(escape) => escape_character(escape)?,
-        None if settings.context.sql_mode.contains(SqlMode::NO_BACKSLASH_ESCAPES) => None,
-        None => Some('\\'),
-    };
+    static COMPUTED_ESCAPE: Function =
+        Function::operator("like", like_with_escape).sees_nulls().nullable();
     let Derivation { collation, .. } =
         Derivation::for_comparison(&[&operand, &pattern], "like", settings.collation)?;
     let [operand, pattern] = [operand, pattern].map(|each| Box::new(each.into_string(collation)));
+    let escape = match escape.map(|escape| escape.into_string(Collation::default())) {
+        None if settings.context.sql_mode.contains(SqlMode::NO_BACKSLASH_ESCAPES) => None,
+        None => Some('\\'),
+        Some(escape) => match escape.as_literal() {
+            Some(value) => escape_character(value)?,
+            None if escape.is_constant() => {
+                let operands = vec![*operand, *pattern, escape];
+                return Ok(COMPUTED_ESCAPE.applied_to(operands, BOOLEAN).prepared_with(collation));
+            }
+            None => return Err(wrong_arguments("ESCAPE")),
+        },
+    };
     Ok(Expr::predicate(ExprKind::Like { operand, pattern, escape, collation }))
 }
 
-fn escape_character(escape: Expr) -> Result<Option<char>> {
-    let is_constant = escape.is_constant();
-    match escape.into_string(Collation::default()).as_literal() {
-        Some(Value::Text(text)) if text.chars().count() <= 1 => Ok(text.chars().next()),
-        Some(Value::Null) => Ok(Some('\\')),
-        None if is_constant => Err(sinter_types::errors::unsupported("a computed ESCAPE")),
+fn like_with_escape(call: &Call) -> Result<Value> {
+    let (escape, collation) = (escape_character(call.value(2))?, call.prepared().copied());
+    Ok(is_like(call.value(0), call.value(1), escape, collation.unwrap_or_default()).into())
+}
+
+pub(crate) fn is_like(
+    operand: &Value,
+    pattern: &Value,
+    escape: Option<char>,
+    collation: Collation,
+) -> Option<bool> {
+    match (operand, pattern) {
+        (Value::Text(text), Value::Text(pattern)) => Some(collation.like(text, pattern, escape)),
+        (Value::Bytes(bytes), Value::Bytes(pattern)) => {
+            Some(like_bytes(bytes, pattern, escape.and_then(|escape| escape.try_into().ok())))
+        }
+        _ => None,
+    }
+}
+
+fn escape_character(escape: &Value) -> Result<Option<char>> {
+    match escape {
+        Value::Text(text) if text.chars().count() <= 1 => Ok(text.chars().next()),
+        Value::Null => Ok(Some('\\')),
+
         _ => Err(wrong_arguments("ESCAPE")),
     }
 }

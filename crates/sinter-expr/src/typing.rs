@@ -143,7 +143,16 @@ impl Expr {
     }
 }
 
-/// One type for the values of all `operands`, as in CASE, COALESCE and UNION.
+impl Expr {
+    /// The column in `slot` that holds the values of all `operands` of a set operation.
+    pub fn united(slot: usize, operands: &[&Self]) -> Result<Self> {
+        let (data_type, coercibility) = unify_by(operands, Derivation::for_union)?;
+        let nullable = operands.iter().any(|operand| operand.nullable);
+        Ok(Self { kind: ExprKind::Column(slot), data_type, nullable, coercibility })
+    }
+}
+
+/// One type for the values of all `operands`, as in CASE and COALESCE.
 pub fn common_type(operands: &[&Expr], operation: &str) -> Result<DataType> {
     Ok(unify(operands, operation, Collation::default())?.0)
 }
@@ -153,6 +162,13 @@ pub(crate) fn unify(
     operands: &[&Expr],
     operation: &str,
     numbers: Collation,
+) -> Result<(DataType, Coercibility)> {
+    unify_by(operands, |operands| Derivation::for_result(operands, operation, numbers))
+}
+
+fn unify_by(
+    operands: &[&Expr],
+    derive: impl FnOnce(&[&Expr]) -> Result<Derivation>,
 ) -> Result<(DataType, Coercibility)> {
     let typed: Vec<_> =
         operands.iter().copied().filter(|operand| operand.data_type != DataType::Null).collect();
@@ -166,7 +182,7 @@ pub(crate) fn unify(
     } else if all(|data_type| *data_type == DataType::Json) {
         DataType::Json
     } else {
-        let derivation = Derivation::for_result(operands, operation, numbers)?;
+        let derivation = derive(operands)?;
         return Ok((common_string(&typed, derivation.collation), derivation.coercibility));
     };
     let coercibility = Coercibility::Implicit.for_type(&data_type);

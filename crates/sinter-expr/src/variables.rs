@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use sinter_types::{Collation, Context, DataType, Result, Value};
 
 use crate::conversion::convert;
+use crate::functions::Function;
 use crate::typing::{bigint, decimal_type, string_type};
 use crate::{Env, Expr, ExprKind};
 
@@ -35,6 +36,15 @@ fn held_type(assigned: &DataType) -> DataType {
 
 pub(crate) fn reference(name: &str, current: &DataType) -> Expr {
     Expr::new(ExprKind::UserVariable(name.to_owned()), held_type(current), true)
+}
+
+impl Expr {
+    /// A variable that the statement also assigns, so that a plan must read it anew for each row.
+    pub fn changing_variable(name: &str, current: &DataType) -> Self {
+        static CURRENT: Function =
+            Function::operator("current", |call| Ok(call.value(0).clone())).volatile();
+        CURRENT.applied_to(vec![reference(name, current)], held_type(current))
+    }
 }
 
 pub(crate) fn assignment(variable: &str, value: Expr, connection: Collation) -> Expr {

@@ -143,6 +143,10 @@ impl<'a> Known<'a> {
                 continue;
             };
             for (column, value) in [(left, right), (right, left)] {
+                let column = match &column.kind {
+                    ExprKind::Convert(inner) if column.data_type.is_floating() => inner,
+                    _ => column,
+                };
                 if let ExprKind::Column(slot) = column.kind
                     && optional.is_none_or(|own| own.contains(&slot))
                     && !value.is_volatile()

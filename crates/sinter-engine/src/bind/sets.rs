@@ -2,10 +2,10 @@
 //!
 //! Each becomes the only source of a `SELECT *`, which takes its ORDER BY and LIMIT.
 
-use sinter_expr::{Expr, common_type};
+use sinter_expr::Expr;
 use sinter_sql::ast::{self, QueryBody, SetOperator};
 use sinter_types::limits::MAX_SET_COMPARISONS;
-use sinter_types::{Result, ResultColumn};
+use sinter_types::{DataType, Result, ResultColumn};
 
 use super::Binder;
 use super::level::{Clause, Shape};
@@ -20,11 +20,15 @@ impl Binder<'_> {
             if row.is_empty() || row.len() != rows[0].len() {
                 return Err(errors::value_count_mismatch(number));
             }
-            bound.push(row.iter().map(|value| self.expression(value, Clause::Values)).collect::<Result<_>>()?);
+            bound.push(
+                row.iter()
+                    .map(|value| self.expression(value, Clause::Values))
+                    .collect::<Result<_>>()?,
+            );
         }
-        let names = (0..rows.first().map_or(0, Vec::len)).map(|place| format!("column_{place}"));
-        let columns = common_columns(names, bound.iter().map(Vec::as_slice))?;
-        let rows = bound.into_iter().map(|row| converted(row, &columns)).collect();
+        let united = united(bound.iter().map(Vec::as_slice))?;
+        let columns = described((0..united.len()).map(|place| format!("column_{place}")), &united);
+        let rows = bound.into_iter().map(|row| converted(row, &united)).collect();
         self.select_all(columns, SourceKind::Values(rows), tail)
     }
 
@@ -36,8 +40,15 @@ impl Binder<'_> {
         self.combine(inner, Vec::new(), tail)
     }
 
-    pub(super) fn set_operation(&mut self, first: &QueryBody, rest: &[ast::SetTerm], tail: Tail) -> Result<Select> {
-        if rest.iter().filter(|term| term.operator != SetOperator::Union).count() > MAX_SET_COMPARISONS {
+    pub(super) fn set_operation(
+        &mut self,
+        first: &QueryBody,
+        rest: &[ast::SetTerm],
+        tail: Tail,
+    ) -> Result<Select> {
+        if rest.iter().filter(|term| term.operator != SetOperator::Union).count()
+            > MAX_SET_COMPARISONS
+        {
             return Err(errors::too_many_queries(MAX_SET_COMPARISONS));
         }
         let first = self.body(first, Tail::default())?;
@@ -50,13 +61,19 @@ impl Binder<'_> {
         self.combine(first, others, tail)
     }
 
-    fn combine(&mut self, mut first: Select, rest: Vec<(&ast::SetTerm, Select)>, tail: Tail) -> Result<Select> {
+    fn combine(
+        &mut self,
+        mut first: Select,
+        rest: Vec<(&ast::SetTerm, Select)>,
+        tail: Tail,
+    ) -> Result<Select> {
         let queries = || [&first].into_iter().chain(rest.iter().map(|(_, query)| query));
         if queries().any(|query| query.outputs.len() != first.outputs.len()) {
             return Err(errors::different_column_counts());
         }
         let names = first.columns.iter().map(|column| column.name.clone());
-        let mut columns = common_columns(names, queries().map(|query| query.outputs.as_slice()))?;
+        let united = united(queries().map(|query| query.outputs.as_slice()))?;
+        let mut columns = described(names, &united);
         for (place, column) in columns.iter_mut().enumerate() {
             column.nullable = queries().any(|query| query.columns[place].nullable);
         }
@@ -66,18 +83,28 @@ impl Binder<'_> {
                 query.order.clear();
             }
             let row = query.outputs.iter().enumerate();
-            let row = row.map(|(slot, output)| output.stand_in(sinter_expr::ExprKind::Column(slot)));
-            Branch { conversions: converted(row.collect(), &columns), query }
+            let row =
+                row.map(|(slot, output)| output.stand_in(sinter_expr::ExprKind::Column(slot)));
+            Branch { conversions: converted(row.collect(), &united), query }
         };
         let first = Box::new(branch(first));
-        let term = |(term, query): (&ast::SetTerm, _)| SetTerm { operator: term.operator, all: term.all, branch: branch(query) };
+        let term = |(term, query): (&ast::SetTerm, _)| SetTerm {
+            operator: term.operator,
+            all: term.all,
+            branch: branch(query),
+        };
         let rest = rest.into_iter().map(term).collect();
         let select = self.select_all(columns, SourceKind::Set { first, rest }, tail)?;
         Ok(Select { counts_all_rows, ..select })
     }
 
     /// `SELECT *` from a source that has no name, in a new block.
-    pub(super) fn select_all(&mut self, columns: Vec<ResultColumn>, kind: SourceKind, tail: Tail) -> Result<Select> {
+    pub(super) fn select_all(
+        &mut self,
+        columns: Vec<ResultColumn>,
+        kind: SourceKind,
+        tail: Tail,
+    ) -> Result<Select> {
         self.level.block = Default::default();
         let (from, names) = self.add_source("", None, Shape::Columns(columns), kind)?;
         self.level.block.visible = names;
@@ -86,19 +113,33 @@ impl Binder<'_> {
     }
 }
 
-fn common_columns<'a>(
-    names: impl Iterator<Item = String>,
-    rows: impl Iterator<Item = &'a [Expr]> + Clone,
-) -> Result<Vec<ResultColumn>> {
-    let column = |(place, name)| {
+/// For each place in the `rows`, the column that holds the values of all of them.
+fn united<'a>(rows: impl Iterator<Item = &'a [Expr]> + Clone) -> Result<Vec<Expr>> {
+    let column = |place| {
         let operands: Vec<&Expr> = rows.clone().map(|row: &[Expr]| &row[place]).collect();
-        let nullable = operands.iter().any(|operand| operand.nullable);
-        Ok(ResultColumn { name, data_type: common_type(&operands, "UNION")?, nullable, origin: None })
+        Expr::united(place, &operands)
     };
-    names.enumerate().map(column).collect()
+    (0..rows.clone().next().map_or(0, <[Expr]>::len)).map(column).collect()
 }
 
-fn converted(row: Vec<Expr>, columns: &[ResultColumn]) -> Vec<Expr> {
-    let typed = row.into_iter().zip(columns);
-    typed.map(|(value, column)| value.converted_to(&column.data_type)).collect()
+fn described(names: impl Iterator<Item = String>, united: &[Expr]) -> Vec<ResultColumn> {
+    let column = |(name, Expr { data_type, nullable, .. }): (_, &Expr)| ResultColumn {
+        name,
+        data_type: data_type.clone(),
+        nullable: *nullable,
+        origin: None,
+    };
+    names.zip(united).map(column).collect()
+}
+
+/// A value that needs no conversion still takes on the column's type: its collation decides which
+/// rows are duplicates.
+fn converted(row: Vec<Expr>, united: &[Expr]) -> Vec<Expr> {
+    let convert = |(value, column): (Expr, &Expr)| match value.converted_to(&column.data_type) {
+        same if same.data_type.is_string() || same.data_type == DataType::Null => {
+            column.stand_in(same.kind)
+        }
+        other => other,
+    };
+    row.into_iter().zip(united).map(convert).collect()
 }

@@ -9,7 +9,7 @@ use super::{Call, Function, MANY, Signature, narrow};
 use crate::bind::{exactly, only};
 use crate::coercibility::Derivation;
 use crate::compare::temporal;
-use crate::conditional::{case, coalesce};
+use crate::conditional::{bits_as_number, case, coalesce};
 use crate::expr::Sharing;
 use crate::typing::{Numeric, string_type, unify};
 use crate::{Comparison, Expr, ExprKind, Settings};
@@ -73,7 +73,7 @@ fn extreme(function: &'static Function, arguments: Vec<Expr>, settings: &Setting
         }
         None => {
             let values = arguments.into_iter().map(|argument| argument.converted_to(&result));
-            function.applied_to(values.collect(), result)
+            function.applied_to(values.collect(), bits_as_number(result.clone()))
         }
     };
     Ok(picked.with_coercibility(coercibility))

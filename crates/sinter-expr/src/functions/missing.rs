@@ -1,14 +1,9 @@
 //! MySQL's functions that Sinter lacks, which are told apart from misspelled names.
 
 const NAMES: &[&str] = &[
-    "aes_decrypt",
-    "aes_encrypt",
     "benchmark",
-    "compress",
     "current_role",
     "extractvalue",
-    "format_bytes",
-    "format_pico_time",
     "geomcollection",
     "geometrycollection",
     "gtid_subset",
@@ -32,8 +27,6 @@ const NAMES: &[&str] = &[
     "source_pos_wait",
     "statement_digest",
     "statement_digest_text",
-    "uncompress",
-    "uncompressed_length",
     "updatexml",
     "validate_password_strength",
     "wait_for_executed_gtid_set",

@@ -17,9 +17,11 @@ mod locks;
 mod missing;
 mod network;
 mod numeric;
+mod packing;
 mod pattern;
 mod string;
 pub(crate) mod temporal;
+mod units;
 mod uuid;
 
 use std::sync::LazyLock;
@@ -47,6 +49,7 @@ static FAMILIES: &[&[Function]] = &[
     locks::FUNCTIONS,
     network::FUNCTIONS,
     numeric::FUNCTIONS,
+    packing::FUNCTIONS,
     pattern::FUNCTIONS,
     string::cut::FUNCTIONS,
     string::encode::FUNCTIONS,
@@ -58,6 +61,7 @@ static FAMILIES: &[&[Function]] = &[
     temporal::fields::FUNCTIONS,
     temporal::format::FUNCTIONS,
     temporal::parse::FUNCTIONS,
+    units::FUNCTIONS,
     uuid::FUNCTIONS,
 ];
 

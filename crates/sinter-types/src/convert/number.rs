@@ -7,7 +7,9 @@ use crate::number_text::Prefix;
 use crate::quote::quoted;
 use crate::temporal::full_year;
 use crate::value::ANY_INTEGER;
-use crate::{Context, DataType, DateTime, Decimal, Json, Result, Rounding, SqlMode, Value};
+use crate::{
+    Context, DataType, DateTime, Decimal, Json, Result, Rounding, SqlMode, StringForm, Value,
+};
 
 /// What a value offers to a numeric context.
 pub(crate) enum Number<'a> {
@@ -69,7 +71,9 @@ pub fn to_double(value: &Value, from: &DataType, context: &Context) -> Result<f6
         Number::Text(text) => {
             let prefix = Prefix::double(text);
             let is_blank = !prefix.has_digits && !prefix.has_garbage && *from != DataType::Json;
-            if !prefix.is_clean() && !is_blank {
+            // MySQL never complains of a TEXT or a BLOB here, not even in a strict statement.
+            let is_large = matches!(from, DataType::String { form: StringForm::Large, .. });
+            if !prefix.is_clean() && !is_blank && !is_large {
                 complain_of_text("DOUBLE", text, from, context)?;
             }
             prefix.number

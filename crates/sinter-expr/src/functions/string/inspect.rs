@@ -1,21 +1,23 @@
 //! Functions that measure, search and compare strings.
 
+use std::sync::Arc;
+
 use memchr::memmem;
 use sinter_types::{DataType, Result, Value};
 
 use super::{Characters, saturating_count};
 use crate::functions::Takes::{Collated, Double, Int, Number, String};
 use crate::functions::definition::Body;
-use crate::functions::{Call, Function, MANY, integer, narrow};
+use crate::functions::{Call, Function, MANY, Signature, integer, narrow};
 use crate::typing::Numeric;
-use crate::{Expr, Settings};
+use crate::{Expr, ExprKind, Settings};
 
 pub(crate) static FUNCTIONS: &[Function] = &[
     Function::new("ascii", 1..=1, &[Collated], narrow::<3>, ascii),
     measure("bit_length", |call| Ok((byte_length(call) * 8).into())),
     measure("char_length", |call| Ok(call.characters(0).count().into())),
     Function::rewritten("field", 2..=MANY, bind_field),
-    Function::new("find_in_set", 2..=2, &[Collated], narrow::<3>, find_in_set).compares(),
+    Function::new("find_in_set", 2..=2, &[Collated], list_position, find_in_set).compares(),
     Function::new("instr", 2..=2, &[Collated, String], narrow::<11>, |call| locate(call, 0, 1)),
     measure("length", |call| Ok(byte_length(call).into())),
     Function::new("locate", 2..=3, &[String, Collated, Int], narrow::<11>, |call| {
@@ -81,11 +83,28 @@ fn locate(call: &Call, haystack: usize, needle: usize) -> Result<Value> {
     Ok(characters_before.map_or(0, |count| start + count).into())
 }
 
+/// In a SET column, a member's position is the one that it has in the column's type.
+fn list_position(signature: &mut Signature) -> Result<DataType> {
+    if let ExprKind::Convert(list) = &signature.argument(1)?.kind
+        && let DataType::Set { members, .. } = &list.data_type
+    {
+        signature.prepare(Arc::clone(members));
+    }
+    narrow::<3>(signature)
+}
+
 fn find_in_set(call: &Call) -> Result<Value> {
     let found = match (call.value(0), call.value(1)) {
         _ if call.bytes(1)?.is_empty() => None,
         (Value::Text(wanted), Value::Text(list)) => {
-            list.split(',').position(|item| call.collation.equals_unpadded(item, wanted))
+            let is_wanted = |item: &str| call.collation.equals_unpadded(item, wanted);
+            let place = list.split(',').position(is_wanted);
+            match call.prepared::<Arc<[_]>>() {
+                Some(members) => {
+                    place.and(members.iter().map(std::string::String::as_str).position(is_wanted))
+                }
+                None => place,
+            }
         }
         _ => {
             let wanted = call.bytes(0)?;

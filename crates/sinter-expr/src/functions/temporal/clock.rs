@@ -94,10 +94,11 @@ fn to_unix(call: &Call) -> Result<Value> {
         Value::DateTime(utc) if !utc.has_zero_month_or_day() => utc.unix_microseconds(),
         _ => 0,
     };
-    let total = if UNIX_RANGE.contains(&total) { total } else { 0 };
+    let total =
+        if (MICROSECONDS_PER_SECOND..=*UNIX_RANGE.end()).contains(&total) { total } else { 0 };
     Ok(match call.data_type.scale() {
         0 => (total / MICROSECONDS_PER_SECOND).into(),
-        scale => Decimal::new(total.into(), DATETIME.scale()).with_scale(scale).into(),
+        _ => Decimal::new(total.into(), DATETIME.scale()).into(),
     })
 }
 

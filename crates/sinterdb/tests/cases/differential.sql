@@ -1,0 +1,125 @@
+-- Answers that the differential test, or a reading of MySQL beside it, once found wrong.
+CREATE TABLE t (id INT PRIMARY KEY, n INT, d DECIMAL(5,2), b BIT(7), j JSON, f FLOAT, note TEXT, u VARCHAR(9), g VARCHAR(9) COLLATE utf8mb4_general_ci, l VARCHAR(9) COLLATE latin1_swedish_ci, z VARCHAR(9) COLLATE utf8mb4_0900_bin);
+-- > ok
+INSERT INTO t VALUES (1, 1, 1.5, 65, '[1]', 2, '1x', 'a', 'a ', 'a', 'a'), (2, NULL, 2, 1, '0', 1, 'x', 'A', 'A', 'B', 'b'), (3, 3, 3, 5, 'false', 3, '', 'b', 'b', 'b', 'c');
+-- > ok affected=3
+
+-- IF and CASE show the decimals of the result that they choose. COALESCE shows those of its type.
+SELECT id, IF(id = 1, 0, d), CASE id WHEN 1 THEN 1 WHEN 2 THEN 1 / 3 ELSE IF(n, 1.5, 1.555) END, COALESCE(n, d) FROM t ORDER BY id;
+-- > | 1 | 0 | 1 | 1.00 |
+-- > | 2 | 2.00 | 0.3333 | 2.00 |
+-- > | 3 | 3.00 | 1.5 | 3.00 |
+SELECT id, CONCAT(IF(id = 1, 0, d)), IF(id = 1, 0, d) + 0, CAST(IF(id = 1, 0, d) AS CHAR) FROM t ORDER BY id;
+-- > | 1 | 0 | 0.00 | 0 |
+-- > | 2 | 2.00 | 2.00 | 2.00 |
+-- > | 3 | 3.00 | 3.00 | 3.00 |
+SELECT IF(id = 1, 10, d) AS chosen FROM t ORDER BY chosen;
+-- > | 2.00 |
+-- > | 3.00 |
+-- > | 10 |
+SELECT id, IF(id = 1, 0, SUM(d)) FROM t GROUP BY id ORDER BY id;
+-- > | 1 | 0 |
+-- > | 2 | 2.00 |
+-- > | 3 | 3.00 |
+SELECT DISTINCT IF(id = 1, 0, d) FROM t;
+-- > | 0.00 |
+-- > | 2.00 |
+-- > | 3.00 |
+
+-- BIT among other values.
+SELECT id, IFNULL(b, b), COALESCE(b, NULL), GREATEST(b, b), IF(id, b, b), CAST(b AS TIME) FROM t ORDER BY id;
+-- > | 1 | 65 | 65 | 65 | A | NULL |
+-- > | 2 | 1 | 1 | 1 | \x01 | NULL |
+-- > | 3 | 5 | 5 | 5 | \x05 | NULL |
+
+-- Any JSON value but the number 0 is true, except to IF and CASE.
+SELECT id, NOT j, j IS TRUE, j AND 1, j XOR 1, IF(j, 1, 0), CASE WHEN j THEN 1 ELSE 0 END FROM t ORDER BY id;
+-- > | 1 | 0 | 1 | 1 | 0 | 0 | 0 |
+-- > | 2 | 1 | 0 | 0 | 1 | 0 | 0 |
+-- > | 3 | 0 | 1 | 1 | 0 | 0 | 0 |
+SELECT id FROM t WHERE j;
+-- > | 1 |
+-- > | 3 |
+SELECT j = z FROM t;
+-- > error 1267
+
+-- The collation of a set operation is that of all its operands, not of the first.
+SELECT COUNT(*) FROM (SELECT 'x' UNION SELECT g FROM t) s;
+-- > | 3 |
+SELECT COUNT(*) FROM (SELECT NULL UNION SELECT u FROM t) s;
+-- > | 3 |
+SELECT COUNT(*) FROM (SELECT 'a' INTERSECT SELECT g FROM t WHERE id = 1) s;
+-- > | 1 |
+SELECT COUNT(*) FROM (SELECT u FROM t UNION SELECT z FROM t) s;
+-- > | 4 |
+SELECT u FROM t UNION ALL SELECT g FROM t;
+-- > error 1271
+SELECT CONCAT(u, g) FROM t UNION SELECT u FROM t;
+-- > error 1271
+SELECT 'é' UNION SELECT l FROM t;
+-- > error 1267
+SELECT COUNT(*) FROM (SELECT l FROM t UNION SELECT 'é') s;
+-- > | 3 |
+
+-- Text that may not fit a narrower character set is refused, not changed.
+SELECT CONCAT(j->>'$', l) FROM t;
+-- > error 1267
+SELECT CONCAT(IF(id, 'é', 'b'), l) FROM t;
+-- > error 1267
+SELECT CONCAT(IF(id, 'e', 'b'), UPPER('é'), id, l) FROM t;
+-- > | eÉ1a |
+-- > | eÉ2B |
+-- > | eÉ3b |
+
+-- A TEXT that is no number does not fail a strict statement, as a VARCHAR does.
+UPDATE t SET n = 7 WHERE note = 1;
+-- > ok affected=1
+UPDATE t SET n = 7 WHERE u = 1;
+-- > error 1292
+
+SELECT COLLATION(CONCAT(JSON_QUOTE(u), JSON_VALUE(j, '$'))) FROM t WHERE id = 1;
+-- > | utf8mb4_bin |
+SELECT UNIX_TIMESTAMP(FROM_UNIXTIME(0.5)), UNIX_TIMESTAMP(FROM_UNIXTIME(1.5));
+-- > | 0.0 | 1.5 |
+
+-- An equality across types still makes one column depend on another.
+SELECT y.u, COUNT(*) FROM t x JOIN t y ON x.f = y.id GROUP BY x.id;
+-- > | A | 1 |
+-- > | a | 1 |
+-- > | b | 1 |
+
+-- ESCAPE takes any constant.
+SELECT 'a%' LIKE 'a|%' ESCAPE CONCAT('|'), 'ab' LIKE 'a|%' ESCAPE CONCAT('|');
+-- > | 1 | 0 |
+SELECT 'a' LIKE 'a' ESCAPE CONCAT('ab');
+-- > error 1210
+SELECT 'a' LIKE 'a' ESCAPE u FROM t;
+-- > error 1210
+
+SELECT FORMAT_BYTES(512), FORMAT_BYTES(1536000), FORMAT_BYTES(-2048), FORMAT_BYTES(1e30), FORMAT_BYTES(NULL);
+-- > | \x20512 bytes | 1.46 MiB | -2.00 KiB | 8.67e+11 EiB | NULL |
+SELECT FORMAT_PICO_TIME(99), FORMAT_PICO_TIME(3501), FORMAT_PICO_TIME(188732396662000), FORMAT_PICO_TIME(1e17), FORMAT_PICO_TIME(1e25);
+-- > | \x2099 ps | 3.50 ns | 3.15 min | 1.16 d | 1.16e+08 d |
+SELECT HEX(AES_ENCRYPT('text', 'key')), HEX(AES_ENCRYPT('', 'a key of more than sixteen bytes')), AES_ENCRYPT(NULL, 'key');
+-- > | 15E36637363712FC2E699B9C95B75393 | 1F03973AE7B867D6D9FFB10B4931AB41 | NULL |
+SELECT AES_DECRYPT(AES_ENCRYPT('sixteen bytes ..', 'key'), 'key'), AES_DECRYPT(AES_ENCRYPT('text', 'key'), 'other'), AES_DECRYPT('junk', 'key');
+-- > | sixteen bytes .. | NULL | NULL |
+SELECT UNCOMPRESS(COMPRESS(REPEAT('ab', 9))), UNCOMPRESSED_LENGTH(COMPRESS('abc')), COMPRESS(''), UNCOMPRESS('');
+-- > | ababababababababab | 3 |  |  |
+SELECT UNCOMPRESS(x'04000000789C4B4C4C4C040003CE0185'), UNCOMPRESS(x'03000000789C4B4C4C4C040003CE0185'), UNCOMPRESS('junkjunk');
+-- > | aaaa | NULL | NULL |
+
+UPDATE information_schema.tables SET table_name = 'a';
+-- > error 1044
+DELETE FROM information_schema.tables;
+-- > error 1044
+
+-- A TIME column rounds the text that it is compared with. A SET numbers its members by its type.
+CREATE TABLE m (tm TIME, s SET('a', 'b', 'c'));
+-- > ok
+INSERT INTO m VALUES ('08:09:10', 'b,c');
+-- > ok affected=1
+SELECT tm = '08:09:10.1', tm = TIME '08:09:10.1', tm < 80910.1, tm IN ('08:09:10.1', '1:1:1'), tm BETWEEN '08:09:10.1' AND '09:00:00' FROM m;
+-- > | 1 | 0 | 0 | 1 | 1 |
+SELECT FIND_IN_SET('a', s), FIND_IN_SET('B', s), FIND_IN_SET('c', s), FIND_IN_SET('c', CONCAT(s)) FROM m;
+-- > | 0 | 2 | 3 | 2 |
