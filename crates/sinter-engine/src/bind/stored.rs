@@ -5,20 +5,32 @@ use std::sync::Arc;
 use sinter_catalog::{Column, ColumnDefault, StoredExpr, Table, same_name};
 use sinter_expr::{Expr, Scope, Settings};
 use sinter_sql::{ast, parse_expression};
-use sinter_types::{Collation, DataType, Result, Value};
+use sinter_types::{Collation, Context, DataType, Result, Value};
 
 use crate::errors;
 use crate::session::State;
 use crate::write::{TableRules, Transition};
 
+/// MySQL's default. A stored quotient has the same digits, whichever session writes its row.
+const DIV_PRECISION_INCREMENT: u8 = 4;
+
 /// The result reads a row of `table`.
 pub fn bind(stored: &StoredExpr, table: &Table, session: &State) -> Result<Expr> {
+    bind_in(stored, table, &session.context)
+}
+
+pub fn bind_in(stored: &StoredExpr, table: &Table, context: &Context) -> Result<Expr> {
     let column = |name: &str| {
         let (_, id) = stored.columns.iter().find(|(own, _)| same_name(own, name))?;
         let (position, column) = table.column(*id)?;
         Some(Expr::column(position, column.data_type.clone(), column.nullable))
     };
-    let mut scope = RowScope { column: &column, session, collation: stored.collation };
+    let mut scope = RowScope {
+        column: &column,
+        context,
+        database: &table.database,
+        collation: stored.collation,
+    };
     sinter_expr::bind(&parse_expression(&stored.sql)?, &mut scope)
 }
 
@@ -52,7 +64,8 @@ pub fn constant_default(column: &Column) -> Result<Expr> {
 
 struct RowScope<'a> {
     column: &'a dyn Fn(&str) -> Option<Expr>,
-    session: &'a State<'a>,
+    context: &'a Context,
+    database: &'a str,
     collation: Collation,
 }
 
@@ -69,6 +82,12 @@ impl Scope for RowScope<'_> {
     }
 
     fn settings(&self) -> Settings<'_> {
-        self.session.binding_settings(self.collation)
+        Settings {
+            context: self.context,
+            collation: self.collation,
+            div_precision_increment: DIV_PRECISION_INCREMENT,
+            group_concat_max_len: 0,
+            database: Some(self.database),
+        }
     }
 }

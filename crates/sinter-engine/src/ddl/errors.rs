@@ -70,6 +70,8 @@ sinter_types::mysql_errors! {
         "Default value expression of column '{column}' contains a disallowed function.";
     default_with_function(column, function) = 3770 "HY000" "Default value expression of column \
         '{column}' contains a disallowed function: {function}.";
+    default_row(column) = 3771 "HY000"
+        "Default value expression of column '{column}' cannot refer to a row value.";
     expression_with_variable(column) = 3772 "HY000"
         "Default value expression of column '{column}' cannot refer user or system variables.";
 

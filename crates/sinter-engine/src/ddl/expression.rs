@@ -98,6 +98,7 @@ impl Purpose {
         objection.map_or(Ok(()), Err)?;
         match (self, expr) {
             (Self::Generating, Expr::Row(_)) => return Err(errors::generated_row(owner)),
+            (Self::Default, Expr::Row(_)) => return Err(errors::default_row(owner)),
             (Self::Indexing, Expr::Row(_)) => return Err(errors::functional_index_on_row(owner)),
             _ => {}
         }

@@ -116,7 +116,10 @@ pub fn indexed_expression(column: &Column) -> Option<String> {
     let generated = column.generated.as_ref().filter(|_| column.is_index_expression())?;
     let text = expression(&generated.expression);
     Some(match column.is_array {
-        true => format!("cast({text} as {} array)", element_cast(&column.data_type)),
+        true => {
+            let element_type = element_cast(&column.data_type).to_string().replace(',', ", ");
+            format!("cast({text} as {element_type} array)")
+        }
         false => text,
     })
 }

@@ -6,6 +6,7 @@ use sinter_catalog::{Index, IndexState, Table};
 use sinter_expr::Expr;
 use sinter_store::KeyRange;
 
+use super::computed::Computed;
 use super::ranges::{KeyColumn, RangeBuilder, key_columns};
 use super::restriction::Restriction;
 use super::{Estimate, Path, Planner, TableRead, all_of};
@@ -54,9 +55,16 @@ impl Planner<'_> {
     ) -> (Box<TableRead>, Estimate) {
         let slots = &source.slots;
         let condition = all_of(conditions);
-        let restriction = condition
-            .as_ref()
-            .map_or(Restriction::Anything, |all| Restriction::implied_by(all, slots.clone()));
+        let restriction = condition.as_ref().map_or(Restriction::Anything, |condition| {
+            let mut computed = Computed::default();
+            computed.add(&table.table, slots.start, self.env.context);
+            let by_columns = computed.by_columns(condition);
+            Restriction::on_table(
+                by_columns.as_ref().unwrap_or(condition),
+                &table.table,
+                slots.start,
+            )
+        });
         let wanted = &needed[slots.clone()];
         let request = Request { source: table, slots, restriction: &restriction, wanted, goal };
 
@@ -104,6 +112,9 @@ impl Planner<'_> {
                 && self.transaction.can_read(index)
         };
         let is_useful = |path: &Path| {
+            if table.is_multi_valued(&table.indexes[path.index]) {
+                return path.narrowed.iter().any(|key| table.columns[key.position].is_array);
+            }
             let replaces_scan = (path.is_covering && lock.is_none()) || *avoids_scan;
             !path.narrowed.is_empty()
                 || (path.is_ordered && !request.goal.order.is_empty() && !primary.is_ordered)

@@ -6,6 +6,7 @@
 mod access;
 mod alternatives;
 mod batching;
+mod computed;
 mod extremes;
 mod join;
 mod operator;

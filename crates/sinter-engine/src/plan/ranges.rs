@@ -22,7 +22,9 @@ pub struct KeyColumn {
 /// The columns by which an index's entries are ordered: its own, then the primary key's.
 pub fn key_columns(table: &Table, index: &Index) -> Vec<KeyColumn> {
     let parts = table.entry_parts(index);
-    parts.filter_map(|&part| Some(KeyColumn { position: table.position(part.column)?, part })).collect()
+    parts
+        .filter_map(|&part| Some(KeyColumn { position: table.position(part.column)?, part }))
+        .collect()
 }
 
 /// One span for each key column.
@@ -97,7 +99,10 @@ impl RangeBuilder<'_> {
             let spans = a.iter().zip(b).zip(self.columns);
             spans
                 .map(|((a, b), key)| {
-                    a.intersect(b, self.table.columns[key.position].data_type.collation())
+                    let column = &self.table.columns[key.position];
+                    // Different elements of an array may lie in the two spans.
+                    let b = if column.is_array && !matches!(a, Span::Everything) { a } else { b };
+                    a.intersect(b, column.data_type.collation())
                 })
                 .collect()
         };

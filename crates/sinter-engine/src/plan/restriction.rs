@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use sinter_catalog::{Column, Table};
 use sinter_expr::{Comparison, Expr, ExprKind};
 use sinter_types::{Collation, DataType};
 
@@ -21,10 +22,29 @@ pub enum Restriction {
 /// Each operand has one value for the whole of a scan.
 #[derive(Clone, Debug)]
 pub enum Test {
-    Compare { operator: Comparison, operand: Expr, view: View },
-    Like { pattern: Expr, escape: Option<char> },
+    Compare {
+        operator: Comparison,
+        operand: Expr,
+        view: View,
+    },
+    Like {
+        pattern: Expr,
+        escape: Option<char>,
+    },
     IsNull,
     IsNotNull,
+    /// The column is an array, which has `wanted` of the operand's elements.
+    Elements {
+        operand: Expr,
+        wanted: Wanted,
+        element_type: DataType,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Wanted {
+    Any,
+    All,
 }
 
 /// How a comparison sees the stored value.
@@ -38,7 +58,13 @@ pub enum View {
 impl Restriction {
     /// `slots` are the table's. Every other slot that `predicate` reads must be filled already.
     pub fn implied_by(predicate: &Expr, slots: Range<usize>) -> Self {
-        Analysis { slots }.restriction(predicate, false)
+        Analysis { slots, columns: &[] }.restriction(predicate, false)
+    }
+
+    /// As `implied_by`, for a stored table, which may have the arrays of multi-valued indexes.
+    pub fn on_table(predicate: &Expr, table: &Table, first_slot: usize) -> Self {
+        let slots = first_slot..first_slot + table.columns.len();
+        Analysis { slots, columns: &table.columns }.restriction(predicate, false)
     }
 
     /// Whether every row that passes is confined to part of this column's values.
@@ -55,21 +81,24 @@ impl Restriction {
     pub fn pin(&self, column: usize) -> Option<&Test> {
         match self {
             Self::AllOf(terms) => terms.iter().find_map(|term| term.pin(column)),
-            Self::Column { position, test } if *position == column && test.pins() => {
-                Some(test)
-            }
+            Self::Column { position, test } if *position == column && test.pins() => Some(test),
             _ => None,
         }
     }
 
     /// The weaker restriction that needs no row of any table.
     pub fn of_constants(&self) -> Self {
-        let needs_row = |kind: &ExprKind| matches!(kind, ExprKind::Column(_) | ExprKind::Outer(_) | ExprKind::Subquery { .. });
+        let needs_row = |kind: &ExprKind| {
+            matches!(kind, ExprKind::Column(_) | ExprKind::Outer(_) | ExprKind::Subquery { .. })
+        };
         match self {
             Self::AllOf(terms) => Self::all_of(terms.iter().map(Self::of_constants)),
             Self::OneOf(terms) => Self::one_of(terms.iter().map(Self::of_constants)),
             Self::Column {
-                test: Test::Compare { operand, .. } | Test::Like { pattern: operand, .. },
+                test:
+                    Test::Compare { operand, .. }
+                    | Test::Elements { operand, .. }
+                    | Test::Like { pattern: operand, .. },
                 ..
             } if contains(operand, needs_row) => Self::Anything,
             kept => kept.clone(),
@@ -96,7 +125,11 @@ impl Restriction {
 impl Test {
     fn pins(&self) -> bool {
         use Comparison::{Equal, NullSafeEqual};
-        matches!(self, Self::IsNull | Self::Compare { operator: Equal | NullSafeEqual, view: View::AsStored, .. })
+        matches!(
+            self,
+            Self::IsNull
+                | Self::Compare { operator: Equal | NullSafeEqual, view: View::AsStored, .. }
+        )
     }
 
     pub fn admits_null(&self) -> bool {
@@ -104,11 +137,12 @@ impl Test {
     }
 }
 
-struct Analysis {
+struct Analysis<'a> {
     slots: Range<usize>,
+    columns: &'a [Column],
 }
 
-impl Analysis {
+impl Analysis<'_> {
     /// What holds of a row for which `predicate` is true or, if `negated`, false.
     fn restriction(&self, predicate: &Expr, negated: bool) -> Restriction {
         match &predicate.kind {
@@ -163,8 +197,25 @@ impl Analysis {
                 }
                 None => Restriction::Anything,
             },
+            ExprKind::Call(call) if !negated => {
+                let found = match (call.name(), &predicate.children().collect::<Vec<_>>()[..]) {
+                    ("member of", [value, array]) => self.elements(array, value, Wanted::Any),
+                    ("json_contains", [array, values]) => self.elements(array, values, Wanted::All),
+                    ("json_overlaps", [left, right]) => (self.elements(left, right, Wanted::Any))
+                        .or_else(|| self.elements(right, left, Wanted::Any)),
+                    _ => None,
+                };
+                found.unwrap_or(Restriction::Anything)
+            }
             _ => Restriction::Anything,
         }
+    }
+
+    fn elements(&self, array: &Expr, operand: &Expr, wanted: Wanted) -> Option<Restriction> {
+        let position = self.position(array).filter(|_| self.is_fixed(operand))?;
+        let element_type = self.columns.get(position).filter(|it| it.is_array)?.data_type.clone();
+        let test = Test::Elements { operand: operand.clone(), wanted, element_type };
+        Some(Restriction::Column { position, test })
     }
 
     fn comparison(

@@ -7,9 +7,10 @@ use sinter_sql::ast::Limit;
 use sinter_types::Result;
 
 use super::access::Goal;
+use super::computed::Computed;
 use super::{Estimate, Group, Operator, Planner, Query, Sort, rewrite, window};
 use crate::execute::{Slice, check_stack};
-use crate::logical::{Grouping, Select, SortKey, for_each_slot};
+use crate::logical::{Grouping, Join, Select, SortKey, SourceKind, for_each_slot};
 
 /// The share of rows guessed to start a new group.
 const SHARE_DISTINCT: f64 = 0.1;
@@ -46,10 +47,12 @@ impl Planner<'_> {
         let mut mark = |expr: &mut Expr| for_each_slot(expr, &mut |slot| needed[slot] = true);
         select.from.for_each_expression_mut(&mut mark);
         select.later_expressions_mut().for_each(mark);
-        let from = mem::take(&mut select.from);
+        let mut from = mem::take(&mut select.from);
+        let computed = self.computed_keys(select, &mut from);
 
         let Some(grouping) = select.grouping.take() else {
-            let order = column_order(&select.order).filter(|_| select.windows.is_empty());
+            let order =
+                column_order(&select.order, &computed).filter(|_| select.windows.is_empty());
             let stops_early = order.is_some() && select.having.is_none() && !select.distinct;
             let limit = limit.filter(|_| stops_early).and_then(|limit| self.rows_wanted(limit));
             let is_wanted = order.is_some();
@@ -71,7 +74,7 @@ impl Planner<'_> {
         {
             return Ok((extremes, Estimate { rows: 1.0, cost: 1.0 }));
         }
-        let (order, serves_order_by) = group_order(&grouping, &select.order).unzip();
+        let (order, serves_order_by) = group_order(&grouping, &select.order, &computed).unzip();
         let is_wanted = order.is_some();
         let joined =
             self.join(from, &needed, &Goal { order: order.unwrap_or_default(), limit: None })?;
@@ -90,6 +93,21 @@ impl Planner<'_> {
             group = presorted(group);
         }
         Ok((Operator::Group(Box::new(group)), estimate))
+    }
+
+    /// What indexes hold, if the query is ordered or grouped by an expression.
+    fn computed_keys(&self, select: &Select, from: &mut Join) -> Computed {
+        let mut computed = Computed::default();
+        let grouped = select.grouping.iter().flat_map(|grouping| &grouping.keys);
+        let mut keys = select.order.iter().map(|key| &key.expr).chain(grouped);
+        if keys.any(|key| !matches!(key.kind, ExprKind::Column(_))) {
+            from.for_each_source_mut(&mut |source| {
+                if let SourceKind::Table(stored) = &source.kind {
+                    computed.add(&stored.table, source.slots.start, self.env.context);
+                }
+            });
+        }
+        computed
     }
 
     fn rows_wanted(&self, limit: Limit) -> Option<f64> {
@@ -163,27 +181,31 @@ pub fn slots_of<'a>(expressions: impl IntoIterator<Item = &'a Expr>) -> Vec<usiz
 type SlotOrder = Vec<(usize, Option<bool>)>;
 
 /// The order as an index could give it, if every key is a plain column.
-fn column_order(keys: &[SortKey]) -> Option<SlotOrder> {
-    keys.iter().map(|key| Some((slot_of(&key.expr)?, Some(key.descending)))).collect()
+fn column_order(keys: &[SortKey], computed: &Computed) -> Option<SlotOrder> {
+    keys.iter().map(|key| Some((slot_of(&key.expr, computed)?, Some(key.descending)))).collect()
 }
 
 /// An order that brings each group's rows together, and whether it is also `order_by`.
-fn group_order(grouping: &Grouping, order_by: &[SortKey]) -> Option<(SlotOrder, bool)> {
+fn group_order(
+    grouping: &Grouping,
+    order_by: &[SortKey],
+    computed: &Computed,
+) -> Option<(SlotOrder, bool)> {
     if grouping.rollup.is_some() {
-        let order = grouping.keys.iter().map(|key| Some((slot_of(key)?, Some(false))));
+        let order = grouping.keys.iter().map(|key| Some((slot_of(key, computed)?, Some(false))));
         return Some((order.collect::<Option<_>>()?, false));
     }
     let serves_order_by = order_by.iter().all(|key| grouping.keys.contains(&key.expr));
-    let mut order = if serves_order_by { column_order(order_by)? } else { Vec::new() };
+    let mut order = if serves_order_by { column_order(order_by, computed)? } else { Vec::new() };
     for key in &grouping.keys {
-        order.push((slot_of(key)?, None));
+        order.push((slot_of(key, computed)?, None));
     }
     Some((order, serves_order_by))
 }
 
-fn slot_of(expr: &Expr) -> Option<usize> {
+fn slot_of(expr: &Expr, computed: &Computed) -> Option<usize> {
     match expr.kind {
         ExprKind::Column(slot) => Some(slot),
-        _ => None,
+        _ => computed.slot_of(expr),
     }
 }

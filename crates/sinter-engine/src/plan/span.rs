@@ -7,9 +7,10 @@ use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
 use sinter_expr::{Comparison, Env};
 use sinter_store::Interval;
-use sinter_types::{Collation, Decimal, Result, Value};
+use sinter_types::{Collation, DataType, Decimal, Json, Result, Value};
 
-use super::restriction::{Test, View};
+use super::restriction::{Test, View, Wanted};
+use crate::write::elements;
 
 #[derive(Clone, Debug)]
 pub enum Span {
@@ -23,16 +24,20 @@ impl Span {
     const NOT_NULL: Self = Self::Between(Excluded(Value::Null), Unbounded);
 
     /// Spans that together hold every value that passes `test`.
-    pub fn passing(
-        test: &Test,
-        frame: &[Value],
-        env: &Env,
-    ) -> Result<Vec<Self>> {
+    pub fn passing(test: &Test, frame: &[Value], env: &Env) -> Result<Vec<Self>> {
         Ok(match test {
             Test::IsNull => vec![Self::Point(Value::Null)],
             Test::IsNotNull => vec![Self::NOT_NULL],
             Test::Like { pattern, escape } => {
                 literal_prefix(pattern.eval(frame, env)?.as_ref(), *escape).into_iter().collect()
+            }
+            Test::Elements { operand, wanted, element_type } => {
+                match elements::document(operand.eval(frame, env)?.as_ref()) {
+                    Ok(Some(values)) => holding(values.as_elements(), *wanted, element_type),
+                    Ok(None) => Vec::new(),
+                    // The condition itself reports it.
+                    Err(_) => vec![Self::Everything],
+                }
             }
             Test::Compare { operator, operand, view } => {
                 match (operand.eval(frame, env)?.into_owned(), view) {
@@ -82,6 +87,24 @@ impl Span {
             Self::Between(low, high) => Interval::Between(low, high),
             Self::StartsWith(prefix) => Interval::StartsWith(prefix),
         }
+    }
+}
+
+/// An array that has all of the values is found by any one of them.
+fn holding(values: &[Json], wanted: Wanted, element_type: &DataType) -> Vec<Span> {
+    let span = |value: &Json| match value {
+        // Values that are equal may be written in different ways.
+        Json::Int(_) | Json::Decimal(_) | Json::Double(_) if !element_type.is_numeric() => {
+            Some(Span::NOT_NULL)
+        }
+        Json::Date(_) | Json::DateTime(_) if element_type.is_string() => Some(Span::NOT_NULL),
+        // No array has what the index would refuse.
+        _ => elements::element(value, element_type, "").ok().map(Span::Point),
+    };
+    match (wanted, values.first()) {
+        (Wanted::Any, _) => values.iter().filter_map(span).collect(),
+        (Wanted::All, Some(first)) => span(first).into_iter().collect(),
+        (Wanted::All, None) => vec![Span::Everything],
     }
 }
 

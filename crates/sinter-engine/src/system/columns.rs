@@ -8,7 +8,7 @@ use sinter_types::{Collation, DataType, IntSize, StringForm, TimeZone, Value, te
 use super::declaration::*;
 use super::keys::{declared_indexes, strongest_key};
 use super::{CATALOG, ListedTable, Listing, yes_or_no};
-use crate::ddl::show_create::current_timestamp;
+use crate::ddl::show_create::{current_timestamp, escaped, expression};
 
 system_table! {
     COLUMNS for Entry { table, number, column, key, zone, granted } in entries {
@@ -33,7 +33,7 @@ system_table! {
         PRIVILEGES: varchar(154).or_null() => privileges(granted);
         COLUMN_COMMENT: TEXT => column.comment.as_str();
         GENERATION_EXPRESSION: LONGTEXT =>
-            column.generated.as_ref().map_or("", |generated| &generated.expression.sql);
+            column.generated.as_ref().map(|it| escaped(&expression(&it.expression))).unwrap_or_default();
         SRS_ID: INT_UNSIGNED.or_null() => NULL;
     }
 }
@@ -70,7 +70,7 @@ fn default(column: &Column, zone: &TimeZone) -> Option<String> {
     match (&column.default, &column.data_type) {
         (ColumnDefault::None | ColumnDefault::Value(Value::Null), _) => None,
         (ColumnDefault::Now, _) => Some(current_timestamp(column)),
-        (ColumnDefault::Expression(expression), _) => Some(expression.sql.clone()),
+        (ColumnDefault::Expression(stored), _) => Some(escaped(&expression(stored))),
         (ColumnDefault::Value(Value::Int(bits)), DataType::Bit { .. }) => {
             Some(format!("b'{bits:b}'"))
         }

@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use sinter_catalog::ColumnDefault;
 use sinter_store::Transaction;
 use sinter_types::{DataType, Outcome, Result, Row, SqlMode, Value};
 
@@ -99,7 +100,14 @@ impl Inserter<'_> {
             let row = self.build(|inserter, row, defaulted, occasion| {
                 for (given, &position) in given.iter().zip(&inserter.insert.positions) {
                     let Given::Value(expr) = given else {
-                        defaulted.push(position);
+                        // An expression sees the values to its left, and those to its right see it.
+                        let rules = &inserter.insert.rules;
+                        match rules.table().columns[position].default {
+                            ColumnDefault::Expression(_) => {
+                                rules.set_defaults(&[position], row, occasion)?
+                            }
+                            _ => defaulted.push(position),
+                        }
                         continue;
                     };
                     let value = expr.eval(row, occasion.env)?.into_owned();

@@ -4,7 +4,7 @@
 //! operation in parentheses. The text parses back to an equal tree in the default SQL mode. In
 //! any other mode, no quoted name or string ends early.
 //!
-//! The alternate form, `{:#}`, also marks each string as `_utf8mb4`, as MySQL does.
+//! The alternate form, `{:#}`, also marks each string, and each cast to one, as `_utf8mb4`, as MySQL does.
 
 use std::fmt::{self, Display, Formatter, Write};
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use sinter_types::IntSize;
+use sinter_types::{Charset, IntSize};
 
 use super::{Clause, Joined, Quoted, clause, when};
 use crate::ast::{CastType, ColumnType, Sign, StringKind};
@@ -32,7 +32,8 @@ impl Display for CastType {
             Self::Float => f.write_str("float"),
             Self::Double => f.write_str("double"),
             Self::Char { length, charset } => {
-                emit!(f, "char", size(*length), clause(" charset ", *charset))
+                let charset = charset.or(f.alternate().then_some(Charset::Utf8mb4));
+                emit!(f, "char", size(*length), clause(" charset ", charset))
             }
             Self::Binary { length } => emit!(f, "binary", size(*length)),
             Self::Date => f.write_str("date"),

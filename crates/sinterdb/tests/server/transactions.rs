@@ -6,7 +6,7 @@ use mysql::Conn;
 use mysql::prelude::Queryable;
 use rand::prelude::*;
 
-use crate::support::{Server, Sql, error_code, eventually};
+use crate::support::{Server, Sql, error_code, wait_until_running};
 
 const TIMEOUT: u16 = 1205;
 const DEADLOCK: u16 = 1213;
@@ -19,11 +19,6 @@ fn two_clients(server: &Server) -> (Conn, Conn) {
     first.run("INSERT INTO t VALUES (10, 1, 0), (20, 2, 0), (30, 3, 0)");
     second.run("SET innodb_lock_wait_timeout = 1");
     (first, second)
-}
-
-fn wait_until_running(observer: &mut Conn, sql: &str) {
-    let query = format!("SELECT 1 FROM information_schema.processlist WHERE info = '{sql}'");
-    eventually("the statement starts", || !observer.rows(&query).is_empty());
 }
 
 #[test]
@@ -77,7 +72,11 @@ fn a_locked_range_keeps_rows_out() {
     assert_eq!(holder.rows("SELECT id FROM t WHERE k BETWEEN 2 AND 2 FOR UPDATE"), ["20"]);
     assert!(holder.rows("SELECT id FROM t WHERE id = 25 FOR UPDATE").is_empty());
     thread::scope(|scope| {
-        for blocked in ["INSERT INTO t VALUES (99, 2, 0)", "INSERT INTO t VALUES (25, 9, 0)", "UPDATE t SET k = 2 WHERE id = 10"] {
+        for blocked in [
+            "INSERT INTO t VALUES (99, 2, 0)",
+            "INSERT INTO t VALUES (25, 9, 0)",
+            "UPDATE t SET k = 2 WHERE id = 10",
+        ] {
             let mut client = server.connect();
             client.run("SET innodb_lock_wait_timeout = 1");
             scope.spawn(move || assert_eq!(client.error(blocked), TIMEOUT, "{blocked}"));
@@ -129,7 +128,8 @@ fn a_deadlock_rolls_one_transaction_back_whole() {
     let outcomes = thread::scope(|scope| {
         let crossing = clients.map(|(mut client, own, other)| {
             scope.spawn(move || {
-                let outcome = client.query_drop(format!("UPDATE t SET v = {own} WHERE id = {other}"));
+                let outcome =
+                    client.query_drop(format!("UPDATE t SET v = {own} WHERE id = {other}"));
                 client.run("COMMIT");
                 outcome.map(|()| own)
             })
@@ -138,7 +138,10 @@ fn a_deadlock_rolls_one_transaction_back_whole() {
     });
     let ([Ok(winner), lost] | [lost, Ok(winner)]) = outcomes else { panic!("{outcomes:?}") };
     assert_eq!(error_code(lost), DEADLOCK);
-    assert_eq!(server.connect().rows("SELECT v FROM t WHERE id < 30"), [winner.to_string(), winner.to_string()]);
+    assert_eq!(
+        server.connect().rows("SELECT v FROM t WHERE id < 30"),
+        [winner.to_string(), winner.to_string()]
+    );
 }
 
 #[test]
@@ -190,10 +193,14 @@ fn transfers_keep_the_total_in_every_snapshot() {
     auditor.run("CREATE TABLE account (id INT PRIMARY KEY, balance INT NOT NULL, KEY (balance))");
     auditor.run("INSERT INTO account VALUES (0, 0), (1, 0), (2, 0), (3, 0), (4, 0)");
     thread::scope(|scope| {
-        let tellers: Vec<_> = (0..4).map(|seed| (seed, server.connect())).map(|(seed, client)| scope.spawn(move || transfer(client, seed))).collect();
+        let tellers: Vec<_> = (0..4)
+            .map(|seed| (seed, server.connect()))
+            .map(|(seed, client)| scope.spawn(move || transfer(client, seed)))
+            .collect();
         while !tellers.iter().all(|teller| teller.is_finished()) {
             for index in ["PRIMARY", "balance"] {
-                let audit = format!("SELECT COUNT(*), SUM(balance) FROM account FORCE INDEX ({index})");
+                let audit =
+                    format!("SELECT COUNT(*), SUM(balance) FROM account FORCE INDEX ({index})");
                 assert_eq!(auditor.row(&audit), "5|0");
             }
         }
@@ -208,7 +215,9 @@ fn transfer(mut client: Conn, seed: u64) {
         client.run("BEGIN");
         let moved = [amount, -amount].into_iter().try_for_each(|change| {
             let id = random.random_range(0..5);
-            client.query_drop(format!("UPDATE account SET balance = balance + {change} WHERE id = {id}"))
+            client.query_drop(format!(
+                "UPDATE account SET balance = balance + {change} WHERE id = {id}"
+            ))
         });
         assert!(moved.is_ok() || error_code(moved) == DEADLOCK);
         client.run("COMMIT");
@@ -219,18 +228,24 @@ fn transfer(mut client: Conn, seed: u64) {
 fn concurrent_tickets_and_upserts_lose_nothing() {
     let server = Server::start();
     let mut client = server.connect();
-    client.run("CREATE TABLE ticket (id BIGINT AUTO_INCREMENT PRIMARY KEY, stub CHAR(1) NOT NULL UNIQUE)");
+    client.run(
+        "CREATE TABLE ticket (id BIGINT AUTO_INCREMENT PRIMARY KEY, stub CHAR(1) NOT NULL UNIQUE)",
+    );
     client.run("CREATE TABLE counter (name CHAR(1) PRIMARY KEY, hits INT)");
     let draw = || {
         let mut client = server.connect();
         let draws = (0..50).map(|_| {
-            client.run("INSERT INTO counter VALUES ('a', 1) ON DUPLICATE KEY UPDATE hits = hits + 1");
+            client
+                .run("INSERT INTO counter VALUES ('a', 1) ON DUPLICATE KEY UPDATE hits = hits + 1");
             client.run("REPLACE INTO ticket (stub) VALUES ('a')");
             client.last_insert_id()
         });
         draws.collect::<Vec<u64>>()
     };
-    let mut ids = thread::scope(|scope| [(); 4].map(|()| scope.spawn(draw)).map(|thread| thread.join().unwrap())).concat();
+    let mut ids = thread::scope(|scope| {
+        [(); 4].map(|()| scope.spawn(draw)).map(|thread| thread.join().unwrap())
+    })
+    .concat();
     ids.sort_unstable();
     assert_eq!(ids, (1..=200).collect::<Vec<u64>>());
     assert_eq!(client.row("SELECT hits FROM counter"), "200");

@@ -113,6 +113,7 @@ pub fn copy(table: &mut Table) -> Result<()> {
         check.name = namer.name(ConstraintKind::Check, None)?;
     }
     table.checks = checks;
+    names::sort(table);
     Ok(())
 }
 

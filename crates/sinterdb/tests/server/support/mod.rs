@@ -23,3 +23,8 @@ pub fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
         thread::sleep(Duration::from_millis(10));
     }
 }
+
+pub fn wait_until_running(observer: &mut mysql::Conn, sql: &str) {
+    let query = format!("SELECT 1 FROM information_schema.processlist WHERE info = '{sql}'");
+    eventually("the statement starts", || !observer.rows(&query).is_empty());
+}
