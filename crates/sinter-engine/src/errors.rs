@@ -89,4 +89,5 @@ sinter_types::mysql_errors! {
         "Recursive query aborted after {rounds} iterations. Try increasing \
          @@cte_max_recursion_depth to a larger value.";
     default_is_expression() = 3775 "HY000" "DEFAULT function cannot be used with default value expressions";
+    too_many_rollup_keys(limit) = 6034 "HY000" "'ROLLUP' is supported with maximum {limit} elements in the GROUP BY list";
 }

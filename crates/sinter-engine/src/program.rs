@@ -106,8 +106,10 @@ impl Bound {
             locks_exclusively,
             uses_variables,
         } = self.findings;
-        planner.may_read_ahead =
-            matches!(self.action, Action::Query(_)) && !locks_rows && !uses_variables;
+        planner.may_read_ahead = session.settings().batches_joins
+            && matches!(self.action, Action::Query(_))
+            && !locks_rows
+            && !uses_variables;
         let action = match self.action {
             Action::Query(select) => Action::Query(planner.plan(select)?),
             Action::Insert(insert) => {

@@ -5,7 +5,6 @@ use std::mem;
 use sinter_catalog::{Visibility, same_name};
 use sinter_expr::{Comparison, Expr};
 use sinter_sql::ast::{self, JoinCondition, JoinKind};
-use sinter_types::errors::unsupported;
 use sinter_types::limits::MAX_JOINED_TABLES;
 use sinter_types::{Result, ResultColumn};
 
@@ -37,7 +36,7 @@ impl Binder<'_> {
                 let bind = |binder: &mut Self| binder.query(&derived.query);
                 self.derived_table(&derived.alias, &derived.columns, derived.lateral, bind)
             }
-            ast::TableRef::JsonTable(_) => Err(unsupported("JSON_TABLE")),
+            ast::TableRef::JsonTable(table) => self.json_table(table),
             ast::TableRef::Join(join) => self.join(join),
         }
     }

@@ -10,6 +10,7 @@ mod from;
 mod full_group_by;
 mod hints;
 mod insert;
+mod json_table;
 mod level;
 mod permission;
 mod rollup;

@@ -8,6 +8,7 @@ use std::mem;
 use sinter_expr::{Comparison, Expr, ExprKind};
 use sinter_sql::ast;
 use sinter_types::errors::wrong_arguments;
+use sinter_types::limits::MAX_ROLLUP_KEYS;
 use sinter_types::{DataType, IntSize, Result, Value};
 
 use super::Binder;
@@ -64,6 +65,9 @@ impl Block {
 
     /// Makes the select list, and the later clauses of `select`, read the keys' slots.
     pub fn roll_up(&mut self, select: &mut Select) -> Result<Rollup> {
+        if self.group_keys.len() > MAX_ROLLUP_KEYS {
+            return Err(errors::too_many_rollup_keys(MAX_ROLLUP_KEYS));
+        }
         let first_slot = self.allocate(self.group_keys.len()).start;
         let keys = &self.group_keys;
         for (_, item) in &mut self.items {
