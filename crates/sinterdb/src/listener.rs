@@ -64,6 +64,9 @@ impl Listener {
     /// Returns after [`stop`](Self::stop), once the last connection has ended.
     pub fn run(&self) {
         thread::scope(|connections| {
+            if let Err(error) = self.engine.resume_schema_changes(connections) {
+                tracing::error!("cannot resume a schema change: {error}");
+            }
             while !self.is_stopping() {
                 match self.socket.accept() {
                     Ok((socket, peer)) => self.spawn(connections, Arc::new(socket), peer),
@@ -73,6 +76,8 @@ impl Listener {
                     }
                 }
             }
+            // `stop` may have come before a resumed change was there to be killed.
+            self.engine.shut_down();
         });
     }
 

@@ -228,3 +228,35 @@ fn edits_conflict_only_over_the_same_table_or_name() {
         ["t", "u", "v"]
     );
 }
+
+#[test]
+fn an_update_keeps_the_values_of_a_dropped_column() {
+    let fixture = Fixture::empty();
+    fixture.insert_all([noted(1, 7), noted(2, 8)]);
+    let drop_note = |table: &mut Table| table.lineage.dropped_columns.extend(table.columns.pop());
+    fixture.alter(|table, _| drop_note(table)).unwrap();
+    fixture
+        .commit(|session| {
+            session.set(1, 1, 4_i64)?;
+            session.set(1, 1, 5_i64)?;
+            session.set(2, 0, 3_i64)
+        })
+        .unwrap();
+    fixture.alter(|table, _| table.columns.extend(table.lineage.dropped_columns.pop())).unwrap();
+    let rows = fixture.rows();
+    let values = rows.iter().map(|row| [0, 1, 3].map(|column| row[column].as_int().unwrap()));
+    assert_eq!(values.collect::<Vec<_>>(), [[1, 5, 7], [3, 2, 8]]);
+}
+
+#[test]
+fn a_fence_stops_a_statement_with_an_older_definition() {
+    let fixture = Fixture::new();
+    let mut old = fixture.impatient();
+    fixture.alter(|table, _| table.lineage.fence += 1).unwrap();
+    assert_eq!(code(old.insert(&noted(1, 7))), Some(DEFINITION_CHANGED));
+    assert_eq!(code(old.lock(10, FOR_SHARE)), Some(DEFINITION_CHANGED));
+    assert_eq!(code(old.select(&Query::all(PRIMARY))), Some(DEFINITION_CHANGED));
+    old.table = fixture.table();
+    old.insert(&noted(1, 7)).unwrap();
+    old.commit().unwrap();
+}

@@ -8,6 +8,7 @@ use mysql::Conn;
 use mysql::prelude::Queryable;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
+use rustix::process::Signal;
 
 use crate::support::{Server, Sql, error_code, eventually};
 
@@ -139,6 +140,14 @@ fn every_kind_of_change_keeps_what_writers_commit_meanwhile() {
     }
 }
 
+/// Tries a write, and leaves nothing of it.
+fn is_refused(sql: &str, connection: &mut Conn) -> bool {
+    connection.run("BEGIN");
+    let outcome = connection.query_drop(sql);
+    connection.run("ROLLBACK");
+    outcome.is_err()
+}
+
 /// A job that waits for an open transaction.
 struct Stalled {
     server: Server,
@@ -159,12 +168,8 @@ impl Stalled {
         open.run("BEGIN");
         open.run(&format!("INSERT INTO t (id, v) VALUES (2, {uncommitted})"));
         let change = thread::spawn(move || admin.query_drop(format!("ALTER TABLE t {change}")));
-        eventually("the job enforces its rule", || {
-            other.run("BEGIN");
-            let outcome = other.query_drop(format!("INSERT INTO t (id, v) VALUES (99, {probe})"));
-            other.run("ROLLBACK");
-            outcome.is_err()
-        });
+        let probe = format!("INSERT INTO t (id, v) VALUES (99, {probe})");
+        eventually("the job enforces its rule", || is_refused(&probe, &mut other));
         Self { server, open, other, change }
     }
 }
@@ -246,4 +251,85 @@ fn an_upsert_changes_no_row_for_a_key_that_is_not_yet_published() {
     open.run("COMMIT");
     assert_eq!(error_code(change.join().unwrap()), DUPLICATE_ENTRY);
     assert_eq!(other.rows("SELECT id FROM t"), ["1", "2"]);
+}
+
+#[test]
+fn a_job_that_a_crash_cut_short_is_finished_or_taken_back() {
+    let change = "MODIFY v CHAR(2), DROP PRIMARY KEY, ADD PRIMARY KEY (v), ADD UNIQUE (id)";
+    for (v, key) in [(3, "v"), (1, "id")] {
+        let Stalled { mut server, open: _open, mut other, change } =
+            Stalled::start(change, "2", "100");
+        other.run(&format!("INSERT INTO t (id, v) VALUES (3, {v})"));
+        server.stop(Signal::KILL);
+        assert!(change.join().unwrap().is_err());
+        server.restart();
+        let mut other = server.connect();
+        // A change to the table waits for its job.
+        other.run("ALTER TABLE t COMMENT 'later'");
+        assert!(other.row("SHOW CREATE TABLE t").contains(&format!("PRIMARY KEY (`{key}`)")));
+        assert_eq!(other.rows("SELECT id, v FROM t ORDER BY id"), ["1|1".into(), format!("3|{v}")]);
+        assert_eq!(other.error("INSERT INTO t (id, v) VALUES (3, 4)"), DUPLICATE_ENTRY);
+    }
+}
+
+#[test]
+fn a_rewrite_survives_kills_at_any_stage() {
+    let mut server = Server::start();
+    let mut admin = server.connect();
+    admin.run("CREATE TABLE t (id INT PRIMARY KEY, v INT, KEY (v))");
+    admin.run("INSERT INTO t VALUES (1, 1)");
+    for rows in (0..13).map(|doublings| 1 << doublings) {
+        admin.run(&format!("INSERT INTO t SELECT id + {rows}, v + {rows} FROM t"));
+    }
+    let mut other = server.connect();
+    let change = thread::spawn(move || {
+        admin.query_drop(
+            "ALTER TABLE t MODIFY v CHAR(5), ADD UNIQUE (id),
+             ADD n INT AUTO_INCREMENT, DROP PRIMARY KEY, ADD PRIMARY KEY (n)",
+        )
+    });
+    let probe = "INSERT INTO t (id, v) VALUES (0, 100000)";
+    eventually("the job enforces its rule", || is_refused(probe, &mut other));
+    let mut random = StdRng::seed_from_u64(1);
+    for round in 1..=8 {
+        for _ in 0..random.random_range(1..20 * round) {
+            let id = random.random_range(1..=8192);
+            other.run(&format!("UPDATE t SET v = id + 10000 WHERE id = {id}"));
+        }
+        other.run(&format!("INSERT INTO t (id, v) VALUES ({0}, {0})", 8192 + round));
+        server.stop(Signal::KILL);
+        server.restart();
+        other = server.connect();
+    }
+    drop(change.join().unwrap());
+    other.run("ALTER TABLE t COMMENT 'later'");
+    let summary = "SELECT COUNT(*), COUNT(DISTINCT n), SUM(v % 10000 = id) FROM t";
+    assert_eq!(other.row(summary), "8200|8200|8200");
+    assert_eq!(other.row("CHECK TABLE t"), "test.t|check|status|OK");
+}
+
+#[test]
+fn a_foreign_key_that_a_crash_cut_short_is_verified_again() {
+    let mut server = Server::start();
+    let (mut open, mut other, mut admin) = (server.connect(), server.connect(), server.connect());
+    open.run("CREATE TABLE parent (id INT PRIMARY KEY)");
+    open.run("CREATE TABLE child (id INT PRIMARY KEY, parent INT)");
+    open.run("INSERT INTO parent VALUES (1), (2)");
+    open.run("INSERT INTO child VALUES (1, 1)");
+    open.run("BEGIN");
+    open.run("DELETE FROM parent WHERE id = 2");
+    let change = thread::spawn(move || {
+        admin.query_drop(
+            "ALTER TABLE child ADD FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE CASCADE",
+        )
+    });
+    eventually("the key is enforced", || is_refused("INSERT INTO child VALUES (2, 9)", &mut other));
+    assert!(is_refused("DELETE FROM parent WHERE id = 1", &mut other));
+    server.stop(Signal::KILL);
+    assert!(change.join().unwrap().is_err());
+    server.restart();
+    let mut other = server.connect();
+    other.run("ALTER TABLE child COMMENT 'later'");
+    other.run("DELETE FROM parent WHERE id = 1");
+    assert_eq!(other.row("SELECT COUNT(*) FROM child"), "0");
 }

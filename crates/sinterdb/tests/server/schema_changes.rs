@@ -9,6 +9,7 @@ use rustix::process::Signal;
 
 use crate::support::{Server, Sql, eventually};
 
+const DUPLICATE_KEY_NAME: u16 = 1061;
 const LOCK_WAIT_TIMEOUT: u16 = 1205;
 
 /// Creates the table `t`, and returns a session whose open transaction has written to it.
@@ -70,7 +71,7 @@ fn a_change_that_times_out_behind_a_writer_leaves_nothing() {
 }
 
 #[test]
-fn a_waiting_change_blocks_nobody_and_a_crash_takes_it_back() {
+fn a_waiting_change_blocks_nobody_and_outlives_a_crash() {
     let mut server = Server::start();
     let _writer = open_writer(&server);
     let (mut admin, mut other) = (server.connect(), server.connect());
@@ -83,7 +84,6 @@ fn a_waiting_change_blocks_nobody_and_a_crash_takes_it_back() {
     assert!(change.join().unwrap().is_err());
     server.restart();
     let mut other = server.connect();
-    other.run("INSERT INTO t VALUES (4, 3)");
-    other.run("CREATE INDEX v ON t (v)");
-    assert_eq!(other.rows("SELECT id FROM t FORCE INDEX (v) WHERE v = 3 ORDER BY id"), ["3", "4"]);
+    assert_eq!(other.error("CREATE INDEX v ON t (v)"), DUPLICATE_KEY_NAME);
+    assert_eq!(other.rows("SELECT id FROM t FORCE INDEX (v) WHERE v > 0"), ["1", "3"]);
 }

@@ -47,7 +47,7 @@ pub fn with_foreign_keys(interim: &Table, plan: &Plan) -> Table {
     table
 }
 
-fn new_keys(plan: &Plan) -> impl Iterator<Item = &ForeignKey> {
+pub fn new_keys(plan: &Plan) -> impl Iterator<Item = &ForeignKey> {
     plan.target.foreign_keys.iter().filter(|key| plan.foreign_keys.contains(&key.name))
 }
 

@@ -18,19 +18,22 @@
 //! published at a moment when the table has no writer.
 //!
 //! No step before the last changes a value that statements see. So a job that fails is taken back
-//! by forgetting it. One that a crash cut short is taken back too.
+//! by forgetting it. One that a crash cut short goes on from its recorded state (`recovery`).
 
 mod counter;
 mod interim;
 mod pass;
+mod recovery;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use sinter_catalog::{CatalogEdit, Job, JobState, Origin, Parent, Plan, Progress, Table};
+use sinter_store::errors::definition_changed;
 use sinter_types::Result;
 use sinter_types::errors::internal;
 
+pub use self::recovery::recover;
 use crate::ddl::change::Change;
 
 /// How long a job lets transactions with older snapshots finish, before their reads get error 1412.
@@ -38,6 +41,10 @@ const SNAPSHOT_PATIENCE: Duration = Duration::from_secs(1);
 
 /// The caller has claimed the table. Returns the number of rows that were rewritten.
 pub fn carry_out(plan: Plan, table: &Arc<Table>, change: &Change) -> Result<u64> {
+    // A full disk can keep a failed job from being taken back. A plan made over it is void.
+    if table.job.is_some() {
+        return take_back(table, change).and(Err(definition_changed()));
+    }
     if (&plan.target.database, &plan.target.name) != (&table.database, &table.name) {
         change.wait_for_writers(table)?;
     }
@@ -64,18 +71,6 @@ pub fn carry_out(plan: Plan, table: &Arc<Table>, change: &Change) -> Result<u64>
     Run { change, table, job }.finish()
 }
 
-/// Takes back the jobs that a crash cut short.
-pub fn recover(store: &dyn sinter_store::Store) -> Result<()> {
-    let catalog = store.catalog();
-    let tables = catalog.databases().flat_map(|database| catalog.tables(&database.name));
-    for table in tables.filter(|table| table.job.is_some()) {
-        let mut edit = catalog.edit();
-        edit.put_table(table.without_job());
-        store.change_catalog(edit, None)?;
-    }
-    Ok(())
-}
-
 /// A job, with the definition that holds it.
 struct Run<'a> {
     change: &'a Change<'a>,
@@ -88,8 +83,7 @@ impl Run<'_> {
     fn finish(mut self) -> Result<u64> {
         let outcome = self.advance();
         if outcome.is_err() {
-            let edit = self.change.store().catalog().edit();
-            commit_step(self.table.without_job(), edit, self.change)?;
+            take_back(&self.table, self.change)?;
         }
         outcome
     }
@@ -136,7 +130,7 @@ impl Run<'_> {
                 self.change.wait_for_writers(parent)?;
             }
         }
-        pass::over_foreign_keys(self, Progress::default())
+        pass::over_foreign_keys(self)
     }
 
     fn record(&mut self, state: JobState) -> Result<()> {
@@ -149,6 +143,10 @@ impl Run<'_> {
         self.table = commit_step(table, edit, self.change)?;
         Ok(())
     }
+}
+
+fn take_back(table: &Table, change: &Change) -> Result<()> {
+    commit_step(table.without_job(), change.store().catalog().edit(), change).map(drop)
 }
 
 /// Publishes a definition that is not the outcome of a statement.

@@ -39,13 +39,14 @@ pub fn over_columns(run: &mut Run, progress: Progress) -> Result<u64> {
     Pass { run, progress, state_at: JobState::Columns, rewrites, work }.run()
 }
 
-/// Checks that the rows after `progress` have the parents that the new foreign keys ask for.
-pub fn over_foreign_keys(run: &mut Run, progress: Progress) -> Result<()> {
+/// Checks that the rows have the parents that the new foreign keys ask for.
+pub fn over_foreign_keys(run: &mut Run) -> Result<()> {
     let catalog = run.change.store().catalog();
     let work: &Work = &|table, row, _, transaction| {
         let mut keys = table.unverified_keys();
         keys.try_for_each(|key| verify_parent(table, key, row, transaction, &catalog))
     };
+    let progress = Progress::default();
     Pass { run, progress, state_at: JobState::ForeignKeys, rewrites: false, work }.run().map(drop)
 }
 
