@@ -9,8 +9,10 @@ Some forms are left out because MySQL 8.4 gets them wrong under every plan:
 
 - `time IN (TIME '..', TIME '..')` is never true, and a TIME beside both strings and other values
   in IN, BETWEEN or a row is compared as a string.
-- A correlated EXCEPT ALL keeps rows from its earlier runs, and a derived one loses a row when its
-  second operand has a LIMIT.
+- A correlated EXCEPT ALL keeps rows from its earlier runs.
+- EXISTS ignores the DISTINCT of a query with an OFFSET.
+- JSON_VALID of an ENUM or a SET that is NULL gives 0.
+- A time made from a quotient is cut to its decimals as text, but rounded as a number.
 - A BIT that passes through DISTINCT, a window, or an IF beside a number is sent as digits under
   the type BIT, or as bytes under a number's type.
 - `EXTRACT(DAY_HOUR FROM ..)` and its kin drop the day of a computed date, though not of a column.

@@ -8,6 +8,8 @@ from .templates import AGGREGATES, GROUP_AGGREGATES
 from .values import EXACT, ORDERED, Kind
 from .windows import window_call
 
+# Marks each column of a set operation's operand, for a trial that rewrites them.
+OPERAND = "/* operand */"
 SET_OPERATORS = [Construct.UNION, Construct.UNION, Construct.INTERSECT, Construct.EXCEPT]
 
 
@@ -36,10 +38,8 @@ class Queries:
 
     def query(self, outer: list[Term], depth: int) -> Query:
         """A query that may read the `outer` columns."""
-        dice = self.dice
-        maker = dice.choices([self._plain, self._grouped, self._set_operation], [5, 3, 1.5])[0]
-        query = maker(outer, depth)
-        return self._ordered(query) if dice.chance(0.35) else query
+        query = self._unordered(outer, depth)
+        return self._ordered(query) if self.dice.chance(0.35) else query
 
     def where(self, source: Source, outer: list[Term], depth: int) -> str:
         dice = self.dice
@@ -57,6 +57,10 @@ class Queries:
 
         return Expressions(self.dice, columns, subquery=subquery if depth > 0 else None)
 
+    def _unordered(self, outer: list[Term], depth: int) -> Query:
+        makers = [self._plain, self._grouped, self._set_operation]
+        return self.dice.choices(makers, [5, 3, 1.5])[0](outer, depth)
+
     def _plain(self, outer: list[Term], depth: int) -> Query:
         dice = self.dice
         source = self.sources.any(depth)
@@ -73,10 +77,10 @@ class Queries:
         rest = source.sql + self.where(source, outer, depth)
         return self._select(outputs, rest, "DISTINCT " if is_distinct else "")
 
-    def _of_kinds(self, kinds: list[Kind], outer: list[Term], depth: int) -> Query:
+    def _of_kinds(self, kinds: list[Kind], outer: list[Term], depth: int, mark: str = "") -> Query:
         source = self.sources.any(depth)
         expressions = Expressions(self.dice, source.columns)
-        outputs = [expressions.term([kind], 0) for kind in kinds]
+        outputs = [Term(f"{mark}({expressions.term([kind], 0).sql})", kind) for kind in kinds]
         return self._select(outputs, source.sql + self.where(source, outer, depth))
 
     def _aggregate(self, columns: list[Term], kind: Kind | None = None) -> Term:
@@ -111,14 +115,13 @@ class Queries:
     def _set_operation(self, outer: list[Term], depth: int) -> Query:
         dice = self.dice
         kinds = dice.choices([Kind.INT] * 8 + [Kind.WORD] * 4 + EXACT, k=dice.randint(1, 2))
-        first = self._of_kinds(kinds, outer, 0)
+        first = self._of_kinds(kinds, outer, 0, OPERAND)
         sql = first.sql
         for _ in range(dice.choice([1, 1, 2])):
             operator = dice.choice(SET_OPERATORS)
             dice.use(operator)
-            operand = self._of_kinds(kinds, outer, max(depth - 1, 0))
-            is_ordered = operator == Construct.UNION and dice.chance(0.2)
-            text = f"({self._ordered(operand).sql})" if is_ordered else operand.sql
+            operand = self._of_kinds(kinds, outer, max(depth - 1, 0), OPERAND)
+            text = f"({self._ordered(operand).sql})" if dice.chance(0.15) else operand.sql
             keeps_all = dice.chance(0.5) and (operator == Construct.UNION or not outer)
             sql += f" {operator.name}{' ALL' if keeps_all else ''} {text}"
         return Query(sql, first.columns)
@@ -159,7 +162,7 @@ class Queries:
         match dice.choice(["in", "in", "row", "exists", "exists", "ANY", "ALL", "scalar"]):
             case "exists":
                 dice.use(Construct.EXISTS)
-                return f"{negation}EXISTS ({self.query(enclosing.columns, depth).sql})"
+                return f"{negation}EXISTS ({self._unordered(enclosing.columns, depth).sql})"
             case "scalar":
                 return f"{operand.sql} {operator} {self._scalar(outer, operand.kind, depth).sql}"
             case "ANY" | "ALL" as quantifier:
@@ -225,7 +228,7 @@ class Queries:
 
     def _distinct_text(self) -> Query:
         """Which of two equal texts stays is not defined, but how many stay is."""
-        left, right = (self._of_kinds([Kind.TEXT], [], 0).sql for _ in range(2))
+        left, right = (self._of_kinds([Kind.TEXT], [], 0, OPERAND).sql for _ in range(2))
         operator = self.dice.choice(SET_OPERATORS)
         self.dice.use(operator)
         return Query(f"SELECT COUNT(*) FROM ({left} {operator.name} {right}) texts")

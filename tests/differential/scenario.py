@@ -26,6 +26,9 @@ class Scenario:
     def __init__(self, seed: int) -> None:
         dice = self._dice = Dice(seed)
         self._collation = dice.choice([COLLATIONS[0]] * 4 + COLLATIONS)
+        # Whether MySQL lets computed Unicode text meet latin1 depends on how it plans the query.
+        follows = self._collation.startswith("latin1") or dice.chance(0.3)
+        self._connection = self._collation if follows else COLLATIONS[0]
         self._zone = dice.choice(["+00:00", "+05:30", "America/New_York"])
         self._tables = make_tables(dice)
         self._queries = Queries(dice, self._tables)
@@ -37,6 +40,7 @@ class Scenario:
         return [
             f"CREATE DATABASE {database} COLLATE {self._collation}",
             f"USE {database}",
+            f"SET collation_connection = {self._connection}",
             f"SET time_zone = '{self._zone}', group_concat_max_len = 100000",
             *(table.create(with_indexes=with_indexes) for table in self._tables),
             *self._contents,

@@ -110,13 +110,15 @@ FUNCTIONS = {
             TIMESTAMP({date}, {time}); ADDTIME(TIMESTAMP({datetime}), {time});
             STR_TO_DATE(DATE_FORMAT({datetime}, '%d/%m/%Y %T'), '%d/%m/%Y %T')"""),
         Kind.TIME: _split("""TIME({datetime}); TIMEDIFF({time}, {time}); ADDTIME({time}, {time});
-            SUBTIME({time}, {time}); SEC_TO_TIME({decimal}); MAKETIME({int}, {count}, {count});
+            SUBTIME({time}, {time}); SEC_TO_TIME(ROUND({decimal}, 3));
+            MAKETIME({int}, {count}, {count});
             TIMEDIFF(TIMESTAMP({datetime}), TIMESTAMP({datetime}))"""),
         Kind.TEXT: _split("""DATE_FORMAT({datetime}, {date_format}); DAYNAME({date});
             MONTHNAME({datetime}); TIME_FORMAT({time}, '%H %i %s %f')"""),
     },
     Construct.TIME_ZONE: {
-        Kind.DATETIME: _split("CONVERT_TZ({datetime}, {zone}, {zone}); FROM_UNIXTIME({decimal})"),
+        Kind.DATETIME: _split("""CONVERT_TZ({datetime}, {zone}, {zone});
+            FROM_UNIXTIME(ROUND({decimal}, 6))"""),
         Kind.DECIMAL: _split("UNIX_TIMESTAMP({datetime})"),
     },
     Construct.REGULAR_EXPRESSION: {
@@ -146,7 +148,7 @@ FUNCTIONS = {
             JSON_ARRAY_INSERT({json}, '$[1]', {json}); JSON_MERGE_PATCH({json}, {json});
             JSON_MERGE_PRESERVE({json}, {json}); JSON_KEYS({json}); CAST({number} AS JSON);
             JSON_SEARCH({json}, {one_or_all}, {like})"""),
-        Kind.INT: _split("""JSON_LENGTH({json}); JSON_DEPTH({json}); JSON_VALID({text});
+        Kind.INT: _split("""JSON_LENGTH({json}); JSON_DEPTH({json}); JSON_VALID({word});
             JSON_CONTAINS({json}, {json});
             JSON_CONTAINS_PATH({json}, {one_or_all}, {path}, {paths});
             JSON_OVERLAPS({json}, {json}); ({int} MEMBER OF ({json})); ({json} {compare} {json});

@@ -1,7 +1,8 @@
 """Runs one scenario on both servers.
 
 MySQL's answer sometimes depends on its plan, and then one of its answers is wrong. A difference
-is put down to that only if MySQL, planning another way, gives exactly Sinter's answer.
+is put down to that only if MySQL gives exactly Sinter's answer with other optimizer switches,
+without indexes, or for a statement that differs only by functions that return their argument.
 """
 
 import os
@@ -11,6 +12,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from .constructs import Construct
+from .queries import OPERAND
 from .scenario import Scenario, Statement
 from .server import Answer, Server
 
@@ -95,8 +97,11 @@ class Trial:
         unhinted = INDEX_HINT.sub("", statement.sql)
         # COALESCE of one argument means the same, but the optimizer concludes nothing from it.
         opaque = CONDITION.sub(r" \1 COALESCE(", unhinted)
+        # MySQL mistakes a NULL for a value in EXCEPT and INTERSECT if the first operand has none.
+        nullable = opaque.replace(f"{OPERAND}(", "IF(FALSE, NULL, ")
         answers = []
         for database, sql in [
+            (self._unindexed, nullable),
             (self._unindexed, opaque),
             (self._unindexed, unhinted),
             (self._database, statement.sql),

@@ -262,6 +262,19 @@ impl Join {
     }
 }
 
+impl SourceKind {
+    /// Expressions that are typed as the source's columns are, if a query computes those.
+    pub fn computed_row(&self) -> &[Expr] {
+        match self {
+            Self::Derived { query, .. } => &query.outputs,
+            Self::Values(rows) => rows.first().map_or(&[], Vec::as_slice),
+            Self::Set { first, .. } => &first.conversions,
+            Self::Recursive(recursion) => &recursion.anchor.outputs,
+            _ => &[],
+        }
+    }
+}
+
 impl Member {
     pub fn sources(&self) -> Vec<&Source> {
         match self {

@@ -309,7 +309,8 @@ fn year_value(value: &Value, data_type: &DataType, context: &Context) -> Result<
         }
         other => other.as_int().unwrap_or(-1),
     };
-    let is_short_text = value.as_bytes().is_some_and(|text| text.len() != 4);
+    let is_short_text = (value.as_bytes())
+        .is_some_and(|text| text.len() != 4 && text.iter().any(u8::is_ascii_digit));
     Ok(match whole {
         0 if !is_short_text => number,
         0..100 => Value::Int(full_year(whole)),

@@ -105,6 +105,10 @@ impl Binder<'_> {
             return Err(errors::too_many_tables(MAX_JOINED_TABLES));
         }
         let (slots, names) = block.add_relation(alias, database, shape);
+        if let Some(relation) = block.relations.last_mut() {
+            relation.coercibilities =
+                kind.computed_row().iter().map(|expr| expr.coercibility).collect();
+        }
         Ok((Join::of(Source { alias: alias.to_owned(), slots, kind }), names))
     }
 

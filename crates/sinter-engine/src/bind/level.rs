@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use sinter_catalog::{ColumnDefault, Table, Visibility, same_name};
-use sinter_expr::{Aggregate, Expr};
+use sinter_expr::{Aggregate, Coercibility, Expr};
 use sinter_sql::ast;
 use sinter_types::{ColumnOrigin, DataType, Result, ResultColumn};
 
@@ -65,6 +65,8 @@ pub struct Relation {
     pub shape: Shape,
     /// An outer join may fill it with NULLs.
     pub is_optional: bool,
+    /// By position, for the columns that a query computes.
+    pub coercibilities: Vec<Coercibility>,
     /// The position of a column that some expression reads.
     pub column_read: Cell<Option<usize>>,
 }
@@ -145,6 +147,7 @@ impl Block {
             first_slot: slots.start,
             shape,
             is_optional: false,
+            coercibilities: Vec::new(),
             column_read: Cell::new(None),
         });
         (slots, names)
@@ -181,7 +184,9 @@ impl Block {
             }
             Shape::Columns(columns) => (&columns[position].data_type, columns[position].nullable),
         };
-        Expr::column(slot, data_type.clone(), nullable || relation.is_optional)
+        let column = Expr::column(slot, data_type.clone(), nullable || relation.is_optional);
+        let coercibility = relation.coercibilities.get(position).copied();
+        Expr { coercibility: coercibility.unwrap_or(column.coercibility), ..column }
     }
 
     /// The visible relations that go by this name.

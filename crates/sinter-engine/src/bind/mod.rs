@@ -25,6 +25,7 @@ use std::mem;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use sinter_catalog::{Catalog, Table};
 use sinter_expr::Expr;
 use sinter_sql::ast;
@@ -50,6 +51,8 @@ pub struct Binder<'a> {
     /// The tables that the statement changes, which its subqueries may not read.
     targets: Vec<Arc<Table>>,
     queries_bound: usize,
+    /// The user variables that the statement assigns, as far as it has been bound.
+    assigned_variables: HashSet<String>,
     pub findings: Findings,
 }
 
@@ -82,6 +85,7 @@ impl<'a> Binder<'a> {
             common_tables: None,
             targets: Vec::new(),
             queries_bound: 0,
+            assigned_variables: HashSet::default(),
             findings: Findings::default(),
         }
     }

@@ -27,6 +27,15 @@ impl Scope for Binder<'_> {
                     ..Expr::literal(value, data_type)
                 }
             }
+            ast::Expr::Assign { variable, .. } => {
+                self.assigned_variables.insert(variable.to_lowercase());
+                return Ok(None);
+            }
+            ast::Expr::UserVariable(name)
+                if self.assigned_variables.contains(&name.to_lowercase()) =>
+            {
+                Expr::changing_variable(name, &self.user_variable_type(name))
+            }
             ast::Expr::DefaultOf(name) => self.default_of(name)?,
             ast::Expr::InsertedValue(name) => self.inserted_value(name)?,
             ast::Expr::Aggregate(call) => match &call.window {

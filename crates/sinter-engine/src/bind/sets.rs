@@ -2,10 +2,10 @@
 //!
 //! Each becomes the only source of a `SELECT *`, which takes its ORDER BY and LIMIT.
 
-use sinter_expr::Expr;
+use sinter_expr::{Expr, ExprKind};
 use sinter_sql::ast::{self, QueryBody, SetOperator};
 use sinter_types::limits::MAX_SET_COMPARISONS;
-use sinter_types::{DataType, Result, ResultColumn};
+use sinter_types::{Result, ResultColumn};
 
 use super::Binder;
 use super::level::{Clause, Shape};
@@ -83,8 +83,7 @@ impl Binder<'_> {
                 query.order.clear();
             }
             let row = query.outputs.iter().enumerate();
-            let row =
-                row.map(|(slot, output)| output.stand_in(sinter_expr::ExprKind::Column(slot)));
+            let row = row.map(|(slot, output)| output.stand_in(ExprKind::Column(slot)));
             Branch { conversions: converted(row.collect(), &united), query }
         };
         let first = Box::new(branch(first));
@@ -132,14 +131,14 @@ fn described(names: impl Iterator<Item = String>, united: &[Expr]) -> Vec<Result
     names.zip(united).map(column).collect()
 }
 
-/// A value that needs no conversion still takes on the column's type: its collation decides which
-/// rows are duplicates.
 fn converted(row: Vec<Expr>, united: &[Expr]) -> Vec<Expr> {
-    let convert = |(value, column): (Expr, &Expr)| match value.converted_to(&column.data_type) {
-        same if same.data_type.is_string() || same.data_type == DataType::Null => {
-            column.stand_in(same.kind)
+    let convert = |(value, column): (Expr, &Expr)| {
+        let value = value.converted_to(&column.data_type);
+        match value.kind {
+            // It needs no conversion, but the column's collation and scale say what is a duplicate.
+            ExprKind::Column(_) => column.stand_in(value.kind),
+            _ => Expr { coercibility: column.coercibility, ..value },
         }
-        other => other,
     };
     row.into_iter().zip(united).map(convert).collect()
 }

@@ -8,9 +8,10 @@ use sinter_types::{Result, Value};
 use super::restriction::Restriction;
 use super::span::Span;
 
-/// Two lists of alternatives are combined only up to this many pairs, unless one has a single
-/// member. Past it the read is wider, and the predicate does the rest.
+/// The terms of one conjunction are combined only up to this many pairs of alternatives, and a few
+/// for each alternative that they have. Past it the read is wider, and the predicate does the rest.
 const MAX_COMBINATIONS: usize = 10_000;
+const COMBINATIONS_PER_ALTERNATIVE: usize = 8;
 
 /// One column of an index's key.
 #[derive(Clone, Copy, Debug)]
@@ -74,10 +75,12 @@ impl RangeBuilder<'_> {
                 Ok(Some(union))
             }
             Restriction::AllOf(terms) => {
-                let mut common = None;
+                let (mut common, mut budget) = (None, MAX_COMBINATIONS);
                 for term in terms {
-                    common = match (common, self.regions(term)?) {
-                        (Some(a), Some(b)) => Some(self.intersect(a, b)),
+                    let regions = self.regions(term)?;
+                    budget += regions.as_ref().map_or(0, Vec::len) * COMBINATIONS_PER_ALTERNATIVE;
+                    common = match (common, regions) {
+                        (Some(a), Some(b)) => Some(self.intersect(a, b, &mut budget)),
                         (a, b) => a.or(b),
                     };
                 }
@@ -86,15 +89,16 @@ impl RangeBuilder<'_> {
         }
     }
 
-    fn intersect(&self, left: Vec<Region>, right: Vec<Region>) -> Vec<Region> {
+    fn intersect(&self, left: Vec<Region>, right: Vec<Region>, budget: &mut usize) -> Vec<Region> {
         let pairs = left.len().saturating_mul(right.len());
-        if pairs > MAX_COMBINATIONS.max(left.len()).max(right.len()) {
+        if pairs > *budget {
             let depth = |regions: &[Region]| {
                 let narrowed = |span: &&Span| !matches!(span, Span::Everything);
-                regions.iter().map(|region| region.iter().take_while(narrowed).count()).min()
+                regions.first().map(|region| region.iter().take_while(narrowed).count())
             };
             return if depth(&left) >= depth(&right) { left } else { right };
         }
+        *budget -= pairs;
         let overlap = |a: &Region, b: &Region| -> Option<Region> {
             let spans = a.iter().zip(b).zip(self.columns);
             spans

@@ -82,6 +82,21 @@ SELECT COLLATION(CONCAT(JSON_QUOTE(u), JSON_VALUE(j, '$'))) FROM t WHERE id = 1;
 SELECT UNIX_TIMESTAMP(FROM_UNIXTIME(0.5)), UNIX_TIMESTAMP(FROM_UNIXTIME(1.5));
 -- > | 0.0 | 1.5 |
 
+-- A derived column gives up its collation as readily as its expression would.
+SELECT id FROM (SELECT 'a' AS c) s JOIN t ON c = g;
+-- > | 1 |
+-- > | 2 |
+SELECT id FROM (SELECT 'a' AS c UNION SELECT 'b') s JOIN t ON c = l;
+-- > | 1 |
+-- > | 2 |
+-- > | 3 |
+SELECT id FROM (VALUES ROW('b')) s JOIN t ON column_0 = g;
+-- > | 3 |
+WITH RECURSIVE s (c) AS (SELECT 'a' UNION SELECT c FROM s) SELECT COERCIBILITY(c) FROM s;
+-- > | 4 |
+SELECT c = g FROM (SELECT CONCAT(u, g) AS c FROM t) s, t;
+-- > error 1267
+
 -- An equality across types still makes one column depend on another.
 SELECT y.u, COUNT(*) FROM t x JOIN t y ON x.f = y.id GROUP BY x.id;
 -- > | A | 1 |
@@ -95,6 +110,24 @@ SELECT 'a' LIKE 'a' ESCAPE CONCAT('ab');
 -- > error 1210
 SELECT 'a' LIKE 'a' ESCAPE u FROM t;
 -- > error 1210
+
+-- A variable that the statement assigns is read anew for each row.
+CREATE TABLE tree (id INT PRIMARY KEY, parent INT);
+-- > ok
+INSERT INTO tree VALUES (1, 0), (2, 1), (3, 2), (4, 0), (5, 3);
+-- > ok affected=5
+SELECT id FROM (SELECT @found := '1') start, tree WHERE FIND_IN_SET(parent, @found) AND LENGTH(@found := CONCAT(@found, ',', id));
+-- > | 2 |
+-- > | 3 |
+-- > | 5 |
+SET @last = 0;
+-- > ok
+SELECT @last := id FROM tree WHERE id = @last + 1 OR id < 0;
+-- > | 1 |
+-- > | 2 |
+-- > | 3 |
+-- > | 4 |
+-- > | 5 |
 
 SELECT FORMAT_BYTES(512), FORMAT_BYTES(1536000), FORMAT_BYTES(-2048), FORMAT_BYTES(1e30), FORMAT_BYTES(NULL);
 -- > | \x20512 bytes | 1.46 MiB | -2.00 KiB | 8.67e+11 EiB | NULL |
@@ -123,3 +156,23 @@ SELECT tm = '08:09:10.1', tm = TIME '08:09:10.1', tm < 80910.1, tm IN ('08:09:10
 -- > | 1 | 0 | 0 | 1 | 1 |
 SELECT FIND_IN_SET('a', s), FIND_IN_SET('B', s), FIND_IN_SET('c', s), FIND_IN_SET('c', CONCAT(s)) FROM m;
 -- > | 0 | 2 | 3 | 2 |
+
+-- Duplicates are found at the scale of the whole set operation.
+SELECT 1.5 UNION SELECT 0.000001 UNION SELECT 0.000002;
+-- > | 0.000001 |
+-- > | 0.000002 |
+-- > | 1.500000 |
+SELECT 1 EXCEPT SELECT 1.25;
+-- > | 1.00 |
+SELECT CAST('08:09:10' AS TIME) UNION SELECT TIME '08:09:10.25';
+-- > | 08:09:10.00 |
+-- > | 08:09:10.25 |
+
+CREATE TABLE years (y YEAR);
+-- > ok
+INSERT INTO years VALUES (1999);
+-- > ok affected=1
+SELECT y > 'junk', y > '0' FROM years;
+-- > | 1 | 0 |
+SELECT JSON_ARRAY(UNIX_TIMESTAMP(FROM_UNIXTIME(1.5)), UNIX_TIMESTAMP(FROM_UNIXTIME(2.0)));
+-- > | [1.500000, 2] |

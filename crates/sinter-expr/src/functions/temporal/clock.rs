@@ -98,6 +98,9 @@ fn to_unix(call: &Call) -> Result<Value> {
         if (MICROSECONDS_PER_SECOND..=*UNIX_RANGE.end()).contains(&total) { total } else { 0 };
     Ok(match call.data_type.scale() {
         0 => (total / MICROSECONDS_PER_SECOND).into(),
+        _ if total % MICROSECONDS_PER_SECOND == 0 => {
+            Decimal::from(i128::from(total / MICROSECONDS_PER_SECOND)).into()
+        }
         _ => Decimal::new(total.into(), DATETIME.scale()).into(),
     })
 }
