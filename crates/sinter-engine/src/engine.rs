@@ -1,6 +1,6 @@
 //! What all sessions share.
 
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -23,6 +23,8 @@ pub struct Engine {
     pub(crate) processes: Processes,
     pub(crate) schema_changes: ddl::Coordinator,
     pub(crate) started: Instant,
+    pub(crate) hostname: String,
+    pub(crate) address: SocketAddr,
 }
 
 impl Engine {
@@ -37,7 +39,14 @@ impl Engine {
             processes: Processes::default(),
             schema_changes: ddl::Coordinator::default(),
             started: Instant::now(),
+            hostname: String::new(),
+            address: (Ipv4Addr::UNSPECIFIED, 0).into(),
         })
+    }
+
+    /// Tells the engine where its server listens, which clients can ask.
+    pub fn reached_at(self, hostname: String, address: SocketAddr) -> Self {
+        Self { hostname, address, ..self }
     }
 
     /// Opens a session for the client at `peer`. KILL and shutdown end it through `disconnect`.

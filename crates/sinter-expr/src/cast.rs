@@ -38,7 +38,7 @@ pub(crate) fn bind(operand: Expr, target: CastType, settings: &Settings) -> Resu
             let data_type = decimal(precision, scale)?;
             TO_DECIMAL.applied_to(vec![operand.into_numeric(Numeric::Decimal)], data_type)
         }
-        CastType::Float => operand.cast_to(DataType::Float { digits: None, unsigned: false }),
+        CastType::Float => operand.cast_to(DataType::float(None)),
         CastType::Double => operand.cast_to(DataType::DOUBLE),
         CastType::Char { length, charset } => {
             let collation =
@@ -74,7 +74,7 @@ fn decimal(precision: u32, scale: u32) -> Result<DataType> {
     if scale > MAX_DECIMAL_SCALE.into() {
         return Err(errors::scale_too_big(scale, "CAST", MAX_DECIMAL_SCALE));
     }
-    Ok(DataType::Decimal { precision: precision as u8, scale: scale as u8, unsigned: false })
+    Ok(DataType::decimal(precision as u8, scale as u8))
 }
 
 fn fit_decimal(call: &Call) -> Result<Value> {

@@ -26,14 +26,14 @@ pub(crate) fn integer_type(digits: u32, unsigned: bool) -> DataType {
 pub(crate) fn decimal_type(integer_digits: u32, scale: u32) -> DataType {
     let scale = scale.min(MAX_DECIMAL_SCALE.into());
     let precision = (integer_digits + scale).clamp(1, MAX_DECIMAL_PRECISION.into());
-    DataType::Decimal { precision: precision as u8, scale: scale as u8, unsigned: false }
+    DataType::decimal(precision as u8, scale as u8)
 }
 
 /// A DOUBLE that shows `scale` decimals, or as many as it needs if no type can have that many.
 pub(crate) fn double_type(integer_digits: u32, scale: u32) -> DataType {
     let length = u8::try_from(integer_digits + scale).unwrap_or(u8::MAX);
     let digits = (scale <= MAX_DECIMAL_SCALE.into()).then_some((length, scale as u8));
-    DataType::Double { digits, unsigned: false }
+    DataType::double(digits)
 }
 
 /// The narrowest VARCHAR or TEXT for `characters`.
@@ -210,9 +210,7 @@ fn common_number(operands: &[&Expr]) -> DataType {
         Some(Numeric::Int) => common_integer(operands, digits),
         Some(Numeric::Decimal) => decimal_type(digits, scale),
         _ => match double_type(digits + 2, scale) {
-            DataType::Double { digits, unsigned } if fits_float => {
-                DataType::Float { digits, unsigned }
-            }
+            DataType::Double { digits, .. } if fits_float => DataType::float(digits),
             double => double,
         },
     }

@@ -13,9 +13,9 @@ use crate::{Collation, DateTime, Decimal, Json, Time, Value};
 pub enum DataType {
     Null,
     Int { size: IntSize, unsigned: bool, width: Option<u8>, zerofill: bool },
-    Decimal { precision: u8, scale: u8, unsigned: bool },
-    Float { digits: Option<(u8, u8)>, unsigned: bool },
-    Double { digits: Option<(u8, u8)>, unsigned: bool },
+    Decimal { precision: u8, scale: u8, unsigned: bool, zerofill: bool },
+    Float { digits: Option<(u8, u8)>, unsigned: bool, zerofill: bool },
+    Double { digits: Option<(u8, u8)>, unsigned: bool, zerofill: bool },
     Bit { bits: u8 },
     Year,
     String { form: StringForm, length: u32, collation: Collation },
@@ -89,13 +89,25 @@ impl DataType {
     pub const INT: Self = Self::integer(IntSize::Regular, false);
     pub const BIGINT: Self = Self::integer(IntSize::Big, false);
     pub const BIGINT_UNSIGNED: Self = Self::integer(IntSize::Big, true);
-    pub const DOUBLE: Self = Self::Double { digits: None, unsigned: false };
+    pub const DOUBLE: Self = Self::double(None);
 
     /// The [`scale`](Self::scale) of a type whose number of decimals is not fixed.
     pub const FLOATING_SCALE: u8 = 31;
 
     pub const fn integer(size: IntSize, unsigned: bool) -> Self {
         Self::Int { size, unsigned, width: None, zerofill: false }
+    }
+
+    pub const fn decimal(precision: u8, scale: u8) -> Self {
+        Self::Decimal { precision, scale, unsigned: false, zerofill: false }
+    }
+
+    pub const fn float(digits: Option<(u8, u8)>) -> Self {
+        Self::Float { digits, unsigned: false, zerofill: false }
+    }
+
+    pub const fn double(digits: Option<(u8, u8)>) -> Self {
+        Self::Double { digits, unsigned: false, zerofill: false }
     }
 
     pub const fn varchar(length: u32, collation: Collation) -> Self {
@@ -121,7 +133,7 @@ impl DataType {
                 let scale = decimal.scale().min(MAX_DECIMAL_SCALE);
                 let precision =
                     (decimal.integer_digits().max(1) + scale).min(MAX_DECIMAL_PRECISION);
-                Self::Decimal { precision, scale, unsigned: false }
+                Self::decimal(precision, scale)
             }
             Value::Double(_) => Self::DOUBLE,
             Value::Text(string) => Self::varchar(length(string.chars().count()), text),
@@ -185,6 +197,17 @@ impl DataType {
         }
     }
 
+    /// Its values show with leading zeros, up to the [`display_length`](Self::display_length).
+    pub fn is_zerofill(&self) -> bool {
+        match self {
+            Self::Int { zerofill, .. }
+            | Self::Decimal { zerofill, .. }
+            | Self::Float { zerofill, .. }
+            | Self::Double { zerofill, .. } => *zerofill,
+            _ => false,
+        }
+    }
+
     /// The length in characters that result metadata reports.
     pub fn display_length(&self) -> u32 {
         let fraction = |digits: u8| if digits == 0 { 0 } else { u32::from(digits) + 1 };
@@ -194,7 +217,7 @@ impl DataType {
             Self::Int { size, unsigned, width, .. } => {
                 width.unwrap_or(size.default_width(*unsigned)).into()
             }
-            Self::Decimal { precision, scale, unsigned } => {
+            Self::Decimal { precision, scale, unsigned, .. } => {
                 u32::from(*precision) + u32::from(*scale > 0) + u32::from(!unsigned)
             }
             Self::Float { digits, .. } => digits.map_or(12, |(length, _)| length.into()),
@@ -261,11 +284,15 @@ impl DataType {
 /// The spelling of SHOW CREATE TABLE, without the character set.
 impl fmt::Display for DataType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sign = if self.is_unsigned() { " unsigned" } else { "" };
+        let sign = match self {
+            _ if self.is_zerofill() => " unsigned zerofill",
+            _ if self.is_unsigned() => " unsigned",
+            _ => "",
+        };
         match self {
             Self::Null => f.write_str("binary(0)"),
             Self::Int { size, zerofill: true, .. } => {
-                write!(f, "{}({}){sign} zerofill", size.name(), self.display_length())
+                write!(f, "{}({}){sign}", size.name(), self.display_length())
             }
             // Connectors read this width as BOOLEAN, so MySQL keeps it while dropping the others.
             Self::Int { size: IntSize::Tiny, unsigned: false, width: Some(1), .. } => {

@@ -2,10 +2,16 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use parking_lot::Mutex;
 
 use crate::{Error, Result};
+
+crate::mysql_errors! {
+    out_of_time() = 3024 "HY000"
+        "Query execution was interrupted, maximum statement execution time exceeded";
+}
 
 /// Raised by KILL, a timeout or shutdown, and polled by scans and lock waits. Clones share it.
 #[derive(Clone, Debug, Default)]
@@ -13,33 +19,49 @@ pub struct Interrupt(Arc<Signal>);
 
 #[derive(Debug, Default)]
 struct Signal {
-    /// Mirrors `cause.is_some()`, so that polling takes no lock.
-    raised: AtomicBool,
-    cause: Mutex<Option<Error>>,
+    /// There is a cause or a deadline. Until then, polling takes no lock.
+    armed: AtomicBool,
+    reasons: Mutex<Reasons>,
+}
+
+#[derive(Debug, Default)]
+struct Reasons {
+    cause: Option<Error>,
+    deadline: Option<Instant>,
 }
 
 impl Interrupt {
     pub fn raise(&self, cause: Error) {
-        self.set(Some(cause));
+        self.change(|reasons| reasons.cause = Some(cause));
+    }
+
+    /// From the deadline on, it counts as raised.
+    pub fn set_deadline(&self, deadline: Option<Instant>) {
+        self.change(|reasons| reasons.deadline = deadline);
     }
 
     pub fn clear(&self) {
-        if self.0.raised.load(Ordering::Relaxed) {
-            self.set(None);
+        if self.0.armed.load(Ordering::Relaxed) {
+            self.change(|reasons| *reasons = Reasons::default());
         }
     }
 
     #[inline]
     pub fn check(&self) -> Result<()> {
-        if !self.0.raised.load(Ordering::Relaxed) {
+        if !self.0.armed.load(Ordering::Relaxed) {
             return Ok(());
         }
-        self.0.cause.lock().clone().map_or(Ok(()), Err)
+        match &*self.0.reasons.lock() {
+            Reasons { cause: Some(cause), .. } => Err(cause.clone()),
+            Reasons { deadline: Some(end), .. } if Instant::now() >= *end => Err(out_of_time()),
+            _ => Ok(()),
+        }
     }
 
-    fn set(&self, cause: Option<Error>) {
-        let mut current = self.0.cause.lock();
-        self.0.raised.store(cause.is_some(), Ordering::Relaxed);
-        *current = cause;
+    fn change(&self, edit: impl FnOnce(&mut Reasons)) {
+        let mut reasons = self.0.reasons.lock();
+        edit(&mut reasons);
+        let armed = reasons.cause.is_some() || reasons.deadline.is_some();
+        self.0.armed.store(armed, Ordering::Relaxed);
     }
 }

@@ -1,6 +1,6 @@
 //! What passes between the engine, which produces results, and the protocol, which sends them.
 
-use crate::{Charset, DataType, Result, TimeZone, Value};
+use crate::{Collation, DataType, Result, TimeZone, Value};
 
 /// Receives each statement's answer: `columns` and `row`s if it has a result set, then `finish`.
 ///
@@ -64,8 +64,8 @@ pub struct Outcome {
 
 #[derive(Clone, Debug, Default)]
 pub struct ResultFormat {
-    /// `character_set_results`. With `None`, each column is sent in its own character set.
-    pub charset: Option<Charset>,
+    /// Of `character_set_results`. With `None`, each column is sent in its own character set.
+    pub collation: Option<Collation>,
     pub time_zone: TimeZone,
 }
 

@@ -15,8 +15,9 @@ const DOUBLE_WIDTH: usize = 24;
 ///
 /// A TIMESTAMP shows in `zone`. NULL appends nothing.
 pub fn write_text(value: &Value, data_type: &DataType, zone: &TimeZone, out: &mut Vec<u8>) {
+    let start = out.len();
     match (value, data_type) {
-        (Value::Null, _) => {}
+        (Value::Null, _) => return,
         (Value::Text(text), _) => out.extend_from_slice(text.as_bytes()),
         (Value::Bytes(bytes), _) => out.extend_from_slice(bytes),
         (Value::Int(integer), _) => write_integer(*integer, data_type, out),
@@ -34,6 +35,10 @@ pub fn write_text(value: &Value, data_type: &DataType, zone: &TimeZone, out: &mu
         (Value::Time(time), _) => append(out, format_args!("{time}")),
         (Value::Json(json), _) => append(out, format_args!("{json}")),
     }
+    if data_type.is_zerofill() {
+        let missing = (data_type.display_length() as usize).saturating_sub(out.len() - start);
+        out.splice(start..start, std::iter::repeat_n(b'0', missing));
+    }
 }
 
 /// The text that a string function receives, without copying a string.
@@ -45,6 +50,7 @@ pub fn text_of<'a>(value: &'a Value, data_type: &DataType, zone: &TimeZone) -> C
     }
     if let Value::Double(double) = value
         && data_type.scale() == DataType::FLOATING_SCALE
+        && !data_type.is_zerofill()
     {
         let width =
             if matches!(data_type, DataType::Float { .. }) { FLOAT_WIDTH } else { DOUBLE_WIDTH };
@@ -68,9 +74,7 @@ fn append(out: &mut Vec<u8>, text: Arguments<'_>) {
 
 fn write_integer(integer: i128, data_type: &DataType, out: &mut Vec<u8>) {
     match data_type {
-        DataType::Int { zerofill: true, .. } | DataType::Year => {
-            append(out, format_args!("{integer:00$}", data_type.display_length() as usize));
-        }
+        DataType::Year => append(out, format_args!("{integer:04}")),
         DataType::Decimal { scale: scale @ 1.., .. } => {
             append(out, format_args!("{integer}.{:01$}", 0, usize::from(*scale)));
         }

@@ -12,19 +12,19 @@ use crate::payload::Put;
 /// The bytes from the collation to the end of the definition.
 const FIXED_FIELDS_BYTES: u8 = 12;
 
-/// `results` is `character_set_results`.
-pub fn write_definition(column: &ResultColumn, results: Option<Charset>, out: &mut Vec<u8>) {
+/// `results` is the collation that the client asked for. An old driver may know no other.
+pub fn write_definition(column: &ResultColumn, results: Option<Collation>, out: &mut Vec<u8>) {
     let [database, table_alias, table, name] = column.origin.as_ref().map_or([""; 4], |origin| {
         [&origin.database, &origin.table_alias, &origin.table, &origin.column]
     });
-    let name_charset = results.unwrap_or(Charset::Utf8mb4);
+    let name_charset = results.unwrap_or_default().charset();
     for name in ["def", database, table_alias, table, &column.name, name] {
         out.put_counted(&name_charset.encode(name));
     }
 
     let own = own_collation(column);
     let sent = match results {
-        Some(charset) if own != Collation::Binary => charset.default_collation(),
+        Some(results) if own != Collation::Binary => results,
         _ => own,
     };
     out.push(FIXED_FIELDS_BYTES);
@@ -37,8 +37,8 @@ pub fn write_definition(column: &ResultColumn, results: Option<Charset>, out: &m
 }
 
 /// The character set in which the column's values are sent.
-pub fn value_charset(column: &ResultColumn, results: Option<Charset>) -> Charset {
-    match (own_collation(column).charset(), results) {
+pub fn value_charset(column: &ResultColumn, results: Option<Collation>) -> Charset {
+    match (own_collation(column).charset(), results.map(Collation::charset)) {
         (own @ Charset::Binary, _) | (own, None | Some(Charset::Binary)) => own,
         (_, Some(results)) => results,
     }
@@ -97,7 +97,8 @@ fn flags(column: &ResultColumn) -> ColumnFlags {
 
 fn table_column_flags(origin: &ColumnOrigin, data_type: &DataType) -> ColumnFlags {
     let mut flags = match data_type {
-        DataType::Int { zerofill: true, .. } | DataType::Year => ColumnFlags::ZEROFILL,
+        _ if data_type.is_zerofill() => ColumnFlags::ZEROFILL,
+        DataType::Year => ColumnFlags::ZEROFILL,
         DataType::String { form: StringForm::Large, .. } | DataType::Json => ColumnFlags::BLOB,
         DataType::Enum { .. } => ColumnFlags::ENUM,
         DataType::Set { .. } => ColumnFlags::SET,

@@ -206,7 +206,7 @@ impl<'a, S: Session> Connection<'a, S> {
         for column in &prepared.columns {
             let names = Collation::Utf8mb3GeneralCi;
             if pattern.is_empty() || names.like(&column.name, &pattern, Some('\\')) {
-                self.replies.listed_field(column, prepared.format.charset)?;
+                self.replies.listed_field(column, prepared.format.collation)?;
             }
         }
         self.replies.end_of_list(self.session.status())

@@ -72,7 +72,7 @@ impl<'a> Replies<'a> {
             out.push(0);
             out.put_u16(status.warnings);
         })?;
-        let charset = statement.format.charset;
+        let collation = statement.format.collation;
         if parameters > 0 {
             let placeholder = ResultColumn {
                 name: "?".to_owned(),
@@ -82,18 +82,22 @@ impl<'a> Replies<'a> {
             };
             self.definitions(
                 std::iter::repeat_n(&placeholder, parameters.into()),
-                charset,
+                collation,
                 status,
             )?;
         }
         if columns > 0 {
-            self.definitions(&statement.columns, charset, status)?;
+            self.definitions(&statement.columns, collation, status)?;
         }
         Ok(())
     }
 
     /// One entry of the answer to COM_FIELD_LIST. Its default value is given as NULL.
-    pub fn listed_field(&mut self, column: &ResultColumn, results: Option<Charset>) -> Result<()> {
+    pub fn listed_field(
+        &mut self,
+        column: &ResultColumn,
+        results: Option<Collation>,
+    ) -> Result<()> {
         self.writer.packet(|out| {
             column::write_definition(column, results, out);
             out.push(NULL_MARKER);
@@ -103,7 +107,7 @@ impl<'a> Replies<'a> {
     fn definitions<'c>(
         &mut self,
         columns: impl IntoIterator<Item = &'c ResultColumn>,
-        results: Option<Charset>,
+        results: Option<Collation>,
         status: Status,
     ) -> Result<()> {
         for column in columns {
@@ -167,7 +171,7 @@ impl ResultSink for Results<'_, '_> {
     ) -> Result<()> {
         self.open_format = Some(format.clone());
         self.replies.writer.packet(|out| out.put_length_encoded(columns.len() as u64))?;
-        self.replies.definitions(columns, format.charset, status)
+        self.replies.definitions(columns, format.collation, status)
     }
 
     fn row(&mut self, columns: &[ResultColumn], values: &[Value]) -> Result<()> {

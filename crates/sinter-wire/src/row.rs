@@ -48,7 +48,7 @@ impl RowEncoding {
 }
 
 fn put_text(value: &Value, column: &ResultColumn, format: &ResultFormat, out: &mut Vec<u8>) {
-    let charset = column::value_charset(column, format.charset);
+    let charset = column::value_charset(column, format.collation);
     match value {
         Value::Null => out.push(NULL_MARKER),
         Value::Text(text) => out.put_counted(&charset.encode(text)),

@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
+use gethostname::gethostname;
 use sinter_engine::{Engine, Security};
 use sinter_store::RocksStore;
 use sinter_types::limits::MIN_MEMORY_BYTES;
@@ -39,6 +40,7 @@ impl Server {
         let security = Security { root_password: &config.root_password.0, is_exposed };
         let engine = Engine::new(store.clone(), security)?;
         let (socket, address) = loopback.map_or_else(bind, Ok)?;
+        let engine = engine.reached_at(gethostname().to_string_lossy().into_owned(), address);
         let listener = Arc::new(Listener::new(socket, address, engine, keys));
         let acceptor = thread::Builder::new().name("listener".to_owned()).spawn({
             let listener = Arc::clone(&listener);

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use sinter_sql::ast::{ColumnType, Sign, StringKind};
-use sinter_types::errors::unsupported;
 use sinter_types::limits::{
     MAX_DECIMAL_PRECISION, MAX_DECIMAL_SCALE, MAX_ENUM_MEMBERS, MAX_MEMBER_CHARS, MAX_ROW_BYTES,
     MAX_SET_MEMBERS, MAX_TIME_PRECISION,
@@ -43,19 +42,23 @@ pub fn resolve(
             DataType::Int { size: IntSize::Tiny, unsigned: false, width: Some(1), zerofill: false }
         }
         ColumnType::Decimal { precision, scale, sign } => decimal(precision, scale, sign, column)?,
-        ColumnType::Float { precision: Some(25..=53), scale: None, sign } => {
-            DataType::Double { digits: None, unsigned: is_unsigned(sign)? }
-        }
+        ColumnType::Float { precision: Some(25..=53), scale: None, sign } => DataType::Double {
+            digits: None,
+            unsigned: sign != Sign::Signed,
+            zerofill: sign == Sign::Zerofill,
+        },
         ColumnType::Float { precision: Some(54..), scale: None, .. } => {
             return Err(errors::wrong_column_specifier(column));
         }
         ColumnType::Float { precision, scale, sign } => DataType::Float {
             digits: floating_digits(precision.zip(scale), column)?,
-            unsigned: is_unsigned(sign)?,
+            unsigned: sign != Sign::Signed,
+            zerofill: sign == Sign::Zerofill,
         },
         ColumnType::Double { digits, sign } => DataType::Double {
             digits: floating_digits(digits, column)?,
-            unsigned: is_unsigned(sign)?,
+            unsigned: sign != Sign::Signed,
+            zerofill: sign == Sign::Zerofill,
         },
         ColumnType::Bit { bits: 0 } => return Err(errors::invalid_size(column)),
         ColumnType::Bit { bits } => DataType::Bit { bits: width_within(bits, MAX_BITS, column)? },
@@ -78,14 +81,6 @@ pub fn resolve(
             string(kind, collation, column, state)?
         }
     })
-}
-
-/// For the types with a fraction, which have no place for ZEROFILL.
-fn is_unsigned(sign: Sign) -> Result<bool> {
-    match sign {
-        Sign::Zerofill => Err(unsupported("ZEROFILL for DECIMAL, FLOAT and DOUBLE")),
-        _ => Ok(sign == Sign::Unsigned),
-    }
 }
 
 fn within(number: u32, limit: u8) -> Option<u8> {
@@ -122,7 +117,8 @@ fn decimal(
     Ok(DataType::Decimal {
         scale: scale_within(scale, precision, column)?,
         precision: precision_within(precision, MAX_DECIMAL_PRECISION, column)?,
-        unsigned: is_unsigned(sign)?,
+        unsigned: sign != Sign::Signed,
+        zerofill: sign == Sign::Zerofill,
     })
 }
 

@@ -73,7 +73,8 @@ pub fn add(
 fn drop_implicit(parts: &[IndexPart], table: &mut Table) {
     let is_covered = |index: &Index| {
         index.parts.len() <= parts.len()
-            && index.parts.iter().zip(parts).all(|(own, other)| own.holds_same_as(other))
+            && (index.parts.iter().zip(parts))
+                .all(|(own, other)| own.holds_same_as(other) && !other.descending)
     };
     table.indexes.retain(|index| !(index.implicit && is_covered(index)));
 }

@@ -45,7 +45,7 @@ pub fn report(program: &Program) -> Report {
         text("key_len"),
         text("ref"),
         number("rows"),
-        ("filtered", DataType::Double { digits: Some((5, 2)), unsigned: false }),
+        ("filtered", DataType::double(Some((5, 2)))),
         text("Extra"),
     ];
     lines.lines.sort_by_key(|line| line.id);

@@ -1,6 +1,7 @@
 //! One client's conversation: its statements, its transaction and its state.
 
 mod dispatch;
+mod guards;
 mod locking;
 mod login;
 mod plan_cache;
@@ -81,7 +82,7 @@ impl<'e> Session<'e> {
     }
 
     pub fn result_charset(&self) -> Option<Charset> {
-        self.state.settings().result_charset
+        self.state.settings().result_collation.map(|collation| collation.charset())
     }
 
     /// Rolls back and forgets everything but the user and the current database.

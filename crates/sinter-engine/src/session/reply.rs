@@ -38,7 +38,12 @@ impl<'a> Reply<'a> {
         self.sink.columns(columns, &heading.format, status)
     }
 
-    pub fn row(&mut self, columns: &[ResultColumn], heading: &Heading, row: &[Value]) -> Result<()> {
+    pub fn row(
+        &mut self,
+        columns: &[ResultColumn],
+        heading: &Heading,
+        row: &[Value],
+    ) -> Result<()> {
         self.begin(columns, heading)?;
         self.rows_sent = self.rows_sent.map(|count| count + 1);
         self.sink.row(columns, row)
@@ -58,7 +63,7 @@ impl<'a> Reply<'a> {
 impl Session<'_> {
     pub(super) fn result_format(&self) -> ResultFormat {
         let settings = self.state.settings();
-        ResultFormat { charset: settings.result_charset, time_zone: settings.time_zone.clone() }
+        ResultFormat { collation: settings.result_collation, time_zone: settings.time_zone.clone() }
     }
 
     pub(super) fn heading(&self) -> Heading {

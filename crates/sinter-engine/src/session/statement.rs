@@ -10,7 +10,7 @@ use sinter_types::{Outcome, Result};
 
 use super::dispatch::Request;
 use super::transaction::OpenTransaction;
-use super::{Reply, Session, State};
+use super::{Reply, Session, State, guards};
 use crate::execute::{Execution, Flow};
 use crate::program::{Action, Bound, Program};
 use crate::report::Report;
@@ -33,6 +33,10 @@ impl Session<'_> {
                 let mut send =
                     |row: &mut [_]| reply.row(&query.columns, &heading, row).map(|()| Flow::More);
                 execution.reader(transaction).rows(query, &mut send)?;
+                if program.uses_tables {
+                    // An interrupted SLEEP gives a value, which must not pass for a result.
+                    execution.session.process.interrupt.check()?;
+                }
                 reply.begin(&query.columns, &heading)?;
                 Ok(execution.rows_found.get().or(reply.rows_sent()).unwrap_or(0))
             })?;
@@ -66,6 +70,7 @@ impl Session<'_> {
     }
 
     pub(super) fn run_program<T>(&mut self, request: &Request, body: &mut Body<T>) -> Result<T> {
+        let _time_limit = guards::TimeLimit::start(request, &self.state);
         let mut attempts = 1;
         loop {
             let open = self.transaction.current(&self.state);
@@ -95,6 +100,9 @@ fn attempt<T>(
     body: &mut Body<T>,
 ) -> Result<T> {
     let (program, values) = (claimed_program(state, open, request)?, request.parameters.values);
+    if !request.is_explained {
+        guards::check_plan(&program, state.settings())?;
+    }
     open.is_started |= program.uses_tables;
     let execution =
         Execution::new(state, values, &program.subqueries, default_lock(open, &program));
@@ -142,7 +150,8 @@ fn program(
         return Ok(program);
     }
     let bound = Bound::new(request.statement, state, catalog, types)?;
-    let program = Rc::new(bound.plan(state, transaction, values, request.is_explained)?);
+    let estimates_all = request.is_explained || !state.settings().allows_big_selects;
+    let program = Rc::new(bound.plan(state, transaction, values, estimates_all)?);
     cache.inspect(|cache| cache.put(versions, types, &program, state));
     Ok(program)
 }

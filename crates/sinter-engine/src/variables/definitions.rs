@@ -77,15 +77,34 @@ macro_rules! definitions {
     };
 }
 
+const RESULT_CHARSET: Storage = Setting {
+    get: |settings| settings.result_collation.map(Collation::charset).to_value(),
+    set: |settings, value| {
+        settings.result_collation = Option::from_value(value)?.map(Charset::default_collation);
+        Some(())
+    },
+};
+
 const COUNT: Kind = Integer(0, u64::MAX);
 const SMALL_COUNT: Kind = Integer(0, u32::MAX as u64);
 const TIMEOUT: Kind = Integer(1, SECONDS_PER_YEAR);
+
+/// Setting a limit also turns `sql_big_selects` off.
+const MAX_JOIN_SIZE: Storage = Setting {
+    get: |settings| settings.max_join_size.to_value(),
+    set: |settings, value| {
+        settings.max_join_size = Field::from_value(value)?;
+        settings.allows_big_selects = settings.max_join_size == u64::MAX;
+        Some(())
+    },
+};
 
 definitions! {
     auto_increment_increment: Both, Integer(1, 65_535), field!(auto_increment_increment);
     auto_increment_offset: Both, Integer(1, 65_535), field!(auto_increment_offset);
     autocommit: Both, Switch, field!(autocommit);
     big_tables: Both, Switch, Hint("OFF");
+    bind_address: Global, Text, Fact(|state| state.engine.address.ip().to_string().into());
     block_encryption_mode: Both, Text, Fixed("aes-128-ecb");
     bulk_insert_buffer_size: Both, COUNT, Hint("8388608");
     character_set_client: Both, Kind::Charset, field!(client_charset);
@@ -93,7 +112,7 @@ definitions! {
     character_set_database: Both, Kind::Charset,
         Derived(|state| database_collation(state).charset().to_value());
     character_set_filesystem: Both, Kind::Charset, Fixed("binary");
-    character_set_results: Both, Kind::CharsetOrNull, field!(result_charset);
+    character_set_results: Both, Kind::CharsetOrNull, RESULT_CHARSET;
     character_set_server: Both, Kind::Charset, charset_of!(server_collation);
     character_set_system: Global, Text, Constant("utf8mb3");
     collation_connection: Both, Kind::Collation, field!(connection_collation);
@@ -115,7 +134,12 @@ definitions! {
     foreign_key_checks: Both, Switch, field!(foreign_key_checks);
     general_log: Global, Switch, Fixed("OFF");
     group_concat_max_len: Both, Integer(4, u64::MAX), field!(group_concat_max_len);
+    gtid_executed: Global, Text, Constant("");
+    gtid_mode: Global, Choice(&["OFF", "OFF_PERMISSIVE", "ON_PERMISSIVE", "ON"]), Fixed("OFF");
+    // A dump from a server with GTIDs sets this and `sql_log_bin`. Only a binary log heeds them.
+    gtid_purged: Global, Text, Hint("");
     have_query_cache: Global, Text, Constant("NO");
+    hostname: Global, Text, Fact(|state| state.engine.hostname.as_str().into());
     identity: Session, COUNT, LastInsertId;
     information_schema_stats_expiry: Both, Integer(0, SECONDS_PER_YEAR), Hint("86400");
     init_connect: Global, Text, Fixed("");
@@ -135,15 +159,16 @@ definitions! {
     license: Global, Text, Constant(env!("CARGO_PKG_LICENSE"));
     local_infile: Global, Switch, Fixed("OFF");
     lock_wait_timeout: Both, TIMEOUT, field!(metadata_lock_timeout);
+    log_bin: Global, Switch, Constant("OFF");
     low_priority_updates: Both, Switch, Hint("OFF");
     lower_case_file_system: Global, Switch, Constant("OFF");
     lower_case_table_names: Global, COUNT, Constant("0");
     max_allowed_packet: Inherited, Integer(1024, 1 << 30), field!(max_allowed_packet);
     max_connections: Global, Integer(1, 100_000), field!(max_connections);
     max_error_count: Both, Integer(0, 65_535), Derived(|_| MAX_LISTED_WARNINGS.into());
-    max_execution_time: Both, COUNT, Fixed("0");
+    max_execution_time: Both, COUNT, field!(time_limit_milliseconds);
     max_heap_table_size: Both, Integer(16_384, u64::MAX), Hint("16777216");
-    max_join_size: Both, Integer(1, u64::MAX), Fixed("18446744073709551615");
+    max_join_size: Both, Integer(1, u64::MAX), MAX_JOIN_SIZE;
     max_prepared_stmt_count: Global, COUNT, Derived(|_| MAX_PREPARED_STATEMENTS.into());
     max_seeks_for_key: Both, Integer(1, u64::MAX), Hint("18446744073709551615");
     max_sort_length: Both, Integer(4, 8 << 20), Hint("1024");
@@ -155,6 +180,7 @@ definitions! {
     optimizer_search_depth: Both, Integer(0, 62), Hint("62");
     optimizer_switch: Both, Text, Hint("default");
     performance_schema: Global, Switch, Constant("OFF");
+    port: Global, COUNT, Fact(|state| u64::from(state.engine.address.port()).into());
     protocol_version: Global, COUNT, Constant("10");
     range_optimizer_max_mem_size: Both, COUNT, Hint("8388608");
     read_buffer_size: Both, Integer(8192, i32::MAX as u64), Hint("131072");
@@ -166,17 +192,21 @@ definitions! {
     session_track_system_variables: Both, Text, Hint("");
     sinter_batched_joins: Both, Switch, field!(batches_joins);
     sinter_work_memory: Both, Integer(16 << 10, u64::MAX), field!(work_memory_bytes);
+    skip_name_resolve: Global, Switch, Constant("ON");
+    skip_networking: Global, Switch, Constant("OFF");
     slow_query_log: Global, Switch, Fixed("OFF");
+    socket: Global, Text, Constant("");
     sort_buffer_size: Both, Integer(32_768, u64::MAX), Hint("262144");
     sql_auto_is_null: Both, Switch, Fixed("OFF");
-    sql_big_selects: Both, Switch, Hint("ON");
+    sql_big_selects: Both, Switch, field!(allows_big_selects);
     sql_buffer_result: Both, Switch, Hint("OFF");
     sql_generate_invisible_primary_key: Both, Switch, Fixed("OFF");
+    sql_log_bin: Session, Switch, Hint("ON");
     sql_mode: Both, Kind::SqlMode, field!(sql_mode);
     sql_notes: Both, Switch, field!(records_notes);
     sql_quote_show_create: Both, Switch, Fixed("ON");
     sql_require_primary_key: Both, Switch, Fixed("OFF");
-    sql_safe_updates: Both, Switch, Fixed("OFF");
+    sql_safe_updates: Both, Switch, field!(safe_updates);
     sql_select_limit: Both, COUNT, field!(select_limit);
     sql_warnings: Both, Switch, Fixed("OFF");
     super_read_only: Global, Switch, Fixed("OFF");

@@ -40,7 +40,7 @@ impl Kind {
         match self {
             Self::Switch => integer(false, 1),
             Self::Integer(..) => integer(true, 21),
-            Self::Timestamp => DataType::Double { digits: Some((21, 6)), unsigned: false },
+            Self::Timestamp => DataType::double(Some((21, 6))),
             _ => DataType::varchar(21_845, Collation::Utf8mb3GeneralCi),
         }
     }

@@ -30,7 +30,7 @@ pub struct Settings {
     pub client_charset: Charset,
     pub connection_collation: Collation,
     /// `None` sends text in the character set of its column.
-    pub result_charset: Option<Charset>,
+    pub result_collation: Option<Collation>,
     pub server_collation: Collation,
     pub isolation: IsolationLevel,
     pub read_only: bool,
@@ -45,6 +45,12 @@ pub struct Settings {
     pub auto_increment_increment: u64,
     pub auto_increment_offset: u64,
     pub select_limit: u64,
+    /// How long a SELECT may run; 0 is no limit.
+    pub time_limit_milliseconds: u64,
+    pub safe_updates: bool,
+    /// Unless this is set, a SELECT may be expected to read `max_join_size` rows at most.
+    pub allows_big_selects: bool,
+    pub max_join_size: u64,
     pub div_precision_increment: u8,
     pub group_concat_max_len: usize,
     pub cte_max_recursion_depth: u64,
@@ -66,7 +72,7 @@ impl Default for Settings {
             timestamp: None,
             client_charset: Charset::Utf8mb4,
             connection_collation: Collation::default(),
-            result_charset: Some(Charset::Utf8mb4),
+            result_collation: Some(Collation::default()),
             server_collation: Collation::default(),
             isolation: IsolationLevel::RepeatableRead,
             read_only: false,
@@ -78,6 +84,10 @@ impl Default for Settings {
             auto_increment_increment: 1,
             auto_increment_offset: 1,
             select_limit: u64::MAX,
+            time_limit_milliseconds: 0,
+            safe_updates: false,
+            allows_big_selects: true,
+            max_join_size: u64::MAX,
             div_precision_increment: 4,
             group_concat_max_len: 1024,
             cte_max_recursion_depth: 1000,
@@ -95,7 +105,9 @@ impl Settings {
     /// The client sends and receives `charset`, and its literals have `collation`.
     pub(super) fn speak(&mut self, charset: Charset, collation: Collation) {
         self.client_charset = charset;
-        self.result_charset = Some(charset);
+        let is_of_charset = collation.charset() == charset;
+        self.result_collation =
+            Some(if is_of_charset { collation } else { charset.default_collation() });
         self.connection_collation = collation;
     }
 }

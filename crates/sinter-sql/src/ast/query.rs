@@ -55,6 +55,8 @@ pub struct Select {
     pub distinct: bool,
     pub straight_join: bool,
     pub calc_found_rows: bool,
+    /// From the hint `/*+ MAX_EXECUTION_TIME(n) */`.
+    pub time_limit_milliseconds: Option<u64>,
     pub items: Vec<SelectItem>,
     /// The references between commas. Empty without FROM, and for `FROM DUAL`.
     pub from: Vec<TableRef>,

@@ -166,6 +166,7 @@ impl Parser<'_> {
     /// What follows SELECT.
     fn select(&mut self) -> Result<Box<Select>> {
         let mut select = Box::<Select>::default();
+        select.time_limit_milliseconds = self.time_limit_hint();
         self.select_options(&mut select)?;
         let first = if self.eat("*") { SelectItem::Wildcard(None) } else { self.select_item()? };
         select.items.push(first);
@@ -189,6 +190,15 @@ impl Parser<'_> {
             })?;
         }
         Ok(select)
+    }
+
+    /// The one optimizer hint that can change a statement's outcome. The rest stay comments.
+    fn time_limit_hint(&self) -> Option<u64> {
+        let skipped = self.lexer.sql.get(self.previous_end..self.token.start)?;
+        let hints = str::from_utf8(skipped.trim_ascii_start().strip_prefix(b"/*+")?).ok()?;
+        let hints = hints.split_once("*/")?.0.to_ascii_uppercase();
+        let arguments = hints.split_once("MAX_EXECUTION_TIME")?.1.trim_start().strip_prefix('(')?;
+        arguments.split_once(')')?.0.trim().parse().ok()
     }
 
     fn select_options(&mut self, select: &mut Select) -> Result<()> {

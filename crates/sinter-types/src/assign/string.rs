@@ -26,6 +26,7 @@ impl Assignment<'_> {
             },
             // BIT, YEAR and ZEROFILL are stored as plain numbers, not as they show.
             Value::Int(integer) if self.from.is_numeric() => integer.to_string().into(),
+            Value::Decimal(decimal) if self.from.is_zerofill() => decimal.to_string().into(),
             _ => value,
         };
         if charset == Charset::Binary {

@@ -183,3 +183,16 @@ SELECT * FROM part ORDER BY id;
 -- > | 3 | 4 | 1 |
 SHOW CREATE TABLE part;
 -- > | part | CREATE TABLE `part` (\x0a  `id` int NOT NULL,\x0a  `whole` int DEFAULT NULL,\x0a  `owner` int DEFAULT NULL,\x0a  PRIMARY KEY (`id`),\x0a  KEY `owned` (`owner`),\x0a  CONSTRAINT `owned` FOREIGN KEY (`owner`) REFERENCES `owner` (`id`) ON DELETE CASCADE\x0a) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_ai_ci |
+
+-- A descending index does not take the place of a foreign key's own.
+CREATE TABLE authors (id INT PRIMARY KEY);
+-- > ok
+CREATE TABLE books (author INT, year INT, KEY first (author DESC),
+  FOREIGN KEY (author) REFERENCES authors (id));
+-- > ok
+CREATE INDEX second ON books (author DESC, year);
+-- > ok
+SHOW CREATE TABLE books;
+-- > | books | CREATE TABLE `books` (\x0a  `author` int DEFAULT NULL,\x0a  `year` int DEFAULT NULL,\x0a  KEY `first` (`author` DESC),\x0a  KEY `author` (`author`),\x0a  KEY `second` (`author` DESC,`year`),\x0a  CONSTRAINT `books_ibfk_1` FOREIGN KEY (`author`) REFERENCES `authors` (`id`)\x0a) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_ai_ci |
+ALTER TABLE books DROP INDEX first, DROP INDEX second;
+-- > ok

@@ -22,11 +22,17 @@ fn a_global_value_is_for_later_sessions_and_for_default() {
 }
 
 #[test]
+fn the_server_tells_where_it_is() {
+    let server = Server::start();
+    let found = server.connect().row("SELECT @@bind_address, @@port, @@hostname <> ''");
+    assert_eq!(found, format!("127.0.0.1|{}|1", server.address.port()));
+}
+
+#[test]
 fn a_value_that_would_not_be_honoured_is_refused() {
     let server = Server::start();
     let mut client = server.connect();
     for assignment in [
-        "sql_safe_updates = 1",
         "sql_auto_is_null = ON",
         "lc_time_names = 'de_DE'",
         "default_storage_engine = MyISAM",

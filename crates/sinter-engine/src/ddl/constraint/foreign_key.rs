@@ -39,7 +39,10 @@ pub fn add_index(
     state: &State,
 ) -> Result<()> {
     let columns = own_columns(clause, table)?;
-    let prevails = |index: &Index| !index.implicit || index.parts.len() > columns.len();
+    let prevails = |index: &Index| {
+        let ascends = index.parts.iter().take(columns.len()).all(|part| !part.descending);
+        ascends && (!index.implicit || index.parts.len() > columns.len())
+    };
     if table.indexes.iter().any(|index| index.starts_with(&columns) && prevails(index)) {
         return Ok(());
     }
