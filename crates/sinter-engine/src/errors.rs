@@ -88,6 +88,6 @@ sinter_types::mysql_errors! {
     recursion_too_deep(rounds) = 3636 "HY000"
         "Recursive query aborted after {rounds} iterations. Try increasing \
          @@cte_max_recursion_depth to a larger value.";
-    default_is_expression() = 3775 "HY000" "DEFAULT function cannot be used with default value expressions";
+    default_is_expression() = 3773 "HY000" "DEFAULT function cannot be used with default value expressions";
     too_many_rollup_keys(limit) = 6034 "HY000" "'ROLLUP' is supported with maximum {limit} elements in the GROUP BY list";
 }

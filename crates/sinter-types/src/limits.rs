@@ -40,6 +40,10 @@ pub const MAX_INDEXES: usize = 64;
 pub const MAX_KEY_PARTS: usize = 16;
 /// Bytes of an index's key, by the declared sizes of its columns.
 pub const MAX_KEY_BYTES: u64 = 3072;
+/// Elements of one array in a multi-valued index. Sinter's own: MySQL's is lower, and goes by bytes.
+pub const MAX_INDEXED_ELEMENTS: usize = 65_535;
+/// Rows in a chain of cascades, with the statement's own.
+pub const MAX_CASCADE_DEPTH: usize = 15;
 /// Bytes of a row, by the declared sizes of its columns. TEXT, BLOB and JSON count 9 to 12.
 pub const MAX_ROW_BYTES: u64 = 65_535;
 /// Members of an ENUM.

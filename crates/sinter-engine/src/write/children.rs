@@ -14,6 +14,7 @@ use sinter_catalog::{
 use sinter_store::Lookup;
 use sinter_store::errors::definition_changed;
 use sinter_types::errors::DUPLICATE_ENTRY;
+use sinter_types::limits::MAX_CASCADE_DEPTH;
 use sinter_types::{Context, DataType, Error, Result, Row, Target, Value, assign, text_of};
 
 use super::parents::{differs, index_rank, values_of};
@@ -21,9 +22,6 @@ use super::rules::Occasion;
 use super::{RowWriter, TableRules, errors};
 use crate::bind::stored;
 use crate::ddl::constraint::describe_in_error;
-
-/// Rows in a chain of cascades, with the statement's own.
-const MAX_CASCADE_DEPTH: usize = 15;
 
 /// A change that has led to the one being made.
 #[derive(PartialEq)]

@@ -6,14 +6,12 @@
 use std::borrow::Cow;
 
 use sinter_types::errors::unsupported;
+use sinter_types::limits::MAX_INDEXED_ELEMENTS;
 use sinter_types::{
     Context, DataType, Decimal, Json, Result, SqlMode, Target, Value, assign, codec,
 };
 
 use super::errors;
-
-/// Elements of one array. MySQL allows no more than this of any type.
-const MAX_INDEXED_ELEMENTS: usize = 65_535;
 
 /// What the hidden column stores: the elements, encoded one after the other.
 pub fn pack(array: &Value, element_type: &DataType, index: &str) -> Result<Value> {

@@ -164,6 +164,8 @@ SELECT id, a, b, k, j, t, c > CURRENT_DATE FROM d;
 -- > | 3 | 7 | 14 | 5 | [] | x | 1 |
 -- > | 4 | 9 | NULL | 5 | [] | x | 1 |
 -- > | 5 | 3 | 6 | 3 | [] | x | 1 |
+SELECT DEFAULT(a) FROM d;
+-- > error 3773
 SELECT COUNT(DISTINCT u) FROM d;
 -- > | 5 |
 CREATE TABLE e (a INT DEFAULT ((1, 2)));

@@ -6,6 +6,7 @@
 mod cases;
 mod constraints;
 mod crash;
+mod expression_indexes;
 mod indexes;
 mod jobs;
 mod lifecycle;
