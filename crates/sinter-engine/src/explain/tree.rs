@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use sinter_sql::ast::{Limit, RowCount, SetOperator};
-use sinter_types::{Collation, DataType, StringForm};
+use sinter_types::{Collation, DataType, ResultColumn, StringForm};
 
 use super::names::Names;
 use crate::execute::{Measure, Profile};
@@ -28,6 +28,8 @@ struct Node {
 /// Describes the operators of one query.
 struct Describer<'a> {
     names: Names<'a>,
+    /// Of the innermost recursion.
+    recursive_columns: &'a [ResultColumn],
     profile: Option<&'a Profile>,
 }
 
@@ -36,6 +38,7 @@ pub fn report(program: &Program, profile: Option<&Profile>) -> Report {
     let subqueries = RefCell::default();
     let statement = Describer {
         names: Names { slots: Vec::new(), arguments: Vec::new(), subqueries: &subqueries },
+        recursive_columns: &[],
         profile,
     };
     let mut nodes: Vec<Node> =
@@ -72,7 +75,7 @@ impl Node {
 impl Describer<'_> {
     fn query(&self, query: &Query, arguments: Vec<String>) -> Node {
         let names = Names { slots: vec![String::new(); query.width], arguments, ..self.names };
-        Describer { names, profile: self.profile }.operator(&query.root)
+        Describer { names, ..*self }.operator(&query.root)
     }
 
     fn operator(&mut self, operator: &Operator) -> Node {
@@ -88,14 +91,18 @@ impl Describer<'_> {
     }
 
     fn nested_queries(&self, operator: &Operator) -> Vec<Node> {
-        let sharing = |query| self.query(query, self.names.arguments.clone());
+        let arguments = || self.names.arguments.clone();
         match operator {
             Operator::Nested(nested) => vec![match &nested.arguments {
                 Some(arguments) => self.query(&nested.query, self.names.each(arguments)),
-                None => sharing(&nested.query),
+                None => self.query(&nested.query, arguments()),
             }],
             Operator::Recursive(recursive) => {
-                [&recursive.anchor].into_iter().chain(&recursive.steps).map(sharing).collect()
+                let names = Names { slots: Vec::new(), arguments: Vec::new(), ..self.names };
+                let inside =
+                    Describer { names, recursive_columns: &recursive.anchor.columns, ..*self };
+                let queries = [&recursive.anchor].into_iter().chain(&recursive.steps);
+                queries.map(|query| inside.query(query, arguments())).collect()
             }
             _ => Vec::new(),
         }
@@ -104,9 +111,8 @@ impl Describer<'_> {
     /// Names the slots that the operator fills.
     fn name_slots(&mut self, operator: &Operator) {
         let names = &mut self.names;
-        let plain = |columns: &[sinter_types::ResultColumn]| {
-            columns.iter().map(|it| it.name.clone()).collect::<Vec<_>>()
-        };
+        let plain =
+            |columns: &[ResultColumn]| columns.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
         match operator {
             Operator::Read(read) => {
                 names.assign(
@@ -125,6 +131,9 @@ impl Describer<'_> {
             }
             Operator::Recursive(recursive) => {
                 names.assign(recursive.first_slot, plain(&recursive.anchor.columns))
+            }
+            Operator::PreviousRound { first_slot, .. } => {
+                names.assign(*first_slot, plain(self.recursive_columns))
             }
             Operator::Project { expressions, first_slot, .. } => {
                 names.assign(*first_slot, names.each(expressions))

@@ -24,6 +24,16 @@ fn shop(server: &Server) -> Conn {
 /// Each query, with the lines of its plan. Each line has the fragments between `..` in order.
 const PLANS: &[(&str, &[&str])] = &[
     (
+        "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3) SELECT * FROM n",
+        &[
+            "Derived table",
+            "Recursive union..rows=3 loops",
+            "One row",
+            "Filter: (i < 3)",
+            "previous round..loops=3",
+        ],
+    ),
+    (
         "SELECT * FROM orders WHERE id = 7",
         &["Single-row index lookup on orders using PRIMARY (id)..rows=1 loops"],
     ),
