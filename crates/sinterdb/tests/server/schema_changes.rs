@@ -87,3 +87,35 @@ fn a_waiting_change_blocks_nobody_and_outlives_a_crash() {
     assert_eq!(other.error("CREATE INDEX v ON t (v)"), DUPLICATE_KEY_NAME);
     assert_eq!(other.rows("SELECT id FROM t FORCE INDEX (v) WHERE v > 0"), ["1", "3"]);
 }
+
+/// A job would wait for the open writer, and time out.
+#[test]
+fn instant_changes_wait_for_nobody() {
+    let server = Server::start();
+    let (mut writer, mut admin) = (server.connect(), server.connect());
+    writer.run(
+        "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, n INT NOT NULL, s CHAR(4) UNIQUE,
+         note VARCHAR(9) CHARACTER SET latin1, f FLOAT, day DATE, e ENUM('a'), gone INT,
+         KEY (n), KEY (day, e, f), KEY (gone), CONSTRAINT positive CHECK (gone > 0))",
+    );
+    writer.run("BEGIN");
+    writer.run("INSERT INTO t VALUES (1, 2, 's', 'é', 0.5, '2020-01-02', 'a', 3)");
+    admin.run("SET lock_wait_timeout = 1");
+    for change in [
+        "ADD x INT NOT NULL DEFAULT 4 AFTER id",
+        "DROP CHECK positive, DROP gone",
+        "MODIFY id BIGINT AUTO_INCREMENT, MODIFY n DECIMAL(10) NULL, AUTO_INCREMENT = 50",
+        "MODIFY n DECIMAL(14,2), MODIFY f DOUBLE, MODIFY day DATETIME(1), MODIFY e ENUM('a','b')",
+        "CHANGE s code VARCHAR(40) FIRST, ALTER x SET DEFAULT 5",
+        "MODIFY note TEXT CHARACTER SET latin1",
+        "CONVERT TO CHARACTER SET utf8mb4",
+        "MODIFY id BIGINT, RENAME INDEX s TO code, ALTER INDEX day INVISIBLE, COMMENT 'changed'",
+        "DROP PRIMARY KEY, ADD PRIMARY KEY (id)",
+    ] {
+        admin.run(&format!("ALTER TABLE t {change}"));
+    }
+    writer.run("COMMIT");
+    let row = "s|1|4|2.00|é|0.5|2020-01-02 00:00:00.0|a";
+    assert_eq!(admin.row("SELECT * FROM t FORCE INDEX (n) WHERE n = 2"), row);
+    assert_eq!(admin.row("CHECK TABLE t"), "test.t|check|status|OK");
+}
