@@ -10,7 +10,7 @@ use sinter_types::Collation;
 use crate::references::{ParentName, References};
 use crate::{
     Account, AccountId, AccountName, CatalogEdit, ConstraintKind, Difference, IndexId, IndexState,
-    Table, TableId,
+    Table, TableId, Tenure, View, ViewId,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +27,9 @@ pub struct Catalog {
     version: u64,
     databases: RedBlackTreeMapSync<String, Namespace>,
     tables: RedBlackTreeMapSync<TableId, Arc<Table>>,
+    /// The ids of the tables that are not permanent, by session.
+    private_tables: RedBlackTreeMapSync<u32, RedBlackTreeSetSync<TableId>>,
+    views: RedBlackTreeMapSync<ViewId, Arc<View>>,
     ready_indexes: RedBlackTreeSetSync<IndexId>,
     references: References,
     accounts: RedBlackTreeMapSync<AccountName, Arc<Account>>,
@@ -39,6 +42,7 @@ pub struct Catalog {
 struct Namespace {
     database: Arc<Database>,
     tables: RedBlackTreeMapSync<String, Arc<Table>>,
+    views: RedBlackTreeMapSync<String, Arc<View>>,
 }
 
 impl Catalog {
@@ -66,6 +70,32 @@ impl Catalog {
     /// In name order.
     pub fn tables<'a>(&'a self, database: &str) -> impl Iterator<Item = &'a Arc<Table>> + use<'a> {
         self.databases.get(database).into_iter().flat_map(|namespace| namespace.tables.values())
+    }
+
+    pub fn temporary_table(&self, session: u32, database: &str, name: &str) -> Option<&Arc<Table>> {
+        let mut own =
+            self.private_tables.get(&session)?.iter().filter_map(|id| self.table_by_id(*id));
+        own.find(|it| {
+            it.tenure == Tenure::Temporary(session) && it.name == name && it.database == database
+        })
+    }
+
+    /// The tables of all sessions that are not permanent.
+    pub fn private_tables(&self) -> impl Iterator<Item = &Arc<Table>> {
+        self.private_tables.values().flatten().filter_map(|id| self.table_by_id(*id))
+    }
+
+    pub fn view(&self, database: &str, name: &str) -> Option<&Arc<View>> {
+        self.databases.get(database)?.views.get(name)
+    }
+
+    pub(crate) fn view_by_id(&self, id: ViewId) -> Option<&Arc<View>> {
+        self.views.get(&id)
+    }
+
+    /// In name order.
+    pub fn views<'a>(&'a self, database: &str) -> impl Iterator<Item = &'a Arc<View>> + use<'a> {
+        self.databases.get(database).into_iter().flat_map(|namespace| namespace.views.values())
     }
 
     /// Whether the index exists in this version and can be read.
@@ -130,8 +160,18 @@ impl Catalog {
         for table in difference.tables.keys().filter_map(|id| self.table_by_id(*id)) {
             next.remove_table(table);
         }
+        for view in difference.views.keys().filter_map(|id| self.view_by_id(*id)) {
+            next.views.remove_mut(&view.id);
+            next.databases.get_mut(&view.database)?.views.remove_mut(&view.name);
+        }
         for (name, database) in &difference.databases {
             next.set_database(name, database.clone())?;
+        }
+        for view in difference.views.values().flatten() {
+            next.vacancy(&view.database, &view.name)?
+                .views
+                .insert_mut(view.name.clone(), view.clone());
+            next.views.insert_mut(view.id, view.clone());
         }
         for table in difference.tables.values().flatten() {
             next.add_table(table)?;
@@ -156,12 +196,13 @@ impl Catalog {
     }
 
     fn set_database(&mut self, name: &str, database: Option<Arc<Database>>) -> Option<()> {
-        let tables = self.databases.get(name).map(|old| old.tables.clone()).unwrap_or_default();
+        let contents = self.databases.get(name).map(|old| (old.tables.clone(), old.views.clone()));
+        let (tables, views) = contents.unwrap_or_default();
         match database {
             Some(database) => {
-                self.databases.insert_mut(name.into(), Namespace { database, tables })
+                self.databases.insert_mut(name.into(), Namespace { database, tables, views })
             }
-            None if tables.is_empty() => drop(self.databases.remove_mut(name)),
+            None if tables.is_empty() && views.is_empty() => drop(self.databases.remove_mut(name)),
             None => return None,
         }
         Some(())
@@ -176,10 +217,22 @@ impl Catalog {
         Some(())
     }
 
+    /// The database, if nothing in it has this name.
+    fn vacancy(&mut self, database: &str, name: &str) -> Option<&mut Namespace> {
+        let namespace = self.databases.get_mut(database)?;
+        (!namespace.tables.contains_key(name) && !namespace.views.contains_key(name))
+            .then_some(namespace)
+    }
+
     fn remove_table(&mut self, table: &Table) {
         self.tables.remove_mut(&table.id);
-        self.references.remove(table);
-        if let Some(namespace) = self.databases.get_mut(&table.database) {
+        if let Some(session) = table.tenure.session() {
+            match self.private_tables.get(&session).map(|ids| ids.remove(&table.id)) {
+                Some(rest) if !rest.is_empty() => self.private_tables.insert_mut(session, rest),
+                _ => drop(self.private_tables.remove_mut(&session)),
+            }
+        } else if let Some(namespace) = self.databases.get_mut(&table.database) {
+            self.references.remove(table);
             namespace.tables.remove_mut(&table.name);
         }
         for index in &table.indexes {
@@ -188,13 +241,18 @@ impl Catalog {
     }
 
     fn add_table(&mut self, table: &Arc<Table>) -> Option<()> {
-        let namespace = self.databases.get_mut(&table.database)?;
-        if namespace.tables.contains_key(&table.name) || !table.has_valid_indexes() {
+        if !table.has_valid_indexes() {
             return None;
         }
-        namespace.tables.insert_mut(table.name.clone(), table.clone());
+        if let Some(session) = table.tenure.session() {
+            let ids = self.private_tables.get(&session).cloned().unwrap_or_default();
+            self.private_tables.insert_mut(session, ids.insert(table.id));
+        } else {
+            let namespace = self.vacancy(&table.database, &table.name)?;
+            namespace.tables.insert_mut(table.name.clone(), table.clone());
+            self.references.add(table)?;
+        }
         self.tables.insert_mut(table.id, table.clone());
-        self.references.add(table)?;
         for index in table.indexes.iter().filter(|index| index.state == IndexState::Ready) {
             self.ready_indexes.insert_mut(index.id);
         }

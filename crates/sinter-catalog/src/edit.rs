@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Account, AccountId, Catalog, Database, IndexId, JobId, Table, TableId};
+use crate::{Account, AccountId, Catalog, Database, IndexId, JobId, Table, TableId, View, ViewId};
 
 /// What a version changed: the new definition of each object, or `None` for one that it dropped.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,6 +15,7 @@ pub struct Difference {
     pub last_id: u64,
     pub databases: BTreeMap<String, Option<Arc<Database>>>,
     pub tables: BTreeMap<TableId, Option<Arc<Table>>>,
+    pub views: BTreeMap<ViewId, Option<Arc<View>>>,
     /// Left out of the change log, whose readers must not get the hashes of passwords.
     #[serde(skip)]
     pub accounts: BTreeMap<AccountId, Option<Arc<Account>>>,
@@ -61,7 +62,7 @@ impl CatalogEdit {
         self.changes.databases.insert(database.name.clone(), Some(Arc::new(database)));
     }
 
-    /// Drops its tables too.
+    /// Drops its tables and views too.
     pub fn drop_database(&mut self, name: &str) {
         for table in self.base.tables(name) {
             self.changes.tables.entry(table.id).or_insert(None);
@@ -69,6 +70,7 @@ impl CatalogEdit {
         for table in self.changes.tables.values_mut() {
             table.take_if(|table| table.database == name);
         }
+        self.changes.views.extend(self.base.views(name).map(|view| (view.id, None)));
         self.changes.databases.insert(name.into(), None);
     }
 
@@ -79,6 +81,27 @@ impl CatalogEdit {
 
     pub fn drop_table(&mut self, id: TableId) {
         self.changes.tables.insert(id, None);
+    }
+
+    pub fn new_view_id(&mut self) -> ViewId {
+        ViewId(self.base.new_id())
+    }
+
+    /// Adds the view, or replaces the one with its id, whatever that one's name.
+    pub fn put_view(&mut self, view: View) {
+        self.changes.views.insert(view.id, Some(Arc::new(view)));
+    }
+
+    pub fn drop_view(&mut self, id: ViewId) {
+        self.changes.views.insert(id, None);
+    }
+
+    /// Whether it touches tables, and no permanent one.
+    pub fn is_private(&self) -> bool {
+        let is_private = |(id, new): (&TableId, &Option<Arc<Table>>)| {
+            new.as_ref().or(self.base.table_by_id(*id)).is_some_and(|table| table.is_private())
+        };
+        !self.changes.tables.is_empty() && self.changes.tables.iter().all(is_private)
     }
 
     /// The version that the edit began from.
@@ -101,6 +124,7 @@ impl CatalogEdit {
                     .accounts
                     .keys()
                     .all(|&id| base.account_by_id(id) == current.account_by_id(id))
+                && changes.views.keys().all(|&id| base.view_by_id(id) == current.view_by_id(id))
                 && changes.tables.keys().all(|&id| base.table_by_id(id) == current.table_by_id(id));
         is_fresh.then(|| Difference {
             version: current.version() + 1,

@@ -11,6 +11,7 @@ mod edit;
 mod job;
 mod references;
 mod table;
+mod view;
 
 pub use account::{Account, AccountId, AccountName, Grants, PasswordHash, Privileges};
 pub use catalog::{Catalog, Database};
@@ -19,5 +20,6 @@ pub use edit::{CatalogEdit, Difference};
 pub use job::{ColumnWork, Job, JobId, JobState, Lineage, Origin, Plan, Progress};
 pub use table::{
     Column, ColumnDefault, ColumnId, Generated, Index, IndexId, IndexPart, IndexState, StoredExpr,
-    Table, TableId, Visibility, same_name,
+    Table, TableId, Tenure, Visibility, same_name,
 };
+pub use view::{CheckOption, View, ViewAlgorithm, ViewId};

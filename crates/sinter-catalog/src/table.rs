@@ -27,6 +27,7 @@ pub struct Table {
     pub id: TableId,
     pub database: String,
     pub name: String,
+    pub tenure: Tenure,
     pub columns: Vec<Column>,
     /// Never empty: the first is the primary key, which holds the rows.
     pub indexes: Vec<Index>,
@@ -40,7 +41,31 @@ pub struct Table {
     pub job: Option<Arc<Job>>,
 }
 
+/// Whose a table is. Only a permanent one is in its database's list, or matters to a log reader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Tenure {
+    Permanent,
+    /// Only this session knows its name.
+    Temporary(u32),
+    /// This session is filling it, and may yet make it permanent with its rows. Or it has dropped
+    /// it, in a transaction that is still open.
+    Unnamed(u32),
+}
+
+impl Tenure {
+    pub fn session(self) -> Option<u32> {
+        match self {
+            Self::Permanent => None,
+            Self::Temporary(session) | Self::Unnamed(session) => Some(session),
+        }
+    }
+}
+
 impl Table {
+    pub fn is_private(&self) -> bool {
+        self.tenure != Tenure::Permanent
+    }
+
     pub fn primary_key(&self) -> &Index {
         &self.indexes[0]
     }

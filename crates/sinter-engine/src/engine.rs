@@ -30,6 +30,7 @@ pub struct Engine {
 impl Engine {
     pub fn new(store: Arc<dyn Store>, security: Security) -> Result<Self, StartFailure> {
         let accounts = Accounts::open(&*store, security)?;
+        ddl::drop_private(&*store, |_| true)?;
         ddl::recover(&*store)?;
         Ok(Self {
             store,

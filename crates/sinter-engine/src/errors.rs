@@ -45,13 +45,25 @@ sinter_types::mysql_errors! {
     not_preparable() = 1295 "HY000" "This command is not supported in the prepared statement protocol yet";
     unknown_savepoint(name) = 1305 "42000" "SAVEPOINT {name} does not exist";
     no_data() = 1329 "02000" "No data - zero rows fetched, selected, or processed";
+    column_not_updatable(column) = 1348 "HY000" "Column '{column}' is not updatable";
     column_list_mismatch() = 1353 "HY000"
         "In definition of view, derived table or common table expression, SELECT list and column \
          names list have different column counts";
+    invalid_view(view) = 1356 "HY000"
+        "View '{view}' references invalid table(s) or column(s) or function(s) or \
+         definer/invoker of view lack rights to use them";
     no_default(column) = 1364 "HY000" "Field '{column}' doesn't have a default value";
+    join_view_updated_twice(view) = 1393 "HY000"
+        "Can not modify more than one base table through a join view '{view}'";
+    join_view_deleted(view) = 1395 "HY000" "Can not delete from join view '{view}'";
     stack_overrun() = 1436 "HY000" "Thread stack overrun: the statement nests too many queries and joins";
+    unknown_definer(user, host) = 1449 "HY000"
+        "The user specified as a definer ('{user}'@'{host}') does not exist";
     too_many_prepared_statements(limit) = 1461 "42000" "Can't create more than max_prepared_stmt_count statements (current value: {limit})";
+    view_recursion(database, view) = 1462 "HY000" "`{database}`.`{view}` contains view recursion";
     ids_exhausted() = 1467 "HY000" "Failed to read auto-increment value from storage engine";
+    not_insertable(table) = 1471 "HY000"
+        "The target table {table} of the INSERT is not insertable-into";
     too_many_queries(limit) = 1473 "HY000" "Too high level of nesting for select: more than {limit} queries";
     transaction_in_progress() = 1568 "25001" "Transaction characteristics can't be changed while a transaction is in progress";
     read_only_transaction() = 1792 "25006" "Cannot execute statement in a READ ONLY transaction.";

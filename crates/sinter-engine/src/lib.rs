@@ -12,6 +12,7 @@ mod engine;
 mod errors;
 mod execute;
 mod explain;
+mod load;
 mod locks;
 mod logical;
 mod plan;

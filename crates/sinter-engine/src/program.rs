@@ -8,7 +8,7 @@ use sinter_types::{Context, DataType, Outcome, Result, ResultColumn, Value};
 
 use crate::bind::{Binder, Findings};
 use crate::execute::Execution;
-use crate::locks::Claim;
+use crate::locks::{Claim, Resource};
 use crate::logical::{Select, Subquery};
 use crate::plan::{Planner, Query};
 use crate::session::State;
@@ -67,6 +67,7 @@ impl Bound {
             }
             Statement::SelectInto { query, .. } => Action::Query(binder.query(query)?),
             Statement::Insert(insert) => Action::Insert(binder.insert(insert)?),
+            Statement::LoadData(load) => Action::Insert(binder.load(load)?),
             Statement::Update(update) => Action::Change(binder.update(update)?),
             Statement::Delete(delete) => Action::Change(binder.delete(delete)?),
             _ => return Err(internal("this statement has no plan")),
@@ -98,14 +99,8 @@ impl Bound {
         let env = sinter_expr::Env { context: &quiet, parameters, ..session.env() };
         let store: &dyn Store = &*session.engine.store;
         let mut planner = Planner::new(store, transaction, env, estimates_all);
-        let Findings {
-            subqueries,
-            claims,
-            uses_tables,
-            locks_rows,
-            locks_exclusively,
-            uses_variables,
-        } = self.findings;
+        let Findings { subqueries, claims, uses_tables, locks_rows, uses_variables } =
+            self.findings;
         planner.may_read_ahead = session.settings().batches_joins
             && matches!(self.action, Action::Query(_))
             && !locks_rows
@@ -124,7 +119,7 @@ impl Bound {
         });
         Ok(Program {
             subqueries: subqueries.collect::<Result<_>>()?,
-            needs_write_access: locks_exclusively || !matches!(action, Action::Query(_)),
+            needs_write_access: claims.iter().any(|claim| claim.resource == Resource::Changes),
             action,
             uses_tables,
             claims,

@@ -17,6 +17,6 @@ pub mod ast;
 pub mod errors;
 
 pub use charsets::{charset_named, collation_named};
-pub use parser::{Dialect, Parsed, Parser, parse_expression};
+pub use parser::{Dialect, Parsed, Parser, parse_expression, parse_query};
 pub use print::{quote_identifier, quote_string};
 pub use secrets::{CONCEALED, start_of_secret};

@@ -45,8 +45,8 @@ pub use json::{
 };
 pub use quote::escaped;
 pub use results::{
-    ColumnOrigin, Outcome, Parameter, PreparedStatement, ResultColumn, ResultFormat, ResultSink,
-    Status,
+    ClientFile, ColumnOrigin, Outcome, Parameter, PreparedStatement, ResultColumn, ResultFormat,
+    ResultSink, Status,
 };
 pub use sql_mode::SqlMode;
 pub use temporal::{

@@ -1,5 +1,7 @@
 //! What passes between the engine, which produces results, and the protocol, which sends them.
 
+use std::time::Duration;
+
 use crate::{Collation, DataType, Result, TimeZone, Value};
 
 /// Receives each statement's answer: `columns` and `row`s if it has a result set, then `finish`.
@@ -16,6 +18,20 @@ pub trait ResultSink {
     fn row(&mut self, columns: &[ResultColumn], values: &[Value]) -> Result<()>;
 
     fn finish(&mut self, outcome: &Outcome, status: Status) -> Result<()>;
+
+    /// Asks the client for a file, ahead of `finish`. The limits are those of each part.
+    fn request_file(
+        &mut self,
+        name: &str,
+        max_bytes: usize,
+        timeout: Duration,
+    ) -> Result<Box<dyn ClientFile + '_>>;
+}
+
+/// A file that the client is sending.
+pub trait ClientFile {
+    /// Empty at the end of the file.
+    fn next_part(&mut self) -> Result<&[u8]>;
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -21,4 +21,6 @@ sinter_types::mysql_errors! {
     malformed_packet() = 1835 "HY000" "Malformed communication packet.";
     inactive() = 4031 "HY000" "The client was disconnected by the server because of inactivity. \
         See wait_timeout and interactive_timeout for configuring this behavior.";
+    local_files_disabled() = 3948 "42000"
+        "Loading local data is disabled; this must be enabled on both the client and server sides";
 }

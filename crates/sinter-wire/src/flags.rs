@@ -11,6 +11,7 @@ bitflags! {
         const FOUND_ROWS = 1 << 1;
         const LONG_FLAG = 1 << 2;
         const CONNECT_WITH_DB = 1 << 3;
+        const LOCAL_FILES = 1 << 7;
         const IGNORE_SPACE = 1 << 8;
         const PROTOCOL_41 = 1 << 9;
         const TLS = 1 << 11;

@@ -20,6 +20,7 @@ mod row;
 mod session;
 mod statements;
 mod transport;
+mod upload;
 mod writer;
 
 pub use connection::{refuse, serve};

@@ -3,15 +3,18 @@
 //! A result set is a column count, the column definitions, an EOF, the rows and another EOF. A
 //! client with `DEPRECATE_EOF` gets no first EOF, and for the second an OK with the EOF's marker.
 
+use std::time::Duration;
+
 use sinter_types::{
-    Charset, Collation, DataType, Error, Outcome, PreparedStatement, Result, ResultColumn,
-    ResultFormat, ResultSink, Status, Value,
+    Charset, ClientFile, Collation, DataType, Error, Outcome, PreparedStatement, Result,
+    ResultColumn, ResultFormat, ResultSink, Status, Value,
 };
 
 use crate::flags::{Capabilities, StatusFlags};
 use crate::parameters::TEXT_LENGTH;
 use crate::payload::Put;
 use crate::row::{NULL_MARKER, RowEncoding};
+use crate::upload::Upload;
 use crate::writer::PacketWriter;
 use crate::{column, errors};
 
@@ -179,6 +182,18 @@ impl ResultSink for Results<'_, '_> {
             return Err(sinter_types::errors::internal("a row outside a result set"));
         };
         self.replies.writer.packet(|out| self.encoding.write(columns, values, format, out))
+    }
+
+    fn request_file(
+        &mut self,
+        name: &str,
+        max_bytes: usize,
+        timeout: Duration,
+    ) -> Result<Box<dyn ClientFile + '_>> {
+        if !self.replies.capabilities.contains(Capabilities::LOCAL_FILES) {
+            return Err(errors::local_files_disabled());
+        }
+        Ok(Box::new(Upload::request(name, &mut self.replies.writer, max_bytes, timeout)?))
     }
 
     fn finish(&mut self, outcome: &Outcome, status: Status) -> Result<()> {

@@ -90,13 +90,24 @@ impl Guard<'_> {
         self.rights.require_on_table(wanted, self.state.database_of(table)?, &table.name)
     }
 
+    /// A session may do anything with its temporary tables.
+    fn unless_temporary(
+        &self,
+        table: &TableName,
+        check: impl FnOnce(&TableName) -> Result<()>,
+    ) -> Result<()> {
+        if self.state.is_temporary(self.catalog, table) { Ok(()) } else { check(table) }
+    }
+
     fn tables(&self, wanted: Privileges, tables: &[TableName]) -> Result<()> {
         tables.iter().try_for_each(|table| self.table(wanted, table))
     }
 
     fn some_on_table(&self, choices: Privileges, command: &str, table: &TableName) -> Result<()> {
         let database = self.state.database_of(table)?;
-        self.rights.require_some_on_table(choices, command, database, &table.name)
+        self.unless_temporary(table, |table| {
+            self.rights.require_some_on_table(choices, command, database, &table.name)
+        })
     }
 
     fn database_or_current<'n>(&'n self, name: &'n Option<String>) -> Result<&'n str> {
@@ -106,11 +117,13 @@ impl Guard<'_> {
     fn load(&self, load: &ast::LoadData) -> Result<()> {
         let mut wanted = Privileges::INSERT;
         wanted.set(Privileges::DELETE, load.duplicates == Duplicates::Replace);
-        self.table(wanted, &load.table)
+        self.unless_temporary(&load.table, |table| self.table(wanted, table))
     }
 
     fn schema_change(&self, change: &Ddl) -> Result<()> {
         let database = |wanted, name| self.rights.require_on_database(wanted, name);
+        let drop_rows =
+            |table| self.unless_temporary(table, |table| self.table(Privileges::DROP, table));
         match change {
             Ddl::CreateDatabase { name, .. } => database(Privileges::CREATE, name),
             Ddl::AlterDatabase { name, .. } => {
@@ -118,15 +131,16 @@ impl Guard<'_> {
             }
             Ddl::DropDatabase { name, .. } => database(Privileges::DROP, name),
             Ddl::CreateTable(creation) => self.create_table(creation),
-            Ddl::AlterTable(alteration) => self.alter_table(alteration),
-            Ddl::DropTables { temporary: true, .. } => Ok(()),
-            Ddl::DropTables { tables, .. } | Ddl::DropViews { views: tables, .. } => {
-                self.tables(Privileges::DROP, tables)
+            Ddl::AlterTable(alteration) => {
+                self.unless_temporary(&alteration.table, |_| self.alter_table(alteration))
             }
+            Ddl::DropTables { temporary: true, .. } => Ok(()),
+            Ddl::DropTables { tables, .. } => tables.iter().try_for_each(drop_rows),
+            Ddl::DropViews { views, .. } => self.tables(Privileges::DROP, views),
             Ddl::RenameTables(renamings) => {
                 renamings.iter().try_for_each(|(from, to)| self.rename(from, to))
             }
-            Ddl::Truncate(table) => self.table(Privileges::DROP, table),
+            Ddl::Truncate(table) => drop_rows(table),
             Ddl::CreateView(view) => self.create_view(view),
         }
     }
@@ -144,7 +158,9 @@ impl Guard<'_> {
             self.rights.require_on_table(wanted, database, &name.name)?;
         }
         match &creation.source {
-            TableSource::Like(model) => self.table(Privileges::SELECT, model),
+            TableSource::Like(model) => {
+                self.unless_temporary(model, |model| self.table(Privileges::SELECT, model))
+            }
             TableSource::Definition { elements, .. } => {
                 elements.iter().try_for_each(|element| match element {
                     TableElement::ForeignKey(key) => self.reference(key, database),

@@ -9,8 +9,8 @@ use sinter_store::{Lock, LockMode, LockWait};
 use sinter_types::errors::unsupported;
 use sinter_types::{DataType, Result, Value};
 
+use super::Binder;
 use super::level::{Clause, Relation, Shape};
-use super::{Binder, stored};
 use crate::errors;
 use crate::logical::{Join, Select, SortKey, SourceKind, for_each_slot};
 use crate::write::{Assignment, Change, ChangeKind, Given, Target};
@@ -30,6 +30,8 @@ impl Binder<'_> {
             let mut columns = Vec::new();
             for assignment in &update.assignments {
                 let slot = binder.own_column(&assignment.column)?;
+                let earlier: Vec<_> = targets.iter().map(Target::slots).collect();
+                let slot = binder.level.block.updated_slot(slot, &earlier)?;
                 columns.push(binder.target_with(slot, "UPDATE", &mut targets)?);
             }
             if (1..targets.len())
@@ -56,7 +58,7 @@ impl Binder<'_> {
             let from = binder.tables_to_change(&delete.tables, Privileges::DELETE)?;
             let mut targets = Vec::new();
             if delete.targets.is_empty() {
-                binder.target_with(0, "DELETE", &mut targets)?;
+                binder.target_with(binder.level.block.deleted_slot(0)?, "DELETE", &mut targets)?;
             }
             for name in &delete.targets {
                 let relation =
@@ -64,7 +66,11 @@ impl Binder<'_> {
                 let slot = relation
                     .ok_or_else(|| errors::unknown_table_in(&name.name, "MULTI DELETE"))?
                     .first_slot;
-                binder.target_with(slot, "DELETE", &mut targets)?;
+                binder.target_with(
+                    binder.level.block.deleted_slot(slot)?,
+                    "DELETE",
+                    &mut targets,
+                )?;
             }
             let selection = Selection {
                 filter: delete.filter.as_ref(),
@@ -86,9 +92,12 @@ impl Binder<'_> {
             Some((Relation { shape: Shape::Table(table), alias, .. }, position)) => {
                 (table.clone(), alias.clone(), position)
             }
-            other => {
+            _ => {
                 return Err(errors::not_updatable(
-                    other.map_or("", |(relation, _)| &relation.alias),
+                    self.level
+                        .block
+                        .named_relation(slot)
+                        .map_or("", |(relation, _)| &relation.alias),
                     verb,
                 ));
             }
@@ -97,12 +106,9 @@ impl Binder<'_> {
         if let Some(place) = targets.iter().position(|target| target.first_slot == first_slot) {
             return Ok((place, position));
         }
-        self.claim(&table, &alias, true)?;
-        targets.push(Target {
-            rules: stored::rules(&table, self.session)?,
-            first_slot,
-            assignments: Vec::new(),
-        });
+        let wanted = if verb == "DELETE" { Privileges::DELETE } else { Privileges::UPDATE };
+        let rules = self.target_rules(&table, first_slot, &alias, wanted)?;
+        targets.push(Target { rules, first_slot, assignments: Vec::new() });
         self.targets.push(table);
         Ok((targets.len() - 1, position))
     }
@@ -115,7 +121,7 @@ impl Binder<'_> {
         selection: &Selection,
         ignore: bool,
     ) -> Result<Change<Select>> {
-        let is_join = self.level.block.relations.len() > 1;
+        let is_join = from.sources().len() > 1;
         if is_join && (selection.limit.is_some() || !selection.order_by.is_empty()) {
             let clause = if selection.order_by.is_empty() { "LIMIT" } else { "ORDER BY" };
             return Err(errors::wrong_usage("UPDATE", clause));
@@ -146,6 +152,9 @@ impl Binder<'_> {
         }
         self.permit_change(&targets)?;
         let block = &self.level.block;
+        if order.is_empty() && !is_join {
+            order = block.view_order(0);
+        }
         if !block.aggregates.is_empty() {
             return Err(errors::misplaced_aggregate());
         }

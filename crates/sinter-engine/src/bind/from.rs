@@ -55,6 +55,9 @@ impl Binder<'_> {
             let shape = Shape::Columns(table.columns());
             return self.add_source(alias, Some(database), shape, SourceKind::System(table));
         }
+        if let Some(view) = self.find_view(&named.name)? {
+            return self.view(&view, named, alias);
+        }
         let table = self.table(&named.name)?;
         self.claim(&table, alias, false)?;
         let is_subquery = !self.enclosing.is_empty();
@@ -112,13 +115,22 @@ impl Binder<'_> {
         Ok((Join::of(Source { alias: alias.to_owned(), slots, kind }), names))
     }
 
+    /// An outer join makes slots NULL, which the expressions of a merged view might not follow.
+    fn join_side(&mut self, side: &ast::TableRef, is_optional: bool) -> Result<Joined> {
+        let merges_views = self.level.merges_views;
+        self.level.merges_views &= !is_optional;
+        let joined = self.table_reference(side);
+        self.level.merges_views = merges_views;
+        joined
+    }
+
     fn join(&mut self, join: &ast::Join) -> Result<Joined> {
-        let mut left = self.table_reference(&join.left)?;
+        let mut left = self.join_side(&join.left, join.kind == JoinKind::Right)?;
         let before = self.level.block.visible.clone();
         if join.kind != JoinKind::Right {
             self.level.block.visible.extend(&left.1);
         }
-        let mut right = self.table_reference(&join.right)?;
+        let mut right = self.join_side(&join.right, join.kind == JoinKind::Left)?;
         let mut names = left.1.clone();
         names.extend(&right.1);
         if join.kind == JoinKind::Right {

@@ -2,26 +2,23 @@
 
 use std::borrow::Cow;
 use std::mem;
+use std::sync::Arc;
 
-use sinter_catalog::{Table, Visibility};
+use sinter_catalog::{Privileges, Table, Visibility};
 use sinter_sql::ast::{self, InsertSource, QueryBody};
 use sinter_types::{Result, ResultColumn};
 
+use super::Binder;
 use super::level::{Clause, Shape, written};
-use super::{Binder, stored};
 use crate::errors;
 use crate::logical::Select;
-use crate::write::{Assignment, Given, Insert, NewRows, OnConflict};
+use crate::write::{Assignment, Given, Insert, NewRows, OnConflict, TableRules};
 
 impl Binder<'_> {
     pub fn insert(&mut self, insert: &ast::Insert) -> Result<Insert<Select>> {
-        self.permit_insert(insert)?;
-        let table = self.table(&insert.table)?;
-        self.claim(&table, &table.name, true)?;
-        let shape = Shape::Table(table.clone());
-        (_, self.level.block.visible) =
-            self.level.block.add_relation(&table.name, Some(&table.database), shape);
-        let positions = self.inserted_columns(insert, &table)?;
+        let wanted = self.permit_insert(insert)?;
+        let (table, starred, rules) = self.insert_target(&insert.table, wanted)?;
+        let positions = self.inserted_columns(insert, &table, starred)?;
 
         // ON DUPLICATE KEY UPDATE may read the SELECT's tables. Those columns come after its own.
         let mut borrowed = Vec::new();
@@ -53,25 +50,53 @@ impl Binder<'_> {
         } else {
             let types = match &rows {
                 NewRows::Selected(select) => &select.columns[positions.len()..],
-                NewRows::Listed(_) => &[],
+                NewRows::Listed(_) | NewRows::Loaded(_) => &[],
             };
             self.add_inserted_row(insert.row_alias.as_ref(), &table, &positions)?;
             self.add_borrowed_columns(&borrowed, types);
             OnConflict::Update(self.conflict_assignments(&insert.on_duplicate, &table)?)
         };
         self.permit_columns_read(0, &insert.table)?;
-        let rules = stored::rules(&table, self.session)?;
+
         Ok(Insert { rules, positions, rows, on_conflict, ignore: insert.ignore })
     }
 
-    fn inserted_columns(&self, insert: &ast::Insert, table: &Table) -> Result<Vec<usize>> {
+    /// Makes the target's columns the block's first slots. Also returns the positions of those that
+    /// a row gives when the statement lists none.
+    pub(super) fn insert_target(
+        &mut self,
+        name: &ast::TableName,
+        wanted: Privileges,
+    ) -> Result<(Arc<Table>, Vec<usize>, TableRules)> {
+        let (table, starred, rules) = if let Some(view) =
+            self.find_view(name)?.filter(|_| self.session.filled_table.is_none())
+        {
+            self.insertable_view(&view, wanted)?
+        } else {
+            let filled = self.session.filled_table.and_then(|id| self.catalog.table_by_id(id));
+            let table = filled.cloned().map_or_else(|| self.table(name), Ok)?;
+            let is_visible =
+                |&position: &usize| table.columns[position].visibility == Visibility::Visible;
+            let starred = (0..table.columns.len()).filter(is_visible).collect();
+            let rules = self.target_rules(&table, 0, &table.name, wanted)?;
+            (table, starred, rules)
+        };
+        self.findings.uses_tables = true;
+        let (block, shape) = (&mut self.level.block, Shape::Table(Arc::clone(&table)));
+        (_, block.visible) = block.add_relation(&table.name, Some(&table.database), shape);
+        Ok((table, starred, rules))
+    }
+
+    fn inserted_columns(
+        &self,
+        insert: &ast::Insert,
+        table: &Table,
+        starred: Vec<usize>,
+    ) -> Result<Vec<usize>> {
         if insert.columns.is_empty() {
             let has_no_values =
                 matches!(&insert.source, InsertSource::Values(rows) if rows[0].is_empty());
-            let is_given = |&position: &usize| {
-                !has_no_values && table.columns[position].visibility == Visibility::Visible
-            };
-            return Ok((0..table.columns.len()).filter(is_given).collect());
+            return Ok(if has_no_values { Vec::new() } else { starred });
         }
         let mut positions = Vec::with_capacity(insert.columns.len());
         for name in &insert.columns {
@@ -188,7 +213,7 @@ impl Binder<'_> {
         Ok(())
     }
 
-    fn conflict_assignments(
+    pub(super) fn conflict_assignments(
         &mut self,
         assignments: &[ast::Assignment],
         table: &Table,

@@ -9,6 +9,7 @@ use sinter_expr::{Aggregate, Coercibility, Expr};
 use sinter_sql::ast;
 use sinter_types::{ColumnOrigin, DataType, Result, ResultColumn};
 
+use super::merged_view::MergedView;
 use super::permission::Undecided;
 use super::rollup::GroupingCall;
 use super::window::Definition;
@@ -23,6 +24,8 @@ pub struct Level {
     pub block: Block,
     /// A derived table, through which a subquery may read the table that its statement changes.
     pub is_derived: bool,
+    /// The tables of a statement that changes them, so views among them are merged.
+    pub merges_views: bool,
     pub undecided: Option<Undecided>,
 }
 
@@ -48,6 +51,8 @@ pub struct Block {
     pub windows: Vec<Window>,
     /// In ON DUPLICATE KEY UPDATE: where the row that was not inserted starts.
     pub inserted_row: Option<usize>,
+    /// Inner ones before those that name them.
+    pub merged_views: Vec<MergedView>,
 }
 
 #[derive(Clone, Default)]
@@ -178,6 +183,9 @@ impl Block {
             return Expr::column(slot, DataType::Null, true);
         };
         relation.column_read.set(Some(position));
+        if let Some(expr) = self.merged_column(slot) {
+            return expr.clone();
+        }
         let (data_type, nullable) = match &relation.shape {
             Shape::Table(table) => {
                 (&table.columns[position].data_type, table.columns[position].nullable)

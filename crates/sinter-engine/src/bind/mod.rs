@@ -12,6 +12,8 @@ mod hints;
 mod insert;
 mod json_table;
 mod level;
+mod load;
+mod merged_view;
 mod permission;
 mod rollup;
 mod scope;
@@ -19,6 +21,7 @@ mod select;
 mod sets;
 pub mod stored;
 mod subquery;
+mod view;
 mod window;
 
 use std::mem;
@@ -26,7 +29,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use sinter_catalog::{Catalog, Table};
+use sinter_catalog::{Catalog, Table, View};
 use sinter_expr::Expr;
 use sinter_sql::ast;
 use sinter_types::limits::MAX_QUERIES_PER_STATEMENT;
@@ -34,6 +37,7 @@ use sinter_types::{DataType, Result};
 
 use self::common_tables::CommonTable;
 use self::level::{Clause, Level};
+pub use self::merged_view::is_mergeable;
 use crate::execute::check_stack;
 use crate::locks::Claim;
 use crate::logical::{Select, Subquery};
@@ -50,6 +54,8 @@ pub struct Binder<'a> {
     common_tables: Option<Rc<CommonTable>>,
     /// The tables that the statement changes, which its subqueries may not read.
     targets: Vec<Arc<Table>>,
+    /// The views whose queries enclose the place being bound, outermost first.
+    views: Vec<Arc<View>>,
     queries_bound: usize,
     /// The user variables that the statement assigns, as far as it has been bound.
     assigned_variables: HashSet<String>,
@@ -65,7 +71,7 @@ pub struct Findings {
     pub claims: Vec<Claim>,
     /// Some SELECT has a locking clause.
     pub locks_rows: bool,
-    pub locks_exclusively: bool,
+
     /// The types or values of variables are built into the result.
     pub uses_variables: bool,
 }
@@ -84,6 +90,7 @@ impl<'a> Binder<'a> {
             enclosing: Vec::new(),
             common_tables: None,
             targets: Vec::new(),
+            views: Vec::new(),
             queries_bound: 0,
             assigned_variables: HashSet::default(),
             findings: Findings::default(),
@@ -119,10 +126,18 @@ impl<'a> Binder<'a> {
         check_stack()
     }
 
+    /// A view means the same tables to every session.
+    fn temporary_table(&self, database: &str, name: &str) -> Option<&'a Arc<Table>> {
+        self.session.temporary_table(self.catalog, database, name).filter(|_| self.views.is_empty())
+    }
+
     fn table(&mut self, name: &ast::TableName) -> Result<Arc<Table>> {
         let database = self.session.database_of(name)?;
         self.findings.uses_tables = true;
-        match self.catalog.table(database, &name.name) {
+        match self
+            .temporary_table(database, &name.name)
+            .or_else(|| self.catalog.table(database, &name.name))
+        {
             Some(table) => Ok(Arc::clone(table)),
             None => Err(match system::database(database) {
                 Some(system) => self.session.identity.rights(self.catalog).database_denied(system),

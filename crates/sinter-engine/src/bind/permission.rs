@@ -4,11 +4,14 @@
 //! SELECT only if a column of it is read too. UPDATE and DELETE name their tables before they say
 //! which they write, so those need some privilege at first and the right one once all is bound.
 
-use sinter_catalog::Privileges;
+use std::sync::{Arc, LazyLock};
+
+use sinter_catalog::{Account, Privileges};
 use sinter_sql::ast;
 use sinter_types::Result;
 
 use super::Binder;
+
 use crate::access::Rights;
 use crate::logical::Join;
 use crate::write::Target;
@@ -24,11 +27,25 @@ pub struct Undecided {
 
 impl<'a> Binder<'a> {
     /// Whose rights count at the place being bound.
-    fn rights(&self) -> Rights<'a> {
-        self.session.identity.rights(self.catalog)
+    pub(super) fn rights(&self) -> Rights<'a> {
+        static NOBODY: LazyLock<Account> = LazyLock::new(Account::default);
+        match self.views.iter().rfind(|view| !view.invoker_rights) {
+            Some(view) => {
+                Rights::of(self.catalog.account(&view.definer).map_or(&NOBODY, Arc::as_ref))
+            }
+            None => self.session.identity.rights(self.catalog),
+        }
+    }
+
+    /// A session may do anything with its temporary tables.
+    fn is_own(&self, name: &ast::TableName) -> bool {
+        self.views.is_empty() && self.session.is_temporary(self.catalog, name)
     }
 
     fn require(&self, wanted: Privileges, name: &ast::TableName) -> Result<()> {
+        if self.is_own(name) {
+            return Ok(());
+        }
         self.rights().require_on_table(wanted, self.session.database_of(name)?, &name.name)
     }
 
@@ -39,7 +56,7 @@ impl<'a> Binder<'a> {
         };
         undecided.tables.push((self.level.block.width, name.clone()));
         let Undecided { to_write, is_join, .. } = *undecided;
-        if !is_join {
+        if !is_join || self.is_own(name) {
             return self.require(to_write, name);
         }
         let (choices, database) = (Privileges::SELECT | to_write, self.session.database_of(name)?);
@@ -54,6 +71,7 @@ impl<'a> Binder<'a> {
     ) -> Result<Join> {
         let is_join = !matches!(tables, [ast::TableRef::Table(_)]);
         self.level.undecided = Some(Undecided { to_write, is_join, tables: Vec::new() });
+        self.level.merges_views = true;
         self.from(tables)
     }
 
@@ -74,11 +92,14 @@ impl<'a> Binder<'a> {
     }
 
     /// Before the table is looked up. [`permit_columns_read`](Self::permit_columns_read) must follow.
-    pub(super) fn permit_insert(&self, insert: &ast::Insert) -> Result<()> {
+    pub(super) fn permit_insert(&self, insert: &ast::Insert) -> Result<Privileges> {
         let mut wanted = Privileges::INSERT;
         wanted.set(Privileges::DELETE, insert.replace);
         wanted.set(Privileges::UPDATE, !insert.on_duplicate.is_empty());
-        self.require(wanted, &insert.table)
+        if self.session.filled_table.is_none() {
+            self.require(wanted, &insert.table)?;
+        }
+        Ok(wanted)
     }
 
     pub(super) fn permit_columns_read(
@@ -86,8 +107,12 @@ impl<'a> Binder<'a> {
         first_slot: usize,
         name: &ast::TableName,
     ) -> Result<()> {
-        let Some((relation, _)) = self.level.block.owner(first_slot) else { return Ok(()) };
-        let Some(position) = relation.column_read.get() else { return Ok(()) };
+        let Some((relation, _)) = self.level.block.named_relation(first_slot) else {
+            return Ok(());
+        };
+        let Some(position) = relation.column_read.get().filter(|_| !self.is_own(name)) else {
+            return Ok(());
+        };
         let column = relation.shape.name(position);
         self.rights().require_column(self.session.database_of(name)?, &name.name, column)
     }

@@ -56,7 +56,8 @@ impl Scope for Binder<'_> {
     }
 
     fn settings(&self) -> Settings<'_> {
-        self.session.binding_settings(self.session.settings().connection_collation)
+        let own = self.session.settings().connection_collation;
+        self.session.binding_settings(self.views.last().map_or(own, |view| view.collation))
     }
 }
 
@@ -131,7 +132,8 @@ impl Binder<'_> {
     }
 
     fn default_of(&mut self, name: &ast::ColumnName) -> Result<Expr> {
-        match self.level.block.owner(self.own_column(name)?) {
+        let block = &self.level.block;
+        match block.owner(block.updated_slot(self.own_column(name)?, &[])?) {
             Some((Relation { shape: Shape::Table(table), .. }, position)) => {
                 stored::constant_default(&table.columns[position])
             }

@@ -213,14 +213,16 @@ impl Binder<'_> {
             };
             let mut outcome = Ok(());
             from.for_each_source_mut(&mut |source| {
-                if let SourceKind::Table(table) = &mut source.kind
-                    && (named.is_empty() || named.contains(&source.slots.start))
-                {
+                if outcome.is_err() || !(named.is_empty() || named.contains(&source.slots.start)) {
+                    return;
+                }
+                outcome = self.lock_view(source, Lock { mode, wait });
+                if let SourceKind::Table(table) = &mut source.kind {
                     self.findings.locks_rows = true;
-                    self.findings.locks_exclusively |= clause.exclusive;
+
                     if table.lock.replace(Lock { mode, wait }).is_some() {
                         outcome = Err(errors::table_locked_twice(&source.alias));
-                    } else if outcome.is_ok() && clause.exclusive {
+                    } else if clause.exclusive && !table.table.is_private() {
                         outcome = self
                             .permit_exclusive_lock(&table.table.database, &table.table.name)
                             .and_then(|()| self.claim(&table.table, &source.alias, true));

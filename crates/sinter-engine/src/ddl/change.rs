@@ -1,10 +1,11 @@
 //! What every schema change does: resolve names, claim them, and publish an edit.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
-use sinter_catalog::{Catalog, CatalogEdit, Database, Table};
-use sinter_sql::ast::TableName;
+use sinter_catalog::{Catalog, CatalogEdit, Database, Table, Tenure, View};
+use sinter_sql::ast::{CreateTable, TableName};
 use sinter_store::{LoggedStatement, Store};
 use sinter_types::{Error, Result};
 
@@ -18,19 +19,53 @@ use crate::{errors, system};
 pub struct FullName<'a> {
     pub database: &'a str,
     pub table: &'a str,
+    /// The session, if the name is that of a temporary table.
+    pub session: Option<u32>,
 }
 
 impl<'a> FullName<'a> {
+    /// A temporary table hides any other of its name.
     pub fn new(name: &'a TableName, state: &'a State) -> Result<Self> {
-        Ok(Self { database: state.database_of(name)?, table: &name.name })
+        let is_temporary = state.is_temporary(&state.engine.store.catalog(), name);
+        Ok(Self {
+            session: is_temporary.then_some(state.process.id),
+            ..Self::permanent(name, state)?
+        })
+    }
+
+    pub fn permanent(name: &'a TableName, state: &'a State) -> Result<Self> {
+        Ok(Self { database: state.database_of(name)?, table: &name.name, session: None })
+    }
+
+    pub fn created(creation: &'a CreateTable, state: &'a State) -> Result<Self> {
+        let session = creation.temporary.then_some(state.process.id);
+        Ok(Self { session, ..Self::permanent(&creation.name, state)? })
+    }
+
+    pub fn tenure(self) -> Tenure {
+        self.session.map_or(Tenure::Permanent, Tenure::Temporary)
     }
 
     pub fn find(self, catalog: &Catalog) -> Option<&Arc<Table>> {
-        catalog.table(self.database, self.table)
+        match self.session {
+            Some(session) => catalog.temporary_table(session, self.database, self.table),
+            None => catalog.table(self.database, self.table),
+        }
+    }
+
+    pub fn find_view(self, catalog: &Catalog) -> Option<&Arc<View>> {
+        catalog.view(self.database, self.table).filter(|_| self.session.is_none())
+    }
+
+    pub fn is_taken(self, catalog: &Catalog) -> bool {
+        self.find(catalog).is_some() || self.find_view(catalog).is_some()
     }
 
     pub fn require(self, catalog: &Catalog) -> Result<&Arc<Table>> {
         self.require_database(catalog)?;
+        if self.find_view(catalog).is_some() {
+            return Err(super::errors::wrong_kind(self, "BASE TABLE"));
+        }
         self.find(catalog).ok_or_else(|| self.unknown())
     }
 
@@ -41,7 +76,12 @@ impl<'a> FullName<'a> {
 
     /// A copy of `table` with this name.
     pub fn given_to(self, table: &Table) -> Table {
-        Table { database: self.database.to_owned(), name: self.table.to_owned(), ..table.clone() }
+        Table {
+            database: self.database.to_owned(),
+            name: self.table.to_owned(),
+            tenure: self.tenure(),
+            ..table.clone()
+        }
     }
 
     pub fn unknown(self) -> Error {
@@ -90,7 +130,8 @@ impl<'a> Change<'a> {
         &self,
         names: impl IntoIterator<Item = FullName<'n>>,
     ) -> Result<(Claim<'a>, Arc<Catalog>)> {
-        self.claim(names.into_iter().map(|it| Subject::table(it.database, it.table)).collect())
+        let shared = names.into_iter().filter(|name| name.session.is_none());
+        self.claim(shared.map(|it| Subject::table(it.database, it.table)).collect())
     }
 
     pub fn wait_for_writers(&self, table: &Table) -> Result<()> {
@@ -107,6 +148,26 @@ impl<'a> Change<'a> {
         Ok(())
     }
 
+    /// Complains of the names that DROP does not find. False if it finds none.
+    pub fn has_some_to_drop(
+        &self,
+        names: &[FullName],
+        if_exists: bool,
+        exists: impl Fn(&FullName) -> bool,
+    ) -> Result<bool> {
+        let mut seen = HashSet::new();
+        if let Some(repeated) = names.iter().find(|name| !seen.insert(*name)) {
+            return Err(errors::duplicate_alias(repeated.table));
+        }
+        let missing: Vec<_> =
+            names.iter().filter(|name| !exists(name)).map(FullName::to_string).collect();
+        if !missing.is_empty() && !if_exists {
+            return Err(errors::bad_table(missing.join(",")));
+        }
+        missing.iter().for_each(|name| self.state.context.note(errors::bad_table(name)));
+        Ok(missing.len() < names.len())
+    }
+
     pub fn statement(&self) -> LoggedStatement {
         let sql = self.state.settings().client_charset.decode(self.sql);
         let sql = sql.unwrap_or_else(|_| String::from_utf8_lossy(self.sql)).into_owned();
@@ -115,6 +176,9 @@ impl<'a> Change<'a> {
 
     /// Makes `edit` the statement's outcome, and logs the statement with it.
     pub fn publish(&self, mut edit: CatalogEdit) -> Result<()> {
+        if edit.is_private() {
+            return self.store().change_catalog(edit, None).map(drop);
+        }
         constraint::relink(&mut edit, self.state)?;
         self.store().change_catalog(edit, Some(self.statement())).map(drop)
     }

@@ -8,6 +8,7 @@ use super::change::Change;
 use super::coordinator::Subject;
 use super::errors;
 use super::rules::collation_of;
+use crate::system;
 
 fn affecting(count: usize) -> Outcome {
     Outcome { affected_rows: count as u64, ..Outcome::default() }
@@ -27,7 +28,9 @@ pub fn create(
 ) -> Result<Outcome> {
     let collation = collation_of(encoding, change.state.settings().server_collation)?;
     // Applications send this at every start, and it must not wait for an index build.
-    if if_not_exists && change.store().catalog().database(name).is_some() {
+    let exists =
+        || system::database(name).is_some() || change.store().catalog().database(name).is_some();
+    if if_not_exists && exists() {
         change.state.context.note(errors::database_exists(name));
         return Ok(affecting(1));
     }
@@ -56,5 +59,5 @@ pub fn drop(name: &str, if_exists: bool, change: &Change) -> Result<Outcome> {
     let mut edit = catalog.edit();
     edit.drop_database(name);
     change.publish(edit)?;
-    Ok(affecting(catalog.tables(name).count()))
+    Ok(affecting(catalog.tables(name).count() + catalog.views(name).count()))
 }

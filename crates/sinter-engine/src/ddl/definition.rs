@@ -11,12 +11,13 @@ use sinter_sql::ast::{
 use sinter_types::errors::unsupported;
 use sinter_types::{DataType, Result, SqlMode, limits};
 
+use super::change::FullName;
 use super::rules::{collation_of, fit_comment};
 use super::{column, constraint, data_type, errors, expression, index};
 use crate::session::State;
 
 pub fn table(
-    name: &str,
+    name: FullName,
     database: &Database,
     elements: &[TableElement],
     options: &TableOptions,
@@ -34,7 +35,8 @@ pub fn table(
     let mut table = Table {
         id: edit.new_table_id(),
         database: database.name.clone(),
-        name: name.to_owned(),
+        name: name.table.to_owned(),
+        tenure: name.tenure(),
         columns: Vec::new(),
         indexes: Vec::new(),
         foreign_keys: Vec::new(),

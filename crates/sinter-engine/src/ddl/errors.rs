@@ -124,7 +124,15 @@ sinter_types::mysql_errors! {
     nullable_primary_key() = 1171 "42000" "All parts of a PRIMARY KEY must be NOT NULL; if you \
         need NULL in a key, use UNIQUE instead";
     wrong_index_name(name) = 1280 "42000" "Incorrect index name '{name}'";
+    wrong_kind(name, kind) = 1347 "HY000" "'{name}' is not {kind}";
+    variable_in_view() = 1351 "HY000" "View's SELECT contains a variable or parameter";
+    temporary_table_in_view(table) = 1352 "HY000"
+        "View's SELECT refers to a temporary table '{table}'";
+    view_not_merged() = 1354 "HY000"
+        "View merge algorithm can't be used here for now (assumed undefined algorithm)";
+    check_on_fixed_view(view) = 1368 "HY000" "CHECK OPTION on non-updatable view '{view}'";
     empty_prefix(column) = 1391 "HY000" "Key part '{column}' length cannot be 0";
+    view_moved(from, to) = 1450 "HY000" "Changing schema from '{from}' to '{to}' is not allowed.";
     index_comment_too_long(index, limit) = 1688 "HY000"
         "Comment for index '{index}' is too long (max = {limit})";
     duplicate_index(index, database, table) = 1831 "HY000" "Duplicate index '{index}' defined on \

@@ -7,6 +7,7 @@ use sinter_sql::ast::{Maintenance, TableName};
 use sinter_types::Result;
 
 use super::change::FullName;
+use crate::bind::Binder;
 use crate::locks::{Mode, Resource, Term};
 use crate::report::Report;
 use crate::session::State;
@@ -26,6 +27,17 @@ pub fn maintain(operation: Maintenance, names: &[TableName], state: &State) -> R
         let mut report = |kind: &str, text: &str| {
             rows.push(vec![name.to_string().into(), label.into(), kind.into(), text.into()]);
         };
+        let catalog = store.catalog();
+        if let (Some(view), Maintenance::Check) = (name.find_view(&catalog), operation) {
+            match Binder::new(state, &catalog, &[]).view_columns(view) {
+                Ok(_) => report("status", "OK"),
+                Err(error) => {
+                    report("Error", error.message());
+                    report("error", "Corrupt");
+                }
+            }
+            continue;
+        }
         match (open(name, state), operation) {
             (Err(error), _) => {
                 report("Error", error.message());
@@ -51,8 +63,10 @@ pub fn maintain(operation: Maintenance, names: &[TableName], state: &State) -> R
 
 /// The table, once the statement may read it.
 pub fn open(name: FullName, state: &State) -> Result<Arc<Table>> {
-    state.locks.permit(name.database, name.table, None, false)?;
-    let claim = Resource::table(name.database, name.table).claim(Mode::Read, Term::Statement);
-    state.locks.acquire(&[claim], state.settings().metadata_lock_timeout)?;
+    if name.session.is_none() {
+        state.locks.permit(name.database, name.table, None, false)?;
+        let claim = Resource::table(name.database, name.table).claim(Mode::Read, Term::Statement);
+        state.locks.acquire(&[claim], state.settings().metadata_lock_timeout)?;
+    }
     name.require(&state.engine.store.catalog()).cloned()
 }

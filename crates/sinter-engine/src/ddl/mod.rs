@@ -16,26 +16,32 @@ mod coordinator;
 mod data_type;
 mod database;
 mod definition;
+
 mod errors;
 mod expression;
 mod functional;
 mod index;
 mod maintenance;
+mod private;
 mod rules;
 mod table;
 
 pub mod constraint;
+pub mod derived_column;
 pub mod show_create;
+pub mod view;
 
 use sinter_sql::ast::Ddl;
-use sinter_types::errors::unsupported;
+
 use sinter_types::{Outcome, Result};
 
 pub use alter::recover;
 pub use coordinator::Coordinator;
 pub use errors::array_is_not_json;
+pub use errors::wrong_kind;
 pub use index::{PRIMARY, part_bytes};
 pub use maintenance::maintain;
+pub use private::{create_unnamed, drop_private, name_table};
 
 use self::change::Change;
 pub use self::data_type::resolve as resolve_type;
@@ -53,11 +59,14 @@ pub fn execute(ddl: &Ddl, sql: &[u8], state: &State) -> Result<Outcome> {
         Ddl::DropDatabase { name, if_exists } => return database::drop(name, *if_exists, &change),
         Ddl::AlterTable(alteration) => return alter::table(alteration, &change),
         Ddl::CreateTable(creation) => table::create(creation, &change),
-        Ddl::DropTables { temporary: true, .. } => Err(unsupported("temporary tables")),
+        Ddl::DropTables { tables, if_exists, temporary: true } => {
+            table::drop_temporary(tables, *if_exists, &change)
+        }
         Ddl::DropTables { tables, if_exists, .. } => table::drop(tables, *if_exists, &change),
         Ddl::RenameTables(renamings) => table::rename(renamings, &change),
         Ddl::Truncate(name) => table::truncate(name, &change),
-        Ddl::CreateView(_) | Ddl::DropViews { .. } => Err(unsupported("views")),
+        Ddl::CreateView(creation) => view::create(creation, &change),
+        Ddl::DropViews { views, if_exists } => view::drop(views, *if_exists, &change),
     }?;
     Ok(Outcome::default())
 }

@@ -35,8 +35,9 @@ pub fn table(table: &Table, state: &State) -> String {
         .collect();
     let counters = state.engine.store.counters();
     let next_id = table.auto_increment().map(|(_, column)| counters.peek((table.id, column.id)));
+    let kind = if table.is_private() { "TEMPORARY TABLE" } else { "TABLE" };
     format!(
-        "CREATE TABLE {} (\n  {}\n) ENGINE=InnoDB{} DEFAULT CHARSET={}{}{}",
+        "CREATE {kind} {} (\n  {}\n) ENGINE=InnoDB{} DEFAULT CHARSET={}{}{}",
         quoted(&table.name, state),
         lines.join(",\n  "),
         next_id.filter(|&id| id > 1).map(|id| format!(" AUTO_INCREMENT={id}")).unwrap_or_default(),

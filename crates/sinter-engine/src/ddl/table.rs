@@ -1,21 +1,17 @@
 //! CREATE, DROP, TRUNCATE and RENAME TABLE.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use sinter_catalog::{CatalogEdit, Lineage, Table};
-use sinter_sql::ast::{CreateTable, TableName, TableSource};
+use sinter_catalog::{CatalogEdit, Lineage, Table, View};
+use sinter_sql::ast::{CreateTable, TableElement, TableName, TableOptions, TableSource};
 use sinter_types::Result;
-use sinter_types::errors::unsupported;
 
 use super::change::{Change, FullName};
 use super::{constraint, definition, errors};
 
 pub fn create(creation: &CreateTable, change: &Change) -> Result<()> {
-    if creation.temporary {
-        return Err(unsupported("temporary tables"));
-    }
     let state = change.state;
-    let name = FullName::new(&creation.name, state)?;
+    let name = FullName::created(creation, state)?;
     let exists = || change.excuse(creation.if_not_exists, errors::table_exists(name.table));
     if let TableSource::Like(model) = &creation.source
         && FullName::new(model, state)? == name
@@ -23,7 +19,7 @@ pub fn create(creation: &CreateTable, change: &Change) -> Result<()> {
         return Err(crate::errors::duplicate_alias(name.table));
     }
     // Applications send IF NOT EXISTS at every start, and it must not wait for an index build.
-    if name.find(&change.store().catalog()).is_some() {
+    if name.is_taken(&change.store().catalog()) {
         return exists();
     }
     let parents = match &creation.source {
@@ -31,8 +27,8 @@ pub fn create(creation: &CreateTable, change: &Change) -> Result<()> {
         TableSource::Like(_) => Vec::new(),
     };
     let (_claim, catalog) = change.claim_tables(parents.into_iter().chain([name]))?;
-    let database = name.require_database(&catalog)?;
-    if name.find(&catalog).is_some() {
+    name.require_database(&catalog)?;
+    if name.is_taken(&catalog) {
         return exists();
     }
     let mut edit = catalog.edit();
@@ -42,22 +38,28 @@ pub fn create(creation: &CreateTable, change: &Change) -> Result<()> {
             let mut table = empty_copy(model, name, &mut edit);
             constraint::copy(&mut table).map(|()| table)?
         }
-        TableSource::Definition { query: Some(_), .. } => {
-            return Err(unsupported("CREATE TABLE ... SELECT"));
-        }
-        TableSource::Definition { elements, options, query: None } => {
-            let table =
-                definition::table(name.table, database, elements, options, &mut edit, state)?;
-            if let (Some((_, column)), Some(next)) =
-                (table.auto_increment(), options.auto_increment)
-            {
-                change.store().counters().observe((table.id, column.id), next.saturating_sub(1))?;
-            }
-            table
+        TableSource::Definition { elements, options, .. } => {
+            define(name, elements, options, &mut edit, change)?
         }
     };
     edit.put_table(table);
     change.publish(edit)
+}
+
+/// A new table, with its AUTO_INCREMENT counter set.
+pub fn define(
+    name: FullName,
+    elements: &[TableElement],
+    options: &TableOptions,
+    edit: &mut CatalogEdit,
+    change: &Change,
+) -> Result<Table> {
+    let database = name.require_database(edit.base())?.clone();
+    let table = definition::table(name, &database, elements, options, edit, change.state)?;
+    if let (Some((_, column)), Some(next)) = (table.auto_increment(), options.auto_increment) {
+        change.store().counters().observe((table.id, column.id), next.saturating_sub(1))?;
+    }
+    Ok(table)
 }
 
 /// The same definition under new ids, which no rows and no counter belong to.
@@ -85,18 +87,8 @@ pub fn truncate(name: &TableName, change: &Change) -> Result<()> {
 pub fn drop(names: &[TableName], if_exists: bool, change: &Change) -> Result<()> {
     let names = names.iter().map(|name| FullName::new(name, change.state));
     let names = names.collect::<Result<Vec<_>>>()?;
-    let mut seen = HashSet::new();
-    if let Some(repeated) = names.iter().find(|name| !seen.insert(*name)) {
-        return Err(crate::errors::duplicate_alias(repeated.table));
-    }
     let (_claim, catalog) = change.claim_tables(names.iter().copied())?;
-    let missing = names.iter().filter(|name| name.find(&catalog).is_none());
-    let missing: Vec<_> = missing.map(FullName::to_string).collect();
-    if !missing.is_empty() && !if_exists {
-        return Err(crate::errors::bad_table(missing.join(",")));
-    }
-    missing.iter().for_each(|name| change.state.context.note(crate::errors::bad_table(name)));
-    if missing.len() == names.len() {
+    if !change.has_some_to_drop(&names, if_exists, |name| name.find(&catalog).is_some())? {
         return Ok(());
     }
     let mut edit = catalog.edit();
@@ -107,25 +99,54 @@ pub fn drop(names: &[TableName], if_exists: bool, change: &Change) -> Result<()>
     change.publish(edit)
 }
 
+/// The open transaction may have written to the tables, so for now they only lose their names.
+pub fn drop_temporary(names: &[TableName], if_exists: bool, change: &Change) -> Result<()> {
+    let (state, catalog) = (change.state, change.store().catalog());
+    let own = |name| {
+        Ok(FullName { session: Some(state.process.id), ..FullName::permanent(name, state)? })
+    };
+    let names = names.iter().map(own).collect::<Result<Vec<_>>>()?;
+    if !change.has_some_to_drop(&names, if_exists, |name| name.find(&catalog).is_some())? {
+        return Ok(());
+    }
+    let mut edit = catalog.edit();
+    for table in names.iter().filter_map(|name| name.find(&catalog)) {
+        edit.put_table(state.unnamed(Table::clone(table)));
+    }
+    change.publish(edit)
+}
+
 /// The renamings apply from left to right, and take effect together.
 pub fn rename(renamings: &[(TableName, TableName)], change: &Change) -> Result<()> {
-    let full = |name| FullName::new(name, change.state);
+    let full = |name| FullName::permanent(name, change.state);
     let renamings = renamings.iter().map(|(from, to)| Ok([full(from)?, full(to)?]));
     let renamings = renamings.collect::<Result<Vec<_>>>()?;
     let names = renamings.iter().flatten().copied();
     let (_claim, catalog) = change.claim_tables(names.clone())?;
     let mut tables: HashMap<_, _> =
-        names.filter_map(|name| Some((name, name.find(&catalog)?))).collect();
+        names.clone().filter_map(|name| Some((name, name.find(&catalog)?))).collect();
+    let mut views: HashMap<_, _> =
+        names.filter_map(|name| Some((name, name.find_view(&catalog)?))).collect();
     for &[from, to] in &renamings {
         from.require_database(&catalog)?;
         to.require_database(&catalog)?;
-        if tables.contains_key(&to) {
+        if tables.contains_key(&to) || views.contains_key(&to) {
             return Err(errors::table_exists(to.table));
+        }
+        if let Some(view) = views.remove(&from) {
+            if from.database != to.database {
+                return Err(errors::view_moved(from.database, to.database));
+            }
+            views.insert(to, view);
+            continue;
         }
         let table = tables.remove(&from).ok_or_else(|| from.unknown())?;
         tables.insert(to, table);
     }
     let mut edit = catalog.edit();
+    for (name, view) in views {
+        edit.put_view(View { name: name.table.to_owned(), ..View::clone(view) });
+    }
     for (name, table) in tables {
         change.wait_for_writers(table)?;
         edit.put_table(name.given_to(table));

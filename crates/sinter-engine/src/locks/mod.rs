@@ -51,14 +51,14 @@ pub struct Claim {
     pub term: Term,
 }
 
-/// Databases and tables go by a hash of their name. Two that share one only wait for each other.
+/// Tables and views go by a hash of their name. Two that share one only wait for each other.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Resource {
     /// Used by every statement that changes something.
     Changes,
     /// Used by the commit of a transaction whose changes were earlier statements.
     Commits,
-    Database(u64),
+
     Table(u64),
     /// A name given to GET_LOCK.
     Named(String),
@@ -87,10 +87,6 @@ impl Claim {
 }
 
 impl Resource {
-    pub fn database(name: &str) -> Self {
-        Self::Database(FixedState::default().hash_one(name))
-    }
-
     pub fn table(database: &str, name: &str) -> Self {
         Self::Table(FixedState::default().hash_one((database, name)))
     }

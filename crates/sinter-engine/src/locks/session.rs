@@ -20,11 +20,10 @@ pub struct SessionLocks {
     named: RefCell<HashMap<String, u64>>,
 }
 
-#[derive(Clone)]
 pub struct LockedTable {
-    pub database: String,
-    pub name: String,
-    pub alias: String,
+    pub resource: Resource,
+    /// `None` for a table that is locked through a view.
+    pub alias: Option<String>,
     pub writes: bool,
 }
 
@@ -36,15 +35,10 @@ pub struct TransactionLocks {
 }
 
 impl LockedTable {
-    fn resource(&self) -> Resource {
-        Resource::table(&self.database, &self.name)
-    }
-
     fn claims(&self) -> impl Iterator<Item = Claim> + use<> {
         let mode = if self.writes { Mode::Exclusive } else { Mode::Shared };
         let changes = self.writes.then_some((Resource::Changes, Mode::Write));
-        let names = [(self.resource(), mode), (Resource::database(&self.database), Mode::Shared)];
-        let all = names.into_iter().chain(changes);
+        let all = [(self.resource.clone(), mode)].into_iter().chain(changes);
         all.map(|(resource, mode)| resource.claim(mode, Term::LockTables))
     }
 }
@@ -96,7 +90,8 @@ impl SessionLocks {
             return Ok(());
         }
         let locks = self.tables.get(&Resource::table(database, name)).into_iter().flatten();
-        let locks = locks.filter(|lock| alias.is_none_or(|alias| lock.alias == alias));
+        let locks = locks
+            .filter(|lock| alias.zip(lock.alias.as_deref()).is_none_or(|(own, its)| own == its));
         match locks.map(|lock| lock.writes).max() {
             None => Err(errors::not_locked(alias.unwrap_or(name))),
             Some(false) if writes => Err(errors::locked_for_reading(alias.unwrap_or(name))),
@@ -109,7 +104,7 @@ impl SessionLocks {
         let claims: Vec<_> = tables.iter().flat_map(LockedTable::claims).collect();
         self.acquire(&claims, timeout)?;
         for table in tables {
-            self.tables.entry(table.resource()).or_default().push(table);
+            self.tables.entry(table.resource.clone()).or_default().push(table);
         }
         Ok(())
     }

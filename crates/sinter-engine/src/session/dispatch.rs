@@ -2,12 +2,13 @@
 
 use sinter_expr::Host;
 use sinter_sql::ast::{self, Statement};
-use sinter_types::errors::unsupported;
+use sinter_types::errors::internal;
 use sinter_types::{DataType, Outcome, Result, Value, convert};
 
 use super::plan_cache::PlanCache;
 use super::{Reply, Session};
 use crate::execute::Flow;
+use crate::locks::Claim;
 use crate::{access, accounts, ddl, errors, show};
 
 /// A statement to run.
@@ -31,7 +32,7 @@ impl<'a> Request<'a> {
     }
 
     /// A statement that runs on this one's behalf.
-    fn standing_for(&self, statement: &'a Statement) -> Self {
+    pub(super) fn standing_for(&self, statement: &'a Statement) -> Self {
         Self { parameters: self.parameters, ..Self::new(statement, self.sql) }
     }
 }
@@ -55,7 +56,8 @@ impl Session<'_> {
                     self.select(&request.standing_for(&Statement::Query(query)), reply)
                 }
             },
-            Statement::Ddl(change) => self.change_schema(change, request.sql),
+            Statement::LoadData(load) => self.load(load, &request, reply),
+            Statement::Ddl(change) => self.change_schema(change, &request),
             Statement::Maintain { operation, tables } => {
                 self.transaction.commit()?;
                 reply.report(&ddl::maintain(*operation, tables, &self.state)?, &self.heading())
@@ -88,15 +90,17 @@ impl Session<'_> {
             Statement::Kill { query_only, id } => self.kill_by_expression(id, *query_only, request),
             Statement::Prepare { name, text } => self.prepare_named(name, text),
             Statement::Deallocate(name) => self.deallocate(name),
-            Statement::LoadData(_) => Err(unsupported("LOAD DATA")),
+
             Statement::Account(change) => {
                 self.commit_before_change()?;
+                let timeout = self.state.settings().metadata_lock_timeout;
+                self.state.locks.acquire(&[Claim::CHANGES], timeout)?;
                 accounts::execute(request.statement, change, &self.state)
             }
             Statement::LockTables(locks) => self.lock_tables(locks),
             Statement::UnlockTables => self.unlock_tables(),
             Statement::Flush(flush) => self.flush(flush),
-            _ => Err(sinter_types::errors::internal("this statement has something to report")),
+            _ => Err(internal("this statement has something to report")),
         }
     }
 
@@ -156,10 +160,18 @@ impl Session<'_> {
         self.transaction.commit()
     }
 
-    fn change_schema(&mut self, change: &ast::Ddl, sql: &[u8]) -> Result<Outcome> {
-        self.commit_before_change()?;
-        let outcome =
-            self.respecting_locks(change, |session| ddl::execute(change, sql, &session.state))?;
+    fn change_schema(&mut self, change: &ast::Ddl, request: &Request) -> Result<Outcome> {
+        if !change.is_temporary() {
+            self.commit_before_change()?;
+        }
+        let outcome = self.respecting_locks(change, |session| {
+            if let ast::Ddl::CreateTable(creation) = change
+                && let ast::TableSource::Definition { query: Some(query), .. } = &creation.source
+            {
+                return session.create_filled(creation, query, request);
+            }
+            ddl::execute(change, request.sql, &session.state)
+        })?;
         if let ast::Ddl::DropDatabase { name, .. } = change
             && self.state.database.as_ref() == Some(name)
         {

@@ -1,6 +1,7 @@
 //! LOCK TABLES, UNLOCK TABLES and FLUSH, and how schema changes respect them.
 
 use foldhash::HashSet;
+use sinter_catalog::Catalog;
 use sinter_sql::ast::{self, AlterAction, Ddl, Flush, TableName};
 use sinter_types::Result;
 
@@ -66,7 +67,9 @@ impl Session<'_> {
         ddl: &Ddl,
         change: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let Affected { database, tables, new_names } = self.affected_by(ddl)?;
+        let Some(Affected { tables, new_names }) = self.affected_by(ddl)? else {
+            return change(self);
+        };
         let timeout = self.state.settings().metadata_lock_timeout;
         let locks = &mut self.state.locks;
         for (database, name) in tables.iter().filter(|name| !new_names.contains(name)) {
@@ -74,14 +77,15 @@ impl Session<'_> {
         }
         let names = || tables.iter().chain(&new_names);
         let resources = names().map(|(database, name)| Resource::table(database, name));
-        let claims = resources.chain(database).map(|it| it.claim(Mode::Write, Term::Statement));
+        let claims = resources.map(|it| it.claim(Mode::Write, Term::Statement));
         locks.acquire(&claims.chain([Claim::CHANGES]).collect::<Vec<_>>(), timeout)?;
         if !locks.has_tables() {
             return change(self);
         }
-        let lock = |(database, name): &(String, String)| {
-            let (database, name, alias) = (database.clone(), name.clone(), name.clone());
-            LockedTable { database, name, alias, writes: true }
+        let lock = |(database, name): &(String, String)| LockedTable {
+            resource: Resource::table(database, name),
+            alias: Some(name.clone()),
+            writes: true,
         };
         let is_unlocked = |it: &&(String, String)| locks.permit(&it.0, &it.1, None, false).is_err();
         let added: Vec<_> = new_names.iter().filter(is_unlocked).collect();
@@ -89,55 +93,67 @@ impl Session<'_> {
         let result = change(self);
         let catalog = self.state.engine.store.catalog();
         for full @ (database, name) in names() {
-            if catalog.table(database, name).is_none() || (result.is_err() && added.contains(&full))
-            {
+            let is_gone =
+                catalog.table(database, name).is_none() && catalog.view(database, name).is_none();
+            if is_gone || (result.is_err() && added.contains(&full)) {
                 self.state.locks.forget_table(database, name);
             }
         }
         result
     }
 
-    fn affected_by(&self, ddl: &Ddl) -> Result<Affected> {
-        let (mut tables, mut new_names, mut database) = (Vec::new(), Vec::new(), None);
+    /// `None` if the change concerns temporary tables alone.
+    fn affected_by(&self, ddl: &Ddl) -> Result<Option<Affected>> {
+        let (state, catalog) = (&self.state, self.state.engine.store.catalog());
+        let is_shared = |name: &&TableName| !state.is_temporary(&catalog, name);
+        let (mut tables, mut new_names) = (Vec::new(), Vec::new());
         match ddl {
-            Ddl::CreateDatabase { .. } => {}
-            Ddl::AlterDatabase { name, .. } => {
-                database = name.as_ref().or(self.state.database.as_ref())
+            _ if ddl.is_temporary() => {}
+            Ddl::CreateDatabase { .. } | Ddl::AlterDatabase { .. } | Ddl::DropDatabase { .. } => {
+                state.locks.require_no_tables()?;
+                return Ok(Some(Affected::inside(ddl, &catalog)));
             }
-            Ddl::DropDatabase { name, .. } => database = Some(name),
             Ddl::CreateTable(creation) => tables.push(&creation.name),
             Ddl::AlterTable(alteration) => {
-                tables.push(&alteration.table);
+                tables.extend(Some(&alteration.table).filter(is_shared));
                 new_names.extend(alteration.actions.iter().filter_map(|action| match action {
                     AlterAction::Rename(name) => Some(name),
                     _ => None,
                 }));
             }
-            Ddl::DropTables { tables: names, .. } | Ddl::DropViews { views: names, .. } => {
-                tables.extend(names);
-            }
+            Ddl::DropTables { tables: names, .. } => tables.extend(names.iter().filter(is_shared)),
             Ddl::RenameTables(renamings) => {
                 (tables, new_names) = renamings.iter().map(|(from, to)| (from, to)).unzip();
             }
-            Ddl::Truncate(name) => tables.push(name),
+            Ddl::Truncate(name) => tables.extend(Some(name).filter(is_shared)),
             Ddl::CreateView(creation) => tables.push(&creation.name),
+            Ddl::DropViews { views, .. } => tables.extend(views),
         }
-        if tables.is_empty() || matches!(ddl, Ddl::CreateView(_) | Ddl::DropViews { .. }) {
-            self.state.locks.require_no_tables()?;
+        if matches!(ddl, Ddl::CreateView(_) | Ddl::DropViews { .. }) {
+            state.locks.require_no_tables()?;
         }
-        let full =
-            |name: &TableName| Ok((self.state.database_of(name)?.to_owned(), name.name.clone()));
-        Ok(Affected {
-            database: database.map(|name| Resource::database(name)),
-            tables: tables.into_iter().map(full).collect::<Result<_>>()?,
-            new_names: new_names.into_iter().map(full).collect::<Result<_>>()?,
-        })
+        let full = |name: &TableName| Ok((state.database_of(name)?.to_owned(), name.name.clone()));
+        let tables: Vec<_> = tables.into_iter().map(full).collect::<Result<_>>()?;
+        let new_names = new_names.into_iter().map(full).collect::<Result<_>>()?;
+        Ok((!tables.is_empty()).then_some(Affected { tables, new_names }))
     }
 }
 
 /// What a schema change touches. A table goes by its database and its name.
 struct Affected {
-    database: Option<Resource>,
     tables: Vec<(String, String)>,
     new_names: HashSet<(String, String)>,
+}
+
+impl Affected {
+    /// Of the changes to a database, only dropping it touches what it holds.
+    fn inside(ddl: &Ddl, catalog: &Catalog) -> Self {
+        let mut tables = Vec::new();
+        if let Ddl::DropDatabase { name: database, .. } = ddl {
+            let views = catalog.views(database).map(|view| &view.name);
+            let names = catalog.tables(database).map(|table| &table.name).chain(views);
+            tables.extend(names.map(|name| (database.clone(), name.clone())));
+        }
+        Self { tables, new_names: HashSet::default() }
+    }
 }

@@ -1,6 +1,7 @@
 //! One client's conversation: its statements, its transaction and its state.
 
 mod dispatch;
+mod filling;
 mod guards;
 mod locking;
 mod login;
@@ -15,6 +16,7 @@ mod transaction;
 use std::sync::Arc;
 use std::time::Duration;
 
+use sinter_catalog::Tenure;
 use sinter_sql::{Parser, ast};
 use sinter_types::{Charset, Level, Result, ResultSink, SqlMode, Status};
 
@@ -23,8 +25,8 @@ use self::prepared::PreparedStatements;
 use self::reply::Reply;
 pub(crate) use self::state::State;
 use self::transaction::TransactionState;
-use crate::Engine;
 use crate::process::Process;
+use crate::{Engine, ddl};
 
 /// A session stays on one thread. Dropping it rolls its transaction back.
 pub struct Session<'e> {
@@ -88,6 +90,7 @@ impl<'e> Session<'e> {
     /// Rolls back and forgets everything but the user and the current database.
     pub fn reset(&mut self) {
         self.transaction = TransactionState::default();
+        self.drop_private_tables(|_| true);
         self.prepared.clear();
         self.state = State {
             identity: std::mem::take(&mut self.state.identity),
@@ -142,6 +145,9 @@ impl<'e> Session<'e> {
         }
         let mut reply = Reply::new(sink, more_results);
         let result = self.dispatch(request, &mut reply);
+        if !self.transaction.is_open() && self.state.has_unnamed_tables.take() {
+            self.drop_private_tables(|tenure| matches!(tenure, Tenure::Unnamed(_)));
+        }
         self.state.locks.end_statement();
         self.state.process.end_statement();
         let outcome = result.inspect_err(|error| self.record_failure(error))?;
@@ -154,6 +160,12 @@ impl<'e> Session<'e> {
             status.warnings = 0;
         }
         reply.finish(&outcome, status)
+    }
+
+    /// Only a store that takes no more changes can fail here, and its next start drops them.
+    fn drop_private_tables(&self, unwanted: fn(Tenure) -> bool) {
+        let is_due = |tenure: Tenure| tenure.session() == Some(self.id()) && unwanted(tenure);
+        let _ = ddl::drop_private(&*self.state.engine.store, is_due);
     }
 
     /// Records the error of a statement that never started.
@@ -185,6 +197,7 @@ impl Drop for Session<'_> {
         // Locks go first: whoever sees the session gone may count on that.
         self.transaction = TransactionState::default();
         self.state.locks.end_session();
+        self.drop_private_tables(|_| true);
         self.state.engine.processes.remove(&self.state.process);
     }
 }

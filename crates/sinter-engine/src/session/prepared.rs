@@ -9,7 +9,8 @@ use sinter_sql::ast::{self, Statement};
 use sinter_types::errors::wrong_arguments;
 use sinter_types::limits::MAX_PREPARED_STATEMENTS;
 use sinter_types::{
-    Charset, Collation, DataType, Outcome, Parameter, PreparedStatement, Result, ResultColumn, ResultSink, Value, text_of,
+    Charset, Collation, DataType, Outcome, Parameter, PreparedStatement, Result, ResultColumn,
+    ResultSink, Value, text_of,
 };
 
 use super::dispatch::{Parameters, Request};
@@ -51,16 +52,24 @@ impl Session<'_> {
         self.clear_diagnostics();
         let prepared = self.parse_and_check(sql, self.state.settings().client_charset);
         let (prepared, columns) = prepared.inspect_err(|error| self.record_failure(error))?;
-        let (id, parameter_count) = (self.prepared.last_id.wrapping_add(1), prepared.parameter_count);
+        let (id, parameter_count) =
+            (self.prepared.last_id.wrapping_add(1), prepared.parameter_count);
         self.prepared.last_id = id;
         self.prepared.by_id.insert(id, Rc::new(prepared));
         Ok(PreparedStatement { id, parameter_count, columns, format: self.result_format() })
     }
 
-    pub fn execute(&mut self, id: u32, parameters: Vec<Parameter>, sink: &mut dyn ResultSink) -> Result<()> {
+    pub fn execute(
+        &mut self,
+        id: u32,
+        parameters: Vec<Parameter>,
+        sink: &mut dyn ResultSink,
+    ) -> Result<()> {
         let prepared = self.prepared.by_id.get(&id).cloned();
-        let prepared = prepared.ok_or_else(|| errors::unknown_statement(id, "mysqld_stmt_execute"))?;
-        let (values, types): (Vec<_>, Vec<_>) = parameters.into_iter().map(|given| self.decoded(given)).unzip();
+        let prepared =
+            prepared.ok_or_else(|| errors::unknown_statement(id, "mysqld_stmt_execute"))?;
+        let (values, types): (Vec<_>, Vec<_>) =
+            parameters.into_iter().map(|given| self.decoded(given)).unzip();
         let request = prepared.request(&values, &types)?;
         self.in_database_of(&prepared, |session| session.answer(request, sink, false))
     }
@@ -81,10 +90,16 @@ impl Session<'_> {
         Ok(())
     }
 
-    pub(super) fn execute_named(&mut self, name: &str, variables: &[String], reply: &mut Reply) -> Result<Outcome> {
+    pub(super) fn execute_named(
+        &mut self,
+        name: &str,
+        variables: &[String],
+        reply: &mut Reply,
+    ) -> Result<Outcome> {
         let prepared = self.prepared.by_name.get(&name.to_lowercase()).cloned();
         let prepared = prepared.ok_or_else(|| errors::unknown_statement(name, "EXECUTE"))?;
-        let (values, types): (Vec<_>, Vec<_>) = variables.iter().map(|name| self.state.user_variable(name)).unzip();
+        let (values, types): (Vec<_>, Vec<_>) =
+            variables.iter().map(|name| self.state.user_variable(name)).unzip();
         let request = prepared.request(&values, &types)?;
         self.in_database_of(&prepared, |session| session.dispatch(request, reply))
     }
@@ -95,27 +110,48 @@ impl Session<'_> {
     }
 
     /// Also returns the columns of the result, as far as they are known without parameters.
-    fn parse_and_check(&self, sql: &[u8], charset: Charset) -> Result<(Prepared, Vec<ResultColumn>)> {
+    fn parse_and_check(
+        &self,
+        sql: &[u8],
+        charset: Charset,
+    ) -> Result<(Prepared, Vec<ResultColumn>)> {
         if self.prepared.by_id.len() + self.prepared.by_name.len() >= MAX_PREPARED_STATEMENTS {
             return Err(errors::too_many_prepared_statements(MAX_PREPARED_STATEMENTS));
         }
-        let mut parser = Parser::new(sql, sinter_sql::Dialect { charset, ..self.state.dialect(true) });
+        let mut parser =
+            Parser::new(sql, sinter_sql::Dialect { charset, ..self.state.dialect(true) });
         let sinter_sql::Parsed { statement, parameter_count, span } = parser.next_statement()?;
         parser.expect_end()?;
-        let unknown = DataType::varchar(PARAMETER_LENGTH, self.state.settings().connection_collation);
-        let bind = || Bound::new(&statement, &self.state, &self.state.engine.store.catalog(), &vec![unknown.clone(); parameter_count]);
+        let unknown =
+            DataType::varchar(PARAMETER_LENGTH, self.state.settings().connection_collation);
+        let bind = || {
+            Bound::new(
+                &statement,
+                &self.state,
+                &self.state.engine.store.catalog(),
+                &vec![unknown.clone(); parameter_count],
+            )
+        };
         let columns = match &statement {
-            Statement::Query(_) | Statement::Insert(_) | Statement::Update(_) | Statement::Delete(_) => {
-                bind()?.into_columns()
-            }
+            Statement::Query(_)
+            | Statement::Insert(_)
+            | Statement::Update(_)
+            | Statement::Delete(_) => bind()?.into_columns(),
             Statement::SelectInto { .. } => bind().map(|_| Vec::new())?,
-            Statement::Prepare { .. } | Statement::Execute { .. } | Statement::Deallocate(_) | Statement::Use(_) => {
+            Statement::Prepare { .. }
+            | Statement::Execute { .. }
+            | Statement::Deallocate(_)
+            | Statement::LoadData(_)
+            | Statement::Use(_) => {
                 return Err(errors::not_preparable());
             }
             _ => Vec::new(),
         };
         let (sql, database) = (sql[span].to_vec(), self.state.database.clone());
-        Ok((Prepared { statement, sql, parameter_count, database, cache: PlanCache::default() }, columns))
+        Ok((
+            Prepared { statement, sql, parameter_count, database, cache: PlanCache::default() },
+            columns,
+        ))
     }
 
     /// Text arrives in the client's character set. Drivers send blobs as text too, so what does not
@@ -124,9 +160,13 @@ impl Session<'_> {
         let (settings, length) = (self.state.settings(), data_type.display_length());
         match value {
             Value::Bytes(bytes) if data_type.collation() != Collation::Binary => {
-                let is_text = settings.client_charset != Charset::Binary && settings.connection_collation != Collation::Binary;
+                let is_text = settings.client_charset != Charset::Binary
+                    && settings.connection_collation != Collation::Binary;
                 match settings.client_charset.decode(&bytes) {
-                    Ok(text) if is_text => (text.into_owned().into(), DataType::varchar(length, settings.connection_collation)),
+                    Ok(text) if is_text => (
+                        text.into_owned().into(),
+                        DataType::varchar(length, settings.connection_collation),
+                    ),
                     _ => (Value::Bytes(bytes), DataType::varbinary(length)),
                 }
             }
@@ -151,6 +191,10 @@ impl Prepared {
             return Err(wrong_arguments("EXECUTE"));
         }
         let parameters = Parameters { values, types };
-        Ok(Request { parameters, cache: Some(&self.cache), ..Request::new(&self.statement, &self.sql) })
+        Ok(Request {
+            parameters,
+            cache: Some(&self.cache),
+            ..Request::new(&self.statement, &self.sql)
+        })
     }
 }

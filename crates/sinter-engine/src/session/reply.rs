@@ -6,7 +6,7 @@ use super::Session;
 use crate::report::Report;
 
 pub struct Reply<'a> {
-    sink: &'a mut dyn ResultSink,
+    pub(super) sink: &'a mut dyn ResultSink,
     more_results: bool,
     /// `None` until the columns are sent.
     rows_sent: Option<u64>,

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use sinter_catalog::{Catalog, Table, TableId, Tenure};
 use sinter_expr::{Env, Host, NamedLocks, SessionFact};
 use sinter_sql::{Dialect, ast};
 use sinter_types::errors::internal;
@@ -31,6 +32,11 @@ pub struct State<'e> {
     /// The running statement has called `LAST_INSERT_ID(value)`.
     pub insert_id_was_set: Cell<bool>,
     pub previous: Previous,
+    /// The table that the running CREATE TABLE .. SELECT inserts into.
+    pub filled_table: Option<TableId>,
+    pub(super) has_unnamed_tables: Cell<bool>,
+    /// The running statement is a SHOW of one table, which may be a temporary one.
+    pub describes_table: Cell<bool>,
 }
 
 /// What the statement before this one left behind.
@@ -58,6 +64,9 @@ impl<'e> State<'e> {
             last_insert_id: Cell::default(),
             insert_id_was_set: Cell::default(),
             previous: Previous::default(),
+            filled_table: None,
+            has_unnamed_tables: Cell::default(),
+            describes_table: Cell::default(),
         }
     }
 
@@ -80,6 +89,7 @@ impl<'e> State<'e> {
         self.context.warnings.drops_notes = !settings.records_notes;
         self.context.strict = false;
         self.insert_id_was_set.set(false);
+        self.describes_table.set(false);
     }
 
     pub fn set_identity(&mut self, identity: Identity) {
@@ -97,6 +107,26 @@ impl<'e> State<'e> {
     /// The database that `name` is in.
     pub fn database_of<'a>(&'a self, name: &'a ast::TableName) -> Result<&'a str> {
         name.database.as_deref().or(self.database.as_deref()).ok_or_else(errors::no_database)
+    }
+
+    pub fn temporary_table<'c>(
+        &self,
+        catalog: &'c Catalog,
+        database: &str,
+        name: &str,
+    ) -> Option<&'c Arc<Table>> {
+        catalog.temporary_table(self.process.id, database, name)
+    }
+
+    pub fn is_temporary(&self, catalog: &Catalog, name: &ast::TableName) -> bool {
+        self.database_of(name)
+            .is_ok_and(|database| self.temporary_table(catalog, database, &name.name).is_some())
+    }
+
+    /// Unless the table gets a name, it is dropped once no statement or transaction is running.
+    pub fn unnamed(&self, table: Table) -> Table {
+        self.has_unnamed_tables.set(true);
+        Table { tenure: Tenure::Unnamed(self.process.id), ..table }
     }
 
     /// For binding an expression whose literals have `collation`.

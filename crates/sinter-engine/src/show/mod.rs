@@ -6,13 +6,15 @@
 mod headings;
 mod selection;
 
-use sinter_catalog::Database;
+use std::sync::Arc;
+
+use sinter_catalog::{Database, Privileges, View};
 use sinter_sql::ast::{self, RowCount, ShowFilter, ShowSubject, VariableScope};
 use sinter_types::errors::unsupported;
 use sinter_types::{Collation, DataType, IntSize, Level, Result, Value};
 
 use self::selection::Selection;
-use crate::ddl::show_create;
+use crate::ddl::{self, show_create};
 use crate::report::Report;
 use crate::session::State;
 use crate::system::{self, ListedTable, Listing, Only};
@@ -37,6 +39,11 @@ pub fn answer(show: &ast::Show, state: &State) -> Result<Answer> {
         }
         ShowSubject::Grants(account) => accounts::show::grants(account, state).map(Answer::Report),
         ShowSubject::Privileges => Ok(Answer::Report(accounts::show::privileges())),
+        ShowSubject::CreateView(name) => with_table(name, state, |table, listing| {
+            let refusal =
+                || ddl::wrong_kind(format_args!("{}.{}", table.database(), table.name()), "VIEW");
+            create_view(table.view().ok_or_else(refusal)?, listing, state).map(Answer::Report)
+        }),
         ShowSubject::Warnings { errors_only, limit } => {
             warnings(*errors_only, *limit, state).map(Answer::Report)
         }
@@ -57,7 +64,8 @@ fn select(show: &ast::Show, state: &State) -> Result<Selection> {
         find_database(name, state).map(|database| database.name)
     };
     let about_table = |selection: Selection, name| {
-        with_table(name, state, |table| {
+        with_table(name, state, |table, listing| {
+            table.view().map(|view| listing.view_columns(view)).transpose()?;
             Ok(selection.only("TABLE_SCHEMA", table.database()).only("TABLE_NAME", table.name()))
         })
     };
@@ -110,7 +118,7 @@ fn variables(table: &'static str) -> Selection {
 fn missing_feature(subject: &ShowSubject) -> &'static str {
     match subject {
         ShowSubject::OpenTables { .. } => "SHOW OPEN TABLES",
-        ShowSubject::CreateView(_) => "views",
+
         _ => "the binary log and replication",
     }
 }
@@ -123,12 +131,16 @@ fn find_database(name: &str, state: &State) -> Result<Database> {
 fn with_table<T>(
     name: &ast::TableName,
     state: &State,
-    describe: impl FnOnce(ListedTable) -> Result<T>,
+    describe: impl FnOnce(ListedTable, &Listing) -> Result<T>,
 ) -> Result<T> {
     let database = find_database(state.database_of(name)?, state)?.name;
     let only = Only { database: Some(database.clone()), table: Some(name.name.clone()) };
+    state.describes_table.set(true);
     let listing = Listing::new(state, &only);
-    describe(listing.tables().pop().ok_or_else(|| errors::unknown_table(database, &name.name))?)
+    describe(
+        listing.tables().pop().ok_or_else(|| errors::unknown_table(database, &name.name))?,
+        &listing,
+    )
 }
 
 fn create_database(name: &str, if_not_exists: bool, state: &State) -> Result<Report> {
@@ -139,11 +151,29 @@ fn create_database(name: &str, if_not_exists: bool, state: &State) -> Result<Rep
 }
 
 fn create_table(name: &ast::TableName, state: &State) -> Result<Report> {
-    with_table(name, state, |table| {
+    with_table(name, state, |table, listing| {
+        if let Some(view) = table.view() {
+            return create_view(view, listing, state);
+        }
         let table = table.stored().ok_or_else(|| unsupported("SHOW CREATE of a system table"))?;
         let row = vec![table.name.as_str().into(), show_create::table(table, state).into()];
         Ok(Report::of_text(&["Table", "Create Table"], vec![row]))
     })
+}
+
+fn create_view(view: &Arc<View>, listing: &Listing, state: &State) -> Result<Report> {
+    let catalog = state.engine.store.catalog();
+    // SHOW CREATE TABLE comes here too, and has asked for less.
+    let wanted = Privileges::SELECT | Privileges::SHOW_VIEW;
+    state.identity.rights(&catalog).require_on_table(wanted, &view.database, &view.name)?;
+    if let Err(error) = listing.view_columns(view) {
+        state.context.warn(error);
+    }
+    let statement = ddl::view::statement(view, state);
+    let row =
+        [&view.name, &statement, &view.client_charset, view.collation.name()].map(Value::from);
+    let headings = ["View", "Create View", "character_set_client", "collation_connection"];
+    Ok(Report::of_text(&headings, vec![row.into()]))
 }
 
 fn warnings(errors_only: bool, limit: Option<ast::Limit>, state: &State) -> Result<Report> {

@@ -59,7 +59,7 @@ fn entries<'a>(listing: &'a Listing) -> impl Iterator<Item = Entry<'a>> {
     listing.tables().into_iter().flat_map(move |table| {
         let indexes = table.stored().map(declared_indexes).unwrap_or_default();
         let granted = listing.rights().on_table(table.database(), table.name());
-        table.columns().into_iter().zip(1..).map(move |(column, number)| {
+        table.columns(listing).into_iter().zip(1..).map(move |(column, number)| {
             let key = table.stored().map_or("", |table| strongest_key(table, &indexes, column.id));
             Entry { table, number, column, key, zone, granted }
         })

@@ -186,18 +186,3 @@ system_table! {
         DATABASE_COLLATION: WORD;
     }
 }
-
-system_table! {
-    VIEWS {
-        TABLE_CATALOG: NAME;
-        TABLE_SCHEMA: NAME;
-        TABLE_NAME: NAME;
-        VIEW_DEFINITION: LONGTEXT.or_null();
-        CHECK_OPTION: one_of(&["NONE", "LOCAL", "CASCADED"]).or_null();
-        IS_UPDATABLE: one_of(&["NO", "YES"]).or_null();
-        DEFINER: DEFINER.or_null();
-        SECURITY_TYPE: exact(7).or_null();
-        CHARACTER_SET_CLIENT: WORD;
-        COLLATION_CONNECTION: WORD;
-    }
-}

@@ -4,10 +4,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use sinter_catalog::{Account, Catalog, Column, ColumnId, Database, Table};
+use sinter_catalog::{Account, Catalog, Column, ColumnId, Database, Privileges, Table, View};
+
+use sinter_types::Result;
 
 use super::{DATABASES, MYSQL, Only, SystemTable, database_named};
 use crate::access::Rights;
+use crate::bind::Binder;
+use crate::ddl::derived_column;
 use crate::session::State;
 
 pub struct Listing<'a> {
@@ -20,6 +24,7 @@ pub struct Listing<'a> {
 #[derive(Clone, Copy)]
 pub enum ListedTable<'a> {
     Stored(&'a Table),
+    View(&'a Arc<View>),
     System(&'static SystemTable),
 }
 
@@ -46,8 +51,7 @@ impl<'a> Listing<'a> {
         self.all_accounts().filter(move |account| sees_all || account.id == rights.account.id)
     }
 
-    /// In order of name. `mysql` is listed only to a session that is in it, because its tables
-    /// cannot be restored, and a dump of all databases must not hold them.
+    /// In order of name.
     pub fn databases(&self) -> Vec<Database> {
         let system = DATABASES
             .iter()
@@ -59,10 +63,8 @@ impl<'a> Listing<'a> {
         };
         let mut databases: Vec<_> =
             stored.into_iter().map(|database| Database::clone(database)).chain(system).collect();
-        let is_in_mysql = self.state.database.as_deref() == Some(MYSQL);
-        databases.retain(|Database { name, .. }| {
-            self.rights().sees_database(name) && (name != MYSQL || is_in_mysql)
-        });
+
+        databases.retain(|Database { name, .. }| self.rights().sees_database(name));
         databases.sort_by(|left, right| left.name.cmp(&right.name));
         databases
     }
@@ -72,20 +74,49 @@ impl<'a> Listing<'a> {
         let mut tables = Vec::new();
         for Database { name: database, .. } in &self.databases() {
             match (database_named(database), self.table) {
+                // A dump of all databases needs `mysql`, but its tables could not be restored.
+                (Some(system), None) if system.name == MYSQL => {}
                 (Some(system), None) => {
                     tables.extend(system.tables.iter().copied().map(ListedTable::System));
                 }
                 (Some(_), Some(name)) => {
                     tables.extend(super::table(database, name).map(ListedTable::System));
                 }
-                (None, None) => tables.extend(self.catalog.tables(database).map(ListedTable::from)),
+                (None, None) => {
+                    let first = tables.len();
+                    tables.extend(self.catalog.tables(database).map(ListedTable::from));
+                    tables.extend(self.catalog.views(database).map(ListedTable::View));
+                    tables[first..].sort_by_key(|table| table.name());
+                }
                 (None, Some(name)) => {
-                    tables.extend(self.catalog.table(database, name).map(ListedTable::from));
+                    let temporary = self
+                        .state
+                        .temporary_table(&self.catalog, database, name)
+                        .filter(|_| self.state.describes_table.get());
+                    let stored =
+                        temporary.or(self.catalog.table(database, name)).map(ListedTable::from);
+                    tables.extend(
+                        stored.or(self.catalog.view(database, name).map(ListedTable::View)),
+                    );
                 }
             }
         }
-        tables.retain(|table| self.rights().sees_table(table.database(), table.name()));
+        tables.retain(|table| {
+            table.stored().is_some_and(Table::is_private)
+                || self.rights().sees_table(table.database(), table.name())
+        });
         tables
+    }
+
+    pub(super) fn shows_definition(&self, view: &View) -> bool {
+        let (rights, wanted) = (self.rights(), Privileges::SELECT | Privileges::SHOW_VIEW);
+        rights.account.name == view.definer
+            || rights.on_table(&view.database, &view.name).contains(wanted)
+    }
+
+    pub fn view_columns(&self, view: &Arc<View>) -> Result<Vec<Column>> {
+        let columns = Binder::new(self.state, &self.catalog, &[]).view_columns(view)?;
+        Ok(columns.iter().map(|it| derived_column::column(it, &self.catalog, self.state)).collect())
     }
 
     pub(super) fn stored_tables(&self) -> impl Iterator<Item = &Table> {
@@ -103,13 +134,21 @@ impl<'a> ListedTable<'a> {
     pub fn stored(self) -> Option<&'a Table> {
         match self {
             Self::Stored(table) => Some(table),
-            Self::System(_) => None,
+            Self::View(_) | Self::System(_) => None,
+        }
+    }
+
+    pub fn view(self) -> Option<&'a Arc<View>> {
+        match self {
+            Self::View(view) => Some(view),
+            Self::Stored(_) | Self::System(_) => None,
         }
     }
 
     pub fn database(self) -> &'a str {
         match self {
             Self::Stored(table) => &table.database,
+            Self::View(view) => &view.database,
             Self::System(table) => table.database,
         }
     }
@@ -117,16 +156,22 @@ impl<'a> ListedTable<'a> {
     pub fn name(self) -> &'a str {
         match self {
             Self::Stored(table) => &table.name,
+            Self::View(view) => &view.name,
             Self::System(table) => table.name,
         }
     }
 
     /// Without the hidden ones.
-    pub(super) fn columns(self) -> Vec<Cow<'a, Column>> {
+    pub(super) fn columns(self, listing: &Listing) -> Vec<Cow<'a, Column>> {
         match self {
             Self::Stored(table) => {
                 let declared = table.columns.iter().filter(|column| column.is_declared());
                 declared.map(Cow::Borrowed).collect()
+            }
+            Self::View(view) => {
+                let columns =
+                    listing.view_columns(view).map_err(|error| listing.state.context.warn(error));
+                columns.into_iter().flatten().map(Cow::Owned).collect()
             }
             Self::System(table) => (table.columns.iter().zip(0..))
                 .map(|(column, id)| Column {

@@ -14,6 +14,7 @@ mod keys;
 mod listing;
 mod server;
 mod tables;
+mod views;
 
 use sinter_types::{Collation, ColumnOrigin, Result, ResultColumn, Row};
 
@@ -66,7 +67,7 @@ static DATABASES: [SystemDatabase; 3] = [
             &accounts::TABLE_PRIVILEGES,
             &empty::TRIGGERS,
             &accounts::USER_PRIVILEGES,
-            &empty::VIEWS,
+            &views::VIEWS,
         ],
     },
     SystemDatabase {

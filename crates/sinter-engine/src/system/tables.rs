@@ -30,9 +30,10 @@ system_table! {
         TABLE_SCHEMA: DATABASE => table.database();
         TABLE_NAME: TABLE => table.name();
         TABLE_TYPE: one_of(&["BASE TABLE", "VIEW", "SYSTEM VIEW"]) =>
-            if table.database() == INFORMATION_SCHEMA { "SYSTEM VIEW" } else { "BASE TABLE" };
+            if table.view().is_some() { "VIEW" }
+            else if table.database() == INFORMATION_SCHEMA { "SYSTEM VIEW" } else { "BASE TABLE" };
         ENGINE: WORD.or_null() => stored.map(|_| ENGINE);
-        VERSION: INT.or_null() => TABLE_VERSION;
+        VERSION: INT.or_null() => table.view().is_none().then_some(TABLE_VERSION);
         ROW_FORMAT: one_of(&["Fixed", "Dynamic", "Compressed", "Redundant", "Compact", "Paged"])
             .or_null() => stored.map(|_| "Dynamic");
         TABLE_ROWS: SIZE => rows;
@@ -47,9 +48,9 @@ system_table! {
         CHECK_TIME: DATETIME.or_null() => NULL;
         TABLE_COLLATION: WORD.or_null() => stored.map(|table| table.collation.name());
         CHECKSUM: BIGINT.or_null() => NULL;
-        CREATE_OPTIONS: varchar(256).or_null() => "";
+        CREATE_OPTIONS: varchar(256).or_null() => table.view().is_none().then_some("");
         TABLE_COMMENT: string(StringForm::Large, 0xFFFF, Collation::Utf8mb3GeneralCi).or_null() =>
-            stored.map_or("", |table| &table.comment);
+            stored.map_or(table.view().map_or("", |_| "VIEW"), |table| &table.comment);
     }
 }
 

@@ -148,6 +148,7 @@ definitions! {
     innodb_flush_log_at_trx_commit: Global, Integer(0, 2), Fixed("1");
     innodb_lock_wait_timeout: Both, Integer(1, 1 << 30), field!(lock_timeout);
     innodb_rollback_on_timeout: Global, Switch, Constant("OFF");
+    innodb_stats_auto_recalc: Global, Switch, Hint("ON");
     innodb_stats_on_metadata: Global, Switch, Hint("OFF");
     innodb_strict_mode: Both, Switch, Fixed("ON");
     insert_id: Session, COUNT, Fixed("0");
@@ -157,7 +158,7 @@ definitions! {
     lc_messages: Both, Text, Fixed("en_US");
     lc_time_names: Both, Text, Fixed("en_US");
     license: Global, Text, Constant(env!("CARGO_PKG_LICENSE"));
-    local_infile: Global, Switch, Fixed("OFF");
+    local_infile: Global, Switch, Fixed("ON");
     lock_wait_timeout: Both, TIMEOUT, field!(metadata_lock_timeout);
     log_bin: Global, Switch, Constant("OFF");
     low_priority_updates: Both, Switch, Hint("OFF");

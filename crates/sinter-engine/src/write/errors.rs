@@ -11,6 +11,7 @@ sinter_types::mysql_errors! {
     cascade_too_deep(limit) = 3008 "HY000"
         "Foreign key cascade delete/update exceeds max depth of {limit}.";
     check_violated(name) as CHECK_VIOLATED = 3819 "HY000" "Check constraint '{name}' is violated.";
+    outside_view(view) as OUTSIDE_VIEW = 1369 "HY000" "CHECK OPTION failed '{view}'";
 }
 
 sinter_types::mysql_errors! {

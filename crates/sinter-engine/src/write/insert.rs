@@ -1,15 +1,19 @@
 //! INSERT, with IGNORE and ON DUPLICATE KEY UPDATE, and REPLACE.
 
+mod loaded;
+
 use std::mem;
 
 use sinter_catalog::ColumnDefault;
 use sinter_store::Transaction;
+use sinter_types::errors::internal;
 use sinter_types::{DataType, Outcome, Result, Row, SqlMode, Value};
 
 use super::ids::IdBlock;
 use super::rules::Occasion;
 use super::{Assignment, Given, RowWriter, TableRules};
 use crate::execute::{Execution, Flow};
+use crate::load::Load;
 use crate::plan::Query;
 
 /// `Q` is a query: logical at first, then planned.
@@ -25,6 +29,7 @@ pub struct Insert<Q> {
 pub enum NewRows<Q> {
     Listed(Vec<Vec<Given>>),
     Selected(Q),
+    Loaded(Box<Load>),
 }
 
 pub enum OnConflict {
@@ -61,6 +66,7 @@ impl<Q> Insert<Q> {
         let Self { rules, positions, rows, on_conflict, ignore } = self;
         let rows = match rows {
             NewRows::Listed(rows) => NewRows::Listed(rows),
+            NewRows::Loaded(load) => NewRows::Loaded(load),
             NewRows::Selected(query) => NewRows::Selected(plan(query)?),
         };
         Ok(Insert { rules, positions, rows, on_conflict, ignore })
@@ -69,20 +75,10 @@ impl<Q> Insert<Q> {
 
 impl Insert<Query> {
     pub fn run(&self, execution: &Execution, transaction: &mut dyn Transaction) -> Result<Outcome> {
-        let (session, table) = (execution.session, self.rules.table());
-        let mut inserter = Inserter {
-            insert: self,
-            writer: RowWriter::new(execution, transaction, self.ignore),
-            omitted: (0..table.columns.len())
-                .filter(|position| !self.positions.contains(position))
-                .collect(),
-            auto_increment: IdBlock::auto_increment(session, table),
-            row_ids: IdBlock::row_ids(session, table),
-            total_rows: 0,
-            tally: Tally::default(),
-        };
+        let mut inserter = Inserter::new(self, execution, transaction);
         match &self.rows {
             NewRows::Listed(rows) => inserter.listed(rows)?,
+            NewRows::Loaded(_) => return Err(internal("LOAD DATA has no file")),
             NewRows::Selected(query) => inserter.selected(query)?,
         }
         Ok(inserter.outcome())
@@ -93,7 +89,26 @@ impl Insert<Query> {
     }
 }
 
-impl Inserter<'_> {
+impl<'a> Inserter<'a> {
+    fn new(
+        insert: &'a Insert<Query>,
+        execution: &'a Execution<'a>,
+        transaction: &'a mut dyn Transaction,
+    ) -> Self {
+        let (session, table) = (execution.session, insert.rules.table());
+        Self {
+            insert,
+            writer: RowWriter::new(execution, transaction, insert.ignore),
+            omitted: (0..table.columns.len())
+                .filter(|position| !insert.positions.contains(position))
+                .collect(),
+            auto_increment: IdBlock::auto_increment(session, table),
+            row_ids: IdBlock::row_ids(session, table),
+            total_rows: 0,
+            tally: Tally::default(),
+        }
+    }
+
     fn listed(&mut self, rows: &[Vec<Given>]) -> Result<()> {
         self.total_rows = rows.len() as u64;
         for given in rows {

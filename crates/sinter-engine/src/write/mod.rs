@@ -22,7 +22,7 @@ use sinter_expr::Expr;
 pub use self::change::{Change, ChangeKind, Target};
 pub use self::insert::{Insert, NewRows, OnConflict};
 pub use self::parents::verify_parent;
-pub use self::rules::{TableRules, now_for};
+pub use self::rules::{TableRules, ViewCheck, now_for};
 pub use self::transition::Transition;
 use self::writer::RowWriter;
 

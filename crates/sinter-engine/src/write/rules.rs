@@ -19,6 +19,13 @@ pub struct TableRules {
     checks: Vec<(usize, Expr)>,
     /// What the table's job asks of each row besides.
     pub transition: Option<Box<Transition>>,
+    pub view_check: Option<ViewCheck>,
+}
+
+/// WITH CHECK OPTION: a row that is written through the view must be one that it shows.
+pub struct ViewCheck {
+    pub view: String,
+    pub conditions: Vec<Expr>,
 }
 
 /// The row being written, among those of its statement.
@@ -37,7 +44,7 @@ impl TableRules {
         expressions: Vec<Option<Expr>>,
         checks: Vec<(usize, Expr)>,
     ) -> Self {
-        Self { table, expressions, checks, transition: None }
+        Self { table, expressions, checks, transition: None, view_check: None }
     }
 
     pub fn table(&self) -> &Arc<Table> {

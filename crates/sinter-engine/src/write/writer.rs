@@ -9,12 +9,13 @@ use sinter_types::errors::DUPLICATE_ENTRY;
 use sinter_types::{Result, Value};
 
 use super::children::Cause;
-use super::errors::{CHECK_VIOLATED, NO_PARENT_ROW, ROW_IS_REFERENCED};
-use super::{TableRules, ids};
+use super::errors::{CHECK_VIOLATED, NO_PARENT_ROW, OUTSIDE_VIEW, ROW_IS_REFERENCED, outside_view};
+use super::{TableRules, ViewCheck, ids};
 use crate::execute::Execution;
 
 /// Under IGNORE, a row that meets one of these is skipped with a warning.
-const IGNORABLE: [u16; 4] = [DUPLICATE_ENTRY, ROW_IS_REFERENCED, NO_PARENT_ROW, CHECK_VIOLATED];
+const IGNORABLE: [u16; 5] =
+    [OUTSIDE_VIEW, DUPLICATE_ENTRY, ROW_IS_REFERENCED, NO_PARENT_ROW, CHECK_VIOLATED];
 
 pub struct RowWriter<'a> {
     pub execution: &'a Execution<'a>,
@@ -40,11 +41,15 @@ impl<'a> RowWriter<'a> {
     /// Returns whether it wrote, as `update` and `delete` do. The row has passed its checks, which
     /// come before it is given an id.
     pub fn insert(&mut self, rules: &TableRules, row: &[Value]) -> Result<bool> {
-        self.attempt(|writer| writer.write(rules, None, row))
+        self.attempt(|writer| {
+            writer.check_view(rules, row)?;
+            writer.write(rules, None, row)
+        })
     }
 
     pub fn update(&mut self, rules: &TableRules, old: &[Value], new: &[Value]) -> Result<bool> {
         self.attempt(|writer| {
+            writer.check_view(rules, new)?;
             rules.check(new, &writer.execution.session.env())?;
             writer.write(rules, Some(old), new)
         })
@@ -63,6 +68,17 @@ impl<'a> RowWriter<'a> {
             }
             other => other.map(|()| true),
         }
+    }
+
+    fn check_view(&self, rules: &TableRules, row: &[Value]) -> Result<()> {
+        let Some(ViewCheck { view, conditions }) = &rules.view_check else { return Ok(()) };
+        let reader = self.execution.reader(self.transaction);
+        for condition in conditions {
+            if condition.test(row, &reader.env())? != Some(true) {
+                return Err(outside_view(view));
+            }
+        }
+        Ok(())
     }
 
     fn attempt(&mut self, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<bool> {

@@ -37,6 +37,17 @@ pub enum Ddl {
     },
 }
 
+impl Ddl {
+    /// CREATE TEMPORARY TABLE or DROP TEMPORARY TABLE.
+    pub fn is_temporary(&self) -> bool {
+        matches!(
+            self,
+            Self::CreateTable(CreateTable { temporary: true, .. })
+                | Self::DropTables { temporary: true, .. }
+        )
+    }
+}
+
 /// CHARACTER SET and COLLATE clauses. The parser does not check that they agree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Encoding {

@@ -5,6 +5,7 @@
 //! every tree, so code that walks one may recurse.
 
 mod account;
+mod children;
 mod comparison;
 mod ddl;
 mod dml;

@@ -263,4 +263,8 @@ impl Window {
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         self.partition_by.iter().chain(self.order_by.iter().map(|item| &item.expr))
     }
+
+    pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        self.partition_by.iter_mut().chain(self.order_by.iter_mut().map(|item| &mut item.expr))
+    }
 }

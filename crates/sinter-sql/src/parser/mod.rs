@@ -28,7 +28,7 @@ use std::ops::Range;
 
 use sinter_types::{Charset, Result, SqlMode};
 
-use crate::ast::{Expr, Statement};
+use crate::ast::{Expr, Query, Statement};
 use crate::errors;
 use crate::lexer::{Kind, Lexer, Token, is_space};
 
@@ -140,8 +140,17 @@ impl<'a> Parser<'a> {
 
 /// Reads back what an expression's `Display` wrote.
 pub fn parse_expression(sql: &str) -> Result<Expr> {
+    parse_whole(sql, Parser::expr)
+}
+
+/// Reads back what a query's `Display` wrote.
+pub fn parse_query(sql: &str) -> Result<Box<Query>> {
+    parse_whole(sql, Parser::query)
+}
+
+fn parse_whole<'a, T>(sql: &'a str, rule: fn(&mut Parser<'a>) -> Result<T>) -> Result<T> {
     let mut parser = Parser::new(sql.as_bytes(), Dialect::default());
     parser.advance();
-    let expr = parser.expr()?;
-    if parser.token.kind == Kind::End { Ok(expr) } else { Err(parser.unexpected()) }
+    let parsed = rule(&mut parser)?;
+    if parser.token.kind == Kind::End { Ok(parsed) } else { Err(parser.unexpected()) }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rocksdb::{DB, IteratorMode, PrefixRange, ReadOptions, WriteBatch};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sinter_catalog::{Account, Catalog, ColumnId, Database, Difference, Table, TableId};
+use sinter_catalog::{Account, Catalog, ColumnId, Database, Difference, Table, TableId, View};
 use sinter_types::Result;
 
 use crate::{CounterId, errors};
@@ -18,6 +18,8 @@ const VERSION: &[u8] = b"\0v";
 const DATABASE: &[u8] = b"\0d";
 /// Then the table's id.
 const TABLE: &[u8] = b"\0t";
+/// Then the view's id.
+const VIEW: &[u8] = b"\0w";
 /// Then the account's id.
 const ACCOUNT: &[u8] = b"\0a";
 /// Then the table's id and the column's. Holds both again, and the lowest id that is surely free.
@@ -35,6 +37,9 @@ pub fn add_difference(difference: &Difference, batch: &mut WriteBatch) -> Result
     for (id, account) in &difference.accounts {
         set(&[ACCOUNT, &id.0.to_be_bytes()].concat(), account.as_ref(), batch)?;
     }
+    for (id, view) in &difference.views {
+        set(&[VIEW, &id.0.to_be_bytes()].concat(), view.as_ref(), batch)?;
+    }
     for (id, table) in &difference.tables {
         set(&[TABLE, &id.0.to_be_bytes()].concat(), table.as_ref(), batch)?;
     }
@@ -46,11 +51,13 @@ pub fn load_catalog(db: &DB) -> Result<Catalog> {
     let databases = load::<Arc<Database>>(db, DATABASE)?.into_iter();
     let tables = load::<Arc<Table>>(db, TABLE)?.into_iter();
     let accounts = load::<Arc<Account>>(db, ACCOUNT)?.into_iter();
+    let views = load::<Arc<View>>(db, VIEW)?.into_iter();
     let everything = Difference {
         version,
         last_id,
         databases: databases.map(|database| (database.name.clone(), Some(database))).collect(),
         accounts: accounts.map(|account| (account.id, Some(account))).collect(),
+        views: views.map(|view| (view.id, Some(view))).collect(),
         tables: tables.map(|table| (table.id, Some(table))).collect(),
     };
     Catalog::default().apply(&everything).ok_or_else(|| errors::damaged("catalog"))

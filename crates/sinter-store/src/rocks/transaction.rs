@@ -64,7 +64,9 @@ impl<'s> RocksTransaction<'s> {
         if let Some(lock) = scan.lock {
             return LockingScan::new(self, scan, &source, lock).run(visit);
         }
-        let snapshot = self.snapshot();
+        // A private table has no other writer, and may be newer than the snapshot.
+        let latest = scan.table.is_private().then(|| self.store.latest());
+        let snapshot = latest.as_deref().unwrap_or_else(|| self.snapshot());
         self.require_readable(scan, snapshot)?;
         SnapshotScan::new(scan, &source, snapshot, visit).run(&self.locks.interrupt)
     }

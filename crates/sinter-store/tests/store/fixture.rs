@@ -6,7 +6,9 @@ use std::sync::Arc;
 use std::thread::{Scope, ScopedJoinHandle};
 use std::time::Duration;
 
-use sinter_catalog::{Column, ColumnId, Database, Index, IndexId, IndexPart, IndexState, Table};
+use sinter_catalog::{
+    Column, ColumnId, Database, Index, IndexId, IndexPart, IndexState, Table, Tenure,
+};
 use sinter_store::{
     Interval, Isolation, KeyRange, Lock, LockMode, LockWait, RocksStore, Scan, Store, Transaction,
     Visit,
@@ -104,6 +106,7 @@ impl Fixture {
                 .collect(),
             foreign_keys: Vec::new(),
             checks: Vec::new(),
+            tenure: Tenure::Permanent,
             next_column_id: ColumnId(4),
             collation,
             comment: String::new(),

@@ -121,6 +121,16 @@ fn named_locks_exclude_and_one_side_of_a_deadlock_fails() {
 }
 
 #[test]
+fn a_cascade_waits_for_a_lock_on_the_child() {
+    let server = Server::start();
+    let (mut holder, mut other) = two_sessions(&server);
+    holder.run("CREATE TABLE child (id INT, FOREIGN KEY (id) REFERENCES t (id) ON DELETE CASCADE)");
+    holder.run("LOCK TABLES child READ");
+    other.run("INSERT INTO t VALUES (2)");
+    assert_eq!(other.error("DELETE FROM t"), TIMED_OUT);
+}
+
+#[test]
 fn a_checksum_follows_the_contents_alone() {
     let server = Server::start();
     let mut session = server.connect();

@@ -29,14 +29,14 @@ pub fn table(alteration: &AlterTable, change: &Change) -> Result<Outcome> {
     let mut new_name = name;
     for action in actions {
         if let AlterAction::Rename(to) = action {
-            new_name = FullName::new(to, state)?;
+            new_name = FullName { session: name.session, ..FullName::permanent(to, state)? };
         }
     }
     let (_claim, catalog) = change
         .claim_tables(constraint::parents(actions, name).into_iter().chain([name, new_name]))?;
     let old = name.require(&catalog)?;
     new_name.require_database(&catalog)?;
-    if new_name != name && new_name.find(&catalog).is_some() {
+    if new_name != name && new_name.is_taken(&catalog) {
         return Err(super::errors::table_exists(new_name.table));
     }
     let plan = plan(old, new_name, actions, &catalog, state)?;

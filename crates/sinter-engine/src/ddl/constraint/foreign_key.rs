@@ -18,7 +18,7 @@ use crate::session::State;
 /// A parent is in its child's database, unless it says otherwise.
 pub fn parent_name<'a>(clause: &'a ast::ForeignKey, database: &'a str) -> FullName<'a> {
     let database = clause.parent.database.as_deref().unwrap_or(database);
-    FullName { database, table: &clause.parent.name }
+    FullName { database, table: &clause.parent.name, session: None }
 }
 
 fn own_columns(clause: &ast::ForeignKey, table: &Table) -> Result<Vec<ColumnId>> {
@@ -71,7 +71,10 @@ pub fn define(
     catalog: &Catalog,
     state: &State,
 ) -> Result<ForeignKey> {
-    let FullName { database, table } = parent_name(clause, &child.database);
+    if child.is_private() {
+        return Err(errors::cannot_add_foreign_key());
+    }
+    let FullName { database, table, .. } = parent_name(clause, &child.database);
     let mut key = ForeignKey {
         name,
         columns: own_columns(clause, child)?,

@@ -1,0 +1,148 @@
+//! The rows of LOAD DATA, each written as soon as its line has arrived.
+
+use sinter_catalog::ColumnDefault;
+use sinter_store::Transaction;
+use sinter_types::{Charset, Collation, DataType, Outcome, Result, Value};
+
+use super::{Insert, Inserter, Tally};
+use crate::execute::Execution;
+use crate::load::{Destination, Lines, Load, NextPart, errors};
+use crate::plan::Query;
+use crate::write::rules::Occasion;
+use crate::write::{Assignment, Given};
+
+/// The number of rows is unknown, so ids are taken in blocks that double up to this size.
+const MAX_ID_BLOCK: u64 = 65_535;
+
+impl Insert<Query> {
+    pub fn load<'a>(
+        &'a self,
+        load: &'a Load,
+        next_part: &'a mut NextPart<'a>,
+        execution: &'a Execution<'a>,
+        transaction: &'a mut dyn Transaction,
+    ) -> Result<Outcome> {
+        let context = &execution.session.context;
+        let mut inserter = Inserter::new(self, execution, transaction);
+        let mut lines = Lines::new(&load.format, load.charset, context, next_part)?;
+        lines.skip(load.ignored_lines)?;
+        loop {
+            let mut fields = lines.next(load.fields.len() + 2)?;
+            if fields.is_empty() {
+                break;
+            }
+            // A blank line cannot be a row of several fields.
+            if load.fields.len() > 1 && fields == [Some(Vec::new())] {
+                continue;
+            }
+            // A terminator after the last field starts no further one.
+            let excess = fields.split_off(load.fields.len().min(fields.len()));
+            let has_excess = !excess.is_empty() && excess != [Some(Vec::new())];
+            let records = inserter.tally.records;
+            inserter.total_rows = records + (records + 1).min(MAX_ID_BLOCK);
+            let row = inserter.build(|inserter, row, defaulted, occasion| {
+                inserter.take_fields(load, fields, row, defaulted, occasion)?;
+                inserter.assign(&load.assignments, row, defaulted, occasion)
+            })?;
+            if has_excess {
+                context.complain(errors::too_many_fields(records + 1))?;
+            }
+            row.map_or(Ok(()), |row| inserter.store(row, &[]))?;
+        }
+        let Tally { records, written, displaced, .. } = inserter.tally;
+        let (skipped, warnings) = (records - written, context.warnings.count());
+        let info = format!(
+            "Records: {records}  Deleted: {displaced}  Skipped: {skipped}  Warnings: {warnings}"
+        );
+        Ok(Outcome { info, last_insert_id: 0, ..inserter.outcome() })
+    }
+}
+
+impl Inserter<'_> {
+    fn take_fields(
+        &self,
+        load: &Load,
+        fields: Vec<Option<Vec<u8>>>,
+        row: &mut [Value],
+        defaulted: &mut Vec<usize>,
+        occasion: Occasion,
+    ) -> Result<()> {
+        let Occasion { env, row: number, .. } = occasion;
+        let mut fields = fields.into_iter();
+        for destination in &load.fields {
+            let field = fields.next();
+            let position = match destination {
+                Destination::Column(position) => *position,
+                Destination::Variable(name) => {
+                    let (value, data_type) = decoded(field.flatten(), load.charset, number)?;
+                    env.host.set_user_variable(name, value, data_type);
+                    continue;
+                }
+            };
+            let column = &self.insert.rules.table().columns[position];
+            if field.is_none() {
+                env.context.complain(errors::too_few_fields(number))?;
+            }
+            let takes_now = !column.nullable && column.default == ColumnDefault::Now;
+            row[position] = match field {
+                _ if column.generated.is_some() => continue,
+                None | Some(None) if takes_now => {
+                    defaulted.push(position);
+                    continue;
+                }
+                None => column.data_type.implicit_default(),
+                Some(None) if !column.nullable && !column.auto_increment => {
+                    env.context.complain(errors::null_replaced(&column.name, number))?;
+                    column.data_type.implicit_default()
+                }
+                Some(bytes) => {
+                    let charset =
+                        if holds_bytes(&column.data_type) { Charset::Binary } else { load.charset };
+                    let (value, data_type) = decoded(bytes, charset, number)?;
+                    self.fit(position, value, &data_type, occasion)?
+                }
+            };
+        }
+        Ok(())
+    }
+
+    /// The SET clause.
+    fn assign(
+        &self,
+        assignments: &[Assignment],
+        row: &mut [Value],
+        defaulted: &mut Vec<usize>,
+        occasion: Occasion,
+    ) -> Result<()> {
+        for &Assignment { position, ref value } in assignments {
+            defaulted.retain(|other| *other != position);
+            match value {
+                Given::Default => defaulted.push(position),
+                Given::Value(expr) => {
+                    let value = expr.eval(row, occasion.env)?.into_owned();
+                    row[position] = self.fit(position, value, &expr.data_type, occasion)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn holds_bytes(data_type: &DataType) -> bool {
+    matches!(
+        data_type,
+        DataType::Bit { .. } | DataType::String { collation: Collation::Binary, .. }
+    )
+}
+
+fn decoded(field: Option<Vec<u8>>, charset: Charset, row: u64) -> Result<(Value, DataType)> {
+    let value = match field {
+        None => Value::Null,
+        Some(bytes) if charset == Charset::Binary => Value::Bytes(bytes),
+        Some(bytes) => match charset.decode(&bytes) {
+            Ok(text) => text.into_owned().into(),
+            Err(_) => return Err(errors::wrong_encoding(charset, row)),
+        },
+    };
+    Ok((value, Load::field_type(charset)))
+}
