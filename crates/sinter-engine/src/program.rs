@@ -6,6 +6,7 @@ use sinter_store::{Store, Transaction};
 use sinter_types::errors::internal;
 use sinter_types::{Context, DataType, Outcome, Result, ResultColumn, Value};
 
+use crate::access::errors::plan_denied;
 use crate::bind::{Binder, Findings};
 use crate::execute::Execution;
 use crate::locks::{Claim, Resource};
@@ -82,13 +83,13 @@ impl Bound {
         }
     }
 
-    /// `parameters` guide the estimates. With `estimates_all`, every read gets one.
+    /// `parameters` guide the estimates. With `is_explained`, every read gets one.
     pub fn plan(
         self,
         session: &State,
         transaction: &dyn Transaction,
         parameters: &[Value],
-        estimates_all: bool,
+        is_explained: bool,
     ) -> Result<Program> {
         // What an estimate evaluates is evaluated again when the statement runs, and warns then.
         let quiet = Context {
@@ -98,9 +99,18 @@ impl Bound {
         };
         let env = sinter_expr::Env { context: &quiet, parameters, ..session.env() };
         let store: &dyn Store = &*session.engine.store;
-        let mut planner = Planner::new(store, transaction, env, estimates_all);
-        let Findings { subqueries, claims, uses_tables, locks_rows, uses_variables } =
-            self.findings;
+        let mut planner = Planner::new(store, transaction, env, is_explained);
+        let Findings {
+            subqueries,
+            claims,
+            uses_tables,
+            locks_rows,
+            uses_variables,
+            has_secret_plan,
+        } = self.findings;
+        if is_explained && has_secret_plan {
+            return Err(plan_denied());
+        }
         planner.may_read_ahead = session.settings().batches_joins
             && matches!(self.action, Action::Query(_))
             && !locks_rows

@@ -14,12 +14,12 @@ impl Guard<'_> {
     pub fn account_change(&self, statement: &AccountStatement) -> Result<()> {
         match statement {
             AccountStatement::CreateUser { .. } => self.rights.require_one_of(CREATE_USER),
-            AccountStatement::AlterUser { users, options, .. } => {
-                let has_options = *options != AccountOptions::default();
-                let mut others =
-                    users.iter().filter(|user| has_options || !self.is_own_password(user));
-                others.try_for_each(|user| self.manage(&user.account))
-            }
+            AccountStatement::AlterUser { users, options, .. } => match users.as_slice() {
+                [user] if self.is_own_password(user) && *options == AccountOptions::default() => {
+                    Ok(())
+                }
+                _ => users.iter().try_for_each(|user| self.manage(&user.account)),
+            },
             AccountStatement::SetPassword(user) if self.is_own_password(user) => Ok(()),
             AccountStatement::SetPassword(user) if self.rights.holds(CREATE_USER) => {
                 self.power_over(&user.account)

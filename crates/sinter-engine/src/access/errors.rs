@@ -16,5 +16,7 @@ sinter_types::mysql_errors! {
         that corresponds to your MySQL server version for the right syntax to use";
     privilege_needed(choices) = 1227 "42000"
         "Access denied; you need (at least one of) the {choices} privilege(s) for this operation";
+    plan_denied() = 1345 "HY000"
+        "EXPLAIN/SHOW can not be issued; lacking privileges for underlying table";
     only_global(privilege) = 3619 "HY000" "Illegal privilege level specified for {privilege}";
 }

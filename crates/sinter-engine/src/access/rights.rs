@@ -11,6 +11,8 @@ use super::{Scope, Selection, errors, pattern};
 use crate::process::Process;
 use crate::system::{self, INFORMATION_SCHEMA, MYSQL, PERFORMANCE_SCHEMA, yes_or_no};
 
+pub(super) const MISSING_DEFINER: &str = "SUPER or ALLOW_NONEXISTENT_DEFINER";
+
 /// Who a session has logged in as. The default is nobody.
 #[derive(Default)]
 pub struct Identity {
@@ -117,6 +119,11 @@ impl<'a> Rights<'a> {
     /// A hash helps to guess a password, so it is shown only to those who could replace it.
     pub fn sees_hash_of(self, account: &Account) -> bool {
         self.holds("CREATE USER") && self.require_power_over(account).is_ok()
+    }
+
+    /// Whether it may make or leave a view without its definer, or give such a view one.
+    pub fn allows_missing_definer(self) -> bool {
+        self.require_one_of(MISSING_DEFINER).is_ok()
     }
 
     pub fn sees_sessions_of(self, user: &str) -> bool {

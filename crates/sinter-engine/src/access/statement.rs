@@ -8,6 +8,7 @@ use sinter_sql::ast::{
 use sinter_types::Result;
 
 use super::Rights;
+use super::rights::MISSING_DEFINER;
 use crate::session::State;
 use crate::system::MYSQL;
 
@@ -131,9 +132,12 @@ impl Guard<'_> {
             }
             Ddl::DropDatabase { name, .. } => database(Privileges::DROP, name),
             Ddl::CreateTable(creation) => self.create_table(creation),
-            Ddl::AlterTable(alteration) => {
-                self.unless_temporary(&alteration.table, |_| self.alter_table(alteration))
+            Ddl::AlterTable(ast::AlterTable { table, actions, .. })
+                if self.state.is_temporary(self.catalog, table) =>
+            {
+                actions.iter().try_for_each(|action| self.alter_temporary_table(action, table))
             }
+            Ddl::AlterTable(alteration) => self.alter_table(alteration),
             Ddl::DropTables { temporary: true, .. } => Ok(()),
             Ddl::DropTables { tables, .. } => tables.iter().try_for_each(drop_rows),
             Ddl::DropViews { views, .. } => self.tables(Privileges::DROP, views),
@@ -200,6 +204,18 @@ impl Guard<'_> {
         Ok(())
     }
 
+    /// Only the other names in the statement need a privilege.
+    fn alter_temporary_table(&self, action: &AlterAction, table: &TableName) -> Result<()> {
+        if let AlterAction::Rename(new_name) = action {
+            let database = self.state.database_of(new_name)?;
+            self.rights.require_on_database(Privileges::CREATE_TEMPORARY_TABLES, database)
+        } else if let AlterAction::AddForeignKey(key) = action {
+            self.reference(key, self.state.database_of(table)?)
+        } else {
+            Ok(())
+        }
+    }
+
     /// A parent without a database is in its child's.
     fn reference(&self, key: &ast::ForeignKey, child_database: &str) -> Result<()> {
         let database = key.parent.database.as_deref().unwrap_or(child_database);
@@ -219,6 +235,9 @@ impl Guard<'_> {
         match &view.definer {
             Some(definer) if !self.is_self(definer) => {
                 self.rights.require_one_of("SUPER or SET_ANY_DEFINER")?;
+                if self.catalog.account(&self.rights.name_of(definer)).is_none() {
+                    self.rights.require_one_of(MISSING_DEFINER)?;
+                }
                 self.power_over(definer)
             }
             _ => Ok(()),
@@ -279,8 +298,10 @@ impl Guard<'_> {
 
     fn lock(&self, table: &TableName) -> Result<()> {
         let database = self.state.database_of(table)?;
-        self.rights.require_on_database(Privileges::LOCK_TABLES, database)?;
-        self.table(Privileges::SELECT, table)
+        self.unless_temporary(table, |table| {
+            self.rights.require_on_database(Privileges::LOCK_TABLES, database)?;
+            self.table(Privileges::SELECT, table)
+        })
     }
 
     fn flush(&self, flush: &Flush) -> Result<()> {
@@ -302,12 +323,12 @@ impl Guard<'_> {
     }
 
     fn maintain(&self, operation: Maintenance, table: &TableName) -> Result<()> {
-        match operation {
+        self.unless_temporary(table, |table| match operation {
             Maintenance::Check => self.some_on_table(Privileges::OF_TABLE, "SELECT", table),
             Maintenance::Checksum => self.table(Privileges::SELECT, table),
             Maintenance::Analyze | Maintenance::Optimize | Maintenance::Repair => {
                 self.table(Privileges::SELECT | Privileges::INSERT, table)
             }
-        }
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! The accounts as a statement has left them so far.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use sinter_catalog::{Account, AccountName, Catalog, CatalogEdit};
 use sinter_sql::ast;
@@ -17,12 +18,20 @@ pub struct Draft<'a> {
     catalog: &'a Catalog,
     /// `None` where an account has gone from the name.
     changed: BTreeMap<AccountName, Option<Account>>,
+    definers: OnceCell<BTreeSet<&'a AccountName>>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(state: &'a State, catalog: &'a Catalog) -> Self {
         let rights = state.identity.rights(catalog);
-        Self { state, rights, edit: catalog.edit(), catalog, changed: BTreeMap::new() }
+        Self {
+            state,
+            rights,
+            edit: catalog.edit(),
+            catalog,
+            changed: BTreeMap::new(),
+            definers: OnceCell::new(),
+        }
     }
 
     /// A copy, to change and to [`put`](Self::put) back.
@@ -41,6 +50,22 @@ impl<'a> Draft<'a> {
     pub fn remove(&mut self, account: &Account) {
         self.edit.drop_account(account.id);
         self.changed.insert(account.name.clone(), None);
+    }
+
+    /// An account that leaves a definer's name breaks its views, and one that takes it gains them.
+    pub fn check_definer(&self, operation: &str, name: &AccountName) -> Result<()> {
+        let definers = self.definers.get_or_init(|| {
+            let views =
+                self.catalog.databases().flat_map(|database| self.catalog.views(&database.name));
+            views.map(|view| &view.definer).collect()
+        });
+        if definers.contains(name) {
+            if !self.rights.allows_missing_definer() {
+                return Err(errors::definer_needed(operation, name));
+            }
+            self.state.context.warn(errors::is_definer(name));
+        }
+        Ok(())
     }
 
     pub fn publish(mut self) -> Result<()> {

@@ -24,6 +24,7 @@ use sinter_types::{Error, Result};
 use self::draft::Draft;
 use self::password::Verifier;
 use crate::access::{self, NAMED_PRIVILEGES, pattern::LOCALHOST};
+use crate::locks::Claim;
 use crate::session::State;
 
 /// How a server is set up for its accounts.
@@ -99,6 +100,7 @@ fn create_root(store: &dyn Store, catalog: &Catalog, password: &str) -> Result<(
 
 /// Runs `change`, which is what `statement` holds.
 pub fn execute(statement: &Statement, change: &AccountStatement, state: &State) -> Result<()> {
+    state.locks.acquire(&[Claim::CHANGES], state.settings().metadata_lock_timeout)?;
     let _turn = state.engine.accounts.changing.lock();
     // The accounts may have changed while the statement waited for its turn.
     access::authorize(statement, state)?;

@@ -25,6 +25,7 @@ impl Draft<'_> {
                 Some(_) if if_not_exists => self.state.context.note(errors::exists(name)),
                 Some(_) => failed.push(name),
                 None => {
+                    self.check_definer("CREATE USER", &name)?;
                     let id = self.edit.new_account_id();
                     self.configure(Account { id, name, ..Account::default() }, user, options)?;
                 }
@@ -52,6 +53,7 @@ impl Draft<'_> {
         let mut failed = Vec::new();
         for account in accounts {
             if let Some(account) = self.existing(account, if_exists, &mut failed) {
+                self.check_definer("DROP USER", &account.name)?;
                 self.remove(&account);
             }
         }
@@ -64,6 +66,8 @@ impl Draft<'_> {
             let name = self.new_name(to)?;
             match (self.find(from), self.find(to)) {
                 (Some(account), None) => {
+                    self.check_definer("RENAME USER", &account.name)?;
+                    self.check_definer("RENAME USER", &name)?;
                     self.remove(&account);
                     self.put(Account { name, ..account });
                 }

@@ -56,6 +56,7 @@ impl Binder<'_> {
     /// What one item of LOCK TABLES locks.
     pub fn locked_tables(mut self, lock: &ast::TableLock) -> Result<Vec<LockedTable>> {
         let ast::TableLock { table: name, alias, write: writes } = lock.clone();
+        self.is_locking = true;
         match self.find_view(&name)? {
             // A broken view can be locked, with as many of its tables as are found.
             Some(view) => drop(self.view_columns(&view)),

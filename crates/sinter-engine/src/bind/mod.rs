@@ -56,6 +56,8 @@ pub struct Binder<'a> {
     targets: Vec<Arc<Table>>,
     /// The views whose queries enclose the place being bound, outermost first.
     views: Vec<Arc<View>>,
+    /// The statement is LOCK TABLES.
+    is_locking: bool,
     queries_bound: usize,
     /// The user variables that the statement assigns, as far as it has been bound.
     assigned_variables: HashSet<String>,
@@ -74,6 +76,8 @@ pub struct Findings {
 
     /// The types or values of variables are built into the result.
     pub uses_variables: bool,
+    /// EXPLAIN would show more of a view than the account may see.
+    pub has_secret_plan: bool,
 }
 
 impl<'a> Binder<'a> {
@@ -91,6 +95,7 @@ impl<'a> Binder<'a> {
             common_tables: None,
             targets: Vec::new(),
             views: Vec::new(),
+            is_locking: false,
             queries_bound: 0,
             assigned_variables: HashSet::default(),
             findings: Findings::default(),

@@ -7,8 +7,10 @@
 use std::sync::{Arc, LazyLock};
 
 use sinter_catalog::{Account, Privileges};
+use sinter_expr::{Coercibility, Expr};
 use sinter_sql::ast;
-use sinter_types::Result;
+use sinter_types::limits::{MAX_HOST_CHARS, MAX_USER_CHARS};
+use sinter_types::{Collation, DataType, Result};
 
 use super::Binder;
 
@@ -51,6 +53,7 @@ impl<'a> Binder<'a> {
 
     /// For a name in FROM, before it is looked up.
     pub(super) fn permit_source(&mut self, name: &ast::TableName) -> Result<()> {
+        self.permit_behind_view(name)?;
         let Some(undecided) = &mut self.level.undecided else {
             return self.require(Privileges::SELECT, name);
         };
@@ -61,6 +64,31 @@ impl<'a> Binder<'a> {
         }
         let (choices, database) = (Privileges::SELECT | to_write, self.session.database_of(name)?);
         self.rights().require_some_on_table(choices, "SELECT", database, &name.name)
+    }
+
+    /// The right to use a view is no right to see how it is made, or to lock its tables.
+    fn permit_behind_view(&mut self, name: &ast::TableName) -> Result<()> {
+        let Some(view) = self.views.last() else { return Ok(()) };
+        let (own, database) =
+            (self.session.identity.rights(self.catalog), self.session.database_of(name)?);
+        self.findings.has_secret_plan |=
+            !own.on_table(&view.database, &view.name).contains(Privileges::SHOW_VIEW)
+                || !own.on_table(database, &name.name).contains(Privileges::SELECT);
+        match self.is_locking {
+            true => self.rights().require_on_database(Privileges::LOCK_TABLES, database),
+            false => Ok(()),
+        }
+    }
+
+    /// `CURRENT_USER()` inside a view, which may be its definer.
+    pub(super) fn user_in_view(&self) -> Expr {
+        let name = &self.rights().account.name;
+        let data_type = DataType::varchar(
+            (MAX_USER_CHARS + 1 + MAX_HOST_CHARS) as u32,
+            Collation::Utf8mb3GeneralCi,
+        );
+        let user = Expr::literal(format!("{}@{}", name.user, name.host).into(), data_type);
+        Expr { coercibility: Coercibility::SystemConstant, ..user }
     }
 
     /// Binds the tables of an UPDATE or a DELETE. [`permit_change`](Self::permit_change) must follow.
@@ -80,8 +108,10 @@ impl<'a> Binder<'a> {
         let Some(Undecided { to_write, tables, .. }) = self.level.undecided.take() else {
             return Ok(());
         };
+        // A view's name stands for all of its tables.
+        let named = |slot| self.level.block.named_relation(slot).map(|(it, _)| it.first_slot);
         for (first_slot, name) in &tables {
-            if targets.iter().any(|target| target.first_slot == *first_slot) {
+            if targets.iter().any(|target| named(target.first_slot) == named(*first_slot)) {
                 self.require(to_write, name)?;
                 self.permit_columns_read(*first_slot, name)?;
             } else {

@@ -43,6 +43,9 @@ impl Scope for Binder<'_> {
                 None => self.aggregate(call)?,
             },
             ast::Expr::WindowCall(call) => self.window_call(call)?,
+            ast::Expr::Call(call) if !self.views.is_empty() && call.name == "current_user" => {
+                self.user_in_view()
+            }
             ast::Expr::Call(call) if call.name == "grouping" => {
                 self.grouping_call(&call.arguments)?
             }

@@ -21,7 +21,8 @@ use super::parents::{differs, index_rank, values_of};
 use super::rules::Occasion;
 use super::{RowWriter, TableRules, errors};
 use crate::bind::stored;
-use crate::ddl::constraint::describe_in_error;
+use crate::ddl::constraint::describe_to_session;
+use crate::session::State;
 
 /// A change that has led to the one being made.
 #[derive(PartialEq)]
@@ -80,7 +81,7 @@ impl RowWriter<'_> {
         if self.restricts(loss) {
             let has_children =
                 loss.was_own_child(&values)? || self.transaction.has_children(&children)?;
-            return if has_children { Err(loss.refusal()) } else { Ok(()) };
+            return if has_children { Err(loss.refusal(self.execution.session)) } else { Ok(()) };
         }
         let rows = self.transaction.lock_children(&children)?;
         if rows.is_empty() {
@@ -108,7 +109,7 @@ impl RowWriter<'_> {
     fn cascade(&mut self, loss: &Loss, rows: Vec<Row>) -> Result<()> {
         let (child, session) = (loss.child, self.execution.session);
         let rules = self.rules_of(child)?;
-        let new_key = loss.new_key(&session.context)?;
+        let new_key = loss.new_key(session)?;
         self.cascades += 1;
         let found_at = self.cascades;
         for found in &rows {
@@ -177,7 +178,7 @@ impl Loss<'_> {
     }
 
     /// The positions and values that the children get, unless they are deleted.
-    fn new_key(&self, context: &Context) -> Result<Option<Vec<(usize, Value)>>> {
+    fn new_key(&self, session: &State) -> Result<Option<Vec<(usize, Value)>>> {
         if self.deletes_children() {
             return Ok(None);
         }
@@ -187,13 +188,16 @@ impl Loss<'_> {
             let ((position, to), (source_position, from)) =
                 columns.ok_or_else(definition_changed)?;
             let value = source.map_or(Value::Null, |row| row[source_position].clone());
-            Ok((position, carry(value, from, to, context).ok_or_else(|| self.refusal())?))
+            Ok((
+                position,
+                carry(value, from, to, &session.context).ok_or_else(|| self.refusal(session))?,
+            ))
         });
         pairs.collect::<Result<_>>().map(Some)
     }
 
-    fn refusal(&self) -> Error {
-        errors::row_is_referenced(describe_in_error(self.child, self.key, self.catalog))
+    fn refusal(&self, session: &State) -> Error {
+        errors::row_is_referenced(describe_to_session(self.child, self.key, self.catalog, session))
     }
 
     /// A duplicate that a cascade makes is not the statement's own, and IGNORE does not pass it.

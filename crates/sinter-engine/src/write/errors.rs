@@ -1,10 +1,10 @@
 //! What a constraint or an index says of a row that it refuses.
 
 sinter_types::mysql_errors! {
-    row_is_referenced(key) as ROW_IS_REFERENCED = 1451 "23000"
-        "Cannot delete or update a parent row: a foreign key constraint fails ({key:.190})";
-    no_parent_row(key) as NO_PARENT_ROW = 1452 "23000"
-        "Cannot add or update a child row: a foreign key constraint fails ({key:.190})";
+    row_is_referenced(details) as ROW_IS_REFERENCED = 1451 "23000"
+        "Cannot delete or update a parent row: a foreign key constraint fails{details}";
+    no_parent_row(details) as NO_PARENT_ROW = 1452 "23000"
+        "Cannot add or update a child row: a foreign key constraint fails{details}";
     cascade_makes_duplicate(parent, record, child, key) = 1761 "23000"
         "Foreign key constraint for table '{parent}', record '{record:.192}' would lead to a \
          duplicate entry in table '{child}', key '{key}'";

@@ -6,7 +6,7 @@ use sinter_store::{Lookup, Scan, Transaction, Visit};
 use sinter_types::{Error, Result, Row, Value};
 
 use super::{RowWriter, errors};
-use crate::ddl::constraint::describe_in_error;
+use crate::ddl::constraint::{describe_in_error, describe_to_session};
 
 impl RowWriter<'_> {
     /// Keeps the parents that the row newly refers to from going away. Returns the error for one
@@ -36,7 +36,9 @@ impl RowWriter<'_> {
         }
         let first =
             broken.into_iter().min_by_key(|key| (index_rank(table, &key.columns), &key.name));
-        Ok(first.map(|key| errors::no_parent_row(describe_in_error(table, key, &catalog))))
+        Ok(first.map(|key| {
+            errors::no_parent_row(describe_to_session(table, key, &catalog, self.execution.session))
+        }))
     }
 }
 

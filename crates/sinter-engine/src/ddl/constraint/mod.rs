@@ -18,7 +18,7 @@ use sinter_types::Result;
 pub use self::foreign_key::add_index;
 pub use self::link::{dependents, relink};
 use self::names::Namer;
-pub use self::text::{ParentNames, describe, describe_in_error};
+pub use self::text::{ParentNames, describe, describe_in_error, describe_to_session};
 use super::change::FullName;
 use crate::session::State;
 

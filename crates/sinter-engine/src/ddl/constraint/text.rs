@@ -3,6 +3,8 @@
 use sinter_catalog::{Catalog, ColumnId, ForeignKey, Parent, ReferenceAction, Table};
 use sinter_sql::quote_identifier;
 
+use crate::session::State;
+
 #[derive(Default)]
 pub struct ParentNames<'a> {
     pub database: &'a str,
@@ -66,5 +68,18 @@ pub fn describe_in_error(child: &Table, key: &ForeignKey, catalog: &Catalog) -> 
     let (on_delete, on_update) = (known(key.on_delete), known(key.on_update));
     let clause =
         describe(child, &ForeignKey { on_delete, on_update, ..key.clone() }, catalog, quote);
-    format!("{}.{}, {clause}", quote(&child.database), quote(&child.name))
+    format!(" ({:.190})", format!("{}.{}, {clause}", quote(&child.database), quote(&child.name)))
+}
+
+/// Nothing, for an account that may not see both tables.
+pub fn describe_to_session(
+    child: &Table,
+    key: &ForeignKey,
+    catalog: &Catalog,
+    state: &State,
+) -> String {
+    let (rights, parent) = (state.identity.rights(catalog), ParentNames::of(key, catalog));
+    let sees_both = rights.sees_table(&child.database, &child.name)
+        && rights.sees_table(parent.database, parent.table);
+    if sees_both { describe_in_error(child, key, catalog) } else { String::new() }
 }

@@ -1,12 +1,15 @@
 //! The rules for a server that other hosts could reach. No test listens beyond loopback.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use rustix::process::Signal;
 use sinter_engine::{Engine, Security};
 use sinter_store::RocksStore;
 use sinter_types::login::{Login, Proof};
-use sinter_types::{Outcome, Result, ResultColumn, ResultFormat, ResultSink, Status, Value};
+use sinter_types::{
+    ClientFile, Outcome, Result, ResultColumn, ResultFormat, ResultSink, Status, Value,
+};
 use tempfile::TempDir;
 
 use super::log_in;
@@ -60,6 +63,10 @@ impl ResultSink for NoRows {
 
     fn row(&mut self, _: &[ResultColumn], _: &[Value]) -> Result<()> {
         panic!("a row")
+    }
+
+    fn request_file(&mut self, _: &str, _: usize, _: Duration) -> Result<Box<dyn ClientFile + '_>> {
+        panic!("a request for a file")
     }
 
     fn finish(&mut self, _: &Outcome, _: Status) -> Result<()> {

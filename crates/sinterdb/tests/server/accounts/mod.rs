@@ -2,6 +2,7 @@
 
 mod exposure;
 mod login;
+mod objects;
 mod privileges;
 mod secrets;
 

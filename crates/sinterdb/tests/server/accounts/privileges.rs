@@ -16,7 +16,7 @@ const SCHEMA: [&str; 6] = [
 ];
 
 /// A server, root, and `ann`, who has no privilege.
-fn start() -> (Server, Conn, Conn) {
+pub fn start() -> (Server, Conn, Conn) {
     let server = Server::start();
     let mut root = server.connect();
     SCHEMA.iter().for_each(|sql| _ = root.run(sql));
