@@ -10,12 +10,14 @@ Some forms are left out because MySQL 8.4 gets them wrong under every plan:
 - `time IN (TIME '..', TIME '..')` is never true, and a TIME beside both strings and other values
   in IN, BETWEEN or a row is compared as a string.
 - A correlated EXCEPT ALL keeps rows from its earlier runs.
+- ROLLUP sorts an ENUM or a SET as text, and in a LATERAL table under ORDER BY it can lose rows.
+- EXCEPT and INTERSECT tell apart CHAR values that DISTINCT holds equal, such as a and á.
 - EXISTS ignores the DISTINCT of a query with an OFFSET.
 - JSON_VALID of an ENUM or a SET that is NULL gives 0.
 - A time made from a quotient is cut to its decimals as text, but rounded as a number.
 - A BIT that passes through DISTINCT, a window, or an IF beside a number is sent as digits under
   the type BIT, or as bytes under a number's type.
 - `EXTRACT(DAY_HOUR FROM ..)` and its kin drop the day of a computed date, though not of a column.
-- `SHA2(REGEXP_REPLACE(..), n)` hashes other bytes than the function returns.
+- MD5 and SHA2 of REGEXP_REPLACE or REGEXP_SUBSTR hash other bytes than those return.
 - `18446744073709551615 IN (-1, ..)` can be true.
 """

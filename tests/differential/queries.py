@@ -4,7 +4,7 @@ from .constructs import Construct, Dice
 from .expressions import Expressions, Term
 from .schema import Table
 from .sources import Query, Source, Sources
-from .templates import AGGREGATES, GROUP_AGGREGATES
+from .templates import AGGREGATES, GROUP_AGGREGATES, SAFE
 from .values import EXACT, ORDERED, Kind
 from .windows import window_call
 
@@ -31,6 +31,8 @@ class Queries:
             self._with_common_table: 6,
             self._with_recursion: 2,
             self._everything: 2,
+            self._first_rows: 5,
+            self._grouped_by_expression: 2,
             self._distinct_text: 2,
             self._dependent_column: 2,
         }
@@ -101,7 +103,8 @@ class Queries:
         if keys:
             dice.use(Construct.GROUP_BY)
             rest += f" GROUP BY {', '.join(key.sql for key in keys)}"
-        if keys and dice.chance(0.2):
+        has_members = any(key.kind in (Kind.ENUM, Kind.SET) for key in keys)
+        if keys and not has_members and not outer and dice.chance(0.25):
             dice.use(Construct.ROLLUP)
             rest += " WITH ROLLUP"
             outputs.append(Term(f"GROUPING({dice.choice(keys).sql})", Kind.INT))
@@ -226,9 +229,33 @@ class Queries:
         source = self.sources.any(0)
         return Query(f"SELECT * FROM {source.sql}{self.where(source, [], 1)}")
 
+    def _first_rows(self) -> Query:
+        """An order that an index may have, by columns that need not be selected."""
+        dice = self.dice
+        dice.use(Construct.ORDER_BY)
+        dice.use(Construct.LIMIT)
+        source = self.sources.any(0)
+        expressions = Expressions(dice, source.columns)
+        keys = [expressions.column(ORDERED).sql for _ in range(dice.randint(0, 2))] + source.ids
+        direction = dice.choice(["", " DESC"])
+        order = ", ".join(key + (" DESC" if dice.chance(0.1) else direction) for key in keys)
+        rest = (
+            f"{source.sql}{self.where(source, [], 1)} ORDER BY {order} LIMIT {dice.randint(1, 8)}"
+        )
+        return Query(f"SELECT {', '.join(source.ids)} FROM {rest}", is_ordered=True)
+
+    def _grouped_by_expression(self) -> Query:
+        dice = self.dice
+        dice.use(Construct.GROUP_BY)
+        source = self.sources.any(1)
+        kind = dice.choice([Kind.INT, Kind.DECIMAL, Kind.WORD, Kind.DATE])
+        key = Term(Expressions(dice, source.columns).fill(dice.choice(SAFE[kind]), 1), kind)
+        rest = f"{source.sql}{self.where(source, [], 1)} GROUP BY 1"
+        return self._select([key, self._aggregate(source.columns)], rest)
+
     def _distinct_text(self) -> Query:
         """Which of two equal texts stays is not defined, but how many stay is."""
-        left, right = (self._of_kinds([Kind.TEXT], [], 0, OPERAND).sql for _ in range(2))
+        left, right = (self._of_kinds([Kind.TEXT], [], 0, "CONCAT").sql for _ in range(2))
         operator = self.dice.choice(SET_OPERATORS)
         self.dice.use(operator)
         return Query(f"SELECT COUNT(*) FROM ({left} {operator.name} {right}) texts")

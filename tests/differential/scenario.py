@@ -30,6 +30,11 @@ class Scenario:
         follows = self._collation.startswith("latin1") or dice.chance(0.3)
         self._connection = self._collation if follows else COLLATIONS[0]
         self._zone = dice.choice(["+00:00", "+05:30", "America/New_York"])
+        # Sinter alone has these. With the least memory, the larger joins and sorts spill.
+        self.sinter_settings = (
+            f"SET sinter_batched_joins = {dice.choice(['ON', 'OFF'])}, "
+            f"sinter_work_memory = {dice.choice(['DEFAULT', '16384'])}"
+        )
         self._tables = make_tables(dice)
         self._queries = Queries(dice, self._tables)
         self._contents = [insert for table in self._tables for insert in fill(dice, table)]

@@ -129,14 +129,16 @@ FUNCTIONS = {
             REGEXP_REPLACE({text}, {regex}, '', 1, {position})"""),
     },
     Construct.HASH_FUNCTION: {
-        Kind.TEXT: _split("MD5({text}); SHA1({number}); SHA2({bytes}, 256); SHA2({word}, 512)"),
+        Kind.TEXT: _split(
+            "MD5(CONCAT({text})); SHA1({number}); SHA2({bytes}, 256); SHA2({word}, 512)"
+        ),
         Kind.BIG: _split("CRC32({text}); CRC32({datetime})"),
         Kind.BYTES: _split("""AES_ENCRYPT({text}, {word}); UNCOMPRESS(COMPRESS({text}));
             AES_DECRYPT(AES_ENCRYPT({bytes}, 'ant'), {word})"""),
     },
     Construct.UUID_FUNCTION: {
         Kind.TEXT: _split("""BIN_TO_UUID(UUID_TO_BIN({uuid}), {count});
-            HEX(UUID_TO_BIN({uuid}, {count})); BIN_TO_UUID(UNHEX(MD5({text})))"""),
+            HEX(UUID_TO_BIN({uuid}, {count})); BIN_TO_UUID(UNHEX(MD5(CONCAT({text}))))"""),
         Kind.INT: _split("IS_UUID({text}); IS_UUID({uuid}); IS_UUID(UUID())"),
     },
     Construct.JSON_FUNCTION: {

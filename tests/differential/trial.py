@@ -67,6 +67,8 @@ class Trial:
         self._tally = Tally()
 
     def run(self) -> Tally:
+        if refusal := self._sinter.execute(self._scenario.sinter_settings).message:
+            raise RuntimeError(refusal)
         try:
             for sql in self._scenario.setup(self._database, with_indexes=True):
                 ours, theirs = self._sinter.execute(sql), self._mysql.execute(sql)

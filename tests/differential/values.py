@@ -34,7 +34,7 @@ NARROWER = {
 }
 NUMBERS = [Kind.INT, Kind.BIG, Kind.DECIMAL, Kind.REAL, Kind.DOUBLE]
 # Values of these kinds that are equal also look alike, so it does not matter which one is kept.
-EXACT = [kind for kind in Kind if kind not in (Kind.TEXT, Kind.BIT, Kind.JSON)]
+EXACT: list[Kind] = [kind for kind in Kind if kind not in (Kind.TEXT, Kind.BIT, Kind.JSON)]
 ORDERED = [*EXACT, Kind.TEXT, Kind.BIT]
 # Those that `any` stands for.
 PASSED_ON = [*EXACT, Kind.TEXT, Kind.JSON]
@@ -112,7 +112,7 @@ COLUMN_TYPES = [
     ColumnType("TINYINT UNSIGNED", Kind.BIG, [*_SMALL, "255"]),
     ColumnType("INT UNSIGNED", Kind.BIG, [*_SMALL, "4294967295"]),
     ColumnType("BIGINT", Kind.BIG, [*_BIGS, "-1", "-9223372036854775808"]),
-    ColumnType("BIGINT UNSIGNED", Kind.BIG, [*_BIGS, "18446744073709551615"]),
+    ColumnType("BIGINT UNSIGNED", Kind.BIG, [*_BIGS, "18446744073709551614"]),
     ColumnType("DECIMAL(5,2)", Kind.DECIMAL, [*_DECIMALS, "999.99", "-999.99"]),
     ColumnType("DECIMAL(20,6)", Kind.DECIMAL, [*_DECIMALS, "0.000001", "12345678901234.567891"]),
     ColumnType("DECIMAL(10,0)", Kind.DECIMAL, _SIGNED),

@@ -139,7 +139,11 @@ impl Arithmetic {
                 return fit_integer(quotient, data_type);
             }
         };
-        result.map(Value::Decimal)
+        // MySQL drops the decimals of a zero that it has worked out, which JSON shows.
+        let is_worked_out = self != Self::Add || !left.is_zero();
+        result
+            .map(|result| if result.is_zero() && is_worked_out { 0.into() } else { result })
+            .map(Value::Decimal)
     }
 
     pub fn symbol(self) -> &'static str {

@@ -53,7 +53,9 @@ pub(crate) fn bind(operand: Expr, target: CastType, settings: &Settings) -> Resu
         CastType::DateTime { precision } => operand
             .cast_to(DataType::DateTime { precision: time_precision(precision.into(), "CAST")? }),
         CastType::Year => operand.cast_to(DataType::Year),
-        CastType::Json if operand.data_type.is_string() => operand.cast_to(DataType::Json),
+        CastType::Json if operand.data_type.is_string() => {
+            operand.cast_to(DataType::Json).with_coercibility(Coercibility::Implicit)
+        }
         CastType::Json => Expr { nullable: true, ..into_json_value(operand) },
     })
 }

@@ -51,9 +51,13 @@ fn own_collation(column: &ResultColumn) -> Collation {
     }
 }
 
+/// One more than a column of that type has.
+const COMPUTED_DOUBLE_LENGTH: u32 = 23;
+
 fn length_bytes(column: &ResultColumn, charset: Charset) -> u32 {
     let characters = match column.data_type {
         DataType::Json if column.origin.is_none() => u32::MAX / 4,
+        DataType::Double { digits: None, .. } if column.origin.is_none() => COMPUTED_DOUBLE_LENGTH,
         _ => column.data_type.display_length(),
     };
     characters.saturating_mul(charset.max_bytes_per_char())

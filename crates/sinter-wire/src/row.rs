@@ -53,6 +53,10 @@ fn put_text(value: &Value, column: &ResultColumn, format: &ResultFormat, out: &m
         Value::Null => out.push(NULL_MARKER),
         Value::Text(text) => out.put_counted(&charset.encode(text)),
         Value::Bytes(bytes) => out.put_counted(bytes),
+        // Only a column of years is padded with zeros.
+        Value::Int(year) if column.data_type == DataType::Year && column.origin.is_none() => {
+            out.put_counted(year.to_string().as_bytes());
+        }
         _ => out.put_counted_with(|out| {
             let start = out.len();
             write_text(value, &column.data_type, &format.time_zone, out);

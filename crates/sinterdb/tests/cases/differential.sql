@@ -176,3 +176,13 @@ SELECT y > 'junk', y > '0' FROM years;
 -- > | 1 | 0 |
 SELECT JSON_ARRAY(UNIX_TIMESTAMP(FROM_UNIXTIME(1.5)), UNIX_TIMESTAMP(FROM_UNIXTIME(2.0)));
 -- > | [1.500000, 2] |
+SELECT JSON_ARRAY(0.00 / 3, 3.00 % 3, 1.00 - 1.00, 0.00 + 0.0), 1.00 - 1.00;
+-- > | [0, 0, 0, 0.00] | 0.00 |
+SELECT YEAR('0099-01-01'), CAST(0 AS YEAR);
+-- > | 99 | 0 |
+SELECT CAST('1' AS JSON) = z FROM t;
+-- > error 1267
+SELECT FIELD(g, u), FIELD(u, g), FIELD('a ', g), FIELD(NULL, u), FIELD(l, 'x', z) FROM t ORDER BY id;
+-- > | 1 | 0 | 1 | 0 | 2 |
+-- > | 1 | 1 | 0 | 0 | 2 |
+-- > | 1 | 1 | 0 | 0 | 0 |

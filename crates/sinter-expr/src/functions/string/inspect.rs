@@ -6,6 +6,7 @@ use memchr::memmem;
 use sinter_types::{DataType, Result, Value};
 
 use super::{Characters, saturating_count};
+use crate::coercibility::{Coercibility, Derivation};
 use crate::functions::Takes::{Collated, Double, Int, Number, String};
 use crate::functions::definition::Body;
 use crate::functions::{Call, Function, MANY, Signature, integer, narrow};
@@ -114,11 +115,19 @@ fn find_in_set(call: &Call) -> Result<Value> {
     Ok(ordinal(found))
 }
 
-fn bind_field(operands: Vec<Expr>, settings: &Settings) -> Result<Expr> {
+fn bind_field(mut operands: Vec<Expr>, settings: &Settings) -> Result<Expr> {
     let typed = || operands.iter().filter(|operand| operand.data_type != DataType::Null);
     let is_exact =
         |operand: &Expr| operand.data_type.is_numeric() && operand.numeric() != Numeric::Double;
     let function = if !typed().any(|operand| operand.data_type.is_numeric()) {
+        // The first one's collation decides.
+        if let Some((first, others)) = operands.split_first_mut() {
+            let collation = Derivation::of(first, settings.collation).collation;
+            for other in others {
+                *other = std::mem::replace(other, Expr::null()).into_string(collation);
+                other.coercibility = Coercibility::Ignorable;
+            }
+        }
         &FIELD_OF_STRINGS
     } else if typed().all(is_exact) {
         &FIELD_OF_EXACT_NUMBERS
