@@ -54,7 +54,7 @@ impl Expr {
         let (kind, nullable) = match self.folded(&target) {
             Some(value) => (ExprKind::Literal(value), nullable),
             // A variable converts whatever it holds when it is read, which may have changed.
-            None if matches!(self.kind, ExprKind::UserVariable(_)) && target.is_numeric() => {
+            None if matches!(self.kind, ExprKind::UserVariable { .. }) && target.is_numeric() => {
                 (self.kind, nullable)
             }
             None => (ExprKind::Convert(Box::new(self)), nullable || can_fail),

@@ -63,7 +63,7 @@ impl<'a> Frame<'a, '_> {
                 operator.apply(&left, &right, &expr.data_type, self.env.context)
             }
             ExprKind::Call(call) => call.eval(&expr.data_type, self),
-            ExprKind::UserVariable(name) => variables::read(name, &expr.data_type, self.env),
+            ExprKind::UserVariable { name, .. } => variables::read(name, &expr.data_type, self.env),
             ExprKind::Assignment { variable, value } => {
                 let value = self.eval(value)?.into_owned();
                 variables::write(variable, value, &expr.data_type, self.env)

@@ -31,7 +31,11 @@ pub enum ExprKind {
     Column(usize),
     Outer(usize),
     Parameter(usize),
-    UserVariable(String),
+    UserVariable {
+        name: String,
+        /// The statement also assigns it, so a plan must read it anew for each row.
+        changes: bool,
+    },
     Assignment {
         variable: String,
         value: Box<Expr>,
@@ -101,7 +105,7 @@ macro_rules! operands {
             | Column(_)
             | Outer(_)
             | Parameter(_)
-            | UserVariable(_)
+            | UserVariable { .. }
             | Shared(_) => (None, None, [None, None]),
             Convert(operand)
             | IsNull(operand)
@@ -239,10 +243,13 @@ impl ExprKind {
     fn volatility(&self) -> Volatility {
         match self {
             Self::Call(call) => call.volatility(),
-            Self::Assignment { .. } => Volatility::Volatile,
-            Self::Outer(_) | Self::Parameter(_) | Self::UserVariable(_) | Self::Subquery { .. } => {
-                Volatility::Statement
+            Self::Assignment { .. } | Self::UserVariable { changes: true, .. } => {
+                Volatility::Volatile
             }
+            Self::Outer(_)
+            | Self::Parameter(_)
+            | Self::UserVariable { .. }
+            | Self::Subquery { .. } => Volatility::Statement,
             _ => Volatility::Deterministic,
         }
     }

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use sinter_types::{Collation, Context, DataType, Result, Value};
 
 use crate::conversion::convert;
-use crate::functions::Function;
 use crate::typing::{bigint, decimal_type, string_type};
 use crate::{Env, Expr, ExprKind};
 
@@ -35,15 +34,21 @@ fn held_type(assigned: &DataType) -> DataType {
 }
 
 pub(crate) fn reference(name: &str, current: &DataType) -> Expr {
-    Expr::new(ExprKind::UserVariable(name.to_owned()), held_type(current), true)
+    Expr::new(
+        ExprKind::UserVariable { name: name.to_owned(), changes: false },
+        held_type(current),
+        true,
+    )
 }
 
 impl Expr {
-    /// A variable that the statement also assigns, so that a plan must read it anew for each row.
+    /// A variable that the statement also assigns.
     pub fn changing_variable(name: &str, current: &DataType) -> Self {
-        static CURRENT: Function =
-            Function::operator("current", |call| Ok(call.value(0).clone())).volatile();
-        CURRENT.applied_to(vec![reference(name, current)], held_type(current))
+        Self::new(
+            ExprKind::UserVariable { name: name.to_owned(), changes: true },
+            held_type(current),
+            true,
+        )
     }
 }
 

@@ -86,7 +86,7 @@ impl Names<'_> {
             ExprKind::Outer(place) => name(&self.arguments, place),
             ExprKind::Shared(place) => name(shared, place),
             ExprKind::Parameter(_) => "?".to_owned(),
-            ExprKind::UserVariable(variable) => format!("@{variable}"),
+            ExprKind::UserVariable { name: variable, .. } => format!("@{variable}"),
             ExprKind::Assignment { variable, .. } => format!("(@{variable} := {first})"),
             ExprKind::Subquery { id, .. } => {
                 self.subqueries.borrow_mut().insert(*id, operands.clone());
