@@ -2,7 +2,8 @@
 //!
 //! Each one claims the names that it touches from the [`Coordinator`], checks the whole new
 //! definition against MySQL's rules, and only then publishes it, as one catalog version. So a
-//! statement that fails changes nothing. Only a new index takes more steps; `alter` explains them.
+//! statement that fails changes nothing. Only an ALTER TABLE that must look at the rows takes more
+//! steps, which `alter::job` explains.
 //!
 //! Reads and writes never wait for a schema change. One that removes or renames a table first
 //! waits for the transactions that are writing to it. A later writer of a removed table fails when
