@@ -4,8 +4,9 @@ use sinter_catalog::{Index, IndexPart, Table};
 use sinter_expr::Env;
 use sinter_store::{Interval, KeyRange};
 use sinter_types::{Result, Value};
+use smallvec::SmallVec;
 
-use super::restriction::Restriction;
+use super::restriction::{Restriction, Test};
 use super::span::Span;
 
 /// The terms of one conjunction are combined only up to this many pairs of alternatives, and a few
@@ -43,10 +44,30 @@ pub struct RangeBuilder<'a> {
 impl RangeBuilder<'_> {
     /// Sorted, disjoint ranges that hold the entry of every row that satisfies `restriction`.
     pub fn ranges(&self, restriction: &Restriction) -> Result<Vec<KeyRange>> {
-        let regions = self.regions(restriction)?.unwrap_or_else(|| vec![Region::new()]);
-        let mut ranges = Vec::with_capacity(regions.len());
-        regions.into_iter().for_each(|region| self.add_ranges(region, &mut ranges));
+        let mut ranges = Vec::new();
+        if let Some(key) = self.single_key(restriction)? {
+            KeyRange::select(self.table, self.index, &key, &Interval::All, &mut ranges);
+        } else {
+            let regions = self.regions(restriction)?.unwrap_or_else(|| vec![Region::new()]);
+            regions.into_iter().for_each(|region| self.add_ranges(region, &mut ranges));
+        }
         Ok(KeyRange::merge(ranges))
+    }
+
+    /// The commonest case, which needs no regions: each column equals a value.
+    fn single_key(&self, restriction: &Restriction) -> Result<Option<SmallVec<[Value; 2]>>> {
+        let operands = || {
+            self.columns.iter().map(|key| match restriction.pin(key.position) {
+                Some(Test::Compare { operand, .. }) => Some(operand),
+                _ => None,
+            })
+        };
+        if self.columns.is_empty() || operands().any(|operand| operand.is_none()) {
+            return Ok(None);
+        }
+        let values = operands().flatten().map(|it| Ok(it.eval(self.frame, self.env)?.into_owned()));
+        let key: SmallVec<_> = values.collect::<Result<_>>()?;
+        Ok((!key.iter().any(Value::is_null)).then_some(key))
     }
 
     /// `None` when the restriction says nothing about this key.
