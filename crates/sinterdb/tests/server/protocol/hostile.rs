@@ -76,7 +76,15 @@ fn damaged_logins_and_frames_are_survived() {
     let mut random = StdRng::seed_from_u64(3);
     let login = Handshake { database: "test", ..Handshake::default() }.payload();
     for _ in 0..300 {
-        Client::answer_greeting(server.address, &damage(&login, &mut random)).packet();
+        let damaged = damage(&login, &mut random);
+        let mut client = Client::answer_greeting(server.address, &damaged);
+        let asks_for_tls = damaged.len() >= 4 && damaged[1] & 0x08 != 0;
+        if asks_for_tls {
+            client.send(&login);
+            assert!(!client.bytes_until_closed().is_empty(), "no alert");
+        } else {
+            client.packet();
+        }
         let frames = damage(b"\x09\0\0\0\x03SELECT 1\x01\0\0\0\x0e", &mut random);
         server.connect_raw().send_bytes(&frames, 1);
     }
