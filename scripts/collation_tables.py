@@ -23,6 +23,7 @@ Weights = dict[int, tuple[int, ...]]
 
 TABLES = Path(__file__).parent.parent / "crates/sinter-types/src/collation/tables"
 BASIC_PLANE = [*range(0xD800), *range(0xE000, 0x10000)]
+UPPER_PLANES = [*range(0x10000, 0x30000), *range(0xE0000, 0xF0000)]  # those with characters
 SPACE = ord(" ")
 MAX_WEIGHTS = 8  # MySQL cuts longer expansions
 EXPANSION = 0x8000
@@ -156,10 +157,15 @@ def main(allkeys: str, port: str) -> None:
         ("general_ci", "utf8mb4_general_ci", is_own_code_point),
         ("latin1_swedish_ci", "latin1_swedish_ci", is_own_code_point),
         ("latin1_general_ci", "latin1_general_ci", is_own_code_point),
+        ("latin1_general_cs", "latin1_general_cs", is_own_code_point),
         ("latin1_bin", "latin1_bin", is_own_code_point),
     ):
         write_table(name, record(cursor, collation, BASIC_PLANE), is_computed, pads=True)
 
+    unicode_5 = record(cursor, "utf8mb4_unicode_520_ci", [*BASIC_PLANE, *UPPER_PLANES])
+    write_table("unicode_520_ci", unicode_5, is_implicit, pads=True)
+
+    write_cases(cursor, "520", "utf8mb4_unicode_520_ci")
     write_cases(cursor, "0900", "utf8mb4_0900_ai_ci")
     write_cases(cursor, "general", "utf8mb4_general_ci")
     write_cases(cursor, "latin1", "latin1_swedish_ci")

@@ -1,5 +1,6 @@
 //! The words that the grammar gives a meaning to.
 
+use std::iter::repeat;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
@@ -77,6 +78,12 @@ pub fn find(word: &[u8]) -> Option<(Kind, &'static str)> {
     upper.copy_from_slice(word);
     upper.make_ascii_uppercase();
     KEYWORDS.get(&*upper).copied()
+}
+
+/// Every keyword, and whether it is reserved.
+pub fn keywords() -> impl Iterator<Item = (&'static str, bool)> {
+    let marked = |words: &'static str, is_reserved| words.split(' ').zip(repeat(is_reserved));
+    marked(RESERVED, true).chain(marked(UNRESERVED, false))
 }
 
 /// False for a word that is missing from the lists, which no token would ever equal.

@@ -17,6 +17,7 @@ pub mod ast;
 pub mod errors;
 
 pub use charsets::{charset_named, collation_named};
+pub use keywords::keywords;
 pub use parser::{Dialect, Parsed, Parser, parse_expression, parse_query};
 pub use print::{quote_identifier, quote_string};
 pub use secrets::{CONCEALED, start_of_secret};

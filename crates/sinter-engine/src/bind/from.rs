@@ -62,7 +62,9 @@ impl Binder<'_> {
         self.claim(&table, alias, false)?;
         let is_subquery = !self.enclosing.is_empty();
         let is_shielded = self.enclosing.iter().chain([&self.level]).any(|level| level.is_derived);
-        if is_subquery && !is_shielded && self.targets.iter().any(|target| target.id == table.id) {
+        let is_target = self.targets.iter().any(|target| target.id == table.id)
+            || (self.inserts_values_into == Some(table.id) && alias == table.name);
+        if is_subquery && !is_shielded && is_target {
             return Err(errors::target_in_subquery(&table.name));
         }
         let source = hints::table_source(table.clone(), &named.hints, alias)?;

@@ -24,7 +24,7 @@ impl Binder<'_> {
         let mut borrowed = Vec::new();
         let rows = match &insert.source {
             InsertSource::Values(rows) => {
-                self.targets.push(table.clone());
+                self.inserts_values_into = Some(table.id);
                 let rows = (1..)
                     .zip(rows)
                     .map(|(number, row)| self.given_row(number, row, &positions, &table));

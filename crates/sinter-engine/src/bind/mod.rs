@@ -29,7 +29,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use sinter_catalog::{Catalog, Table, View};
+use sinter_catalog::{Catalog, Table, TableId, View};
 use sinter_expr::Expr;
 use sinter_sql::ast;
 use sinter_types::limits::MAX_QUERIES_PER_STATEMENT;
@@ -54,6 +54,8 @@ pub struct Binder<'a> {
     common_tables: Option<Rc<CommonTable>>,
     /// The tables that the statement changes, which its subqueries may not read.
     targets: Vec<Arc<Table>>,
+    /// A subquery in VALUES may read this table only under another name.
+    inserts_values_into: Option<TableId>,
     /// The views whose queries enclose the place being bound, outermost first.
     views: Vec<Arc<View>>,
     /// The statement is LOCK TABLES.
@@ -94,6 +96,7 @@ impl<'a> Binder<'a> {
             enclosing: Vec::new(),
             common_tables: None,
             targets: Vec::new(),
+            inserts_values_into: None,
             views: Vec::new(),
             is_locking: false,
             queries_bound: 0,

@@ -55,6 +55,11 @@ pub enum View {
     AsDouble,
 }
 
+fn starts_with_wildcard(pattern: &Expr, escape: Option<char>) -> bool {
+    let first = pattern.as_literal().and_then(|text| text.as_text()?.chars().next());
+    matches!(first, Some('%' | '_')) && first != escape
+}
+
 impl Restriction {
     /// `slots` are the table's. Every other slot that `predicate` reads must be filled already.
     pub fn implied_by(predicate: &Expr, slots: Range<usize>) -> Self {
@@ -180,7 +185,10 @@ impl Analysis<'_> {
                 Restriction::one_of(list.iter().map(equals))
             }
             ExprKind::Like { operand, pattern, escape, collation }
-                if !negated && operand.data_type.is_string() && self.is_fixed(pattern) =>
+                if !negated
+                    && operand.data_type.is_string()
+                    && self.is_fixed(pattern)
+                    && !starts_with_wildcard(pattern, *escape) =>
             {
                 match self.column(operand, *collation) {
                     Some((position, View::AsStored)) => {

@@ -52,6 +52,7 @@ static DATABASES: [SystemDatabase; 3] = [
             &server::ENGINES,
             &empty::EVENTS,
             &empty::FILES,
+            &server::KEYWORDS,
             &constraints::KEY_COLUMN_USAGE,
             &empty::PARAMETERS,
             &tables::PARTITIONS,

@@ -52,6 +52,13 @@ system_table! {
 }
 
 system_table! {
+    KEYWORDS for (word, is_reserved) in (|_| sinter_sql::keywords()) {
+        WORD: unicode(128).or_null() => word;
+        RESERVED: INT.or_null() => is_reserved;
+    }
+}
+
+system_table! {
     PROCESSLIST for (process, activity) in processes {
         ID: BIGINT_UNSIGNED => u64::from(process.id);
         USER: varchar(32) =>
@@ -107,7 +114,9 @@ fn collations(_: &Listing) -> impl Iterator<Item = Collation> {
 fn sort_length(collation: Collation) -> u64 {
     match collation {
         Collation::Utf8mb4_0900AiCi => 0,
-        Collation::Utf8mb4UnicodeCi | Collation::Utf8mb3UnicodeCi => 8,
+        Collation::Utf8mb4UnicodeCi
+        | Collation::Utf8mb4Unicode520Ci
+        | Collation::Utf8mb3UnicodeCi => 8,
         _ => 1,
     }
 }

@@ -13,6 +13,7 @@ const fn records(file: &[u8]) -> &[Record] {
 }
 
 static UNICODE_9: &[Record] = records(include_bytes!("tables/cases_0900.bin"));
+static UNICODE_5: &[Record] = records(include_bytes!("tables/cases_520.bin"));
 static GENERAL: &[Record] = records(include_bytes!("tables/cases_general.bin"));
 static LATIN1: &[Record] = records(include_bytes!("tables/cases_latin1.bin"));
 
@@ -31,6 +32,7 @@ impl Collation {
         }
         let records = match self {
             Self::Utf8mb4_0900AiCi | Self::Utf8mb4_0900Bin => UNICODE_9,
+            Self::Utf8mb4Unicode520Ci => UNICODE_5,
             _ if self.charset() == Charset::Latin1 => LATIN1,
             _ => GENERAL,
         };

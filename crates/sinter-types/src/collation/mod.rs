@@ -53,11 +53,13 @@ collations! {
     Utf8mb4Bin = 46 "utf8mb4_bin" Utf8mb4;
     Utf8mb4GeneralCi = 45 "utf8mb4_general_ci" Utf8mb4;
     Utf8mb4UnicodeCi = 224 "utf8mb4_unicode_ci" Utf8mb4;
+    Utf8mb4Unicode520Ci = 246 "utf8mb4_unicode_520_ci" Utf8mb4;
     Utf8mb3GeneralCi = 33 "utf8mb3_general_ci" Utf8mb3;
     Utf8mb3UnicodeCi = 192 "utf8mb3_unicode_ci" Utf8mb3;
     Utf8mb3Bin = 83 "utf8mb3_bin" Utf8mb3;
     Latin1SwedishCi = 8 "latin1_swedish_ci" Latin1;
     Latin1GeneralCi = 48 "latin1_general_ci" Latin1;
+    Latin1GeneralCs = 49 "latin1_general_cs" Latin1;
     Latin1Bin = 47 "latin1_bin" Latin1;
     AsciiGeneralCi = 11 "ascii_general_ci" Ascii;
     AsciiBin = 65 "ascii_bin" Ascii;
@@ -92,12 +94,14 @@ impl Collation {
     const fn table(self) -> Option<&'static Table> {
         Some(match self {
             Self::Utf8mb4_0900AiCi => &table::UNICODE_9,
+            Self::Utf8mb4Unicode520Ci => &table::UNICODE_5,
             Self::Utf8mb4UnicodeCi | Self::Utf8mb3UnicodeCi => &table::UNICODE_4,
             Self::Utf8mb4GeneralCi | Self::Utf8mb3GeneralCi | Self::AsciiGeneralCi => {
                 &table::GENERAL
             }
             Self::Latin1SwedishCi => &table::LATIN1_SWEDISH,
             Self::Latin1GeneralCi => &table::LATIN1_GENERAL,
+            Self::Latin1GeneralCs => &table::LATIN1_GENERAL_CASED,
             Self::Latin1Bin => &table::LATIN1_BINARY,
             Self::Utf8mb4_0900Bin
             | Self::Utf8mb4Bin

@@ -28,6 +28,7 @@ pub(super) struct Table {
 enum Unlisted {
     CodePoint,
     Unicode4,
+    Unicode5,
     Unicode9,
 }
 
@@ -39,10 +40,12 @@ macro_rules! tables {
 
 tables! {
     UNICODE_9 = "tables/0900_ai_ci.bin" Unicode9;
+    UNICODE_5 = "tables/unicode_520_ci.bin" Unicode5;
     UNICODE_4 = "tables/unicode_ci.bin" Unicode4;
     GENERAL = "tables/general_ci.bin" CodePoint;
     LATIN1_SWEDISH = "tables/latin1_swedish_ci.bin" CodePoint;
     LATIN1_GENERAL = "tables/latin1_general_ci.bin" CodePoint;
+    LATIN1_GENERAL_CASED = "tables/latin1_general_cs.bin" CodePoint;
     LATIN1_BINARY = "tables/latin1_bin.bin" CodePoint;
 }
 
@@ -156,7 +159,7 @@ impl Table {
             (Unlisted::Unicode9, _) if TANGUT.contains(&point) => {
                 implicit_weights(0xFB00, point - TANGUT.start())
             }
-            (Unlisted::Unicode9, _) | (Unlisted::Unicode4, Ok(_)) => {
+            (Unlisted::Unicode9 | Unlisted::Unicode5, _) | (Unlisted::Unicode4, Ok(_)) => {
                 implicit_weights(self.implicit_base(point), point)
             }
             (_, point) => Weights::new([point.unwrap_or(SUPPLEMENTARY_WEIGHT)]),
@@ -169,11 +172,12 @@ impl Table {
             0x4E00..=0x9FA5 => 0xFB40,
             0x9FA6..=0x9FD5 if self.unlisted == Unlisted::Unicode9 => 0xFB40,
             0xFA0E..=0xFA29 => 0xFB40,
-            0x3400..=0x4DB5
-            | 0x20000..=0x2A6D6
-            | 0x2A700..=0x2B734
-            | 0x2B740..=0x2B81D
-            | 0x2B820..=0x2CEA1 => 0xFB80,
+            0x3400..=0x4DB5 => 0xFB80,
+            0x20000..=0x2A6D6 | 0x2A700..=0x2B734 | 0x2B740..=0x2B81D | 0x2B820..=0x2CEA1
+                if self.unlisted == Unlisted::Unicode9 =>
+            {
+                0xFB80
+            }
             _ => 0xFBC0,
         }
     }

@@ -30,11 +30,13 @@ fn every_character_has_the_weights_that_mysql_gives_it() {
         ("utf8mb4_bin", 2388173614711808),
         ("utf8mb4_general_ci", 2388170824565061),
         ("utf8mb4_unicode_ci", 2387908156880925),
+        ("utf8mb4_unicode_520_ci", 2388202891764091),
         ("utf8mb3_general_ci", 136371011404101),
         ("utf8mb3_unicode_ci", 136108343719965),
         ("utf8mb3_bin", 136339441812480),
         ("latin1_swedish_ci", 536789475586),
         ("latin1_general_ci", 549797626344),
+        ("latin1_general_cs", 550954035662),
         ("latin1_bin", 549748473728),
         ("ascii_general_ci", 274684919472),
         ("ascii_bin", 274874499008),
@@ -61,8 +63,9 @@ fn keys_are_frozen() {
     let digests = Collation::ALL
         .map(|collation| crc32fast::hash(&key(collation, &collation.charset().restrict(&text))));
     let frozen = [
-        2883281215, 2656323663, 1107793025, 391424347, 633952734, 3240907380, 4067103527,
-        3175110041, 323606866, 882296017, 1234015310, 4282517756, 1625173778, 2656323663,
+        2883281215, 2656323663, 1107793025, 391424347, 633952734, 4208134415, 3240907380,
+        4067103527, 3175110041, 323606866, 882296017, 2618024685, 1234015310, 4282517756,
+        1625173778, 2656323663,
     ];
     assert_eq!(digests, frozen);
 }
@@ -85,6 +88,7 @@ fn compares_as_mysql_does() {
         (Utf8mb4_0900AiCi, "a", Less, "a "),
         (Utf8mb4_0900AiCi, "😀", Less, "😁"),
         (Utf8mb4UnicodeCi, "😀", Equal, "😁"),
+        (Utf8mb4Unicode520Ci, "😀", Less, "😁"),
         (Utf8mb4UnicodeCi, "a\u{A0}", Equal, "A"),
         (Utf8mb4GeneralCi, "ß", Equal, "s"),
         (Utf8mb4GeneralCi, "a\t", Less, "a"),
@@ -120,7 +124,7 @@ fn key_order_equals_string_order() {
 
 #[test]
 fn keys_keep_the_order_of_every_character_of_the_basic_plane() {
-    for collation in [Utf8mb4_0900AiCi, Utf8mb4GeneralCi, Utf8mb4UnicodeCi] {
+    for collation in [Utf8mb4_0900AiCi, Utf8mb4GeneralCi, Utf8mb4UnicodeCi, Utf8mb4Unicode520Ci] {
         let texts = ('\0'..='\u{FFFF}').map(String::from);
         let mut keyed: Vec<_> = texts.map(|text| (key(collation, &text), text)).collect();
         keyed.sort();

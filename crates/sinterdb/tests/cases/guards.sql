@@ -32,6 +32,8 @@ UPDATE t SET n = 5 WHERE k IS NOT NULL;
 -- > ok affected=0
 UPDATE t SET n = 5 WHERE id = 1 OR n = 2;
 -- > error 1175
+UPDATE t SET n = 5 WHERE s LIKE '%a';
+-- > error 1175
 UPDATE t SET n = 5 WHERE s = 1;
 -- > error 1175
 UPDATE t SET n = 5 LIMIT 1;
