@@ -113,17 +113,43 @@ need_build_tools() {
   fi
 }
 
-# need_python_packages NAME REQUIREMENTS_FILE: puts a virtual environment that has them on the PATH.
+# need_python_packages NAME REQUIREMENTS_FILE...: puts a virtual environment with them on the PATH.
 need_python_packages() {
   local environment=$cache/python-$1
-  if ! cmp -s "$2" "$environment/requirements.txt"; then
+  shift
+  if ! cat "$@" | cmp -s - "$environment/requirements.txt"; then
     python3 -c 'import ensurepip' 2>/dev/null || install_package python3-venv python3 python
-    say "installing ${2#"$root"/} into $environment"
+    say "installing ${*#"$root"/} into $environment"
     python3 -m venv --clear "$environment"
-    "$environment/bin/pip" install --quiet --disable-pip-version-check -r "$2"
-    cp "$2" "$environment/requirements.txt"
+    "$environment/bin/pip" install --quiet --disable-pip-version-check "${@/#/--requirement=}"
+    cat "$@" >"$environment/requirements.txt"
   fi
   PATH=$environment/bin:$PATH
+}
+
+# Puts the packages of tests/clients/package.json where `require` finds them, and on the PATH.
+need_node_packages() {
+  local manifest=$root/tests/clients directory=$cache/node-clients
+  have npm || install_package npm npm node
+  if ! cmp -s "$manifest/package-lock.json" "$directory/installed.json"; then
+    say "installing tests/clients/package.json into $directory"
+    mkdir -p "$directory"
+    cp "$manifest"/package{,-lock}.json "$directory"
+    npm ci --prefix "$directory" --loglevel=error --no-audit --no-fund --ignore-scripts >&2
+    cp "$manifest/package-lock.json" "$directory/installed.json"
+  fi
+  export NODE_PATH=$directory/node_modules
+  PATH=$NODE_PATH/.bin:$PATH
+}
+
+need_jdk() { have javac || install_package default-jdk-headless java-latest-openjdk-devel openjdk; }
+
+# Puts MariaDB's JDBC driver on the CLASSPATH. JDBC_DRIVER names another copy than the system's.
+need_jdbc_driver() {
+  export CLASSPATH=${JDBC_DRIVER:-/usr/share/java/mariadb-java-client.jar}
+  [[ -f $CLASSPATH ]] && return
+  [[ $(uname) == Linux ]] || fail "set JDBC_DRIVER to the jar of MariaDB Connector/J"
+  install_package libmariadb-java mariadb-java-client none
 }
 
 # need_mysql client|server: puts MySQL's own programs on the PATH.

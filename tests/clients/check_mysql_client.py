@@ -1,9 +1,8 @@
-"""A newcomer's first session with the stock `mysql` and `mysqladmin` programs."""
+"""A newcomer's first session with the stock `mysql` program."""
 
-import re
 import subprocess
 
-from common import HOST, PORT, check, run, scratch_database
+from common import check, command, run, scratch_database, shows
 
 SCRIPT = """
 CREATE TABLE notes (id INT AUTO_INCREMENT PRIMARY KEY,
@@ -24,11 +23,10 @@ TABLE = """\
 """
 
 
-def call(program: str, *arguments: str, script: str = "", status: int = 0) -> str:
+def call(*arguments: str, script: str = "", status: int = 0) -> str:
     """Return all that the program prints."""
-    connection = ["--no-defaults", f"-h{HOST}", f"-P{PORT}", "-uroot"]
     done = subprocess.run(
-        [program, *connection, "--default-character-set=utf8mb4", *arguments],
+        command("mysql", *arguments),
         input=script,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -39,15 +37,11 @@ def call(program: str, *arguments: str, script: str = "", status: int = 0) -> st
     return done.stdout
 
 
-def shows(output: str, *patterns: str) -> None:
-    check(f"missing from {output}", [p for p in patterns if not re.search(p, output)], [])
-
-
 def main() -> None:
     with scratch_database("mysql") as database:
-        check("a script's table", call("mysql", "--table", database, script=SCRIPT), TABLE)
+        check("a script's table", call("--table", database, script=SCRIPT), TABLE)
         shows(
-            call("mysql", script=f"use {database}\nstatus\n"),
+            call(script=f"use {database}\nstatus\n"),
             rf"Current database:\s+{database}",
             r"Current user:\s+root@",
             r"Server version:\s+8\.4\.",
@@ -55,27 +49,23 @@ def main() -> None:
             r"Uptime:",
         )
         shows(
-            call(
-                "mysql", "-vv", "--show-warnings", database, "-e", "UPDATE notes SET fare = 1.005"
-            ),
+            call("-vv", "--show-warnings", database, "-e", "UPDATE notes SET fare = 1.005"),
             r"2 rows affected, 2 warnings",
             r"Rows matched: 2  Changed: 2  Warnings: 2",
             r"Note \(Code 1265\): Data truncated for column 'fare' at row 1",
         )
         check(
             "an error",
-            call("mysql", database, script="INSERT INTO notes (id) VALUES (1);", status=1),
+            call(database, script="INSERT INTO notes (id) VALUES (1);", status=1),
             "ERROR 1062 (23000) at line 1: Duplicate entry '1' for key 'notes.PRIMARY'\n",
         )
     check(
         "a missing database",
-        call("mysql", "missing", status=1),
+        call("missing", status=1),
         "ERROR 1049 (42000): Unknown database 'missing'\n",
     )
-    switched = call("mysql", "--default-auth=sha256_password", "-Ne", "SELECT 'in'")
+    switched = call("--default-auth=sha256_password", "-Ne", "SELECT 'in'")
     check("another authentication plugin", switched, "in\n")
-    check("ping", call("mysqladmin", "ping"), "mysqld is alive\n")
-    shows(call("mysqladmin", "status"), r"Uptime: \d+ +Threads: \d+")
 
 
 run(main)

@@ -1,0 +1,65 @@
+"""mysqldump takes a database from Sinter to the real MySQL at MYSQL_PORT, and back again.
+
+The schema is every_type.sql, or the file named as an argument.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+from common import PORT, check, connect, query, run, scratch_database, tool
+
+MYSQL_PORT = int(os.environ["MYSQL_PORT"])
+SCRIPT = Path(sys.argv[1] if len(sys.argv) > 1 else Path(__file__).with_name("every_type.sql"))
+OPTION_SETS = [
+    [],
+    ["--single-transaction", "--routines", "--events", "--triggers", "--hex-blob"],
+    ["--lock-all-tables", "--complete-insert", "--skip-extended-insert"],
+]
+
+
+def describe(database: str, port: int) -> dict[str, object]:
+    """The definition and rows of each table and view."""
+    found: dict[str, object] = {}
+    with connect(database, port=port) as connection:
+        for name, kind in query(connection, "SHOW FULL TABLES"):
+            columns = ", ".join(
+                "`{}`".format(column[0].replace("`", "``"))
+                for column in query(connection, f"SHOW COLUMNS FROM `{name}`")
+            )
+            rows = query(connection, f"SELECT {columns} FROM `{name}`")
+            found[f"rows of {name}"] = sorted(rows, key=repr)
+            if kind == "BASE TABLE":
+                definition = query(connection, f"SHOW CREATE TABLE `{name}`")[0][1]
+                found |= {
+                    f"{name}, line {n}": line for n, line in enumerate(definition.split("\n"))
+                }
+    return found
+
+
+def check_equal(label: str, got: dict[str, object], want: dict[str, object]) -> None:
+    for part in sorted(got.keys() | want.keys()):
+        check(f"{label}: {part}", got.get(part), want.get(part))
+
+
+def round_trip(original: str, options: list[str]) -> None:
+    with (
+        scratch_database("there", port=MYSQL_PORT) as there,
+        scratch_database("back") as back,
+    ):
+        tool("mysql", there, script=tool("mysqldump", *options, original), port=MYSQL_PORT)
+        tool("mysql", back, script=tool("mysqldump", *options, there, port=MYSQL_PORT))
+        expected = describe(original, PORT)
+        check_equal(f"in MySQL, with {options}", describe(there, MYSQL_PORT), expected)
+        check_equal(f"back in Sinter, with {options}", describe(back, PORT), expected)
+
+
+def main() -> None:
+    with scratch_database("dump") as original:
+        tool("mysql", original, script=SCRIPT.read_bytes())
+        check("the script made something", bool(describe(original, PORT)), True)
+        for options in OPTION_SETS:
+            round_trip(original, options)
+
+
+run(main)

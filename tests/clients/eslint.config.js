@@ -1,0 +1,10 @@
+const { configs } = require('@eslint/js');
+const globals = require('globals');
+
+module.exports = [
+  configs.recommended,
+  {
+    languageOptions: { sourceType: 'commonjs', globals: globals.node },
+    rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' },
+  },
+];

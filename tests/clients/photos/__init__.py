@@ -1,0 +1,1 @@
+"""The application of check_django.py."""
