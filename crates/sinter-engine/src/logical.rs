@@ -155,7 +155,7 @@ pub struct Subquery<Q> {
 pub enum SubqueryKind {
     Scalar,
     Exists,
-    Comparison(RowComparison),
+    Comparison(Box<RowComparison>),
 }
 
 /// IN, ANY and ALL, or a row against a one-row query. The operands follow the query's arguments.

@@ -12,9 +12,6 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use sinterdb::{Config, Password, Server};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// No flag gives the password, because every user of a machine can read its command lines.
 const ROOT_PASSWORD: &str = "SINTER_ROOT_PASSWORD";
 const ROOT_PASSWORD_HELP: &str =

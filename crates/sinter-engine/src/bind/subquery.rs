@@ -71,7 +71,11 @@ impl Binder<'_> {
         let (operands, select, arguments) = self.operands_and_query(operand, query, quantifier)?;
         let test = self.row_test(&operands, operator, &select)?;
         let nullable = test.nullable || quantifier == Quantifier::OnlyRow;
-        let kind = SubqueryKind::Comparison(RowComparison::new(operands.len(), test, quantifier));
+        let kind = SubqueryKind::Comparison(Box::new(RowComparison::new(
+            operands.len(),
+            test,
+            quantifier,
+        )));
         let mut subquery = self.register(select, arguments, kind, BOOLEAN, nullable)?;
         if let ExprKind::Subquery { arguments, .. } = &mut subquery.kind {
             arguments.extend(operands);

@@ -60,7 +60,7 @@ fn storable(data_type: &DataType) -> DataType {
         DataType::String { form: StringForm::Varying | StringForm::Fixed, length, collation }
             if length > MAX_VARYING_CHARS =>
         {
-            let bytes = length.saturating_mul(collation.charset().max_bytes_per_char().into());
+            let bytes = length.saturating_mul(collation.charset().max_bytes_per_char());
             let length =
                 [0xFFFF, 0xFF_FFFF].into_iter().find(|it| *it >= bytes).unwrap_or(u32::MAX);
             DataType::String { form: StringForm::Large, length, collation }

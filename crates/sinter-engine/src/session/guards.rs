@@ -60,10 +60,12 @@ fn hinted_limit(body: &QueryBody) -> Option<u64> {
 /// Refuses a plan that reads more than the session allows.
 pub fn check_plan(program: &Program, settings: &Settings) -> Result<()> {
     match &program.action {
-        Action::Query(query) if !settings.allows_big_selects && program.uses_tables => {
-            if query.estimate.cost > settings.max_join_size as f64 {
-                return Err(select_is_too_big());
-            }
+        Action::Query(query)
+            if !settings.allows_big_selects
+                && program.uses_tables
+                && query.estimate.cost > settings.max_join_size as f64 =>
+        {
+            return Err(select_is_too_big());
         }
         Action::Change(change) if settings.safe_updates => {
             let root = &change.rows.root;

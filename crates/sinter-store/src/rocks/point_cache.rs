@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
-const BUDGET_BYTES_PER_SLOT: usize = 512;
+const BUDGET_BYTES_PER_SLOT: usize = 384;
 const MAX_SLOTS: usize = 1 << 20;
 /// For a larger value, finding it is the lesser part of the work.
 const MAX_ENTRY_BYTES: usize = 8 << 10;
@@ -98,8 +98,12 @@ impl PointCache {
         });
     }
 
+    /// Busy rows tend to have neighbouring ids. They get neighbouring slots, which share the
+    /// processor's caches. A key holds an integer doubled, so consecutive ones end two apart.
     fn slot(&self, key: &[u8]) -> &Mutex<Slot> {
-        &self.slots[self.hasher.hash_one(key) as usize % self.slots.len()]
+        let (last, start) = key.split_last().unwrap_or((&0, key));
+        let run = self.hasher.hash_one(start) as usize;
+        &self.slots[run.wrapping_add(usize::from(last / 2)) % self.slots.len()]
     }
 }
 

@@ -35,7 +35,7 @@ pub fn convert(table: &mut Table, sources: &Sources, state: &State) -> Result<()
 /// A type that holds as many characters in the new collation. A TEXT type that the statement has
 /// just named keeps its size in bytes instead.
 fn kind_of(data_type: &DataType, to: Collation, is_just_defined: bool) -> Option<StringKind> {
-    let width = |collation: Collation| u32::from(collation.charset().max_bytes_per_char());
+    let width = |collation: Collation| collation.charset().max_bytes_per_char();
     Some(match data_type {
         DataType::String { form: StringForm::Fixed, length, .. } => StringKind::Char(*length),
         DataType::String { form: StringForm::Varying, length, .. } => StringKind::VarChar(*length),

@@ -93,7 +93,7 @@ fn fit_string(from: &DataType, to: &DataType) -> Fit {
     let growth = match (old_form, form) {
         (_, StringForm::Fixed | StringForm::Varying) => 1,
         (StringForm::Large, _) if old_charset != Charset::Latin1 => 1,
-        (_, StringForm::Large) => charset.max_bytes_per_char().into(),
+        (_, StringForm::Large) => charset.max_bytes_per_char(),
     };
     if old_length.saturating_mul(growth) <= length {
         Fit::Always

@@ -52,7 +52,7 @@ struct Progress<'a> {
 
 #[derive(Clone)]
 enum Function<'a> {
-    Aggregate(Sliding<'a>),
+    Aggregate(Box<Sliding<'a>>),
     Positional { call: &'a Positional, count: u64, cursor: Cursor },
 }
 
@@ -152,7 +152,9 @@ impl Partition<'_> {
 impl<'a> Progress<'a> {
     fn new(call: &'a WindowCall, runner: &Runner) -> Result<Self> {
         let function = match &call.function {
-            Windowed::Aggregate(aggregate) => Function::Aggregate(Sliding::new(aggregate)),
+            Windowed::Aggregate(aggregate) => {
+                Function::Aggregate(Box::new(Sliding::new(aggregate)))
+            }
             Windowed::Positional(call) => {
                 let may_be_zero =
                     matches!(call.function, WindowFunction::Lag | WindowFunction::Lead);
