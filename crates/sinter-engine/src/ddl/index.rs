@@ -197,7 +197,7 @@ pub fn fit_prefix(
 }
 
 /// Puts the indexes in MySQL's order, which decides the key that a duplicate is reported for, and
-/// checks the rules that span them.
+/// checks the rules that span them. A unique key that can be the primary key replaces a hidden one.
 pub fn arrange(table: &mut Table) -> Result<()> {
     let mut indexes = std::mem::take(&mut table.indexes);
     let weaknesses = |index: &Index| {
@@ -217,6 +217,9 @@ pub fn arrange(table: &mut Table) -> Result<()> {
     if hides_primary_key {
         return Err(errors::invisible_primary_key());
     }
+    if table.secondary_indexes().first().is_some_and(|index| can_be_primary(index, table)) {
+        drop_row_id(table);
+    }
     let Some((_, counted)) = table.auto_increment() else { return Ok(()) };
     let row_id = usize::from(table.row_id().is_some());
     let counters = table.columns.iter().filter(|column| column.auto_increment).count() - row_id;
@@ -224,6 +227,22 @@ pub fn arrange(table: &mut Table) -> Result<()> {
         return Err(errors::wrong_auto_increment_key());
     }
     Ok(())
+}
+
+fn can_be_primary(index: &Index, table: &Table) -> bool {
+    let is_virtual = |column: &Column| column.generated.as_ref().is_some_and(|it| !it.stored);
+    index.unique
+        && index.parts.iter().all(|part| part.prefix.is_none())
+        && columns(&index.parts, table)
+            .all(|column| column.is_declared() && !column.nullable && !is_virtual(column))
+}
+
+/// Takes away the hidden primary key, if there is one.
+pub fn drop_row_id(table: &mut Table) {
+    if let Some(position) = table.indexes.iter().position(|index| index.name == ROW_ID_KEY) {
+        let key = table.indexes.remove(position);
+        table.columns.retain(|column| key.parts.iter().all(|part| part.column != column.id));
+    }
 }
 
 /// An index that starts with the column.

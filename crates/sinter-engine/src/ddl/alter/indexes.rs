@@ -100,7 +100,7 @@ pub fn primary_columns(actions: &[AlterAction], table: &Table) -> Vec<ColumnId> 
     columns.map(|(_, column)| column.id).collect()
 }
 
-/// Adds the new indexes. The table has a hidden primary key exactly if it declares none.
+/// Adds the new indexes. A table that declares no primary key gets a hidden one.
 pub fn add(
     actions: &[AlterAction],
     table: &mut Table,
@@ -110,10 +110,7 @@ pub fn add(
     let (primary, secondary): (Vec<_>, Vec<_>) =
         additions(actions).partition(|definition| definition.kind == IndexKind::Primary);
     for definition in primary {
-        if let Some(row_id) = table.index_named(ROW_ID_KEY).cloned() {
-            table.indexes.retain(|index| index.id != row_id.id);
-            table.columns.retain(|column| row_id.parts.iter().all(|it| it.column != column.id));
-        }
+        index::drop_row_id(table);
         index::add(definition, ids.new_index_id(), table, state)?;
     }
     if !table.indexes.iter().any(|index| index::is_reserved(&index.name)) {
