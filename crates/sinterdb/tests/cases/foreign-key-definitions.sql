@@ -255,3 +255,7 @@ SET foreign_key_checks = 1;
 -- > ok
 UPDATE a SET n = 'b';
 -- > error 1451
+
+-- Columns cannot refer to themselves.
+CREATE TABLE own_parent (a INT PRIMARY KEY, FOREIGN KEY (a) REFERENCES own_parent (a));
+-- > error 6125

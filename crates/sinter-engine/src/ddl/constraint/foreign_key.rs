@@ -133,7 +133,8 @@ pub fn link(
         columns.push(column.id);
     }
     check_types(key, child, parent, &columns, state)?;
-    if parent.unique_key_on(&columns).is_none() {
+    let refers_to_itself = parent.id == child.id && columns == key.columns;
+    if refers_to_itself || parent.unique_key_on(&columns).is_none() {
         return Err(errors::no_unique_key(&key.name, &parent.name));
     }
     Ok(Parent::Present { table: parent.id, columns })
