@@ -7,7 +7,11 @@ use sinter_types::{Result, Value};
 use crate::errors;
 use crate::session::State;
 
-/// The ids of one statement. It takes one for each of its rows at once, so they are consecutive.
+/// The number of times that blocks double in size.
+const MAX_DOUBLINGS: u32 = 16;
+
+/// The ids of one statement. One that lists its rows takes an id for each at once, so they are
+/// consecutive. Any other takes blocks of 1, 2, 4 and so on, and so leaves the gaps that MySQL does.
 pub struct IdBlock<'a> {
     session: &'a State<'a>,
     pub position: usize,
@@ -17,6 +21,7 @@ pub struct IdBlock<'a> {
     max: u64,
     next: u64,
     left: u64,
+    blocks_taken: u32,
 }
 
 impl<'a> IdBlock<'a> {
@@ -31,9 +36,20 @@ impl<'a> IdBlock<'a> {
     }
 
     fn new(session: &'a State<'a>, table: &Table, (position, column): (usize, &Column)) -> Self {
-        let max = column.data_type.integer_range().and_then(|range| u64::try_from(*range.end()).ok());
+        let max =
+            column.data_type.integer_range().and_then(|range| u64::try_from(*range.end()).ok());
         let (counter, max) = ((table.id, column.id), max.unwrap_or(u64::MAX));
-        Self { session, position, counter, step: 1, offset: 1, max, next: 0, left: 0 }
+        Self {
+            session,
+            position,
+            counter,
+            step: 1,
+            offset: 1,
+            max,
+            next: 0,
+            left: 0,
+            blocks_taken: 0,
+        }
     }
 
     pub fn is_untouched(&self) -> bool {
@@ -41,11 +57,13 @@ impl<'a> IdBlock<'a> {
     }
 
     /// The id for the next row. It is offered again until a row with it, or a later one, is stored.
-    pub fn peek(&mut self, rows_left: u64) -> Result<u64> {
+    pub fn peek(&mut self, rows_left: Option<u64>) -> Result<u64> {
         if self.left == 0 {
+            let size = rows_left.unwrap_or(1 << self.blocks_taken);
+            self.blocks_taken = (self.blocks_taken + 1).min(MAX_DOUBLINGS);
             let counters = self.session.engine.store.counters();
-            self.next = counters.take(self.counter, rows_left, self.step, self.offset, self.max)?;
-            self.left = rows_left;
+            self.next = counters.take(self.counter, size, self.step, self.offset, self.max)?;
+            self.left = size;
         }
         if self.next == u64::MAX {
             return Err(errors::ids_exhausted());
@@ -58,7 +76,10 @@ impl<'a> IdBlock<'a> {
         if self.is_untouched() {
             return;
         }
-        let Some(ahead) = id_in(&row[self.position]).and_then(|id| id.checked_sub(self.next)) else { return };
+        let Some(ahead) = id_in(&row[self.position]).and_then(|id| id.checked_sub(self.next))
+        else {
+            return;
+        };
         let used = (ahead / self.step).saturating_add(1);
         self.left = self.left.saturating_sub(used);
         self.next = self.next.saturating_add(used.saturating_mul(self.step));

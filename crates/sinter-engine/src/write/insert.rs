@@ -46,7 +46,7 @@ struct Inserter<'a> {
     omitted: Vec<usize>,
     auto_increment: Option<IdBlock<'a>>,
     row_ids: Option<IdBlock<'a>>,
-    total_rows: u64,
+    listed_rows: Option<u64>,
     tally: Tally,
 }
 
@@ -104,13 +104,13 @@ impl<'a> Inserter<'a> {
                 .collect(),
             auto_increment: IdBlock::auto_increment(session, table),
             row_ids: IdBlock::row_ids(session, table),
-            total_rows: 0,
+            listed_rows: None,
             tally: Tally::default(),
         }
     }
 
     fn listed(&mut self, rows: &[Vec<Given>]) -> Result<()> {
-        self.total_rows = rows.len() as u64;
+        self.listed_rows = Some(rows.len() as u64);
         for given in rows {
             let row = self.build(|inserter, row, defaulted, occasion| {
                 for (given, &position) in given.iter().zip(&inserter.insert.positions) {
@@ -142,7 +142,6 @@ impl<'a> Inserter<'a> {
             rows.push(row.iter_mut().map(mem::take).collect());
             Ok(Flow::More)
         })?;
-        self.total_rows = rows.len() as u64;
         for mut selected in rows {
             let (given, others) = selected.split_at_mut(self.insert.positions.len());
             let row = self.build(|inserter, row, _, occasion| {
@@ -178,7 +177,7 @@ impl<'a> Inserter<'a> {
         assign: impl FnOnce(&Self, &mut [Value], &mut Vec<usize>, Occasion) -> Result<()>,
     ) -> Result<Option<NewRow>> {
         let rules = &self.insert.rules;
-        let rows_left = self.total_rows - self.tally.records;
+        let rows_left = self.listed_rows.map(|total| total - self.tally.records);
         self.tally.records += 1;
         let reader = self.writer.execution.reader(self.writer.transaction);
         let refuses_null = self.insert.is_single_row() && !self.insert.ignore;
@@ -205,7 +204,7 @@ impl<'a> Inserter<'a> {
                 || (*id == Value::Int(0) && !zero_is_a_value)
             {
                 // As in MySQL, the first block has room for every row, also those that gave an id.
-                let wanted = if ids.is_untouched() { self.total_rows } else { rows_left };
+                let wanted = if ids.is_untouched() { self.listed_rows } else { rows_left };
                 *id = (*generated_id.insert(ids.peek(wanted)?)).into();
             }
         }

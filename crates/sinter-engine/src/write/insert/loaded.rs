@@ -11,9 +11,6 @@ use crate::plan::Query;
 use crate::write::rules::Occasion;
 use crate::write::{Assignment, Given};
 
-/// The number of rows is unknown, so ids are taken in blocks that double up to this size.
-const MAX_ID_BLOCK: u64 = 65_535;
-
 impl Insert<Query> {
     pub fn load<'a>(
         &'a self,
@@ -39,7 +36,6 @@ impl Insert<Query> {
             let excess = fields.split_off(load.fields.len().min(fields.len()));
             let has_excess = !excess.is_empty() && excess != [Some(Vec::new())];
             let records = inserter.tally.records;
-            inserter.total_rows = records + (records + 1).min(MAX_ID_BLOCK);
             let row = inserter.build(|inserter, row, defaulted, occasion| {
                 inserter.take_fields(load, fields, row, defaulted, occasion)?;
                 inserter.assign(&load.assignments, row, defaulted, occasion)
