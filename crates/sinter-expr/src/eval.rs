@@ -226,7 +226,8 @@ impl<'a> Frame<'a, '_> {
         escape: Option<char>,
         collation: Collation,
     ) -> Result<Option<bool>> {
-        Ok(is_like(&*self.eval(operand)?, &*self.eval(pattern)?, escape, collation))
+        let (operand, pattern) = (self.eval(operand)?, self.eval(pattern)?);
+        is_like(&operand, &pattern, escape, collation, self.env.host.interrupt())
     }
 }
 

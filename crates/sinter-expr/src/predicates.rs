@@ -2,7 +2,7 @@
 
 use sinter_types::collation::like_bytes;
 use sinter_types::errors::wrong_arguments;
-use sinter_types::{Collation, DataType, Result, SqlMode, Value};
+use sinter_types::{Collation, DataType, Interrupt, Result, SqlMode, Value};
 
 use crate::coercibility::Derivation;
 use crate::compare::Domain;
@@ -173,7 +173,8 @@ pub(crate) fn like(
 
 fn like_with_escape(call: &Call) -> Result<Value> {
     let (escape, collation) = (escape_character(call.value(2))?, call.prepared().copied());
-    Ok(is_like(call.value(0), call.value(1), escape, collation.unwrap_or_default()).into())
+    let (collation, interrupt) = (collation.unwrap_or_default(), call.host.interrupt());
+    Ok(is_like(call.value(0), call.value(1), escape, collation, interrupt)?.into())
 }
 
 pub(crate) fn is_like(
@@ -181,13 +182,17 @@ pub(crate) fn is_like(
     pattern: &Value,
     escape: Option<char>,
     collation: Collation,
-) -> Option<bool> {
+    interrupt: &Interrupt,
+) -> Result<Option<bool>> {
     match (operand, pattern) {
-        (Value::Text(text), Value::Text(pattern)) => Some(collation.like(text, pattern, escape)),
-        (Value::Bytes(bytes), Value::Bytes(pattern)) => {
-            Some(like_bytes(bytes, pattern, escape.and_then(|escape| escape.try_into().ok())))
+        (Value::Text(text), Value::Text(pattern)) => {
+            collation.like(text, pattern, escape, interrupt).map(Some)
         }
-        _ => None,
+        (Value::Bytes(bytes), Value::Bytes(pattern)) => {
+            let escape = escape.and_then(|escape| escape.try_into().ok());
+            like_bytes(bytes, pattern, escape, interrupt).map(Some)
+        }
+        _ => Ok(None),
     }
 }
 

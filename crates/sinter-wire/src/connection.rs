@@ -5,7 +5,7 @@
 
 use std::net::TcpStream;
 
-use sinter_types::{Collation, Error, Result};
+use sinter_types::{Collation, Error, Interrupt, Result};
 
 use crate::errors;
 use crate::flags::Capabilities;
@@ -205,7 +205,9 @@ impl<'a, S: Session> Connection<'a, S> {
         self.session.close_statement(prepared.id);
         for column in &prepared.columns {
             let names = Collation::Utf8mb3GeneralCi;
-            if pattern.is_empty() || names.like(&column.name, &pattern, Some('\\')) {
+            if pattern.is_empty()
+                || names.like(&column.name, &pattern, Some('\\'), &Interrupt::default())?
+            {
                 self.replies.listed_field(column, prepared.format.collation)?;
             }
         }

@@ -73,7 +73,7 @@ fn assert_supersets(fixture: &Fixture, collation: Collation, sought: &str) {
     check(&[], Interval::Between(Excluded(value.clone()), Unbounded), &|text| order(text).is_gt());
     check(&[], Interval::Between(Unbounded, Excluded(value.clone())), &|text| order(text).is_lt());
     check(&[], Interval::StartsWith(value), &|text| {
-        collation.like(text, &format!("{sought}%"), None)
+        collation.like(text, &format!("{sought}%"), None, &Default::default()).unwrap()
     });
 }
 

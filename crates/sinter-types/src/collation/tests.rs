@@ -171,10 +171,13 @@ fn like_matches_character_by_character() {
         ("a\\", "a\\", true),
         ("가", "㉮", false),
     ];
+    let interrupt = &crate::Interrupt::default();
     for (text, pattern, matches) in cases {
-        assert_eq!(Utf8mb4_0900AiCi.like(text, pattern, Some('\\')), matches, "{text} {pattern}");
+        let found = Utf8mb4_0900AiCi.like(text, pattern, Some('\\'), interrupt);
+        assert_eq!(found, Ok(matches), "{text} {pattern}");
     }
-    assert!(like_bytes("é".as_bytes(), b"__", None));
+    assert!(like_bytes("é".as_bytes(), b"__", None, interrupt).unwrap());
     // Trying every way to divide this text among the wildcards would never end.
-    assert!(!like_bytes(&[b'a'; 1000], ("%a".repeat(100) + "b").as_bytes(), None));
+    let pattern = "%a".repeat(100) + "b";
+    assert!(!like_bytes(&[b'a'; 1000], pattern.as_bytes(), None, interrupt).unwrap());
 }

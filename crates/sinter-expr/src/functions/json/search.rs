@@ -165,7 +165,9 @@ fn matching_strings<'a>(call: &Call, document: &'a Json) -> Result<Vec<&'a Json>
         while let Some(value) = pending.pop() {
             match value {
                 _ if !seen.insert(ptr::from_ref(value)) => {}
-                Json::String(text) if call.collation.like(text, &pattern, escape) => {
+                Json::String(text)
+                    if call.collation.like(text, &pattern, escape, call.host.interrupt())? =>
+                {
                     matches.push(value)
                 }
                 _ => pending.extend(value.children().rev()),

@@ -77,7 +77,8 @@ fn locate(call: &Call, haystack: usize, needle: usize) -> Result<Value> {
     let characters_before = match (haystack, &*needle) {
         (Value::Text(text), Value::Text(needle)) => {
             let rest = &text[skipped.bytes.len()..];
-            call.collation.find(rest, needle).map(|offset| rest[..offset].chars().count())
+            let found = call.collation.find(rest, needle, call.host.interrupt())?;
+            found.map(|offset| rest[..offset].chars().count())
         }
         _ => memmem::find(rest.bytes, needle.as_bytes().unwrap_or_default()),
     };
