@@ -3,10 +3,10 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use sinter_catalog::Catalog;
-use sinter_store::Transaction;
+use sinter_catalog::{Catalog, Index, Table};
+use sinter_store::{Transaction, duplicate_in_zone};
 use sinter_types::errors::DUPLICATE_ENTRY;
-use sinter_types::{Result, Value};
+use sinter_types::{DataType, Error, Result, TimeZone, Value};
 
 use super::children::Cause;
 use super::errors::{CHECK_VIOLATED, NO_PARENT_ROW, OUTSIDE_VIEW, ROW_IS_REFERENCED, outside_view};
@@ -103,10 +103,11 @@ impl<'a> RowWriter<'a> {
         session.process.interrupt.check()?;
         let new = &*rules.completed(old, new, session)?;
         let lacks_parent = self.hold_parents(table, old, new)?.is_some();
+        let localize = |error| in_zone(error, table, new, &session.context.time_zone);
         match old {
-            None => self.transaction.insert(table, new)?,
+            None => self.transaction.insert(table, new).map_err(localize)?,
             Some(old) => {
-                self.transaction.update(table, old, new)?;
+                self.transaction.update(table, old, new).map_err(localize)?;
                 self.settle_children(table, old, Some(new))?;
             }
         }
@@ -129,5 +130,21 @@ impl<'a> RowWriter<'a> {
 
     pub(super) fn latest_catalog(&self) -> Arc<Catalog> {
         self.execution.session.engine.store.catalog()
+    }
+}
+
+/// Restates a duplicate key, so that a TIMESTAMP in it reads as the session wrote it.
+fn in_zone(error: Error, table: &Table, row: &[Value], zone: &TimeZone) -> Error {
+    let has_timestamp = |index: &&Index| {
+        let mut columns = index.parts.iter().filter_map(|part| table.column(part.column));
+        columns.any(|(_, column)| matches!(column.data_type, DataType::Timestamp { .. }))
+    };
+    let is_named = |index: &&Index| {
+        error.code() == DUPLICATE_ENTRY
+            && error.message().ends_with(&format!("'{}.{}'", table.name, index.name))
+    };
+    match table.indexes.iter().filter(has_timestamp).find(is_named) {
+        Some(index) => duplicate_in_zone(table, index, row, zone),
+        None => error,
     }
 }

@@ -262,23 +262,27 @@ impl<'a> EntryReader<'a> {
     }
 }
 
-/// Error 1062 for a row whose key in `index` is taken.
+/// Error 1062 for a row whose key in `index` is taken. The store knows no session's time zone.
 pub fn duplicate(table: &Table, index: &Index, row: &[Value]) -> Error {
+    duplicate_in_zone(table, index, row, &TimeZone::default())
+}
+
+pub fn duplicate_in_zone(table: &Table, index: &Index, row: &[Value], zone: &TimeZone) -> Error {
     errors::duplicate_entry(
-        describe_key(table, index, row),
+        describe_key(table, index, row, zone),
         format_args!("{}.{}", table.name, index.name),
     )
 }
 
 /// The row's key as MySQL's messages show it.
-pub fn describe_key(table: &Table, index: &Index, row: &[Value]) -> String {
+pub fn describe_key(table: &Table, index: &Index, row: &[Value], zone: &TimeZone) -> String {
     let describe = |part: PartFormat<'_>| {
         if part.column.is_array {
             return describe_array(&part, row);
         }
         let value = keys::cut(part.part, part.of(row));
         let mut text = Vec::new();
-        write_text(&value, &part.column.data_type, &TimeZone::default(), &mut text);
+        write_text(&value, &part.column.data_type, zone, &mut text);
         if matches!(*value, Value::Text(_)) {
             return String::from_utf8_lossy(&text).into_owned();
         }

@@ -29,7 +29,8 @@ pub fn check_table(
         let row = row::read_whole(table, image)?;
         let mut report = |index: &Index, fault: &str| {
             if faults.len() < MAX_FAULTS {
-                let row = entry::describe_key(table, table.primary_key(), &row);
+                let row =
+                    entry::describe_key(table, table.primary_key(), &row, &Default::default());
                 faults.push(format!("Index '{}' has {fault} for the row '{row}'", index.name));
             }
         };
