@@ -1,6 +1,6 @@
 //! From two definitions of a table to the work that lies between them. Nothing here reads a row.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use sinter_catalog::{
     CatalogEdit, Column, ColumnDefault, ColumnId, ColumnWork, ForeignKey, Index, IndexId, Plan,
@@ -119,8 +119,10 @@ fn reads_otherwise(id: ColumnId, old: &Table, target: &Table) -> bool {
 }
 
 fn has_unproven_check(old: &Table, target: &Table) -> bool {
+    let enforced = old.checks.iter().filter(|check| check.enforced);
+    let proven: HashMap<_, _> = enforced.map(|check| (&check.name, &check.condition)).collect();
     target.checks.iter().filter(|check| check.enforced).any(|check| {
-        !old.checks.iter().any(|before| before.enforced && before.condition == check.condition)
+        proven.get(&check.name) != Some(&&check.condition)
             || check.condition.columns.iter().any(|(_, id)| reads_otherwise(*id, old, target))
     })
 }
