@@ -77,7 +77,7 @@ impl Binder<'_> {
             {
                 binder.with_common_tables(query.with.as_ref(), |binder| {
                     let mut join = binder.from(&select.from)?;
-                    binder.select_list(&select.items)?;
+                    binder.select_list(&select.items, &join)?;
                     let filter =
                         select.filter.as_ref().map(|it| binder.expression(it, Clause::Where));
                     let filter = filter.transpose()?;

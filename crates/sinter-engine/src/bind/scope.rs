@@ -4,6 +4,7 @@ use std::mem;
 
 use sinter_expr::{Aggregate, Coercibility, Expr, ExprKind, Host, Scope, Settings};
 use sinter_sql::ast;
+use sinter_types::limits::MAX_RESULT_COLUMNS;
 use sinter_types::{DataType, Result, Value};
 
 use super::level::{Block, Clause, Level, Relation, Shape, written};
@@ -65,7 +66,7 @@ impl Scope for Binder<'_> {
 }
 
 impl Binder<'_> {
-    fn column(&mut self, name: &ast::ColumnName) -> Result<Expr> {
+    pub(super) fn column(&mut self, name: &ast::ColumnName) -> Result<Expr> {
         if let Some(own) = self.level.block.resolve(name, false)? {
             return Ok(own);
         }
@@ -103,6 +104,9 @@ impl Binder<'_> {
         let known = block.aggregates.iter().find(|(other, _)| is_shareable && *other == aggregate);
         if let Some((_, slot)) = known {
             return Ok(result_of(&aggregate, *slot));
+        }
+        if block.aggregates.len() >= MAX_RESULT_COLUMNS {
+            return Err(errors::too_many_columns());
         }
         let slot = block.allocate(1).start;
         let result = result_of(&aggregate, slot);

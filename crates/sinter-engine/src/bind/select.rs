@@ -12,7 +12,19 @@ use sinter_types::{Result, ResultColumn, SqlMode};
 use super::level::{Clause, Relation};
 use super::{Binder, full_group_by};
 use crate::errors;
-use crate::logical::{Grouping, Join, Select, SortKey, SourceKind};
+use crate::logical::{Grouping, Join, Select, SortKey, Source, SourceKind};
+use crate::system::INFORMATION_SCHEMA;
+
+/// The tables of information_schema that are not views in MySQL.
+const UNMERGED_SYSTEM_TABLES: [&str; 7] = [
+    "COLUMN_PRIVILEGES",
+    "ENGINES",
+    "PLUGINS",
+    "PROCESSLIST",
+    "SCHEMA_PRIVILEGES",
+    "TABLE_PRIVILEGES",
+    "USER_PRIVILEGES",
+];
 
 /// The clauses that follow a query's body.
 #[derive(Clone, Copy, Default)]
@@ -46,7 +58,7 @@ impl Binder<'_> {
         from.keeps_order |= select.straight_join;
         self.lock(tail.locks, &mut from)?;
         self.named_windows(&select.windows)?;
-        self.select_list(&select.items)?;
+        self.select_list(&select.items, &from)?;
         if let Some(condition) = &select.filter {
             self.filter(condition, Clause::Where, &mut from)?;
         }
@@ -103,19 +115,37 @@ impl Binder<'_> {
         Ok(select)
     }
 
-    pub(super) fn select_list(&mut self, items: &[ast::SelectItem]) -> Result<()> {
+    pub(super) fn select_list(&mut self, items: &[ast::SelectItem], from: &Join) -> Result<()> {
         for item in items {
             match item {
                 ast::SelectItem::Expr { expr, name } => {
                     let expr = self.expression(expr, Clause::Select)?;
                     self.level.block.items.push((name.clone(), expr));
                 }
+                ast::SelectItem::Column(name) => self.selected_column(name, from)?,
                 ast::SelectItem::Wildcard(table) => self.wildcard(table.as_ref())?,
             }
             if self.level.block.items.len() > MAX_RESULT_COLUMNS {
                 return Err(errors::too_many_columns());
             }
         }
+        Ok(())
+    }
+
+    /// Its heading is spelled as in the query, unless its source is one that MySQL merges.
+    fn selected_column(&mut self, name: &ast::ColumnName, from: &Join) -> Result<()> {
+        let enclosing = mem::replace(&mut self.level.block.clause, Clause::Select);
+        let expr = self.column(name);
+        let block = &mut self.level.block;
+        block.clause = enclosing;
+        let (expr, mut heading) = (expr?, name.name.as_str());
+        if let ExprKind::Column(slot) = expr.kind
+            && block.column_name(slot) != heading
+            && from.sources().iter().any(|it| it.slots.contains(&slot) && is_merged(&it.kind))
+        {
+            heading = block.column_name(slot);
+        }
+        block.items.push((heading.to_owned(), expr));
         Ok(())
     }
 
@@ -232,5 +262,30 @@ impl Binder<'_> {
             outcome?;
         }
         Ok(())
+    }
+}
+
+/// Whether MySQL has this source as a view or a derived table, and merges it into its reader.
+fn is_merged(source: &SourceKind) -> bool {
+    match source {
+        SourceKind::System(table) => {
+            table.database == INFORMATION_SCHEMA && !UNMERGED_SYSTEM_TABLES.contains(&table.name)
+        }
+        SourceKind::Derived { query, .. } => {
+            let sources = query.from.sources();
+            let is_table = |source: &&Source| {
+                !matches!(
+                    source.kind,
+                    SourceKind::Set { .. } | SourceKind::Recursive(_) | SourceKind::Values(_)
+                )
+            };
+            query.grouping.is_none()
+                && query.having.is_none()
+                && query.windows.is_empty()
+                && query.limit.is_none()
+                && !query.distinct
+                && sources.first().is_some_and(is_table)
+        }
+        _ => false,
     }
 }

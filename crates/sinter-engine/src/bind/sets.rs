@@ -11,7 +11,7 @@ use super::Binder;
 use super::level::{Clause, Shape};
 use super::select::Tail;
 use crate::errors;
-use crate::logical::{Branch, Select, SetTerm, SourceKind};
+use crate::logical::{Branch, Join, Select, SetTerm, SourceKind};
 
 impl Binder<'_> {
     pub(super) fn values(&mut self, rows: &[Vec<ast::Expr>], tail: Tail) -> Result<Select> {
@@ -107,7 +107,7 @@ impl Binder<'_> {
         self.level.block = Default::default();
         let (from, names) = self.add_source("", None, Shape::Columns(columns), kind)?;
         self.level.block.visible = names;
-        self.select_list(&[ast::SelectItem::Wildcard(None)])?;
+        self.select_list(&[ast::SelectItem::Wildcard(None)], &Join::default())?;
         self.finish(Select { from, ..Select::default() }, tail)
     }
 }

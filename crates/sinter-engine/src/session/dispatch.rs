@@ -62,6 +62,10 @@ impl Session<'_> {
                 self.transaction.commit()?;
                 reply.report(&ddl::maintain(*operation, tables, &self.state)?, &self.heading())
             }
+            Statement::Prepare { name, text } => {
+                self.prepare_named(name, text)?;
+                Ok(Outcome { info: "Statement prepared".to_owned(), ..Outcome::default() })
+            }
             Statement::Execute { name, variables } => self.execute_named(name, variables, reply),
             _ => self.control(&request).map(|()| Outcome::default()),
         }
@@ -88,7 +92,6 @@ impl Session<'_> {
                 .iter()
                 .try_for_each(|expr| self.evaluate(expr, request.parameters).map(drop)),
             Statement::Kill { query_only, id } => self.kill_by_expression(id, *query_only, request),
-            Statement::Prepare { name, text } => self.prepare_named(name, text),
             Statement::Deallocate(name) => self.deallocate(name),
 
             Statement::Account(change) => {

@@ -1,6 +1,6 @@
 //! Queries: SELECT, and what can stand in its place.
 
-use super::{ColumnType, Expr, IntervalUnit, JsonFallback};
+use super::{ColumnName, ColumnType, Expr, IntervalUnit, JsonFallback};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Query {
@@ -71,6 +71,8 @@ pub struct Select {
 pub enum SelectItem {
     /// `*`, or `table.*`
     Wildcard(Option<TableName>),
+    /// A column without an alias.
+    Column(Box<ColumnName>),
     /// `name` is the result column's: the alias, or else what MySQL takes from the source text.
     Expr { expr: Expr, name: String },
 }

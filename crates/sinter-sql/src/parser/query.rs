@@ -240,6 +240,8 @@ impl Parser<'_> {
         let expr = self.expr()?;
         let name = if self.eat("AS") || self.at_name() || self.token.kind == Kind::String {
             result_column_name(&self.name_or_string()?)
+        } else if let Expr::Column(column) = expr {
+            return Ok(SelectItem::Column(column));
         } else {
             self.implicit_name(&expr, start)
         };
@@ -261,7 +263,6 @@ impl Parser<'_> {
         let quoted = matches!(self.last_literal.kind, Kind::String | Kind::NationalString);
         let text =
             match expr {
-                Expr::Column(column) => return result_column_name(&column.name),
                 Expr::Literal(Literal::Null) => return "NULL".to_owned(),
                 Expr::Literal(
                     Literal::Text(_) | Literal::Bytes(_) | Literal::Introduced { .. },

@@ -92,6 +92,7 @@ impl Display for SelectItem {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::Wildcard(table) => emit!(f, Clause("", table.as_ref(), "."), "*"),
+            Self::Column(column) => column.fmt(f),
             Self::Expr { expr, name } => emit!(f, expr, " AS ", quote_identifier(name)),
         }
     }

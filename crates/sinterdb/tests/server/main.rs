@@ -16,6 +16,7 @@ mod locks;
 mod objects;
 mod plans;
 mod protocol;
+mod queries;
 mod schema_changes;
 mod support;
 mod transactions;

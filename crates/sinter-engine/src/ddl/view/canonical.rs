@@ -127,6 +127,11 @@ impl<'a> Rewriter<'a> {
                     self.expr(&mut expr, &columns, &[])?;
                     items.push((expr, name));
                 }
+                SelectItem::Column(column) => {
+                    let (name, mut expr) = (column.name.clone(), Expr::Column(column));
+                    self.expr(&mut expr, &columns, &[])?;
+                    items.push((expr, name));
+                }
                 SelectItem::Wildcard(table) => {
                     let starred = columns.of(table.as_ref().map(|it| (&it.database, &it.name)));
                     items.extend(
