@@ -44,6 +44,7 @@ pub struct Activity {
     pub database: Option<String>,
     /// The start of the running statement; empty between statements.
     pub sql: Vec<u8>,
+    /// When the last statement began.
     pub since: Instant,
     pub questions: u64,
     killed: bool,
@@ -131,9 +132,7 @@ impl Process {
     }
 
     pub fn end_statement(&self) {
-        let mut activity = self.activity.lock();
-        activity.sql.clear();
-        activity.since = Instant::now();
+        self.activity.lock().sql.clear();
     }
 
     pub fn kill_query(&self) {

@@ -108,8 +108,13 @@ impl Listener {
     }
 
     fn serve(&self, socket: &Arc<TcpStream>, peer: SocketAddr) {
-        // Both calls fail only on a socket that is already dead, which the next read reports.
+        // These calls fail only on a socket that is already dead, which the next read reports.
         let _ = socket.set_nodelay(true);
+        #[cfg(target_os = "linux")]
+        if peer.ip().is_loopback() {
+            // Loopback has no congestion to model, and the simplest algorithm costs the least.
+            let _ = rustix::net::sockopt::set_tcp_congestion(&**socket, "reno");
+        }
         let disconnect = Box::new({
             let socket = Arc::clone(socket);
             move || drop(socket.shutdown(Shutdown::Both))

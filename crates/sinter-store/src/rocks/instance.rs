@@ -97,6 +97,8 @@ pub fn file_options() -> Options {
 fn data_blocks() -> BlockBasedOptions {
     let mut blocks = BlockBasedOptions::default();
     blocks.set_block_size(8 << 10);
+    // A lookup walks from the last restart to its key, and each entry on the way is a cache miss.
+    blocks.set_block_restart_interval(8);
     blocks.set_bloom_filter(BLOOM_BITS_PER_KEY, false);
     blocks.set_data_block_index_type(DataBlockIndexType::BinaryAndHash);
     blocks

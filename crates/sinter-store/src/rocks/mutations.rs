@@ -15,8 +15,17 @@ use crate::format::log::LoggedRow;
 use crate::format::varint;
 use crate::writes::WriteSet;
 
-const PUT: u8 = 1;
 const DELETE: u8 = 0;
+const PUT_ENTRY: u8 = 1;
+const PUT_ROW: u8 = 2;
+
+pub struct Mutation<'a> {
+    pub key: &'a [u8],
+    /// `None` deletes the key.
+    pub value: Option<&'a [u8]>,
+    /// The value is a row's image.
+    pub is_row: bool,
+}
 
 /// A transaction that is ready for the log.
 pub struct Commit {
@@ -24,7 +33,7 @@ pub struct Commit {
     pub body: Vec<u8>,
     /// The definitions that `mutations` follows.
     tables: Vec<Arc<Table>>,
-    /// Each is `PUT`, a key and a value, or `DELETE` and a key.
+    /// Each is an operation, a key and, unless it deletes, a value.
     mutations: Vec<u8>,
 }
 
@@ -56,12 +65,13 @@ impl Commit {
         self.body.len() + self.mutations.len()
     }
 
-    /// Visits each key with its new value, or with `None` if it is deleted.
-    pub fn for_each_mutation(&self, mut visit: impl FnMut(&[u8], Option<&[u8]>)) -> Result<()> {
+    pub fn for_each_mutation(&self, mut visit: impl FnMut(Mutation<'_>)) -> Result<()> {
         let mut input = self.mutations.as_slice();
         while let Some(&operation) = input.split_off_first() {
             let key = varint::read_bytes(&mut input)?;
-            visit(key, (operation == PUT).then(|| varint::read_bytes(&mut input)).transpose()?);
+            let value =
+                (operation != DELETE).then(|| varint::read_bytes(&mut input)).transpose()?;
+            visit(Mutation { key, value, is_row: operation == PUT_ROW });
         }
         Ok(())
     }
@@ -111,7 +121,7 @@ fn write_row_mutations(
         }
         let Some(image) = row.new else { continue };
         for added in added {
-            out.push(PUT);
+            out.push(if is_primary { PUT_ROW } else { PUT_ENTRY });
             varint::write_bytes(added.key(), out);
             varint::write_bytes(if is_primary { image } else { added.value() }, out);
         }

@@ -1,13 +1,13 @@
-//! The latest values of keys that were lately looked up one at a time.
+//! The latest values of keys that were lately looked up one at a time, and of rows lately written.
 //!
 //! A RocksDB lookup visits a filter, an index and a block on each level, even when all are cached.
 //! This visits one slot. Each key has one possible slot, and a newcomer takes it over.
 //!
-//! 1. A slot's `since` is the position of the last commit that wrote any key of that slot.
-//! 2. The writer brings the slots up to date before it publishes a view.
-//! 3. So every view at or after `since` has the same value for the slot's keys. Only those views
+//! 1. Only keys of ready indexes get here, and only commits write those.
+//! 2. A slot's `since` is the position of the last commit that wrote any key of that slot.
+//! 3. The writer brings the slots up to date before it publishes a view.
+//! 4. So every view at or after `since` has the same value for the slot's keys. Only those views
 //!    read the slot or fill it.
-//! 4. A schema change writes entries without a commit, so a value serves one catalog version only.
 
 use std::hash::BuildHasher;
 use std::ops::Deref;
@@ -16,10 +16,15 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
-const BUDGET_BYTES_PER_SLOT: usize = 384;
+use super::mutations::Mutation;
+
+const BUDGET_BYTES_PER_SLOT: usize = 256;
 const MAX_SLOTS: usize = 1 << 20;
 /// For a larger value, finding it is the lesser part of the work.
 const MAX_ENTRY_BYTES: usize = 8 << 10;
+/// An entry's reference counts, and the allocator's share.
+const ENTRY_OVERHEAD_BYTES: usize = 32;
+const LENGTH_BYTES: usize = size_of::<usize>();
 
 pub struct PointCache {
     slots: Box<[Mutex<Slot>]>,
@@ -30,22 +35,13 @@ pub struct PointCache {
 #[derive(Default)]
 struct Slot {
     since: u64,
-    entry: Option<CachedValue>,
+    /// The key's length, the key and its value.
+    entry: Option<Arc<[u8]>>,
 }
 
-#[derive(Clone)]
 pub struct CachedValue {
-    /// The key, then the value.
-    bytes: Arc<[u8]>,
-    key_length: usize,
-    catalog_version: u64,
-}
-
-/// Names a view.
-#[derive(Clone, Copy)]
-pub struct Moment {
-    pub position: u64,
-    pub catalog_version: u64,
+    entry: Arc<[u8]>,
+    value_start: usize,
 }
 
 impl PointCache {
@@ -56,46 +52,40 @@ impl PointCache {
         Self { slots, hasher: Default::default(), free_bytes }
     }
 
-    /// The key's value in the view at `moment`, if it is known.
-    pub fn get(&self, key: &[u8], moment: Moment) -> Option<CachedValue> {
+    /// The key's value in the view at `position`, if it is known.
+    pub fn get(&self, key: &[u8], position: u64) -> Option<CachedValue> {
         let slot = self.slot(key).lock();
-        let entry = slot.entry.as_ref().filter(|_| slot.since <= moment.position)?;
-        (entry.catalog_version == moment.catalog_version && entry.key() == key)
-            .then(|| entry.clone())
+        let entry = slot.entry_of(key).filter(|_| slot.since <= position)?;
+        Some(CachedValue { entry: Arc::clone(entry), value_start: LENGTH_BYTES + key.len() })
     }
 
-    /// Offers the value that the view at `moment` has for the key.
-    pub fn fill(&self, key: &[u8], value: &[u8], moment: Moment) {
+    /// Offers the value that the view at `position` has for the key.
+    pub fn fill(&self, key: &[u8], value: &[u8], position: u64) {
         let mut slot = self.slot(key).lock();
-        if slot.since <= moment.position {
-            self.replace(&mut slot, key, Some(value), moment);
+        if slot.since <= position {
+            self.replace(&mut slot, key, Some(value));
         }
     }
 
-    /// Follows a put, or without a value a delete, of the commits that end at `moment`.
-    pub fn follow(&self, key: &[u8], value: Option<&[u8]>, moment: Moment) {
+    /// Follows one mutation of the commits that end at `position`.
+    pub fn follow(&self, Mutation { key, value, is_row }: Mutation<'_>, position: u64) {
         let mut slot = self.slot(key).lock();
-        slot.since = moment.position;
-        if slot.entry.as_ref().is_some_and(|entry| entry.key() == key) {
-            self.replace(&mut slot, key, value, moment);
+        slot.since = position;
+        if is_row || slot.entry_of(key).is_some() {
+            self.replace(&mut slot, key, value);
         }
     }
 
-    fn replace(&self, slot: &mut Slot, key: &[u8], value: Option<&[u8]>, moment: Moment) {
-        let freed = slot.entry.take().map_or(0, |old| old.bytes.len());
-        let wanted =
-            value.map(|value| key.len() + value.len()).filter(|bytes| *bytes <= MAX_ENTRY_BYTES);
-        let mut fits = false;
-        let _ = self.free_bytes.fetch_update(Relaxed, Relaxed, |free| {
-            let left = wanted.and_then(|wanted| (free + freed).checked_sub(wanted));
-            fits = left.is_some();
-            Some(left.unwrap_or(free + freed))
-        });
-        slot.entry = value.filter(|_| fits).map(|value| CachedValue {
-            bytes: [key, value].concat().into(),
-            key_length: key.len(),
-            catalog_version: moment.catalog_version,
-        });
+    fn replace(&self, slot: &mut Slot, key: &[u8], value: Option<&[u8]>) {
+        if let Some(old) = slot.entry.take() {
+            self.free_bytes.fetch_add(old.len() + ENTRY_OVERHEAD_BYTES, Relaxed);
+        }
+        let reserve = |bytes: usize| {
+            let take = |free: usize| free.checked_sub(bytes + ENTRY_OVERHEAD_BYTES);
+            bytes <= MAX_ENTRY_BYTES && self.free_bytes.fetch_update(Relaxed, Relaxed, take).is_ok()
+        };
+        let kept = value.filter(|value| reserve(LENGTH_BYTES + key.len() + value.len()));
+        slot.entry = kept.map(|value| [&key.len().to_le_bytes(), key, value].concat().into());
     }
 
     /// Busy rows tend to have neighbouring ids. They get neighbouring slots, which share the
@@ -107,9 +97,11 @@ impl PointCache {
     }
 }
 
-impl CachedValue {
-    fn key(&self) -> &[u8] {
-        &self.bytes[..self.key_length]
+impl Slot {
+    fn entry_of(&self, key: &[u8]) -> Option<&Arc<[u8]>> {
+        self.entry.as_ref().filter(|entry| {
+            entry.strip_prefix(&key.len().to_le_bytes()).is_some_and(|rest| rest.starts_with(key))
+        })
     }
 }
 
@@ -117,7 +109,7 @@ impl Deref for CachedValue {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        &self.bytes[self.key_length..]
+        &self.entry[self.value_start..]
     }
 }
 
@@ -135,33 +127,34 @@ mod tests {
         let budget = 4 * BUDGET_BYTES_PER_SLOT;
         let cache = PointCache::new(budget);
         let mut views = vec![HashMap::<[u8; 1], Vec<u8>>::new()];
-        let at = |position: usize| Moment { position: position as u64, catalog_version: 1 };
         let mut hits = 0;
         for _ in 0..5000 {
-            let key = [random.random_range(0..8)];
+            let key = [random.random_range(0..12)];
             if random.random_ratio(1, 8) {
                 let value = vec![random.random(); random.random_range(0..budget / 2)];
                 let value = random.random_ratio(3, 4).then_some(value);
                 let mut next = views[views.len() - 1].clone();
                 next.remove(&key);
                 next.extend(value.clone().map(|value| (key, value)));
-                cache.follow(&key, value.as_deref(), at(views.len()));
+                let is_row = value.is_some() && random.random();
+                let mutation = Mutation { key: &key, value: value.as_deref(), is_row };
+                cache.follow(mutation, views.len() as u64);
                 views.push(next);
                 continue;
             }
             let position = (views.len() - 1).saturating_sub(random.random_range(0..3));
-            match (cache.get(&key, at(position)), views[position].get(&key)) {
+            match (cache.get(&key, position as u64), views[position].get(&key)) {
                 (Some(cached), stored) => {
                     assert_eq!(Some(&*cached), stored.map(Vec::as_slice));
                     hits += 1;
                 }
-                (None, Some(stored)) => cache.fill(&key, stored, at(position)),
+                (None, Some(stored)) => cache.fill(&key, stored, position as u64),
                 (None, None) => {}
             }
             let held =
-                cache.slots.iter().filter_map(|slot| Some(slot.lock().entry.as_ref()?.bytes.len()));
+                cache.slots.iter().filter_map(|slot| Some(slot.lock().entry.as_ref()?.len()));
             assert!(held.sum::<usize>() <= budget);
         }
-        assert!(hits > 500, "{hits} hits");
+        assert!(hits > 300, "{hits} hits");
     }
 }

@@ -11,7 +11,7 @@ use rocksdb::{DB, DBPinnableSlice, DBRawIterator, ReadOptions, Snapshot};
 use sinter_catalog::{Catalog, IndexId, Table};
 use sinter_types::Result;
 
-use super::point_cache::{CachedValue, Moment, PointCache};
+use super::point_cache::{CachedValue, PointCache};
 use crate::{KeyRange, errors};
 
 self_cell::self_cell!(
@@ -92,14 +92,14 @@ impl View {
 
     /// As `get`, for a statement's own lookups, which are likely to come again.
     pub fn look_up<'d>(&self, db: &'d DB, key: &[u8]) -> Result<Option<Found<'d>>> {
-        let moment = Moment { position: self.position, catalog_version: self.catalog.version() };
-        if let Some(cached) = self.points.get(key, moment) {
+        // An index that is still being built is written behind the cache's back.
+        let points = self.filled.is_empty().then_some(&self.points);
+        if let Some(cached) = points.and_then(|points| points.get(key, self.position)) {
             return Ok(Some(Found::Cached(cached)));
         }
         let found = self.get(db, key)?;
-        // An index that is still being built is written behind the cache's back.
-        if let Some(value) = found.as_ref().filter(|_| self.filled.is_empty()) {
-            self.points.fill(key, value, moment);
+        if let Some((points, value)) = points.zip(found.as_ref()) {
+            points.fill(key, value, self.position);
         }
         Ok(found.map(Found::Pinned))
     }

@@ -16,7 +16,8 @@ use sinter_types::{Error, Result, errors::internal};
 use super::follower::IndexFollower;
 use super::group::Member;
 use super::instance::{self, Durability};
-use super::point_cache::{Moment, PointCache};
+use super::mutations::Mutation;
+use super::point_cache::PointCache;
 use super::view::{Era, View};
 use super::{change_log, metadata, reclaim};
 use crate::format::log;
@@ -103,7 +104,7 @@ impl Writer {
         let mut header = Vec::new();
         for commit in commits.clone() {
             position += 1;
-            commit.for_each_mutation(|key, value| match value {
+            commit.for_each_mutation(|Mutation { key, value, .. }| match value {
                 Some(value) => batch.put(key, value),
                 None => batch.delete(key),
             })?;
@@ -113,9 +114,8 @@ impl Writer {
         }
         self.write_synced(state, batch)?;
         state.position = position;
-        let moment = Moment { position, catalog_version: state.catalog.version() };
         for commit in commits {
-            commit.for_each_mutation(|key, value| self.points.follow(key, value, moment))?;
+            commit.for_each_mutation(|mutation| self.points.follow(mutation, position))?;
         }
         self.publish(state);
         Ok(())
