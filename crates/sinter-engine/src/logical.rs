@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use sinter_catalog::Table;
-use sinter_expr::{Aggregate, Comparison, Expr, ExprKind, JsonTable};
+use sinter_expr::{Aggregate, Coercibility, Comparison, Expr, ExprKind, JsonTable};
 use sinter_sql::ast;
 use sinter_store::Lock;
 use sinter_types::{Collation, ResultColumn};
@@ -207,6 +207,19 @@ impl Select {
         let windows = self.windows.iter_mut().flat_map(Window::expressions_mut);
         grouping.chain(&mut self.having).chain(windows).chain(&mut self.outputs).chain(order)
     }
+
+    /// As a derived table. A bare aggregate then holds to its collation as a stored column does.
+    fn column_coercibilities(&self) -> Vec<Coercibility> {
+        let aggregates = self.grouping.iter().flat_map(|grouping| &grouping.aggregates);
+        let results: foldhash::HashSet<usize> = aggregates.map(|(_, slot)| *slot).collect();
+        let coercibility = |output: &Expr| match output.kind {
+            ExprKind::Column(slot) if results.contains(&slot) => {
+                Coercibility::Implicit.for_type(&output.data_type)
+            }
+            _ => output.coercibility,
+        };
+        self.outputs.iter().map(coercibility).collect()
+    }
 }
 
 impl Join {
@@ -263,14 +276,15 @@ impl Join {
 }
 
 impl SourceKind {
-    /// Expressions that are typed as the source's columns are, if a query computes those.
-    pub fn computed_row(&self) -> &[Expr] {
+    /// Those of the source's columns, if a query computes them.
+    pub fn coercibilities(&self) -> Vec<Coercibility> {
+        let of = |row: &[Expr]| row.iter().map(|expr| expr.coercibility).collect();
         match self {
-            Self::Derived { query, .. } => &query.outputs,
-            Self::Values(rows) => rows.first().map_or(&[], Vec::as_slice),
-            Self::Set { first, .. } => &first.conversions,
-            Self::Recursive(recursion) => &recursion.anchor.outputs,
-            _ => &[],
+            Self::Derived { query, .. } => query.column_coercibilities(),
+            Self::Values(rows) => of(rows.first().map_or(&[], Vec::as_slice)),
+            Self::Set { first, .. } => of(&first.conversions),
+            Self::Recursive(recursion) => of(&recursion.anchor.outputs),
+            _ => Vec::new(),
         }
     }
 }

@@ -27,7 +27,7 @@ pub enum Coercibility {
 
 impl Coercibility {
     /// Only strings have a choice.
-    pub(crate) fn for_type(self, data_type: &DataType) -> Self {
+    pub fn for_type(self, data_type: &DataType) -> Self {
         match data_type {
             DataType::Null => Self::Ignorable,
             _ if has_collation(data_type) => self,

@@ -111,8 +111,7 @@ impl Binder<'_> {
         }
         let (slots, names) = block.add_relation(alias, database, shape);
         if let Some(relation) = block.relations.last_mut() {
-            relation.coercibilities =
-                kind.computed_row().iter().map(|expr| expr.coercibility).collect();
+            relation.coercibilities = kind.coercibilities();
         }
         Ok((Join::of(Source { alias: alias.to_owned(), slots, kind }), names))
     }

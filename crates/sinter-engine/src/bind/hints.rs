@@ -20,9 +20,12 @@ pub fn table_source(table: Arc<Table>, hints: &[IndexHint], alias: &str) -> Resu
     let mut ignored = Vec::new();
     for hint in hints {
         for name in &hint.indexes {
-            let position = index_position(&table, name).ok_or_else(|| errors::unknown_key(name, alias))?;
+            let position =
+                index_position(&table, name).ok_or_else(|| errors::unknown_key(name, alias))?;
             match (hint.kind, hint.purpose) {
-                (IndexHintKind::Ignore, None | Some(IndexHintPurpose::Join)) => ignored.push(position),
+                (IndexHintKind::Ignore, None | Some(IndexHintPurpose::Join)) => {
+                    ignored.push(position)
+                }
                 (IndexHintKind::Ignore, _) => {}
                 _ => usable_indexes[position] = true,
             }
@@ -36,9 +39,12 @@ pub fn table_source(table: Arc<Table>, hints: &[IndexHint], alias: &str) -> Resu
 /// A hint may give just the start of a name, if only one index has it.
 fn index_position(table: &Table, name: &str) -> Option<usize> {
     let first = usize::from(table.row_id().is_some());
-    let visible = || table.indexes.iter().enumerate().skip(first).filter(|(_, index)| index.visible);
+    let visible =
+        || table.indexes.iter().enumerate().skip(first).filter(|(_, index)| index.visible);
     let exact = visible().find(|(_, index)| same_name(&index.name, name));
     let start = name.to_lowercase();
     let mut partial = visible().filter(|(_, index)| index.name.to_lowercase().starts_with(&start));
-    exact.or_else(|| partial.next().filter(|_| partial.next().is_none())).map(|(position, _)| position)
+    exact
+        .or_else(|| partial.next().filter(|_| partial.next().is_none()))
+        .map(|(position, _)| position)
 }

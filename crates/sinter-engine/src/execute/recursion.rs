@@ -11,7 +11,12 @@ use crate::errors;
 use crate::plan::{Query, Recursive};
 
 impl Runner<'_> {
-    pub fn recursive(&self, plan: &Recursive, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
+    pub fn recursive(
+        &self,
+        plan: &Recursive,
+        frame: &mut [Value],
+        emit: &mut Emit,
+    ) -> Result<Flow> {
         let execution = self.reader.execution;
         let mut seen = HashSet::default();
         let mut queries = std::slice::from_ref(&plan.anchor);

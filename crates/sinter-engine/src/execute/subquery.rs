@@ -43,14 +43,17 @@ impl Reader<'_> {
         {
             return Ok(answer.clone());
         }
-        let subquery = self.execution.subqueries.get(id).ok_or_else(|| internal("no such subquery"))?;
+        let subquery =
+            self.execution.subqueries.get(id).ok_or_else(|| internal("no such subquery"))?;
         let query = &subquery.query;
         let answer = match &subquery.kind {
             SubqueryKind::Scalar => self.scalar(query, arguments)?,
             SubqueryKind::Exists => {
                 (self.run(query, arguments, &mut |_| Ok(Flow::Enough))? == Flow::Enough).into()
             }
-            SubqueryKind::Comparison(comparison) => self.compare(id, query, comparison, arguments)?,
+            SubqueryKind::Comparison(comparison) => {
+                self.compare(id, query, comparison, arguments)?
+            }
         };
         memos.borrow_mut().entry(id).or_default().last = Some((arguments.to_vec(), answer.clone()));
         Ok(answer)
@@ -65,11 +68,18 @@ impl Reader<'_> {
         Ok(found.unwrap_or_default())
     }
 
-    fn compare(&self, id: usize, query: &Query, comparison: &RowComparison, arguments: &[Value]) -> Result<Value> {
+    fn compare(
+        &self,
+        id: usize,
+        query: &Query,
+        comparison: &RowComparison,
+        arguments: &[Value],
+    ) -> Result<Value> {
         let (arguments, operands) = arguments.split_at(arguments.len() - comparison.operand_count);
         let mut verdict = Verdict::new(comparison, operands);
         if arguments.is_empty() && comparison.quantifier != Quantifier::OnlyRow {
-            let known = self.execution.subquery_memos.borrow().get(&id).and_then(|memo| memo.rows.clone());
+            let known =
+                self.execution.subquery_memos.borrow().get(&id).and_then(|memo| memo.rows.clone());
             let rows = known.map_or_else(|| self.keep_rows(query, comparison).map(Rc::new), Ok)?;
             verdict.consult(&rows, self)?;
             self.execution.subquery_memos.borrow_mut().entry(id).or_default().rows = Some(rows);

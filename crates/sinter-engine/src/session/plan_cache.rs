@@ -31,11 +31,18 @@ struct Kept {
 impl PlanCache {
     pub fn get(&self, versions: Versions, parameter_types: &[DataType]) -> Option<Rc<Program>> {
         let kept = self.kept.borrow();
-        let fits = |kept: &&Kept| kept.versions == versions && kept.parameter_types == parameter_types;
+        let fits =
+            |kept: &&Kept| kept.versions == versions && kept.parameter_types == parameter_types;
         kept.as_ref().filter(fits).map(|kept| Rc::clone(&kept.program))
     }
 
-    pub fn put(&self, versions: Versions, parameter_types: &[DataType], program: &Rc<Program>, session: &State) {
+    pub fn put(
+        &self,
+        versions: Versions,
+        parameter_types: &[DataType],
+        program: &Rc<Program>,
+        session: &State,
+    ) {
         // What binding warned of, it must warn of on every run.
         let is_worth_keeping = program.is_reusable
             && session.context.warnings.count() == 0

@@ -186,3 +186,29 @@ SELECT FIELD(g, u), FIELD(u, g), FIELD('a ', g), FIELD(NULL, u), FIELD(l, 'x', z
 -- > | 1 | 0 | 1 | 0 | 2 |
 -- > | 1 | 1 | 0 | 0 | 2 |
 -- > | 1 | 1 | 0 | 0 | 0 |
+
+-- In a derived table or a view, a bare aggregate holds to its collation as a column does.
+SELECT m = g FROM (SELECT MAX('a') AS m FROM t) AS d, t WHERE id = 2;
+-- > error 1267
+SELECT m = g FROM (SELECT GROUP_CONCAT(id) AS m FROM t GROUP BY id) AS d, t WHERE id = 2;
+-- > error 1267
+SELECT m = g FROM (SELECT CONCAT(MAX('a'), '') AS m FROM t) AS d, t WHERE id = 2;
+-- > | 1 |
+SELECT m = g FROM (SELECT MAX(id) AS m FROM t) AS d, t WHERE id = 2;
+-- > | 0 |
+SELECT m = g FROM (SELECT MAX('a') OVER () AS m FROM t LIMIT 1) AS d, t WHERE id = 2;
+-- > | 1 |
+SELECT m = g FROM (SELECT MAX('a') AS m FROM t UNION SELECT 'a') AS d, t WHERE id = 2;
+-- > | 1 |
+CREATE VIEW highest AS SELECT MAX(CONCAT(id)) AS m FROM t;
+-- > ok
+SELECT m = g FROM highest, t WHERE id = 2;
+-- > error 1267
+
+CREATE TABLE wholes (n DECIMAL(10,0) PRIMARY KEY);
+-- > ok
+INSERT INTO wholes VALUES (-1), (0), (1);
+-- > ok affected=3
+SELECT n, n <= -0.5 FROM wholes WHERE n > COALESCE(-0.5) ORDER BY n;
+-- > | 0 | 0 |
+-- > | 1 | 0 |

@@ -19,7 +19,8 @@ const TEXTS: &str = "''|' '|'a'|'A'|'a '|'a\\t'|'a b'|'ab'|'abc'|'abd'|'á'|'a\u
     'æ'|'ae'|'Z'|'z%'|'_'|'1'|'01'|'10'|'ключ'|'😀'|'a\\0'|'\u{200b}ab'|1";
 const MOMENTS: &str = "'2024-02-29'|'2024-02-29 00:00:00'|'2024-02-29 08:00:00'|'2024-02-29 08:00:00.4'|\
     '2024-02-29 23:59:59.6'|'2024-03-01'|'1970-01-02'|'1965-07-04'|'9999-12-31'|20240229|DATE '2024-03-01'";
-const DURATIONS: &str = "'00:00:00'|'-00:00:01'|'09:05:00'|'09:05:00.25'|'100:00:00'|'-838:59:59'|90500";
+const DURATIONS: &str =
+    "'00:00:00'|'-00:00:01'|'09:05:00'|'09:05:00.25'|'100:00:00'|'-838:59:59'|90500";
 const MEMBERS: &str = "'low'|'HIGH'|'mid'|''|'none'|'low,mid'|1|2|0";
 const PATTERNS: &str = "'a%'|'A_'|'ab%'|'s%'|'ß%'|'%b'|'a'|'a %'|'z\\%%'|'\\_%'|''|'%'|'ключ%'";
 
@@ -115,21 +116,35 @@ impl Generator {
     /// `@t` stands for the table, with its hint. Every order is total.
     fn statement(&mut self, id: usize) -> String {
         let (condition, column, other) = (self.condition(2), self.column(), self.column());
-        let (way, other_way, limit) = (self.pick("ASC|DESC"), self.pick("ASC|DESC"), self.pick("1|3|2, 5|99"));
+        let (way, other_way, limit) =
+            (self.pick("ASC|DESC"), self.pick("ASC|DESC"), self.pick("1|3|2, 5|99"));
         match self.random.random_range(0..14) {
             0..=2 => format!("SELECT * FROM @t WHERE {condition} ORDER BY id + 0"),
-            3 | 4 => format!("SELECT id, c{column} FROM @t WHERE {condition} ORDER BY c{column} {way}, id {way} LIMIT {limit}"),
-            5 => format!("SELECT id FROM @t WHERE {condition} ORDER BY c{column} {way}, c{other} {other_way}, id {way}"),
+            3 | 4 => format!(
+                "SELECT id, c{column} FROM @t WHERE {condition} ORDER BY c{column} {way}, id {way} LIMIT {limit}"
+            ),
+            5 => format!(
+                "SELECT id FROM @t WHERE {condition} ORDER BY c{column} {way}, c{other} {other_way}, id {way}"
+            ),
             6 => format!("SELECT id FROM @t WHERE {condition} ORDER BY id {way} LIMIT {limit}"),
-            7 => format!("SELECT COUNT(*), MIN(id) FROM @t WHERE {condition} GROUP BY c{column} ORDER BY c{column} {way}"),
+            7 => format!(
+                "SELECT COUNT(*), MIN(id) FROM @t WHERE {condition} GROUP BY c{column} ORDER BY c{column} {way}"
+            ),
             8 => format!("SELECT COUNT(*), COUNT(DISTINCT c{column}) FROM @t WHERE {condition}"),
             9 => {
                 let bound = self.literal(column);
-                format!("SELECT MIN(c{column}) < {bound}, MAX(c{column}) < {bound} FROM @t WHERE {condition}")
+                format!(
+                    "SELECT MIN(c{column}) < {bound}, MAX(c{column}) < {bound} FROM @t WHERE {condition}"
+                )
             }
-            10 => format!("UPDATE IGNORE @t SET c{column} = {} WHERE {condition} ORDER BY id LIMIT 4", self.literal(column)),
+            10 => format!(
+                "UPDATE IGNORE @t SET c{column} = {} WHERE {condition} ORDER BY id LIMIT 4",
+                self.literal(column)
+            ),
             11 => format!("INSERT IGNORE INTO @n VALUES {}", self.row(id)),
-            12 => format!("DELETE IGNORE FROM @n WHERE {condition} ORDER BY c{column} {way}, id LIMIT 1"),
+            12 => format!(
+                "DELETE IGNORE FROM @n WHERE {condition} ORDER BY c{column} {way}, id LIMIT 1"
+            ),
             _ => self.pick("BEGIN|BEGIN|COMMIT|ROLLBACK").to_owned(),
         }
     }
@@ -146,7 +161,8 @@ fn outcome(client: &mut Conn, sql: &str) -> Result<(Vec<Vec<mysql::Value>>, u64)
 /// Returns how many statements found rows through a key.
 fn compare(client: &mut Conn, seed: u64) -> usize {
     let mut generator = Generator::new(seed);
-    let columns = generator.columns.iter().enumerate().map(|(number, (name, _))| format!("c{number} {name}"));
+    let columns =
+        generator.columns.iter().enumerate().map(|(number, (name, _))| format!("c{number} {name}"));
     let columns = columns.collect::<Vec<_>>().join(", ");
     let [first, second, third] = [(); 3].map(|()| generator.key());
     let primary_key = generator.pick("|PRIMARY KEY (id),|PRIMARY KEY (id DESC),");
@@ -162,15 +178,23 @@ fn compare(client: &mut Conn, seed: u64) -> usize {
     let mut served = 0;
     for id in 100..100 + STATEMENTS_PER_SEED {
         let sql = generator.statement(id);
-        let hinted = generator.pick("keyed|keyed FORCE INDEX (k0)|keyed FORCE INDEX (k1)|keyed FORCE INDEX (k2)");
+        let hinted = generator
+            .pick("keyed|keyed FORCE INDEX (k0)|keyed FORCE INDEX (k1)|keyed FORCE INDEX (k2)");
         let keyed = sql.replace("@t", hinted).replace("@n", "keyed");
         let expected = outcome(client, &sql.replace("@t", "plain").replace("@n", "plain"));
-        assert_eq!(outcome(client, &keyed), expected, "seed {seed}: {keyed}\n{columns}, {keys}, k2 ({third})");
+        assert_eq!(
+            outcome(client, &keyed),
+            expected,
+            "seed {seed}: {keyed}\n{columns}, {keys}, k2 ({third})"
+        );
         if expected.is_ok_and(|(rows, _)| !rows.is_empty()) {
             served += usize::from(!client.rows(&format!("EXPLAIN {keyed}"))[0].contains("|ALL|"));
         }
     }
-    assert_eq!(client.rows("SELECT * FROM keyed ORDER BY id"), client.rows("SELECT * FROM plain ORDER BY id"));
+    assert_eq!(
+        client.rows("SELECT * FROM keyed ORDER BY id"),
+        client.rows("SELECT * FROM plain ORDER BY id")
+    );
     assert_eq!(client.row("CHECK TABLE keyed"), "test.keyed|check|status|OK");
     served
 }
@@ -181,5 +205,8 @@ fn a_query_answers_the_same_with_and_without_an_index() {
     let mut client = server.connect();
     client.run("SET time_zone = '+05:30'");
     let served: usize = (0..SEEDS).map(|seed| compare(&mut client, seed)).sum();
-    assert!(served > SEEDS as usize * STATEMENTS_PER_SEED / 5, "only {served} queries used an index");
+    assert!(
+        served > SEEDS as usize * STATEMENTS_PER_SEED / 5,
+        "only {served} queries used an index"
+    );
 }
