@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Sourced by the scripts that test against running servers. Each start_* function starts a new one
 # on loopback and exports its port. They stop, and their data is removed, when the script ends.
+# SINTER_BINARY names a Sinter to run in place of a debug build.
 source "$(dirname "${BASH_SOURCE[0]}")/prerequisites.sh"
 
 scratch=$(mktemp -d)
@@ -10,11 +11,14 @@ export PYTHONDONTWRITEBYTECODE=1
 
 start_sinter() {
   local ready
-  need_build_tools
-  # The binary that scripts/test builds. `cargo build` would pick other features and compile again.
-  (cd "$root" && cargo test --workspace --test server --no-run)
+  if [[ ! ${SINTER_BINARY:-} ]]; then
+    need_build_tools
+    # What scripts/test builds. `cargo build` would pick other features and compile again.
+    (cd "$root" && cargo test --workspace --test server --no-run)
+  fi
   mkfifo "$scratch/ready"
-  "$target/debug/sinter" --data "$scratch/sinter" --listen 127.0.0.1:0 >"$scratch/ready" &
+  "${SINTER_BINARY:-$target/debug/sinter}" --data "$scratch/sinter" --listen 127.0.0.1:0 \
+    >"$scratch/ready" &
   servers+=($!)
   read -r ready <"$scratch/ready" || fail "Sinter did not start"
   [[ $ready =~ 127\.0\.0\.1:([0-9]+) ]] || fail "no address in: $ready"

@@ -20,4 +20,5 @@ Some forms are left out because MySQL 8.4 gets them wrong under every plan:
 - `EXTRACT(DAY_HOUR FROM ..)` and its kin drop the day of a computed date, though not of a column.
 - MD5 and SHA2 of REGEXP_REPLACE or REGEXP_SUBSTR hash other bytes than those return.
 - `18446744073709551615 IN (-1, ..)` can be true.
+- In a condition, though not in a select list, a DECIMAL(10,0) that holds 0 is less than `-0.5`.
 """

@@ -139,7 +139,10 @@ class Expressions:
                 peers = f"{first}, {self._peer(second.kind)}"
                 return f"({term.sql}, {second.sql}) {operator} ({peers})"
             case _:
-                return f"{term.sql} {operator} {self._peer(term.kind)}"
+                peer = self._peer(term.kind)
+                if term.kind == Kind.DECIMAL and peer.startswith("-0."):
+                    peer = f"COALESCE({peer})"  # MySQL would lose the sign of the bare literal.
+                return f"{term.sql} {operator} {peer}"
 
     def _peers(self, kind: Kind, count: int) -> list[str]:
         if kind == Kind.TIME:

@@ -36,7 +36,7 @@ class Answer:
 class Server:
     def __init__(self, port: int) -> None:
         self._connection = pymysql.connect(
-            host="127.0.0.1", port=port, user="root", autocommit=True,
+            host="127.0.0.1", port=port, user="root", autocommit=True, ssl_disabled=True,
             collation="utf8mb4_0900_ai_ci", use_unicode=False, conv={}, read_timeout=HANG_SECONDS,
         )  # fmt: skip
         self._cursor = self._connection.cursor()
