@@ -141,6 +141,18 @@ fn needs_conversion(from: &DataType, to: &DataType) -> bool {
     }
 }
 
+/// Refuses a character that would become `?`, and so match rows that the client never asked for.
+pub(crate) fn check_parameter(value: &Value, from: &DataType, to: &DataType) -> Result<()> {
+    match (value, to) {
+        (Value::Text(text), DataType::String { collation, .. })
+            if !is_binary(to) && collation.charset().first_missing(text).is_some() =>
+        {
+            Err(crate::errors::unconvertible_parameter(from.collation().name(), collation.name()))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Unlike a cast, it keeps all the digits of a decimal.
 pub(crate) fn convert<'a>(
     value: Cow<'a, Value>,

@@ -52,4 +52,6 @@ sinter_types::mysql_errors! {
         "Aggregate bitwise functions cannot accept arguments longer than 511 bytes; consider using the SUBSTRING() function";
     not_text(bytes, charset)
         = 3854 "HY000" "Cannot convert string '{bytes}' from binary to {charset}";
+    unconvertible_parameter(from, to)
+        = 3988 "HY000" "Conversion from collation {from} into {to} impossible for parameter";
 }

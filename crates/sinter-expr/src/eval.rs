@@ -50,6 +50,9 @@ impl<'a> Frame<'a, '_> {
             ExprKind::Coalesce(operands) => self.coalesce(operands),
             ExprKind::Convert(operand) => {
                 let value = self.eval(operand)?;
+                if let ExprKind::Parameter(_) = operand.kind {
+                    conversion::check_parameter(&value, &operand.data_type, &expr.data_type)?;
+                }
                 conversion::convert(value, &operand.data_type, &expr.data_type, self.env.context)
             }
             _ => self.compute(expr).map(Cow::Owned),
