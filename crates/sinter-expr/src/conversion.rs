@@ -141,16 +141,23 @@ fn needs_conversion(from: &DataType, to: &DataType) -> bool {
     }
 }
 
-/// Refuses a character that would become `?`, and so match rows that the client never asked for.
+/// Refuses what would become `?` or NULL, and so match rows that the client never asked for.
 pub(crate) fn check_parameter(value: &Value, from: &DataType, to: &DataType) -> Result<()> {
-    match (value, to) {
-        (Value::Text(text), DataType::String { collation, .. })
-            if !is_binary(to) && collation.charset().first_missing(text).is_some() =>
-        {
-            Err(crate::errors::unconvertible_parameter(from.collation().name(), collation.name()))
-        }
-        _ => Ok(()),
+    let (collation, charset) = (to.collation(), to.collation().charset());
+    let is_lost = to.is_string()
+        && !is_binary(to)
+        && match value {
+            Value::Text(text) => charset.first_missing(text).is_some(),
+            Value::Bytes(bytes) => charset.decode(bytes).is_err(),
+            _ => false,
+        };
+    if is_lost {
+        return Err(crate::errors::unconvertible_parameter(
+            from.collation().name(),
+            collation.name(),
+        ));
     }
+    Ok(())
 }
 
 /// Unlike a cast, it keeps all the digits of a decimal.

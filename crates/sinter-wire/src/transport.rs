@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::sync::Arc;
 
+use rustix::net::{RecvFlags, SendFlags, recv, send};
 use rustls::{CipherSuite, ProtocolVersion, ServerConfig, ServerConnection};
 use sinter_types::login::TlsDetails;
 
@@ -68,7 +69,10 @@ impl Read for &Transport<'_> {
     /// yields no plain text yet, the read counts as interrupted.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut socket = self.socket;
-        let Some(tls) = self.tls.get() else { return socket.read(buffer) };
+        let Some(tls) = self.tls.get() else {
+            // Straight to the kernel: libc's wrapper arms and disarms thread cancellation.
+            return Ok(recv(socket, buffer, RecvFlags::empty())?.0);
+        };
         let tls = &mut tls.borrow_mut();
         match tls.reader().read(buffer) {
             Err(error) if error.kind() == ErrorKind::WouldBlock => {}
@@ -80,7 +84,9 @@ impl Read for &Transport<'_> {
 
 impl Write for &Transport<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let Some(tls) = self.tls.get() else { return { self.socket }.write(bytes) };
+        let Some(tls) = self.tls.get() else {
+            return Ok(send(self.socket, bytes, SendFlags::empty())?);
+        };
         let tls = &mut tls.borrow_mut();
         let count = tls.writer().write(bytes)?;
         self.send_pending(tls).map(|()| count)

@@ -88,12 +88,14 @@ impl PointCache {
         slot.entry = kept.map(|value| [&key.len().to_le_bytes(), key, value].concat().into());
     }
 
-    /// Busy rows tend to have neighbouring ids. They get neighbouring slots, which share the
-    /// processor's caches. A key holds an integer doubled, so consecutive ones end two apart.
+    /// Consecutive ids get consecutive slots. So they do not displace one another, and busy rows,
+    /// which tend to be neighbours, share the processor's caches.
     fn slot(&self, key: &[u8]) -> &Mutex<Slot> {
-        let (last, start) = key.split_last().unwrap_or((&0, key));
+        let (start, end) = key.split_at(key.len().saturating_sub(3));
+        // A key holds an integer doubled.
+        let offset = end.iter().fold(0, |high, &byte| high << 8 | usize::from(byte)) / 2;
         let run = self.hasher.hash_one(start) as usize;
-        &self.slots[run.wrapping_add(usize::from(last / 2)) % self.slots.len()]
+        &self.slots[run.wrapping_add(offset) % self.slots.len()]
     }
 }
 

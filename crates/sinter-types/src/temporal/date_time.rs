@@ -126,11 +126,6 @@ impl DateTime {
         Self::new(year, month, day, hour, time.minute(), time.second(), time.microsecond())
     }
 
-    /// The date is 0000-00-00, whatever the time.
-    pub fn is_zero_date(self) -> bool {
-        self.date() == Self::ZERO
-    }
-
     pub fn has_zero_month_or_day(self) -> bool {
         self.month == 0 || self.day == 0
     }

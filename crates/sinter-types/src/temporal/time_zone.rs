@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use jiff::tz::{self, AmbiguousOffset, Offset};
 
-use super::{DateTime, MICROSECONDS_PER_DAY, MICROSECONDS_PER_SECOND};
+use super::{DateTime, MICROSECONDS_PER_SECOND};
 use crate::number_text::{digits_value, take_byte, take_digits, take_sign};
 use crate::{Result, errors};
 
@@ -64,21 +64,6 @@ impl TimeZone {
             Kind::System => resolve(&SYSTEM, local).unwrap_or(local),
             Kind::Named(rules) => resolve(rules, local).unwrap_or(local),
         }
-    }
-
-    /// Bounds in UTC for comparing a TIMESTAMP with `local`: instants before the first show as
-    /// earlier, and instants after the second as later. They differ only near a change of offset.
-    pub fn instants_around(&self, local: DateTime) -> Option<(DateTime, DateTime)> {
-        if !local.is_real_day() {
-            return None;
-        }
-        let at_offset = |days: i64| {
-            let nearby = local.add_microseconds(days * MICROSECONDS_PER_DAY)?;
-            local
-                .add_microseconds(-i64::from(self.offset_seconds(nearby)) * MICROSECONDS_PER_SECOND)
-        };
-        let (before, after) = (at_offset(-1)?, at_offset(1)?);
-        Some((before.min(after), before.max(after)))
     }
 
     fn offset_seconds(&self, utc: DateTime) -> i32 {
@@ -153,14 +138,6 @@ mod tests {
         assert_eq!(zone.to_utc(at(3, 31, 2, 30)), at(3, 31, 1, 0));
         assert_eq!(zone.to_utc(at(10, 27, 2, 30)), at(10, 27, 0, 30));
         assert_eq!(zone.to_local(at(10, 27, 1, 30)), at(10, 27, 2, 30));
-    }
-
-    #[test]
-    fn bounds_enclose_both_passes_of_a_repeated_hour() {
-        let zone = central_europe();
-        let repeated = zone.instants_around(at(10, 27, 2, 30));
-        assert_eq!(repeated, Some((at(10, 27, 0, 30), at(10, 27, 1, 30))));
-        assert_eq!(zone.instants_around(at(7, 1, 12, 0)), Some((at(7, 1, 10, 0), at(7, 1, 10, 0))));
     }
 
     #[test]

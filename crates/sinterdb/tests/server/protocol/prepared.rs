@@ -208,3 +208,13 @@ fn a_statement_follows_its_table_and_its_arguments() {
     connection.run("INSERT INTO t VALUES ('new', 9)");
     assert_eq!(connection.exec_first(&select, (1, 1)).unwrap(), Some(("new".to_owned(), 9)));
 }
+
+#[test]
+fn bytes_that_are_no_text_match_no_null() {
+    let server = Server::start();
+    let mut client = server.connect();
+    client.run("CREATE TABLE t (name VARCHAR(9))");
+    client.run("INSERT INTO t VALUES (NULL)");
+    let found = client.exec::<mysql::Row, _, _>("SELECT 1 FROM t WHERE name <=> ?", (b"\xFFA",));
+    assert_eq!(error_code(found), 3988);
+}
