@@ -186,6 +186,12 @@ impl Expr {
         }
     }
 
+    /// The same value, to which the rules for columns do not apply.
+    pub fn into_computed(self) -> Self {
+        let typed = self.stand_in(ExprKind::Shared(0));
+        Self { kind: ExprKind::Let { values: vec![self], body: Box::new(typed.clone()) }, ..typed }
+    }
+
     pub(crate) fn is_column(&self) -> bool {
         matches!(self.kind, ExprKind::Column(_) | ExprKind::Outer(_))
     }

@@ -217,7 +217,7 @@ impl Decimal {
 
     /// The shortest decimal that reads back as `double`. `None` if it is too large.
     pub fn from_f64(double: f64) -> Option<Self> {
-        Self::parse(&format!("{double:e}"))
+        Self::parse(&crate::float_text::shortest_scientific(double))
     }
 
     /// Reads all of `[sign] digits [. digits] [e [sign] digits]`. `None` if it cannot.

@@ -17,6 +17,24 @@ pub(crate) fn format_general(double: f64, max_digits: usize) -> String {
     if digits.is_extreme() { digits.scientific() } else { digits.plain() }
 }
 
+/// The fewest digits that read back as `double`. Midway between two such texts, the standard
+/// library rounds up, and MySQL to the even one.
+pub(crate) fn shortest_scientific(double: f64) -> String {
+    /// Only a number with a short binary fraction has few enough digits to lie midway.
+    const SHORT_FRACTION: f64 = (1 << 25) as f64;
+    let shortest = format!("{double:e}");
+    if (double * SHORT_FRACTION).fract() != 0.0 {
+        return shortest;
+    }
+    let digits = shortest.bytes().take_while(|byte| *byte != b'e').filter(u8::is_ascii_digit);
+    let decimals = digits.count().saturating_sub(1);
+    if decimals + 2 < DOUBLE_DIGITS {
+        return shortest;
+    }
+    let even = format!("{double:.decimals$e}");
+    if even.parse() == Ok(double) { even } else { shortest }
+}
+
 /// The text with exactly `decimals` places. Digits that a double does not hold show as zeros.
 pub fn format_fixed(double: f64, decimals: usize) -> String {
     let mut text = double.to_string();
@@ -71,7 +89,7 @@ struct Digits {
 
 impl Digits {
     fn significant(double: f64, max_digits: usize) -> Self {
-        let shortest = Self::from_scientific(&format!("{double:e}"));
+        let shortest = Self::from_scientific(&shortest_scientific(double));
         if shortest.digits.len() <= max_digits {
             return shortest;
         }

@@ -212,3 +212,25 @@ INSERT INTO wholes VALUES (-1), (0), (1);
 SELECT n, n <= -0.5 FROM wholes WHERE n > COALESCE(-0.5) ORDER BY n;
 -- > | 0 | 0 |
 -- > | 1 | 0 |
+
+-- Midway between two shortest texts, a double takes the even one.
+SELECT 900719925474099.25e0, -900719925474099.75e0, 1125899906842624.25e0, POW(2, -24), CAST(900719925474099.25e0 AS DECIMAL(20,2));
+-- > | 900719925474099.2 | -900719925474099.8 | 1125899906842624.2 | 0.00000005960464477539063 | 900719925474099.20 |
+
+-- Beside a string, an aggregate of times is text, until a derived table makes it a column.
+CREATE TABLE spans (id INT, span TIME);
+-- > ok
+INSERT INTO spans VALUES (1, '100:00:00');
+-- > ok affected=1
+SELECT MIN(span) >= '12:30:45', MIN(span) >= TIME '12:30:45', MAX(span) BETWEEN '12:30:45' AND '101:00:00', MIN(span) IN ('1:0:0', '100:0:0'), MIN(span) + 0 FROM spans;
+-- > | 0 | 1 | 0 | 0 | 1000000 |
+SELECT MIN(span) AS m FROM spans GROUP BY id HAVING m < '12:30:45' ORDER BY m;
+-- > | 100:00:00 |
+SELECT m >= '12:30:45' FROM (SELECT MIN(span) AS m FROM spans) AS d;
+-- > | 1 |
+
+-- MySQL gives these answers once its optimizer is kept from shortcuts.
+SELECT MIN(id + 0) FROM t, JSON_TABLE(IF(id = 1, '[]', '[1]'), '$[*]' COLUMNS (o FOR ORDINALITY)) AS items;
+-- > | 2 |
+SELECT COUNT(*) FROM t LEFT JOIN spans ON FALSE WHERE COALESCE((t.id, spans.id) >= (2, 1));
+-- > | 1 |
