@@ -9,7 +9,8 @@ Some forms are left out because MySQL 8.4 gets them wrong under every plan:
 
 - `time IN (TIME '..', TIME '..')` is never true, and a TIME beside both strings and other values
   in IN, BETWEEN or a row is compared as a string.
-- A correlated EXCEPT ALL keeps rows from its earlier runs.
+- A correlated EXCEPT ALL keeps rows from its earlier runs. So does a correlated EXCEPT under
+  the default plan, which is left out of changes only.
 - ROLLUP sorts an ENUM or a SET as text, and in a LATERAL table under ORDER BY it can lose rows.
 - EXCEPT and INTERSECT tell apart CHAR values that DISTINCT holds equal, such as a and á.
 - EXISTS ignores the DISTINCT of a query with an OFFSET.
@@ -21,4 +22,7 @@ Some forms are left out because MySQL 8.4 gets them wrong under every plan:
 - MD5 and SHA2 of REGEXP_REPLACE or REGEXP_SUBSTR hash other bytes than those return.
 - `18446744073709551615 IN (-1, ..)` can be true.
 - In a condition, though not in a select list, a DECIMAL(10,0) that holds 0 is less than `-0.5`.
+- `MIN(id)` and `MAX(id)` without GROUP BY count rows that a join with JSON_TABLE drops.
+- `(a, b) >= (1, 2)` in WHERE makes an outer join an inner one, though it can hold with a NULL b.
+  This is left out of views only.
 """

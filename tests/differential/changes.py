@@ -21,7 +21,7 @@ class Changes:
         self.dice = dice
         self.target, self.other, *rest = dice.sample(tables, len(tables))
         # A subquery may not read a table that its statement changes.
-        self.queries = Queries(dice, rest)
+        self.queries = Queries(dice, rest, in_change=True)
         self.table = self.queries.sources.table
 
     def statement(self) -> Change:

@@ -1,5 +1,7 @@
 """SELECT statements, and the queries inside them."""
 
+import re
+
 from .constructs import Construct, Dice
 from .expressions import Expressions, Term
 from .schema import Table
@@ -11,17 +13,23 @@ from .windows import window_call
 # Marks each column of a set operation's operand, for a trial that rewrites them.
 OPERAND = "/* operand */"
 SET_OPERATORS = [Construct.UNION, Construct.UNION, Construct.INTERSECT, Construct.EXCEPT]
+ROW_INEQUALITY = re.compile(r"\) (<|<=|>|>=|<>) \(")
+EXTREME_ID = re.compile(r"((?:MIN|MAX)\(\w+\.id)\)")
 
 
 class Queries:
-    def __init__(self, dice: Dice, tables: list[Table]) -> None:
+    def __init__(self, dice: Dice, tables: list[Table], *, in_change: bool = False) -> None:
         self.dice = dice
+        self._in_change = in_change
         self.sources = Sources(dice, tables, self.query)
 
     def view(self, name: str) -> str:
         query = self.query([], 1)
         self.sources.named[name] = (Construct.VIEW, query.columns)
-        return f"CREATE VIEW {name} AS {query.sql}"
+        sql = query.sql
+        if ("LEFT JOIN" in sql or "RIGHT JOIN" in sql) and ROW_INEQUALITY.search(sql):
+            sql = sql.replace(" WHERE (", " WHERE COALESCE(")  # Keeps the join an outer one.
+        return f"CREATE VIEW {name} AS {sql}"
 
     def statement(self) -> Query:
         makers = {
@@ -99,6 +107,8 @@ class Queries:
         keys = dice.sample(groupable, min(dice.choice([0, 1, 1, 1, 2]), len(groupable)))
         outputs = [key for key in keys if key.kind in EXACT]
         outputs += [self._aggregate(source.columns) for _ in range(dice.randint(1, 3))]
+        if not keys and "JSON_TABLE" in source.sql:
+            outputs = [Term(EXTREME_ID.sub(r"\1 + 0)", term.sql), term.kind) for term in outputs]
         rest = source.sql + self.where(source, outer, depth)
         if keys:
             dice.use(Construct.GROUP_BY)
@@ -122,6 +132,8 @@ class Queries:
         sql = first.sql
         for _ in range(dice.choice([1, 1, 2])):
             operator = dice.choice(SET_OPERATORS)
+            if operator == Construct.EXCEPT and outer and self._in_change:
+                operator = Construct.INTERSECT
             dice.use(operator)
             operand = self._of_kinds(kinds, outer, max(depth - 1, 0), OPERAND)
             text = f"({self._ordered(operand).sql})" if dice.chance(0.15) else operand.sql
