@@ -208,6 +208,28 @@ impl Select {
         grouping.chain(&mut self.having).chain(windows).chain(&mut self.outputs).chain(order)
     }
 
+    /// Whether two runs with the same arguments may give different rows.
+    pub fn is_volatile(&mut self) -> bool {
+        let mut found = self.later_expressions_mut().any(|expr| expr.is_volatile());
+        self.from.for_each_expression_mut(&mut |expr| found |= expr.is_volatile());
+        self.from.for_each_source_mut(&mut |source| {
+            found |= match &mut source.kind {
+                SourceKind::Derived { query, .. } => query.is_volatile(),
+                SourceKind::Values(rows) => rows.iter().flatten().any(Expr::is_volatile),
+                SourceKind::Set { first, rest } => {
+                    first.query.is_volatile()
+                        || rest.iter_mut().any(|term| term.branch.query.is_volatile())
+                }
+                SourceKind::Recursive(recursion) => {
+                    recursion.anchor.is_volatile()
+                        || recursion.steps.iter_mut().any(Self::is_volatile)
+                }
+                _ => false,
+            };
+        });
+        found
+    }
+
     /// As a derived table. A bare aggregate then holds to its collation as a stored column does.
     fn column_coercibilities(&self) -> Vec<Coercibility> {
         let aggregates = self.grouping.iter().flat_map(|grouping| &grouping.aggregates);

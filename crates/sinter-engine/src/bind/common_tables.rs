@@ -1,6 +1,6 @@
 //! WITH. A common table expression is bound as a derived table wherever it is named.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::mem;
 use std::rc::Rc;
 
@@ -23,6 +23,7 @@ pub struct CommonTable {
     /// Those defined before it.
     earlier: Option<Rc<CommonTable>>,
     progress: RefCell<Progress>,
+    was_expanded: Cell<bool>,
 }
 
 /// What the name means inside its own definition.
@@ -58,6 +59,7 @@ impl Binder<'_> {
                 depth: self.enclosing.len(),
                 earlier: self.common_tables.take(),
                 progress: RefCell::default(),
+                was_expanded: Cell::default(),
             }));
         }
         let bound = bind(self);
@@ -96,9 +98,15 @@ impl Binder<'_> {
         let outside = mem::replace(&mut self.common_tables, scope);
         let joined = self.derived_table(alias, &definition.columns, false, |binder| {
             table.progress.replace(Progress::InAnchor);
-            let select = binder.definition(table);
+            let mut select = binder.definition(table)?;
             table.progress.take();
-            select
+            // Each mention runs the query anew, where MySQL would give them all the same rows.
+            if table.was_expanded.replace(true) && select.is_volatile() {
+                return Err(unsupported(
+                    "naming twice a common table expression that uses RAND, UUID or the like",
+                ));
+            }
+            Ok(select)
         })?;
         self.common_tables = outside;
         let between = self.enclosing.iter_mut().skip(table.depth);

@@ -125,7 +125,7 @@ impl Binder<'_> {
         let width = operands.len();
         let mut equalities = Join::default();
         equalities.add_condition(test.clone());
-        if equalities.conditions.len() != width || is_volatile(&mut select.clone()) {
+        if equalities.conditions.len() != width || select.clone().is_volatile() {
             return None;
         }
         let mut query = Select { distinct: true, ..select.clone() };
@@ -203,7 +203,7 @@ impl Binder<'_> {
         data_type: DataType,
         nullable: bool,
     ) -> Result<Expr> {
-        if is_volatile(&mut query) {
+        if query.is_volatile() {
             // An argument that always differs: the answer is never reused, and the node is volatile.
             arguments.push(sinter_expr::bind(&ast::Expr::call("rand", Vec::new()), self)?);
         }
@@ -211,12 +211,6 @@ impl Binder<'_> {
         subqueries.push((Subquery { query, kind }, !arguments.is_empty()));
         Ok(Expr::subquery(subqueries.len() - 1, arguments, data_type, nullable))
     }
-}
-
-fn is_volatile(select: &mut Select) -> bool {
-    let mut found = select.later_expressions_mut().any(|expr| expr.is_volatile());
-    select.from.for_each_expression_mut(&mut |expr| found |= expr.is_volatile());
-    found
 }
 
 fn with_columns(mut expr: Expr, replacement: impl Fn(usize, &Expr) -> Expr) -> Expr {

@@ -75,3 +75,12 @@ fn a_query_has_no_more_aggregates_than_it_may_have_columns() {
     let query = format!("SELECT GREATEST({})", sums.join(", "));
     assert_eq!(server.connect().error(&query), TOO_MANY_COLUMNS);
 }
+
+#[test]
+fn a_random_common_table_is_not_run_twice() {
+    let server = Server::start();
+    let mut client = server.connect();
+    let with = "WITH draw AS (SELECT 1 AS n UNION ALL SELECT RAND())";
+    assert_eq!(client.row(&format!("{with} SELECT COUNT(*) FROM draw")), "2");
+    assert_eq!(client.error(&format!("{with} SELECT * FROM draw a JOIN draw b USING (n)")), 1235);
+}
