@@ -10,8 +10,6 @@
 //!    read the slot or fill it.
 
 use std::hash::BuildHasher;
-use std::ops::Deref;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use parking_lot::Mutex;
@@ -22,8 +20,8 @@ const BUDGET_BYTES_PER_SLOT: usize = 256;
 const MAX_SLOTS: usize = 1 << 20;
 /// For a larger value, finding it is the lesser part of the work.
 const MAX_ENTRY_BYTES: usize = 8 << 10;
-/// An entry's reference counts, and the allocator's share.
-const ENTRY_OVERHEAD_BYTES: usize = 32;
+/// The allocator's share of an entry.
+const ENTRY_OVERHEAD_BYTES: usize = 16;
 const LENGTH_BYTES: usize = size_of::<usize>();
 
 pub struct PointCache {
@@ -36,12 +34,7 @@ pub struct PointCache {
 struct Slot {
     since: u64,
     /// The key's length, the key and its value.
-    entry: Option<Arc<[u8]>>,
-}
-
-pub struct CachedValue {
-    entry: Arc<[u8]>,
-    value_start: usize,
+    entry: Option<Box<[u8]>>,
 }
 
 impl PointCache {
@@ -52,11 +45,11 @@ impl PointCache {
         Self { slots, hasher: Default::default(), free_bytes }
     }
 
-    /// The key's value in the view at `position`, if it is known.
-    pub fn get(&self, key: &[u8], position: u64) -> Option<CachedValue> {
+    /// The key's value in the view at `position`, if it is known. A copy costs less than a
+    /// reference count, which the cores would have to pass between them.
+    pub fn get(&self, key: &[u8], position: u64) -> Option<Vec<u8>> {
         let slot = self.slot(key).lock();
-        let entry = slot.entry_of(key).filter(|_| slot.since <= position)?;
-        Some(CachedValue { entry: Arc::clone(entry), value_start: LENGTH_BYTES + key.len() })
+        slot.value_of(key).filter(|_| slot.since <= position).map(<[u8]>::to_vec)
     }
 
     /// Offers the value that the view at `position` has for the key.
@@ -71,7 +64,7 @@ impl PointCache {
     pub fn follow(&self, Mutation { key, value, is_row }: Mutation<'_>, position: u64) {
         let mut slot = self.slot(key).lock();
         slot.since = position;
-        if is_row || slot.entry_of(key).is_some() {
+        if is_row || slot.value_of(key).is_some() {
             self.replace(&mut slot, key, value);
         }
     }
@@ -100,18 +93,8 @@ impl PointCache {
 }
 
 impl Slot {
-    fn entry_of(&self, key: &[u8]) -> Option<&Arc<[u8]>> {
-        self.entry.as_ref().filter(|entry| {
-            entry.strip_prefix(&key.len().to_le_bytes()).is_some_and(|rest| rest.starts_with(key))
-        })
-    }
-}
-
-impl Deref for CachedValue {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        &self.entry[self.value_start..]
+    fn value_of(&self, key: &[u8]) -> Option<&[u8]> {
+        self.entry.as_ref()?.strip_prefix(&key.len().to_le_bytes())?.strip_prefix(key)
     }
 }
 

@@ -11,7 +11,7 @@ use rocksdb::{DB, DBPinnableSlice, DBRawIterator, ReadOptions, Snapshot};
 use sinter_catalog::{Catalog, IndexId, Table};
 use sinter_types::Result;
 
-use super::point_cache::{CachedValue, PointCache};
+use super::point_cache::PointCache;
 use crate::{KeyRange, errors};
 
 self_cell::self_cell!(
@@ -40,7 +40,7 @@ pub type Era = Arc<()>;
 
 /// A stored value, wherever it was found.
 pub enum Found<'d> {
-    Cached(CachedValue),
+    Cached(Vec<u8>),
     Pinned(DBPinnableSlice<'d>),
 }
 
