@@ -6,6 +6,7 @@
 
 mod access;
 mod accounts;
+mod background;
 mod bind;
 mod ddl;
 mod engine;

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 use sinter_catalog::AccountId;
+use sinter_store::Stage;
 use sinter_types::errors::interrupted;
 use sinter_types::{Interrupt, Result};
 
@@ -44,6 +45,8 @@ pub struct Activity {
     pub database: Option<String>,
     /// The start of the running statement; empty between statements.
     pub sql: Vec<u8>,
+    /// How far the running statement has come, if it is one that gives way to others.
+    pub stage: Option<Stage>,
     /// When the last statement began.
     pub since: Instant,
     pub questions: u64,
@@ -71,6 +74,7 @@ impl Processes {
             account: AccountId::default(),
             database: None,
             sql: Vec::new(),
+            stage: None,
             since: Instant::now(),
             questions: 0,
             killed: false,
@@ -96,6 +100,14 @@ impl Processes {
     /// In order of id.
     pub fn list(&self) -> Vec<Arc<Process>> {
         self.0.lock().open.values().cloned().collect()
+    }
+
+    /// Whether a statement is running that does not give way to others.
+    pub fn any_in_foreground(&self) -> bool {
+        self.0.lock().open.values().any(|process| {
+            let activity = process.activity.lock();
+            !activity.sql.is_empty() && activity.stage.is_none()
+        })
     }
 
     /// How many statements clients have sent since the start.
@@ -132,7 +144,9 @@ impl Process {
     }
 
     pub fn end_statement(&self) {
-        self.activity.lock().sql.clear();
+        let mut activity = self.activity.lock();
+        activity.sql.clear();
+        activity.stage = None;
     }
 
     pub fn kill_query(&self) {

@@ -5,6 +5,7 @@ mod format;
 mod lock;
 mod range;
 mod rocks;
+mod throttle;
 mod writes;
 
 pub mod errors;
@@ -19,3 +20,4 @@ pub use format::log::{Change, ChangeRecord, RowChange, RowImage, SchemaChange};
 pub use range::{Interval, KeyRange};
 pub use rocks::{OpenError, OpenFailure, RocksStore};
 pub use sorter::{Sorted, Sorter};
+pub use throttle::{Stage, Throttle};

@@ -71,7 +71,11 @@ system_table! {
             (false, false) => "Query",
         };
         TIME: INT => activity.since.elapsed().as_secs();
-        STATE: WORD.or_null() => if activity.sql.is_empty() { "" } else { "executing" };
+        STATE: WORD.or_null() => match activity.stage {
+            Some(stage) => stage.to_string(),
+            None if activity.sql.is_empty() => String::new(),
+            None => "executing".to_owned(),
+        };
         INFO: varchar(65_535).or_null() => activity.shown_sql();
     }
 }

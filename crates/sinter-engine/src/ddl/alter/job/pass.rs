@@ -69,10 +69,14 @@ impl<'r> Pass<'_, 'r> {
     fn run(mut self) -> Result<u64> {
         let Some(last) = self.last_row()? else { return Ok(self.progress.rows) };
         let timeout = self.run.change.state.settings().metadata_lock_timeout;
+        let state = self.run.change.state;
+        let throttle = state.engine.job_throttle(&state.process);
+        throttle.begin("checking rows", 0);
         let (mut next, mut advanced, mut recorded) = (Next::Rows, Instant::now(), Instant::now());
         while next != Next::Nothing {
             let done = self.progress.rows;
             next = self.step(&last, next)?;
+            throttle.advance(self.progress.rows - done)?;
             if self.progress.rows > done {
                 advanced = Instant::now();
             } else if next == Next::LockedRow && advanced.elapsed() > timeout {
