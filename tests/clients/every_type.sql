@@ -54,7 +54,7 @@ CREATE TABLE members (
   name VARCHAR(20) NOT NULL CHECK (name <> ''), pay DECIMAL(8,2), profile JSON,
   yearly DECIMAL(10,2) AS (pay * 12) STORED,
   city VARCHAR(20) AS (profile ->> '$.city'),
-  KEY in_team (region, team), KEY (city), KEY by_lower_name ((LOWER(name))),
+  KEY (city), KEY by_lower_name ((LOWER(name))),
   CONSTRAINT fair_pay CHECK (pay BETWEEN 0 AND 9000 OR name IN ('owner', 'heir')),
   CONSTRAINT someday CHECK (pay > 100) NOT ENFORCED,
   CONSTRAINT in_team FOREIGN KEY (region, team) REFERENCES teams (region, number)

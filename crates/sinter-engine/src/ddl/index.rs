@@ -205,7 +205,9 @@ pub fn arrange(table: &mut Table) -> Result<()> {
         (columns(&index.parts, table).any(|column| column.nullable), has_prefix)
     };
     indexes.sort_by_cached_key(|index| {
-        (!is_reserved(&index.name), !index.unique, index.unique.then(|| weaknesses(index)))
+        let is_virtual = columns(&index.parts, table).any(is_virtual);
+        let weaknesses = index.unique.then(|| weaknesses(index));
+        (!is_reserved(&index.name), !index.unique, weaknesses, is_virtual)
     });
     // Where no primary key is declared, MySQL gives the role to a unique key that can fill it.
     let first = indexes.iter().find(|index| index.name != ROW_ID_KEY);
@@ -229,8 +231,11 @@ pub fn arrange(table: &mut Table) -> Result<()> {
     Ok(())
 }
 
+fn is_virtual(column: &Column) -> bool {
+    column.generated.as_ref().is_some_and(|it| !it.stored)
+}
+
 fn can_be_primary(index: &Index, table: &Table) -> bool {
-    let is_virtual = |column: &Column| column.generated.as_ref().is_some_and(|it| !it.stored);
     index.unique
         && index.parts.iter().all(|part| part.prefix.is_none())
         && columns(&index.parts, table)

@@ -125,3 +125,11 @@ ALTER TABLE counted AUTO_INCREMENT = 1;
 -- > ok
 INSERT INTO counted VALUES (NULL);
 -- > ok affected=1 insert_id=8
+
+-- Among their equals, keys on virtual columns come last.
+CREATE TABLE computed (a INT, b INT NOT NULL, v INT AS (a + 1), KEY kv (v), KEY ka (a), KEY kf ((a * 2)), UNIQUE uv (v), UNIQUE ua (a));
+-- > ok
+ALTER TABLE computed ADD KEY late (b);
+-- > ok
+SHOW CREATE TABLE computed;
+-- > | computed | CREATE TABLE `computed` (\x0a  `a` int DEFAULT NULL,\x0a  `b` int NOT NULL,\x0a  `v` int GENERATED ALWAYS AS ((`a` + 1)) VIRTUAL,\x0a  UNIQUE KEY `ua` (`a`),\x0a  UNIQUE KEY `uv` (`v`),\x0a  KEY `ka` (`a`),\x0a  KEY `late` (`b`),\x0a  KEY `kv` (`v`),\x0a  KEY `kf` (((`a` * 2)))\x0a) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_ai_ci |
