@@ -6,7 +6,8 @@
 use std::sync::Arc;
 
 use sinter_types::{
-    Collation, Context, DataType, DateTime, Decimal, Result, Rounding, Time, Value, convert,
+    Collation, Context, DataType, DateTime, Decimal, IntSize, Json, Result, Rounding, Time, Value,
+    convert,
 };
 
 use crate::coercibility::Derivation;
@@ -82,6 +83,18 @@ impl Domain {
         if names_member(left, right) { Self::Member } else { Self::of(left, right) }
     }
 
+    /// The columns that a comparison operator fits a JSON constant to. Others become JSON.
+    fn of_json_constant(column: &Expr, constant: &Expr) -> Option<Self> {
+        if !column.is_column() || constant.data_type != DataType::Json || !constant.is_constant() {
+            return None;
+        }
+        match column.data_type {
+            DataType::Int { size: IntSize::Big, .. } => Some(Self::Exact),
+            DataType::Time { .. } => Some(Self::Time),
+            _ => None,
+        }
+    }
+
     /// The rules for a column against a constant.
     fn of_column(column: &Expr, constant: &Expr) -> Option<Self> {
         let other = &constant.data_type;
@@ -99,7 +112,7 @@ impl Domain {
             // Below 16 digits, distinct decimals are distinct doubles.
             DataType::Decimal { precision: ..=15, .. } => Some(Self::Exact),
             DataType::Enum { .. } | DataType::Set { .. } if is_number => Some(Self::Exact),
-            DataType::Time { .. } if is_unlike(&TIME) => None,
+            DataType::Time { .. } if is_unlike(&TIME) || is_text_but_no_time(constant) => None,
             DataType::Time { .. } if is_number || other.is_string() => Some(Self::Time),
             _ if !column.data_type.has_date() || is_unlike(&DATETIME) => None,
             DataType::Timestamp { .. } => Some(Self::Timestamp),
@@ -150,6 +163,13 @@ impl Domain {
     }
 }
 
+fn is_text_but_no_time(constant: &Expr) -> bool {
+    constant.as_literal().filter(|value| value.as_bytes().is_some()).is_some_and(|text| {
+        let reading = Time::read(text, &constant.data_type, &Context::default());
+        !reading.is_ok_and(|time| time.flaw.is_none())
+    })
+}
+
 fn is_decimal_against_text(decimal: &Expr, text: &Expr) -> bool {
     matches!(decimal.data_type, DataType::Decimal { .. })
         && text.data_type.is_string()
@@ -166,7 +186,10 @@ impl Expr {
     ) -> Result<Self> {
         check_date_literal(&left, &right, context)?;
         check_date_literal(&right, &left, context)?;
-        Self::compare_leniently(operator, left, right, operator.symbol())
+        match Domain::of_json_constant(&left, &right).or(Domain::of_json_constant(&right, &left)) {
+            Some(domain) => Self::compare_in(domain, operator, left, right, operator.symbol()),
+            None => Self::compare_leniently(operator, left, right, operator.symbol()),
+        }
     }
 
     /// Compares as CASE and BETWEEN do, for which a malformed date is only worth a warning.
@@ -180,6 +203,16 @@ impl Expr {
             Comparison::Equal | Comparison::NullSafeEqual => Domain::of_equality(&left, &right),
             _ => Domain::of(&left, &right),
         };
+        Self::compare_in(domain, operator, left, right, operation)
+    }
+
+    fn compare_in(
+        domain: Domain,
+        operator: Comparison,
+        left: Self,
+        right: Self,
+        operation: &str,
+    ) -> Result<Self> {
         let collation = domain.collation(&[&left, &right], operation)?;
         let shown_scale = left.scale().max(right.scale());
         let is_inexact = |side: &Self| match side.data_type {
@@ -256,9 +289,17 @@ fn exact_number(
     }
 }
 
-/// A string or a double as an exact number that orders alike against integers and decimals.
+/// A string, a double or JSON as an exact number that orders alike against integers and decimals.
 fn exact_value(value: &Value, data_type: &DataType, context: &Context) -> Result<Value> {
-    let text = value.as_bytes().and_then(|bytes| str::from_utf8(bytes).ok());
+    let text = match value {
+        Value::Json(json) => match &**json {
+            Json::Int(integer) => return Ok(Decimal::from(*integer).into()),
+            Json::Decimal(decimal) => return Ok(decimal.clone().into()),
+            Json::String(text) => Some(text.as_str()),
+            _ => None,
+        },
+        _ => value.as_bytes().and_then(|bytes| str::from_utf8(bytes).ok()),
+    };
     if let Some(integer) = text.and_then(|text| text.parse::<i64>().ok()) {
         return Ok(integer.into());
     }

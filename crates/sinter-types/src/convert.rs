@@ -170,7 +170,9 @@ pub(crate) fn round_date_time(
 }
 
 fn to_time(value: &Value, from: &DataType, context: &Context) -> Result<Option<Time>> {
-    match Time::read(value, from, context) {
+    // MySQL reads the 64 bits of an integer as signed here.
+    let signed = value.as_int().filter(|_| from.is_numeric()).map(|it| Value::from(it as i64));
+    match Time::read(signed.as_ref().unwrap_or(value), from, context) {
         // A number, unlike text, is not clamped.
         Ok(Reading { flaw: Some(flaw), .. }) if from.is_numeric() => {
             accept(Err(flaw), "time", value, from, context)

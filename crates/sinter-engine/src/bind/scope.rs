@@ -103,13 +103,13 @@ impl Binder<'_> {
         let is_shareable = !aggregate.expressions().any(Expr::is_volatile);
         let known = block.aggregates.iter().find(|(other, _)| is_shareable && *other == aggregate);
         if let Some((_, slot)) = known {
-            return Ok(group_result_of(&aggregate, *slot));
+            return Ok(unlike_a_column(result_of(&aggregate, *slot)));
         }
         if block.aggregates.len() >= MAX_RESULT_COLUMNS {
             return Err(errors::too_many_columns());
         }
         let slot = block.allocate(1).start;
-        let result = group_result_of(&aggregate, slot);
+        let result = unlike_a_column(result_of(&aggregate, slot));
         block.aggregates.push((aggregate, slot));
         Ok(result)
     }
@@ -161,9 +161,9 @@ impl Binder<'_> {
     }
 }
 
-/// A TIME column reads a string beside it as a time. An aggregate is compared with it as text.
-fn group_result_of(aggregate: &Aggregate, slot: usize) -> Expr {
-    let result = result_of(aggregate, slot);
+/// A TIME column reads a string beside it as a time. The result of an aggregate or a window
+/// function is compared with it as text.
+pub fn unlike_a_column(result: Expr) -> Expr {
     if matches!(result.data_type, DataType::Time { .. }) { result.into_computed() } else { result }
 }
 

@@ -11,7 +11,7 @@ use sinter_types::{Collation, DataType, IntSize, Result, Value};
 
 use super::Binder;
 use super::level::{Block, Clause};
-use super::scope::result_of;
+use super::scope::{result_of, unlike_a_column};
 use crate::errors::window as errors;
 use crate::logical::{
     Edge, Extent, Positional, RangeEdge, SortKey, Window, WindowCall, Windowed, contains, sides_of,
@@ -115,7 +115,8 @@ impl Binder<'_> {
         });
         let slot = self.level.block.allocate(1).start;
         self.level.block.window_for(&definition)?.calls.push(WindowCall { function, extent, slot });
-        Ok(Expr { data_type: widened(&like.data_type), ..like.stand_in(ExprKind::Column(slot)) })
+        let result = like.stand_in(ExprKind::Column(slot));
+        Ok(unlike_a_column(Expr { data_type: widened(&like.data_type), ..result }))
     }
 
     fn define_window(&mut self, name: &str, window: &ast::Window) -> Result<Definition> {

@@ -234,3 +234,40 @@ SELECT MIN(id + 0) FROM t, JSON_TABLE(IF(id = 1, '[]', '[1]'), '$[*]' COLUMNS (o
 -- > | 2 |
 SELECT COUNT(*) FROM t LEFT JOIN spans ON FALSE WHERE COALESCE((t.id, spans.id) >= (2, 1));
 -- > | 1 |
+
+SELECT MAX(span) OVER () >= '12:30:45', LAG(span, 0) OVER () = '100:0:0', MAX(span) OVER () > TIME '12:30:45' FROM spans;
+-- > | 0 | 0 | 1 |
+
+-- A TIME column is compared as text with a string that is no time.
+SELECT 'á' >= span, span = 'x', span > '', span = '100:00:00x', span > '99:99', span = '100:0:0' FROM spans;
+-- > | 1 | 0 | 1 | 0 | 0 | 1 |
+
+-- A JSON constant is fitted to a TIME or BIGINT column, and to no other.
+CREATE TABLE fitted (small INT, big BIGINT, span TIME);
+-- > ok
+INSERT INTO fitted VALUES (5, 5, '00:00:00'), (6, 9007199254740993, '00:00:01');
+-- > ok affected=2
+SELECT small = CAST('"5"' AS JSON), big = CAST('"5"' AS JSON), big = CAST('5.2' AS JSON), big = CAST('9007199254740992' AS JSON), big = CAST('9007199254740993' AS JSON), big > CAST('true' AS JSON) FROM fitted ORDER BY small;
+-- > | 0 | 1 | 0 | 0 | 0 | 1 |
+-- > | 0 | 0 | 0 | 0 | 1 | 1 |
+SELECT span > CAST('1' AS JSON), span = CAST('"00:00:01"' AS JSON), span = CAST(TIME '00:00:01' AS JSON) FROM fitted ORDER BY small;
+-- > | 0 | 0 | 0 |
+-- > | 1 | 1 | 1 |
+
+-- The largest unsigned integers are negative times.
+SELECT CAST(18446744073709551614 AS TIME), CAST(18446744073709551614.0 AS TIME);
+-- > | -00:00:02 | NULL |
+
+-- JSON_SEARCH compares under the collation of a pattern that is a column.
+CREATE TABLE patterns (folded VARCHAR(5) COLLATE utf8mb4_general_ci, latin VARCHAR(5) CHARSET latin1, raw VARBINARY(5));
+-- > ok
+INSERT INTO patterns VALUES ('a', 'a', 'a');
+-- > ok affected=1
+SELECT JSON_SEARCH('["A"]', 'one', folded), JSON_SEARCH('["A"]', 'one', latin), JSON_SEARCH('["A", "a"]', 'one', raw), JSON_SEARCH('["A"]', 'one', 'a') FROM patterns;
+-- > | "$[0]" | "$[0]" | "$[1]" | NULL |
+SET collation_connection = utf8mb4_0900_bin;
+-- > ok
+SELECT JSON_SEARCH('["a"]', 'one', 'a');
+-- > error 1267
+SET collation_connection = DEFAULT;
+-- > ok

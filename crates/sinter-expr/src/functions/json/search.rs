@@ -8,10 +8,11 @@ use sinter_types::errors::wrong_arguments;
 use sinter_types::{Collation, DataType, Json, JsonPath, Result, Value};
 
 use super::{document_type, errors};
+use crate::coercibility::Derivation;
 use crate::functions::Takes::{self, Any, Collated, JsonValue, Text};
 use crate::functions::{Call, Function, MANY, Signature};
 use crate::typing::BOOLEAN;
-use crate::{Coercibility, Expr, Settings};
+use crate::{Expr, Settings, literal};
 
 pub(crate) static FUNCTIONS: &[Function] = &[
     Function::new("json_contains", 2..=3, &[Any, Any, Takes::String], test_type, json_contains)
@@ -120,9 +121,11 @@ fn contains_path(call: &Call) -> Result<Value> {
 const ESCAPE: usize = 3;
 
 fn search_type(signature: &mut Signature) -> Result<DataType> {
-    if signature.coercibility != Coercibility::Explicit {
-        signature.collation = Collation::Utf8mb4Bin;
-    }
+    // The document's strings give way to the pattern's collation as a literal would.
+    let string = literal::typed(String::new().into(), Collation::Utf8mb4Bin);
+    let pattern = signature.argument(2)?;
+    let compared = Derivation::for_comparison(&[&string, pattern], "like", Collation::default())?;
+    signature.collation = compared.collation;
     document_type(signature)
 }
 
