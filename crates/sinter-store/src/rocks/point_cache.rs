@@ -3,8 +3,8 @@
 //! A RocksDB lookup visits a filter, an index and a block on each level, even when all are cached.
 //! This visits one slot. Each key has one possible slot, and a newcomer takes it over.
 //!
-//! 1. Only keys of ready indexes get here, and only commits write those.
-//! 2. A slot's `since` is the position of the last commit that wrote any key of that slot.
+//! 1. Only keys of ready indexes get here, and only the `Writer` writes those.
+//! 2. A slot's `since` is the generation of the first view after the last write to any of its keys.
 //! 3. The writer brings the slots up to date before it publishes a view.
 //! 4. So every view at or after `since` has the same value for the slot's keys. Only those views
 //!    read the slot or fill it.
@@ -45,25 +45,25 @@ impl PointCache {
         Self { slots, hasher: Default::default(), free_bytes }
     }
 
-    /// The key's value in the view at `position`, if it is known. A copy costs less than a
+    /// The key's value in the view of `generation`, if it is known. A copy costs less than a
     /// reference count, which the cores would have to pass between them.
-    pub fn get(&self, key: &[u8], position: u64) -> Option<Vec<u8>> {
+    pub fn get(&self, key: &[u8], generation: u64) -> Option<Vec<u8>> {
         let slot = self.slot(key).lock();
-        slot.value_of(key).filter(|_| slot.since <= position).map(<[u8]>::to_vec)
+        slot.value_of(key).filter(|_| slot.since <= generation).map(<[u8]>::to_vec)
     }
 
-    /// Offers the value that the view at `position` has for the key.
-    pub fn fill(&self, key: &[u8], value: &[u8], position: u64) {
+    /// Offers the value that the view of `generation` has for the key.
+    pub fn fill(&self, key: &[u8], value: &[u8], generation: u64) {
         let mut slot = self.slot(key).lock();
-        if slot.since <= position {
+        if slot.since <= generation {
             self.replace(&mut slot, key, Some(value));
         }
     }
 
-    /// Follows one mutation of the commits that end at `position`.
-    pub fn follow(&self, Mutation { key, value, is_row }: Mutation<'_>, position: u64) {
+    /// Follows one mutation that the view of `generation` will be the first to show.
+    pub fn follow(&self, Mutation { key, value, is_row }: Mutation<'_>, generation: u64) {
         let mut slot = self.slot(key).lock();
-        slot.since = position;
+        slot.since = generation;
         if is_row || slot.value_of(key).is_some() {
             self.replace(&mut slot, key, value);
         }
@@ -127,13 +127,13 @@ mod tests {
                 views.push(next);
                 continue;
             }
-            let position = (views.len() - 1).saturating_sub(random.random_range(0..3));
-            match (cache.get(&key, position as u64), views[position].get(&key)) {
+            let generation = (views.len() - 1).saturating_sub(random.random_range(0..3));
+            match (cache.get(&key, generation as u64), views[generation].get(&key)) {
                 (Some(cached), stored) => {
                     assert_eq!(Some(&*cached), stored.map(Vec::as_slice));
                     hits += 1;
                 }
-                (None, Some(stored)) => cache.fill(&key, stored, position as u64),
+                (None, Some(stored)) => cache.fill(&key, stored, generation as u64),
                 (None, None) => {}
             }
             let held =

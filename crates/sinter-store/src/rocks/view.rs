@@ -30,6 +30,8 @@ pub struct View {
     pub catalog: Arc<Catalog>,
     /// The number of the last change record.
     pub position: u64,
+    /// Its number among the views since the start. Several may have one position.
+    generation: u64,
     /// Indexes that are complete, but not yet published as ready.
     filled: Vec<IndexId>,
     _era: Era,
@@ -62,12 +64,14 @@ impl View {
         catalog: Arc<Catalog>,
         era: Era,
         position: u64,
+        generation: u64,
         filled: Vec<IndexId>,
     ) -> Self {
         let snapshot = OwnedSnapshot::new(db.clone(), |db| db.snapshot());
         let mut options = ReadOptions::default();
         options.set_snapshot(snapshot.borrow_dependent());
-        Self { options, snapshot, points: points.clone(), catalog, position, filled, _era: era }
+        let points = points.clone();
+        Self { options, snapshot, points, catalog, position, generation, filled, _era: era }
     }
 
     /// Whether the index is complete, so that it can be read, and writers must respect it.
@@ -94,12 +98,12 @@ impl View {
     pub fn look_up<'d>(&self, db: &'d DB, key: &[u8]) -> Result<Option<Found<'d>>> {
         // An index that is still being built is written behind the cache's back.
         let points = self.filled.is_empty().then_some(&self.points);
-        if let Some(cached) = points.and_then(|points| points.get(key, self.position)) {
+        if let Some(cached) = points.and_then(|points| points.get(key, self.generation)) {
             return Ok(Some(Found::Cached(cached)));
         }
         let found = self.get(db, key)?;
         if let Some((points, value)) = points.zip(found.as_ref()) {
-            points.fill(key, value, self.position);
+            points.fill(key, value, self.generation);
         }
         Ok(found.map(Found::Pinned))
     }
@@ -125,15 +129,21 @@ impl View {
         range: &KeyRange,
         mut visit: impl FnMut(&[u8], &[u8]) -> Result<()>,
     ) -> Result<()> {
-        let mut options = self.range_options(range);
-        options.fill_cache(false);
-        let mut iterator = self.snapshot.borrow_owner().raw_iterator_opt(options);
-        iterator.seek(&range.start);
+        let mut iterator = self.sweeper(range);
         while let Some((key, value)) = iterator.item() {
             visit(key, value)?;
             iterator.next();
         }
         iterator.status().map_err(errors::storage)
+    }
+
+    /// The iterator of a [`sweep`](Self::sweep), at the range's first entry.
+    pub fn sweeper(&self, range: &KeyRange) -> DBRawIterator<'_> {
+        let mut options = self.range_options(range);
+        options.fill_cache(false);
+        let mut iterator = self.snapshot.borrow_owner().raw_iterator_opt(options);
+        iterator.seek(&range.start);
+        iterator
     }
 
     fn range_options(&self, range: &KeyRange) -> ReadOptions {

@@ -4,6 +4,7 @@
 //! 2. A view is published only after the sync, and before the change is acknowledged.
 //! 3. A batch that fails uses up no number. RocksDB then refuses writes until it has flushed and left
 //!    the log that may hold the batch, so the number's next use cannot meet its first.
+//! 4. An [`Overwrite`] has no record, because no reader of the log could tell the difference.
 
 use std::sync::{Arc, Weak};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -20,6 +21,7 @@ use super::mutations::Mutation;
 use super::point_cache::PointCache;
 use super::view::{Era, View};
 use super::{change_log, metadata, reclaim};
+use crate::format::keys::Key;
 use crate::format::log;
 use crate::{LoggedStatement, SchemaChange, errors};
 
@@ -33,12 +35,21 @@ pub struct Writer {
     state: Mutex<State>,
 }
 
+/// A write of the store's own, which changes no row as statements see it.
+pub struct Overwrite {
+    pub key: Key,
+    /// `None` deletes the key.
+    pub value: Option<Vec<u8>>,
+}
+
 struct State {
     catalog: Arc<Catalog>,
     era: Era,
     /// Earlier catalog versions that may still have views.
     past_eras: Vec<(u64, Weak<()>)>,
     position: u64,
+    /// That of the latest view.
+    generation: u64,
     /// Indexes at the end of their build, which follow each commit before it is visible.
     followers: Vec<IndexFollower>,
     /// Those that could not, and why.
@@ -51,12 +62,13 @@ impl Writer {
         let points = Arc::new(points);
         let position = change_log::last_number(db)?;
         let era = Era::default();
-        let view = View::new(db, &points, catalog.clone(), era.clone(), position, Vec::new());
+        let view = View::new(db, &points, catalog.clone(), era.clone(), position, 0, Vec::new());
         let state = State {
             catalog,
             era,
             past_eras: Vec::new(),
             position,
+            generation: 0,
             followers: Vec::new(),
             failures: Vec::new(),
             is_closed: false,
@@ -104,20 +116,44 @@ impl Writer {
         let mut header = Vec::new();
         for commit in commits.clone() {
             position += 1;
-            commit.for_each_mutation(|Mutation { key, value, .. }| match value {
-                Some(value) => batch.put(key, value),
-                None => batch.delete(key),
-            })?;
+            commit.for_each_mutation(|mutation| add_mutation(mutation, &mut batch))?;
             header.clear();
             log::write_header(log::ROWS, time, state.catalog.version(), &mut header);
             change_log::add(&self.db, &mut batch, position, &mut header, &commit.body)?;
         }
-        self.write_synced(state, batch)?;
+        self.write(state, batch, Durability::Synced)?;
         state.position = position;
+        let generation = state.generation + 1;
         for commit in commits {
-            commit.for_each_mutation(|mutation| self.points.follow(mutation, position))?;
+            commit.for_each_mutation(|mutation| self.points.follow(mutation, generation))?;
         }
         self.publish(state);
+        Ok(())
+    }
+
+    /// Writes what `decide` makes of the latest view, with no commit in between. Commits wait, so
+    /// it must be quick.
+    pub fn overwrite(
+        &self,
+        durability: Durability,
+        decide: impl FnOnce(&View) -> Result<Vec<Overwrite>>,
+    ) -> Result<()> {
+        let mut state = self.state.lock();
+        let writes = decide(&self.latest())?;
+        if writes.is_empty() {
+            return Ok(());
+        }
+        let mutations = writes.iter().map(|Overwrite { key, value }| Mutation {
+            key,
+            value: value.as_deref(),
+            // Nobody has asked for it, so it displaces nothing from the cache.
+            is_row: false,
+        });
+        let mut batch = WriteBatch::new();
+        mutations.clone().for_each(|mutation| add_mutation(mutation, &mut batch));
+        self.write(&state, batch, durability)?;
+        mutations.for_each(|mutation| self.points.follow(mutation, state.generation + 1));
+        self.publish(&mut state);
         Ok(())
     }
 
@@ -141,7 +177,7 @@ impl Writer {
         log::write_header(log::SCHEMA, now_microseconds(), catalog.version(), &mut header);
         let body = metadata::to_json(&SchemaChange { statement, difference })?;
         change_log::add(&self.db, &mut batch, state.position + 1, &mut header, &body)?;
-        self.write_synced(&state, batch)?;
+        self.write(&state, batch, Durability::Synced)?;
 
         state.position += 1;
         state.begin_era(catalog.clone());
@@ -188,11 +224,11 @@ impl Writer {
         self.state.lock().is_closed = true;
     }
 
-    fn write_synced(&self, state: &State, batch: WriteBatch) -> Result<()> {
+    fn write(&self, state: &State, batch: WriteBatch, durability: Durability) -> Result<()> {
         if state.is_closed {
             return Err(errors::shutting_down());
         }
-        instance::write(&self.db, batch, Durability::Synced).inspect_err(|error| {
+        instance::write(&self.db, batch, durability).inspect_err(|error| {
             tracing::error!("cannot write to the data directory: {}", error.message())
         })
     }
@@ -202,6 +238,7 @@ impl Writer {
             let outcome = follower.catch_up(&self.db, state.position);
             outcome.map_err(|error| state.failures.push((follower.index(), error))).is_ok()
         });
+        state.generation += 1;
         let filled = state.followers.iter().map(IndexFollower::index).collect();
         let view = Arc::new(View::new(
             &self.db,
@@ -209,6 +246,7 @@ impl Writer {
             state.catalog.clone(),
             state.era.clone(),
             state.position,
+            state.generation,
             filled,
         ));
         let _released_after_unlocking = std::mem::replace(&mut *self.latest.write(), view);
@@ -257,6 +295,13 @@ impl State {
             }
         }
         Ok(dropped)
+    }
+}
+
+fn add_mutation(Mutation { key, value, .. }: Mutation<'_>, batch: &mut WriteBatch) {
+    match value {
+        Some(value) => batch.put(key, value),
+        None => batch.delete(key),
     }
 }
 
