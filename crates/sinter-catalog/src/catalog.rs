@@ -7,10 +7,11 @@ use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
 use serde::{Deserialize, Serialize};
 use sinter_types::Collation;
 
+use crate::history::{History, Shelf};
 use crate::references::{ParentName, References};
 use crate::{
-    Account, AccountId, AccountName, CatalogEdit, ConstraintKind, Difference, IndexId, IndexState,
-    Table, TableId, Tenure, View, ViewId,
+    Account, AccountId, AccountName, CatalogEdit, ChangeId, ConstraintKind, Difference, IndexId,
+    IndexState, Job, Policy, SchemaChange, Table, TableId, Tenure, View, ViewId,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +35,8 @@ pub struct Catalog {
     references: References,
     accounts: RedBlackTreeMapSync<AccountName, Arc<Account>>,
     accounts_by_id: RedBlackTreeMapSync<AccountId, Arc<Account>>,
+    pub(crate) history: History,
+    policy: Arc<Policy>,
     /// Shared by all versions, so that concurrent edits never draw the same id.
     last_id: Arc<AtomicU64>,
 }
@@ -148,6 +151,35 @@ impl Catalog {
         onwards.take_while(move |account| account.name.user == user)
     }
 
+    /// The jobs of permanent tables.
+    pub fn jobs(&self) -> impl Iterator<Item = (&Arc<Table>, &Arc<Job>)> {
+        let tables = self.databases.values().flat_map(|namespace| namespace.tables.values());
+        tables.filter_map(|table| Some((table, table.job.as_ref()?)))
+    }
+
+    pub fn change(&self, id: ChangeId) -> Option<&Arc<SchemaChange>> {
+        self.history.records.get(&id)
+    }
+
+    /// The history, oldest first.
+    pub fn changes(&self) -> impl DoubleEndedIterator<Item = &Arc<SchemaChange>> {
+        self.history.records.values()
+    }
+
+    /// The changes that are requested, running or paused, oldest first.
+    pub fn open_changes(&self) -> impl Iterator<Item = &Arc<SchemaChange>> {
+        self.history.on(Shelf::Open)
+    }
+
+    /// The changes that are [retained](SchemaChange::is_retained), in the order that they ended.
+    pub fn retained_changes(&self) -> impl Iterator<Item = &Arc<SchemaChange>> {
+        self.history.on(Shelf::Retained)
+    }
+
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
     pub fn edit(&self) -> CatalogEdit {
         CatalogEdit::new(self.clone())
     }
@@ -183,6 +215,11 @@ impl Catalog {
         for account in difference.accounts.values().flatten() {
             next.add_account(account)?;
         }
+        for (id, record) in &difference.history {
+            next.history.set(*id, record.as_ref());
+        }
+        next.policy = difference.policy.clone().unwrap_or(next.policy);
+        self.history.last_id.fetch_max(difference.last_change_id, Ordering::Relaxed);
         self.last_id.fetch_max(difference.last_id, Ordering::Relaxed);
         Some(next)
     }

@@ -2,23 +2,32 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Account, AccountId, Catalog, Database, IndexId, JobId, Table, TableId, View, ViewId};
+use crate::{
+    Account, AccountId, Catalog, ChangeId, Database, IndexId, Policy, SchemaChange, Table, TableId,
+    View, ViewId,
+};
 
 /// What a version changed: the new definition of each object, or `None` for one that it dropped.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Difference {
     pub version: u64,
-    /// The highest table, index or job id drawn so far.
+    /// The highest table or index id drawn so far.
     pub last_id: u64,
+    pub last_change_id: u64,
     pub databases: BTreeMap<String, Option<Arc<Database>>>,
     pub tables: BTreeMap<TableId, Option<Arc<Table>>>,
     pub views: BTreeMap<ViewId, Option<Arc<View>>>,
     /// Left out of the change log, whose readers must not get the hashes of passwords.
     #[serde(skip)]
     pub accounts: BTreeMap<AccountId, Option<Arc<Account>>>,
+    /// Left out of the change log, which has each statement already.
+    #[serde(skip)]
+    pub history: BTreeMap<ChangeId, Option<Arc<SchemaChange>>>,
+    pub policy: Option<Arc<Policy>>,
 }
 
 /// Changes that take effect together. Edits that touch different objects do not conflict.
@@ -41,8 +50,22 @@ impl CatalogEdit {
         IndexId(self.base.new_id())
     }
 
-    pub fn new_job_id(&mut self) -> JobId {
-        JobId(self.base.new_id())
+    pub fn new_change_id(&mut self) -> ChangeId {
+        self.base.history.new_id()
+    }
+
+    /// The record as the edit would leave it.
+    pub fn change(&self, id: ChangeId) -> Option<&Arc<SchemaChange>> {
+        self.changes.history.get(&id).map_or_else(|| self.base.change(id), Option::as_ref)
+    }
+
+    /// Adds the record, or replaces the one with its id.
+    pub fn put_change(&mut self, record: SchemaChange) {
+        self.changes.history.insert(record.id, Some(Arc::new(record.cut_if_archived())));
+    }
+
+    pub fn put_policy(&mut self, policy: Policy) {
+        self.changes.policy = Some(Arc::new(policy));
     }
 
     pub fn new_account_id(&mut self) -> AccountId {
@@ -96,6 +119,10 @@ impl CatalogEdit {
         self.changes.views.insert(id, None);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.changes == Difference::default()
+    }
+
     /// Whether it touches tables, and no permanent one.
     pub fn is_private(&self) -> bool {
         let is_private = |(id, new): (&TableId, &Option<Arc<Table>>)| {
@@ -117,18 +144,25 @@ impl CatalogEdit {
     /// The step from `current` to its successor. `None` if the edit is stale: an object that it
     /// touches has changed since the edit began.
     pub fn into_difference(self, current: &Catalog) -> Option<Difference> {
-        let Self { base, changes } = self;
+        let Self { base, mut changes } = self;
         let is_fresh =
             changes.databases.keys().all(|name| base.database(name) == current.database(name))
                 && changes
                     .accounts
                     .keys()
                     .all(|&id| base.account_by_id(id) == current.account_by_id(id))
+                && changes.history.keys().all(|&id| base.change(id) == current.change(id))
+                && (changes.policy.is_none() || base.policy() == current.policy())
                 && changes.views.keys().all(|&id| base.view_by_id(id) == current.view_by_id(id))
                 && changes.tables.keys().all(|&id| base.table_by_id(id) == current.table_by_id(id));
+        // Trimmed here, against the latest version, so that no two edits conflict over it.
+        let mut history = current.history.clone();
+        changes.history.iter().for_each(|(id, record)| history.set(*id, record.as_ref()));
+        changes.history.extend(history.surplus().map(|id| (id, None)));
         is_fresh.then(|| Difference {
             version: current.version() + 1,
             last_id: current.last_id(),
+            last_change_id: history.last_id.load(Ordering::Relaxed),
             ..changes
         })
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sinter_types::{Row, Value};
 
-use crate::{Column, ColumnId, Index, IndexId, IndexState, Table};
+use crate::{ChangeId, Column, ColumnId, Index, IndexId, IndexState, Table};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lineage {
@@ -16,13 +16,10 @@ pub struct Lineage {
     pub dropped_columns: Vec<Column>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct JobId(pub u64);
-
 /// A change that must look at every row. It holds all that any server needs to finish it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {
-    pub id: JobId,
+    pub id: ChangeId,
     pub origin: Origin,
     pub plan: Plan,
     pub state: JobState,

@@ -8,7 +8,9 @@ mod account;
 mod catalog;
 mod constraint;
 mod edit;
+mod history;
 mod job;
+mod policy;
 mod references;
 mod table;
 mod view;
@@ -17,7 +19,9 @@ pub use account::{Account, AccountId, AccountName, Grants, PasswordHash, Privile
 pub use catalog::{Catalog, Database};
 pub use constraint::{Check, ConstraintKind, ConstraintState, ForeignKey, Parent, ReferenceAction};
 pub use edit::{CatalogEdit, Difference};
-pub use job::{ColumnWork, Job, JobId, JobState, Lineage, Origin, Plan, Progress};
+pub use history::{ChangeId, ChangeState, Failure, Need, SchemaChange, Subject};
+pub use job::{ColumnWork, Job, JobState, Lineage, Origin, Plan, Progress};
+pub use policy::Policy;
 pub use table::{
     Column, ColumnDefault, ColumnId, Generated, Index, IndexId, IndexPart, IndexState, StoredExpr,
     Table, TableId, Tenure, Visibility, same_name,

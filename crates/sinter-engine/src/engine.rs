@@ -32,6 +32,7 @@ impl Engine {
         let accounts = Accounts::open(&*store, security)?;
         ddl::drop_private(&*store, |_| true)?;
         ddl::recover(&*store)?;
+        ddl::history::recover(&*store)?;
         Ok(Self {
             store,
             accounts,

@@ -1,5 +1,6 @@
 //! The `Store` contract, its key, row and log formats, row locks, and the RocksDB store.
 
+mod amend;
 mod contract;
 mod format;
 mod lock;

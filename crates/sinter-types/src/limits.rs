@@ -81,3 +81,11 @@ pub const MAX_QUERIES_PER_STATEMENT: usize = 20_000;
 pub const MAX_SET_COMPARISONS: usize = 256;
 /// Prepared statements of one connection.
 pub const MAX_PREPARED_STATEMENTS: usize = 16_382;
+/// Schema changes in the history that took effect and can no longer be undone. Sinter's own.
+pub const MAX_ARCHIVED_CHANGES: usize = 10_000;
+/// Schema changes in the history that failed, or were rejected or cancelled. Sinter's own.
+pub const MAX_ARCHIVED_FAILURES: usize = 1000;
+/// Bytes that the history keeps of the statement of either. Sinter's own.
+pub const MAX_ARCHIVED_STATEMENT_BYTES: usize = 8 << 10;
+/// Names in such a statement, beyond which it takes global rights to see it. Sinter's own.
+pub const MAX_ARCHIVED_NEEDS: usize = 64;

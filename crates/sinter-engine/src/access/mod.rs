@@ -17,6 +17,7 @@
 
 mod accounts;
 pub mod errors;
+mod history;
 pub mod pattern;
 mod privileges;
 mod rights;
@@ -24,4 +25,4 @@ mod statement;
 
 pub use privileges::{NAMED_PRIVILEGES, Scope, Selection};
 pub use rights::{Identity, Rights};
-pub use statement::authorize;
+pub use statement::{authorize, needs_of};

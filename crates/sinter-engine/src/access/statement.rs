@@ -1,6 +1,8 @@
 //! What each kind of statement needs.
 
-use sinter_catalog::{Catalog, Privileges};
+use std::cell::RefCell;
+
+use sinter_catalog::{Catalog, Need, Privileges, Subject};
 use sinter_sql::ast::{
     self, AlterAction, Ddl, Duplicates, Flush, FlushTarget, IndexKind, Maintenance, SetItem,
     ShowSubject, Statement, TableElement, TableName, TableSource, VariableScope, ViewMode,
@@ -8,6 +10,7 @@ use sinter_sql::ast::{
 use sinter_types::Result;
 
 use super::Rights;
+use super::history::SCHEMA_APPROVE;
 use super::rights::MISSING_DEFINER;
 use crate::session::State;
 use crate::system::MYSQL;
@@ -22,10 +25,8 @@ const RESTRICTED_VARIABLES: [&str; 5] =
 /// Fails unless the session's account may run the statement.
 #[deny(clippy::wildcard_enum_match_arm)]
 pub fn authorize(statement: &Statement, state: &State) -> Result<()> {
-    let check = |ask: &dyn Fn(&Guard) -> Result<()>| {
-        let catalog = &*state.engine.store.catalog();
-        ask(&Guard { state, catalog, rights: state.identity.rights(catalog) })
-    };
+    let check =
+        |ask: &dyn Fn(&Guard) -> Result<()>| ask(&Guard::new(state, &state.engine.store.catalog()));
     match statement {
         // The binder checks these, and the expressions in all the others.
         Statement::Query(_)
@@ -39,6 +40,8 @@ pub fn authorize(statement: &Statement, state: &State) -> Result<()> {
         Statement::Prepare { .. } | Statement::Execute { .. } | Statement::Deallocate(_) => Ok(()),
         // The protocol has commands for these too, so the session asks where both ways meet.
         Statement::Use(_) | Statement::Kill { .. } => Ok(()),
+        // The session asks `needs_of` and `Rights::require_to_control`, whose answers it records.
+        Statement::Ddl(_) | Statement::ControlSchemaChange { .. } => Ok(()),
         // These concern the session alone.
         Statement::Empty
         | Statement::Begin { .. }
@@ -53,10 +56,16 @@ pub fn authorize(statement: &Statement, state: &State) -> Result<()> {
         Statement::SetTransaction { scope: Some(VariableScope::Global), .. } => {
             check(&|guard| guard.rights.require_one_of(GLOBAL_VARIABLES))
         }
-        Statement::Set(items) => (items.iter().filter_map(needs_of_setting))
-            .try_for_each(|choices| check(&|guard| guard.rights.require_one_of(choices))),
+        Statement::Set(items) => items.iter().try_for_each(|item| match item {
+            SetItem::SystemVariable { variable, .. } if is_restricted(variable) => {
+                check(&|guard| guard.set(variable))
+            }
+            SetItem::SystemVariable { .. }
+            | SetItem::UserVariable { .. }
+            | SetItem::Names { .. }
+            | SetItem::CharacterSet(_) => Ok(()),
+        }),
         Statement::LoadData(load) => check(&|guard| guard.load(load)),
-        Statement::Ddl(change) => check(&|guard| guard.schema_change(change)),
         Statement::Account(change) => check(&|guard| guard.account_change(change)),
         Statement::Show(show) => check(&|guard| guard.show(&show.subject)),
         Statement::LockTables(locks) => {
@@ -69,13 +78,17 @@ pub fn authorize(statement: &Statement, state: &State) -> Result<()> {
     }
 }
 
-fn needs_of_setting(item: &SetItem) -> Option<&'static str> {
-    let SetItem::SystemVariable { variable, .. } = item else { return None };
-    if variable.scope == Some(VariableScope::Global) {
-        return Some(GLOBAL_VARIABLES);
-    }
-    let is_named = |name: &&str| variable.name.eq_ignore_ascii_case(name);
-    RESTRICTED_VARIABLES.iter().any(is_named).then_some(SESSION_VARIABLES)
+/// Fails unless the session's account may make the change. Returns what that takes.
+pub fn needs_of(change: &Ddl, state: &State) -> Result<Vec<Need>> {
+    let catalog = state.engine.store.catalog();
+    let guard = Guard::new(state, &catalog);
+    guard.schema_change(change)?;
+    Ok(guard.needs.take())
+}
+
+fn is_restricted(variable: &ast::SystemVariable) -> bool {
+    variable.scope == Some(VariableScope::Global)
+        || RESTRICTED_VARIABLES.iter().any(|name| variable.name.eq_ignore_ascii_case(name))
 }
 
 /// The rights of a session, with what it takes to resolve the names in its statement.
@@ -83,12 +96,47 @@ pub(super) struct Guard<'a> {
     pub state: &'a State<'a>,
     pub catalog: &'a Catalog,
     pub rights: Rights<'a>,
+    /// What it has asked for so far.
+    needs: RefCell<Vec<Need>>,
 }
 
 #[deny(clippy::wildcard_enum_match_arm)]
-impl Guard<'_> {
+impl<'a> Guard<'a> {
+    fn new(state: &'a State, catalog: &'a Catalog) -> Self {
+        Self { state, catalog, rights: state.identity.rights(catalog), needs: RefCell::default() }
+    }
+
+    fn require(&self, privileges: Privileges, subject: Subject) -> Result<()> {
+        self.meet(Need { subject, privileges, is_choice: false })
+    }
+
+    fn meet(&self, need: Need) -> Result<()> {
+        self.rights.require(&need)?;
+        self.needs.borrow_mut().push(need);
+        Ok(())
+    }
+
+    fn subject(&self, table: &TableName) -> Result<Subject> {
+        Ok(Subject::table(self.state.database_of(table)?, &table.name))
+    }
+
     fn table(&self, wanted: Privileges, table: &TableName) -> Result<()> {
-        self.rights.require_on_table(wanted, self.state.database_of(table)?, &table.name)
+        self.require(wanted, self.subject(table)?)
+    }
+
+    fn set(&self, variable: &ast::SystemVariable) -> Result<()> {
+        if variable.scope != Some(VariableScope::Global) {
+            return self.rights.require_one_of(SESSION_VARIABLES);
+        }
+        self.rights.require_one_of(GLOBAL_VARIABLES)?;
+        // A shorter retention purges, which takes approval too.
+        let is = |name| variable.name.eq_ignore_ascii_case(name);
+        if is("sinter_schema_approval")
+            || (is("sinter_undo_retention") && self.catalog.policy().schema_approval)
+        {
+            self.rights.require_one_of(SCHEMA_APPROVE)?;
+        }
+        Ok(())
     }
 
     /// A session may do anything with its temporary tables.
@@ -122,7 +170,7 @@ impl Guard<'_> {
     }
 
     fn schema_change(&self, change: &Ddl) -> Result<()> {
-        let database = |wanted, name| self.rights.require_on_database(wanted, name);
+        let database = |wanted, name| self.require(wanted, Subject::database(name));
         let drop_rows =
             |table| self.unless_temporary(table, |table| self.table(Privileges::DROP, table));
         match change {
@@ -155,11 +203,9 @@ impl Guard<'_> {
         if creation.temporary {
             self.rights.require_on_database(Privileges::CREATE_TEMPORARY_TABLES, database)?;
         } else {
-            let is_filled =
-                matches!(creation.source, TableSource::Definition { query: Some(_), .. });
             let mut wanted = Privileges::CREATE;
-            wanted.set(Privileges::INSERT, is_filled);
-            self.rights.require_on_table(wanted, database, &name.name)?;
+            wanted.set(Privileges::INSERT, creation.query().is_some());
+            self.table(wanted, name)?;
         }
         match &creation.source {
             TableSource::Like(model) => {
@@ -184,7 +230,8 @@ impl Guard<'_> {
             other => matches!(other, [AlterAction::DropIndex(_)]),
         };
         if is_index_alone {
-            return self.some_on_table(Privileges::INDEX | Privileges::ALTER, "INDEX", table);
+            let privileges = Privileges::INDEX | Privileges::ALTER;
+            return self.meet(Need { subject: self.subject(table)?, privileges, is_choice: true });
         }
         let mut databases = vec![self.state.database_of(table)?];
         for action in actions {
@@ -219,7 +266,7 @@ impl Guard<'_> {
     /// A parent without a database is in its child's.
     fn reference(&self, key: &ast::ForeignKey, child_database: &str) -> Result<()> {
         let database = key.parent.database.as_deref().unwrap_or(child_database);
-        self.rights.require_on_table(Privileges::REFERENCES, database, &key.parent.name)
+        self.require(Privileges::REFERENCES, Subject::table(database, &key.parent.name))
     }
 
     fn rename(&self, from: &TableName, to: &TableName) -> Result<()> {
@@ -260,6 +307,7 @@ impl Guard<'_> {
             | ShowSubject::Engines
             | ShowSubject::Plugins
             | ShowSubject::Privileges
+            | ShowSubject::SchemaChanges { .. }
             | ShowSubject::RoutineStatus => Ok(()),
             ShowSubject::Tables { database, .. }
             | ShowSubject::TableStatus { database }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
-use sinter_catalog::{Catalog, CatalogEdit, Database, Table, Tenure, View};
+use sinter_catalog::{Catalog, CatalogEdit, ChangeState, Database, Table, Tenure, View};
 use sinter_sql::ast::{CreateTable, TableName};
 use sinter_store::{LoggedStatement, Store};
 use sinter_types::{Error, Result};
@@ -174,12 +174,13 @@ impl<'a> Change<'a> {
         LoggedStatement { database: self.state.database.clone(), sql }
     }
 
-    /// Makes `edit` the statement's outcome, and logs the statement with it.
+    /// Makes `edit` the statement's outcome, and records and logs the statement with it.
     pub fn publish(&self, mut edit: CatalogEdit) -> Result<()> {
         if edit.is_private() {
             return self.store().change_catalog(edit, None).map(drop);
         }
         constraint::relink(&mut edit, self.state)?;
+        self.mark(ChangeState::Done, &mut edit)?;
         self.store().change_catalog(edit, Some(self.statement())).map(drop)
     }
 }

@@ -4,27 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
+pub use sinter_catalog::Subject;
 use sinter_store::errors::lock_wait_timeout;
 use sinter_types::{Interrupt, Result};
 
 const INTERRUPT_CHECK_INTERVAL: Duration = Duration::from_millis(50);
-
-/// The name of a table, or of a database with all its tables.
-#[derive(Clone, PartialEq)]
-pub struct Subject {
-    pub database: String,
-    pub table: Option<String>,
-}
-
-impl Subject {
-    pub fn database(name: &str) -> Self {
-        Self { database: name.to_owned(), table: None }
-    }
-
-    pub fn table(database: &str, name: &str) -> Self {
-        Self { database: database.to_owned(), table: Some(name.to_owned()) }
-    }
-}
 
 #[derive(Default)]
 pub struct Coordinator {

@@ -29,6 +29,7 @@ mod table;
 
 pub mod constraint;
 pub mod derived_column;
+pub mod history;
 pub mod show_create;
 pub mod view;
 
@@ -44,7 +45,7 @@ pub use index::{PRIMARY, part_bytes};
 pub use maintenance::maintain;
 pub use private::{create_unnamed, drop_private, name_table};
 
-use self::change::Change;
+pub use self::change::Change;
 pub use self::data_type::resolve as resolve_type;
 use crate::session::State;
 

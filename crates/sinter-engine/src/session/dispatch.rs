@@ -58,6 +58,9 @@ impl Session<'_> {
             },
             Statement::LoadData(load) => self.load(load, &request, reply),
             Statement::Ddl(change) => self.change_schema(change, &request),
+            Statement::ControlSchemaChange { action, id } => {
+                self.control_schema_change(*action, id, request.parameters)
+            }
             Statement::Maintain { operation, tables } => {
                 self.transaction.commit()?;
                 reply.report(&ddl::maintain(*operation, tables, &self.state)?, &self.heading())
@@ -156,31 +159,11 @@ impl Session<'_> {
     }
 
     /// A change to the catalog is no part of any transaction.
-    fn commit_before_change(&mut self) -> Result<()> {
+    pub(super) fn commit_before_change(&mut self) -> Result<()> {
         if self.transaction.refuses_writes(&self.state) {
             return Err(errors::read_only_transaction());
         }
         self.transaction.commit()
-    }
-
-    fn change_schema(&mut self, change: &ast::Ddl, request: &Request) -> Result<Outcome> {
-        if !change.is_temporary() {
-            self.commit_before_change()?;
-        }
-        let outcome = self.respecting_locks(change, |session| {
-            if let ast::Ddl::CreateTable(creation) = change
-                && let ast::TableSource::Definition { query: Some(query), .. } = &creation.source
-            {
-                return session.create_filled(creation, query, request);
-            }
-            ddl::execute(change, request.sql, &session.state)
-        })?;
-        if let ast::Ddl::DropDatabase { name, .. } = change
-            && self.state.database.as_ref() == Some(name)
-        {
-            self.state.set_database(None);
-        }
-        Ok(outcome)
     }
 
     fn kill_by_expression(

@@ -64,12 +64,9 @@ impl Session<'_> {
     /// follow the tables that it renames or drops.
     pub(super) fn respecting_locks<T>(
         &mut self,
-        ddl: &Ddl,
+        Affected { tables, new_names }: Affected,
         change: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let Some(Affected { tables, new_names }) = self.affected_by(ddl)? else {
-            return change(self);
-        };
         let timeout = self.state.settings().metadata_lock_timeout;
         let locks = &mut self.state.locks;
         for (database, name) in tables.iter().filter(|name| !new_names.contains(name)) {
@@ -103,7 +100,7 @@ impl Session<'_> {
     }
 
     /// `None` if the change concerns temporary tables alone.
-    fn affected_by(&self, ddl: &Ddl) -> Result<Option<Affected>> {
+    pub(super) fn affected_by(&self, ddl: &Ddl) -> Result<Option<Affected>> {
         let (state, catalog) = (&self.state, self.state.engine.store.catalog());
         let is_shared = |name: &&TableName| !state.is_temporary(&catalog, name);
         let (mut tables, mut new_names) = (Vec::new(), Vec::new());
@@ -140,7 +137,7 @@ impl Session<'_> {
 }
 
 /// What a schema change touches. A table goes by its database and its name.
-struct Affected {
+pub(super) struct Affected {
     tables: Vec<(String, String)>,
     new_names: HashSet<(String, String)>,
 }

@@ -8,6 +8,7 @@ mod login;
 mod plan_cache;
 mod prepared;
 mod reply;
+mod schema;
 mod set;
 mod state;
 mod statement;

@@ -4,13 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use sinter_catalog::{Catalog, Table, TableId, Tenure};
+use sinter_catalog::{Catalog, ChangeId, Table, TableId, Tenure};
 use sinter_expr::{Env, Host, NamedLocks, SessionFact};
 use sinter_sql::{Dialect, ast};
 use sinter_types::errors::internal;
 use sinter_types::{Collation, Context, DataType, DateTime, Interrupt, Result, Value};
 
 use crate::access::Identity;
+use crate::ddl::history::Underway;
 use crate::locks::SessionLocks;
 use crate::process::Process;
 use crate::variables::{Settings, Variables};
@@ -37,6 +38,9 @@ pub struct State<'e> {
     pub(super) has_unnamed_tables: Cell<bool>,
     /// The running statement is a SHOW of one table, which may be a temporary one.
     pub describes_table: Cell<bool>,
+    pub schema_change: Underway,
+    /// The last that the session put in the history.
+    pub last_schema_change: Option<ChangeId>,
 }
 
 /// What the statement before this one left behind.
@@ -67,6 +71,8 @@ impl<'e> State<'e> {
             filled_table: None,
             has_unnamed_tables: Cell::default(),
             describes_table: Cell::default(),
+            schema_change: Underway::default(),
+            last_schema_change: None,
         }
     }
 

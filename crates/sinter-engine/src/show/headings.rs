@@ -154,3 +154,19 @@ pub const PLUGINS: Headings = &[
     ("PLUGIN_LIBRARY", "Library"),
     ("PLUGIN_LICENSE", "License"),
 ];
+
+pub const SCHEMA_CHANGES: Headings = &[
+    ("ID", "Id"),
+    ("STATE", "State"),
+    ("PROGRESS", "Progress"),
+    ("STATEMENT", "Statement"),
+    ("ACCOUNT", "Account"),
+    ("DB", "db"),
+    ("REQUESTED", "Requested"),
+    ("ENDED", "Ended"),
+    ("ERROR_CODE", "Error_code"),
+    ("ERROR", "Error"),
+    ("REVIEWER", "Reviewer"),
+    ("UNDOES", "Undoes"),
+    ("UNDOABLE_UNTIL", "Undoable_until"),
+];

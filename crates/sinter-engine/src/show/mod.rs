@@ -50,6 +50,11 @@ pub fn answer(show: &ast::Show, state: &State) -> Result<Answer> {
         ShowSubject::WarningCount { errors_only } => {
             Ok(Answer::Report(warning_count(*errors_only, state)))
         }
+        ShowSubject::SchemaChanges { limit } => {
+            let changes = Selection::of("SCHEMA_CHANGES", headings::SCHEMA_CHANGES);
+            let query = changes.matching("STATEMENT").into_query(show.filter.as_ref());
+            Ok(Answer::Query(Box::new(ast::Query { limit: *limit, ..query })))
+        }
         _ => Ok(Answer::Query(Box::new(select(show, state)?.into_query(show.filter.as_ref())))),
     }
 }

@@ -10,6 +10,7 @@ mod accounts;
 mod columns;
 mod constraints;
 mod empty;
+mod history;
 mod keys;
 mod listing;
 mod server;
@@ -61,6 +62,7 @@ static DATABASES: [SystemDatabase; 3] = [
             &constraints::REFERENTIAL_CONSTRAINTS,
             &empty::ROUTINES,
             &tables::SCHEMATA,
+            &history::SCHEMA_CHANGES,
             &accounts::SCHEMA_PRIVILEGES,
             &keys::STATISTICS,
             &tables::TABLES,

@@ -1,10 +1,11 @@
 //! Changes to system variables. Each is checked first and applied later, so that a SET with one
 //! bad item changes nothing.
 
+use sinter_catalog::Policy;
 use sinter_sql::ast::VariableScope;
 use sinter_sql::errors::collation_mismatch;
 use sinter_types::errors::{internal, unsupported};
-use sinter_types::{Charset, Collation, DataType, Result, Value, convert};
+use sinter_types::{Charset, Collation, DataType, Error, Result, Value, convert};
 
 use super::definitions::{Definition, Scope, Storage, database_collation};
 use super::{Field, Variables, errors};
@@ -57,18 +58,29 @@ impl Assignment {
             state.last_insert_id.set(u64::from_value(&self.value).unwrap_or_default());
             return Ok(());
         }
+        if let Storage::Durable { set, .. } = self.definition.storage {
+            return state.engine.store.amend_catalog(&mut |edit| {
+                let mut policy = edit.base().policy().clone();
+                set(&mut policy, &self.value).ok_or_else(|| self.misfit())?;
+                edit.put_policy(policy);
+                Ok(())
+            });
+        }
         match self.scope {
             VariableScope::Global => self.store_in(&mut state.engine.globals.0.write()),
             VariableScope::Session => self.store_in(&mut state.variables),
         }
     }
 
+    fn misfit(&self) -> Error {
+        internal(format_args!("{} cannot hold its value", self.definition.name))
+    }
+
     fn store_in(self, variables: &mut Variables) -> Result<()> {
         let name = self.definition.name;
         match self.definition.storage {
             Storage::Setting { set, .. } => {
-                set(&mut variables.settings, &self.value)
-                    .ok_or_else(|| internal(format_args!("{name} cannot hold its value")))?;
+                set(&mut variables.settings, &self.value).ok_or_else(|| self.misfit())?;
                 // Clients switch autocommit for each transaction, and no plan depends on it.
                 variables.generation += u64::from(name != "autocommit");
             }
@@ -96,6 +108,7 @@ fn check_writable(definition: &Definition, scope: VariableScope) -> Result<()> {
 fn default(definition: &Definition, scope: VariableScope, state: &State) -> Result<Value> {
     match (&definition.storage, scope) {
         (Storage::LastInsertId, _) => Err(errors::no_default(definition.name)),
+        (Storage::Durable { get, .. }, _) => Ok(get(&Policy::default())),
         (_, VariableScope::Session) => Ok(definition.value(VariableScope::Global, state)),
         (_, VariableScope::Global) => Ok(Variables::default().get(definition, state)),
     }

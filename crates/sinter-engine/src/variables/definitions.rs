@@ -1,10 +1,11 @@
 //! Every system variable.
 
+use sinter_catalog::Policy;
 use sinter_types::limits::{MAX_LISTED_WARNINGS, MAX_PREPARED_STATEMENTS};
 use sinter_types::{Charset, Collation, Value};
 
 use self::Scope::{Both, Global, Inherited, Session};
-use self::Storage::{Constant, Derived, Fact, Fixed, Hint, LastInsertId, Setting};
+use self::Storage::{Constant, Derived, Durable, Fact, Fixed, Hint, LastInsertId, Setting};
 use super::kind::Kind::{self, Choice, Integer, Switch, Text};
 use super::settings::{Field, ISOLATION_NAMES, SECONDS_PER_YEAR, Settings};
 use crate::VERSION;
@@ -34,6 +35,12 @@ pub enum Storage {
         get: fn(&Settings) -> Value,
         set: fn(&mut Settings, &Value) -> Option<()>,
     },
+    /// Sinter acts on it, and keeps it in the catalog. So it holds for every session at once, and
+    /// after a restart. The default is that of [`Policy`].
+    Durable {
+        get: fn(&Policy) -> Value,
+        set: fn(&mut Policy, &Value) -> Option<()>,
+    },
     /// It tunes MySQL without changing any result, so it is kept and has no effect.
     Hint(&'static str),
     /// Another value would change results in a way that Sinter lacks, so SET refuses it.
@@ -49,7 +56,10 @@ pub enum Storage {
 
 macro_rules! field {
     ($field:ident) => {
-        Setting {
+        field!(Setting, $field)
+    };
+    ($storage:ident, $field:ident) => {
+        $storage {
             get: |settings| settings.$field.to_value(),
             set: |settings, value| Field::from_value(value).map(|new| settings.$field = new),
         }
@@ -200,6 +210,10 @@ definitions! {
     session_track_state_change: Both, Switch, Hint("OFF");
     session_track_system_variables: Both, Text, Hint("");
     sinter_batched_joins: Both, Switch, field!(batches_joins);
+    sinter_last_schema_change: Session, COUNT,
+        Fact(|state| state.last_schema_change.map(|id| id.0).into());
+    sinter_schema_approval: Global, Switch, field!(Durable, schema_approval);
+    sinter_undo_retention: Global, Integer(0, SECONDS_PER_YEAR), field!(Durable, undo_retention);
     sinter_work_memory: Both, Integer(16 << 10, u64::MAX), field!(work_memory_bytes);
     skip_name_resolve: Global, Switch, Constant("ON");
     skip_networking: Global, Switch, Constant("OFF");
@@ -261,6 +275,7 @@ mod tests {
         for Definition { name, kind, storage, .. } in DEFINITIONS {
             let default = match storage {
                 Setting { get, .. } if *kind != Kind::Timestamp => get(&Settings::default()),
+                Durable { get, .. } => get(&Policy::default()),
                 Hint(shown) | Fixed(shown) | Constant(shown) => kind.read(shown),
                 _ => continue,
             };

@@ -74,6 +74,7 @@ impl Variables {
         let kind = definition.kind;
         match definition.storage {
             Storage::Setting { get, .. } => get(&self.settings),
+            Storage::Durable { get, .. } => get(state.engine.store.catalog().policy()),
             Storage::Hint(default) => {
                 self.hints.get(definition.name).cloned().unwrap_or_else(|| kind.read(default))
             }

@@ -38,6 +38,14 @@ pub enum Ddl {
 }
 
 impl Ddl {
+    /// Whether it defines a view, or fills a new table.
+    pub fn has_query(&self) -> bool {
+        match self {
+            Self::CreateTable(creation) => creation.query().is_some(),
+            other => matches!(other, Self::CreateView(_)),
+        }
+    }
+
     /// CREATE TEMPORARY TABLE or DROP TEMPORARY TABLE.
     pub fn is_temporary(&self) -> bool {
         matches!(
@@ -61,6 +69,15 @@ pub struct CreateTable {
     pub temporary: bool,
     pub if_not_exists: bool,
     pub source: TableSource,
+}
+
+impl CreateTable {
+    pub fn query(&self) -> Option<&(Duplicates, Box<Query>)> {
+        match &self.source {
+            TableSource::Definition { query, .. } => query.as_ref(),
+            TableSource::Like(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -69,6 +69,9 @@ pub enum ShowSubject {
     Grants(Account),
     /// SHOW FUNCTION STATUS and SHOW PROCEDURE STATUS.
     RoutineStatus,
+    SchemaChanges {
+        limit: Option<Limit>,
+    },
     BinaryLogs,
     BinaryLogStatus,
     BinlogEvents {

@@ -23,6 +23,11 @@ pub enum Statement {
     Delete(Box<Delete>),
     LoadData(Box<LoadData>),
     Ddl(Box<Ddl>),
+    /// `UNDO SCHEMA CHANGE 7` and its kin.
+    ControlSchemaChange {
+        action: SchemaChangeAction,
+        id: Expr,
+    },
     Account(Box<AccountStatement>),
     /// Also DESCRIBE, which is SHOW COLUMNS.
     Show(Box<Show>),
@@ -73,6 +78,31 @@ pub enum Statement {
         operation: Maintenance,
         tables: Vec<TableName>,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SchemaChangeAction {
+    Undo,
+    Purge,
+    Pause,
+    Resume,
+    Cancel,
+    Approve,
+    Reject,
+}
+
+impl SchemaChangeAction {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Undo => "UNDO",
+            Self::Purge => "PURGE",
+            Self::Pause => "PAUSE",
+            Self::Resume => "RESUME",
+            Self::Cancel => "CANCEL",
+            Self::Approve => "APPROVE",
+            Self::Reject => "REJECT",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

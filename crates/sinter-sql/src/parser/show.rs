@@ -11,6 +11,10 @@ impl Parser<'_> {
     pub(super) fn show(&mut self) -> Result<Statement> {
         let (subject, filter) = match self.filterable_subject()? {
             Some(subject) => (subject, self.show_filter()?),
+            None if self.eat_phrase("SCHEMA CHANGES")? => {
+                let filter = self.show_filter()?;
+                (ShowSubject::SchemaChanges { limit: self.limit()? }, filter)
+            }
             None => (self.plain_subject()?, None),
         };
         Ok(Statement::Show(Box::new(Show { subject, filter })))

@@ -5,7 +5,8 @@ use sinter_types::errors::unsupported;
 
 use super::Parser;
 use crate::ast::{
-    Completion, ExplainFormat, Expr, Flush, FlushTarget, Maintenance, Statement, TableLock,
+    Completion, ExplainFormat, Expr, Flush, FlushTarget, Maintenance, SchemaChangeAction,
+    Statement, TableLock,
 };
 use crate::errors;
 use crate::lexer::Kind;
@@ -59,6 +60,15 @@ impl Parser<'_> {
             "TRUNCATE" => Self::truncate,
             "GRANT" => Self::grant,
             "REVOKE" => Self::revoke,
+            "UNDO" => |parser| parser.control(SchemaChangeAction::Undo),
+            "PURGE" if self.peek().spelling == "SCHEMA" => {
+                |parser| parser.control(SchemaChangeAction::Purge)
+            }
+            "PAUSE" => |parser| parser.control(SchemaChangeAction::Pause),
+            "RESUME" => |parser| parser.control(SchemaChangeAction::Resume),
+            "CANCEL" => |parser| parser.control(SchemaChangeAction::Cancel),
+            "APPROVE" => |parser| parser.control(SchemaChangeAction::Approve),
+            "REJECT" => |parser| parser.control(SchemaChangeAction::Reject),
             "KILL" => Self::kill,
             "PREPARE" => Self::prepare,
             "EXECUTE" => Self::execute,
@@ -190,6 +200,11 @@ impl Parser<'_> {
             Ok(TableLock { table, alias, write })
         })?;
         Ok(Statement::LockTables(locks))
+    }
+
+    fn control(&mut self, action: SchemaChangeAction) -> Result<Statement> {
+        self.expect("SCHEMA CHANGE")?;
+        Ok(Statement::ControlSchemaChange { action, id: self.expr()? })
     }
 
     fn kill(&mut self) -> Result<Statement> {

@@ -7,12 +7,14 @@ use std::sync::Arc;
 use rocksdb::{DB, IteratorMode, PrefixRange, ReadOptions, WriteBatch};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sinter_catalog::{Account, Catalog, ColumnId, Database, Difference, Table, TableId, View};
+use sinter_catalog::{
+    Account, Catalog, ColumnId, Database, Difference, SchemaChange, Table, TableId, View,
+};
 use sinter_types::Result;
 
 use crate::{CounterId, errors};
 
-/// Holds the catalog's version and its last id.
+/// Holds the catalog's version and its last ids.
 const VERSION: &[u8] = b"\0v";
 /// Then the database's name.
 const DATABASE: &[u8] = b"\0d";
@@ -22,6 +24,9 @@ const TABLE: &[u8] = b"\0t";
 const VIEW: &[u8] = b"\0w";
 /// Then the account's id.
 const ACCOUNT: &[u8] = b"\0a";
+/// Then the id of the schema change.
+const HISTORY: &[u8] = b"\0h";
+const POLICY: &[u8] = b"\0p";
 /// Then the table's id and the column's. Holds both again, and the lowest id that is surely free.
 const COUNTER: &[u8] = b"\0c";
 
@@ -30,7 +35,14 @@ pub fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
 }
 
 pub fn add_difference(difference: &Difference, batch: &mut WriteBatch) -> Result<()> {
-    batch.put(VERSION, to_json(&(difference.version, difference.last_id))?);
+    let Difference { version, last_id, last_change_id, .. } = difference;
+    batch.put(VERSION, to_json(&(version, last_id, last_change_id))?);
+    if let Some(policy) = &difference.policy {
+        batch.put(POLICY, to_json(policy)?);
+    }
+    for (id, record) in &difference.history {
+        set(&[HISTORY, &id.0.to_be_bytes()].concat(), record.as_ref(), batch)?;
+    }
     for (name, database) in &difference.databases {
         set(&[DATABASE, name.as_bytes()].concat(), database.as_ref(), batch)?;
     }
@@ -47,14 +59,18 @@ pub fn add_difference(difference: &Difference, batch: &mut WriteBatch) -> Result
 }
 
 pub fn load_catalog(db: &DB) -> Result<Catalog> {
-    let (version, last_id) = load(db, VERSION)?.pop().unwrap_or_default();
+    let (version, last_id, last_change_id) = load(db, VERSION)?.pop().unwrap_or_default();
     let databases = load::<Arc<Database>>(db, DATABASE)?.into_iter();
     let tables = load::<Arc<Table>>(db, TABLE)?.into_iter();
     let accounts = load::<Arc<Account>>(db, ACCOUNT)?.into_iter();
     let views = load::<Arc<View>>(db, VIEW)?.into_iter();
+    let history = load::<Arc<SchemaChange>>(db, HISTORY)?.into_iter();
     let everything = Difference {
         version,
         last_id,
+        last_change_id,
+        history: history.map(|record| (record.id, Some(record))).collect(),
+        policy: load(db, POLICY)?.pop(),
         databases: databases.map(|database| (database.name.clone(), Some(database))).collect(),
         accounts: accounts.map(|account| (account.id, Some(account))).collect(),
         views: views.map(|view| (view.id, Some(view))).collect(),

@@ -28,7 +28,9 @@ mod recovery;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sinter_catalog::{CatalogEdit, Job, JobState, Origin, Parent, Plan, Progress, Table};
+use sinter_catalog::{
+    CatalogEdit, ChangeId, ChangeState, Job, JobState, Parent, Plan, Progress, Table,
+};
 use sinter_store::errors::definition_changed;
 use sinter_types::Result;
 use sinter_types::errors::internal;
@@ -52,21 +54,17 @@ pub fn carry_out(plan: Plan, table: &Arc<Table>, change: &Change) -> Result<u64>
         return publish(&plan, table, table.lineage.oldest_snapshot, change).map(|()| 0);
     }
     counter::prepare(&plan, table, change)?;
-    let (context, statement) = (&change.state.context, change.statement());
-    let origin = Origin {
-        sql: statement.sql,
-        database: statement.database,
-        sql_mode: context.sql_mode.to_string(),
-        time_zone: context.time_zone.to_string(),
-        now: context.now.into(),
-    };
     let mut edit = change.store().catalog().edit();
     let state = if plan.has_row_rules() {
         JobState::Columns(Progress::default())
     } else {
         JobState::Indexes
     };
-    let job = Arc::new(Job { id: edit.new_job_id(), origin, plan, state });
+    let id = match table.is_private() {
+        true => ChangeId::default(),
+        false => change.mark(ChangeState::Running, &mut edit)?,
+    };
+    let job = Arc::new(Job { id, origin: change.origin(), plan, state });
     let table = commit_step(interim::begin(table, &job, &mut edit), edit, change)?;
     Run { change, table, job }.finish()
 }

@@ -14,21 +14,17 @@ use super::{Run, interim};
 use crate::Engine;
 use crate::ddl::change::Change;
 use crate::ddl::coordinator::Subject;
+use crate::ddl::history::Underway;
 use crate::session::State;
 
 /// Whom the process list shows for a job without a client, as MySQL does for its own threads.
 const USER: &str = "system user";
 
-fn unfinished(catalog: &Catalog) -> impl Iterator<Item = (&Arc<Table>, &Arc<Job>)> {
-    let tables = catalog.databases().flat_map(|database| catalog.tables(&database.name));
-    tables.filter_map(|table| Some((table, table.job.as_ref()?)))
-}
-
 /// Sets back the jobs that were past building their indexes. Those must be built again, and a new
 /// foreign key cannot be enforced until then.
 pub fn recover(store: &dyn Store) -> Result<()> {
     let catalog = store.catalog();
-    for (table, job) in unfinished(&catalog) {
+    for (table, job) in catalog.jobs() {
         if matches!(job.state, JobState::ForeignKeys(_) | JobState::Publishing) {
             let job = Some(Arc::new(Job { state: JobState::Indexes, ..Job::clone(job) }));
             let mut table = Table { job, ..Table::clone(table) };
@@ -46,7 +42,7 @@ impl Engine {
     /// tables. Call it before the first session.
     pub fn resume_schema_changes<'s>(&'s self, scope: &'s Scope<'s, '_>) -> Result<()> {
         let catalog = self.store.catalog();
-        for (table, job) in unfinished(&catalog) {
+        for (table, job) in catalog.jobs() {
             let (table, job) = (Arc::clone(table), Arc::clone(job));
             let (claiming, claimed) = mpsc::channel::<()>();
             let thread = thread::Builder::new().name("schema change".to_owned());
@@ -74,11 +70,15 @@ fn resume(
     USER.clone_into(&mut process.activity.lock().user);
     let mut state = State::new(engine, Arc::clone(&process));
     state.set_database(job.origin.database.clone());
+    state.schema_change = Underway::of(job.id);
     let change = &Change { state: &state, sql: job.origin.sql.as_bytes() };
     let outcome = process.begin_statement(change.sql).and_then(|()| {
         let _claim = change.claim(subjects(&table, job, &engine.store.catalog()))?;
         on_claimed();
-        Run { change, table, job: Arc::clone(job) }.finish().map(drop)
+        Run { change, table, job: Arc::clone(job) }
+            .finish()
+            .map(drop)
+            .inspect_err(|error| change.record_failure(error))
     });
     engine.processes.remove(&process);
     outcome

@@ -1,0 +1,19 @@
+//! The settings that guard data. Unlike other variables, they outlive the server.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Policy {
+    /// A schema change by an account without SCHEMA_APPROVE is only a request.
+    pub schema_approval: bool,
+    /// How long after its end a schema change can be undone.
+    pub undo_retention: Duration,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self { schema_approval: false, undo_retention: Duration::from_secs(24 * 60 * 60) }
+    }
+}

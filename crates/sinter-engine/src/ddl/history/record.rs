@@ -1,0 +1,114 @@
+//! Writes a statement's own record.
+
+use std::cell::Cell;
+use std::collections::HashSet;
+use std::time::SystemTime;
+
+use sinter_catalog::{CatalogEdit, ChangeId, ChangeState, Failure, Need, Origin, SchemaChange};
+use sinter_store::Store;
+use sinter_types::{Error, Result};
+
+use super::errors;
+use crate::ddl::change::Change;
+
+/// What a session knows of the schema change that it is making.
+#[derive(Default)]
+pub struct Underway {
+    /// Drawn when the record is first written.
+    id: Cell<Option<ChangeId>>,
+    needs: Vec<Need>,
+    has_query: bool,
+    began_at: Option<SystemTime>,
+}
+
+impl Underway {
+    pub fn new(needs: Vec<Need>, has_query: bool) -> Self {
+        Self { needs, has_query, began_at: Some(SystemTime::now()), ..Self::default() }
+    }
+
+    /// For a change that has its record already.
+    pub fn of(id: ChangeId) -> Self {
+        Self { id: Cell::new(Some(id)), ..Self::default() }
+    }
+
+    pub fn id(&self) -> Option<ChangeId> {
+        self.id.get()
+    }
+}
+
+impl Change<'_> {
+    pub fn origin(&self) -> Origin {
+        let (context, statement) = (&self.state.context, self.statement());
+        Origin {
+            sql: statement.sql,
+            database: statement.database,
+            sql_mode: context.sql_mode.to_string(),
+            time_zone: context.time_zone.to_string(),
+            now: context.now.into(),
+        }
+    }
+
+    /// The statement's record as `edit` has it, or else a new one. Fails if it has ended.
+    pub fn record(&self, edit: &mut CatalogEdit) -> Result<SchemaChange> {
+        let underway = &self.state.schema_change;
+        let id = underway.id().unwrap_or_else(|| edit.new_change_id());
+        underway.id.set(Some(id));
+        match edit.change(id) {
+            Some(record) if record.state.is_open() => Ok(SchemaChange::clone(record)),
+            Some(record) => Err(errors::wrong_state(id, record.state.name(), "running")),
+            None => {
+                let account = self.state.identity.rights(edit.base()).account;
+                Ok(SchemaChange {
+                    id,
+                    account: account.name.clone(),
+                    account_id: account.id,
+                    origin: self.origin(),
+                    needs: underway.needs.clone(),
+                    has_query: underway.has_query,
+                    requested_at: underway.began_at.unwrap_or_else(SystemTime::now),
+                    ended_at: None,
+                    state: ChangeState::Running,
+                    error: None,
+                    reviewer: None,
+                    undoes: None,
+                })
+            }
+        }
+    }
+
+    /// Has `edit` put the statement's record in `state`.
+    pub fn mark(&self, state: ChangeState, edit: &mut CatalogEdit) -> Result<ChangeId> {
+        let record = self.record(edit)?.in_state(state);
+        let id = record.id;
+        edit.put_change(record);
+        Ok(id)
+    }
+
+    /// Ends the statement's record with `error`, unless it has ended. Beyond that, only a store
+    /// that takes no more changes can fail here, and its next start ends the record.
+    pub fn record_failure(&self, error: &Error) {
+        let _ = self.store().amend_catalog(&mut |edit| {
+            let record = failed(&self.record(edit)?, error);
+            edit.put_change(record);
+            Ok(())
+        });
+    }
+}
+
+fn failed(record: &SchemaChange, error: &Error) -> SchemaChange {
+    let failure = Failure { code: error.code(), message: error.message().to_owned() };
+    SchemaChange { error: Some(failure), ..record.in_state(ChangeState::Failed) }
+}
+
+/// Ends the records that a crash left running with no job to finish them.
+pub fn recover(store: &dyn Store) -> Result<()> {
+    store.amend_catalog(&mut |edit| {
+        let catalog = edit.base().clone();
+        let jobs: HashSet<_> = catalog.jobs().map(|(_, job)| job.id).collect();
+        let begun = catalog.open_changes().filter(|it| it.state != ChangeState::Requested);
+        for record in begun.filter(|record| !jobs.contains(&record.id)) {
+            edit.put_change(failed(record, &errors::cut_short()));
+        }
+        Ok(())
+    })
+}
