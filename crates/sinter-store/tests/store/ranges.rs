@@ -89,14 +89,15 @@ fn a_unique_prefix_counts_characters() {
 }
 
 #[test]
-fn small_ranges_are_counted() {
+fn small_ranges_are_counted_and_large_ones_are_near() {
     let fixture = Fixture::empty();
-    fixture.insert_all((0..300).map(|id| row(id, id / 7, &id.to_string())));
+    fixture.insert_all((0..20_000).map(|id| row(id, id / 7, &id.to_string())));
     let table = fixture.table();
-    for (query, count) in [(Query::equal(BY_GROUP, 3_i64), 7), (Query::all(BY_NAME), 300)] {
-        assert_eq!(
-            fixture.store.estimate_rows(&table, &table.indexes[query.index], &query.ranges(&table)),
-            count
-        );
+    for (query, expected) in
+        [(Query::equal(BY_GROUP, 3_i64), 7..=7), (Query::all(BY_NAME), 5_000..=80_000)]
+    {
+        let index = &table.indexes[query.index];
+        let estimate = fixture.store.estimate_rows(&table, index, &query.ranges(&table));
+        assert!(expected.contains(&estimate), "{estimate}");
     }
 }
