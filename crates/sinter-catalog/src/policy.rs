@@ -10,10 +10,16 @@ pub struct Policy {
     pub schema_approval: bool,
     /// How long after its end a schema change can be undone.
     pub undo_retention: Duration,
+    /// The share of one core that a job may take while other statements run.
+    pub job_cpu_percent: u64,
 }
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { schema_approval: false, undo_retention: Duration::from_secs(24 * 60 * 60) }
+        Self {
+            job_cpu_percent: 30,
+            schema_approval: false,
+            undo_retention: Duration::from_secs(24 * 60 * 60),
+        }
     }
 }

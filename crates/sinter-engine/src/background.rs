@@ -8,8 +8,6 @@ use sinter_types::Interrupt;
 use crate::Engine;
 use crate::process::Process;
 
-const JOB_CPU_PERCENT: u64 = 30;
-
 impl Engine {
     /// Holds work to `cpu_percent` of one core, but only while statements run.
     pub(crate) fn throttle<'a>(
@@ -30,7 +28,8 @@ impl Engine {
 
     /// For a statement's own pass over a table. The process list shows its stage.
     pub(crate) fn job_throttle<'a>(&'a self, process: &'a Process) -> Throttle<'a> {
-        let throttle = self.throttle(process.interrupt.clone(), || JOB_CPU_PERCENT);
+        let cpu_percent = || self.store.catalog().policy().job_cpu_percent;
+        let throttle = self.throttle(process.interrupt.clone(), cpu_percent);
         throttle.reporting_to(|stage| process.activity.lock().stage = Some(stage))
     }
 }

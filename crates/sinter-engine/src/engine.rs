@@ -22,6 +22,7 @@ pub struct Engine {
     pub(crate) locks: Arc<dyn LockService>,
     pub(crate) processes: Processes,
     pub(crate) schema_changes: ddl::Coordinator,
+    pub(crate) jobs: ddl::Jobs,
     pub(crate) started: Instant,
     pub(crate) hostname: String,
     pub(crate) address: SocketAddr,
@@ -40,6 +41,7 @@ impl Engine {
             locks: Arc::new(LocalLocks::default()),
             processes: Processes::default(),
             schema_changes: ddl::Coordinator::default(),
+            jobs: ddl::Jobs::default(),
             started: Instant::now(),
             hostname: String::new(),
             address: (Ipv4Addr::UNSPECIFIED, 0).into(),
@@ -69,8 +71,9 @@ impl Engine {
         )
     }
 
-    /// Ends every session.
+    /// Ends every session. Their jobs go on at the next start.
     pub fn shut_down(&self) {
+        self.jobs.stop();
         self.processes.list().iter().for_each(|process| process.kill_connection());
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sinter_catalog::{Catalog, CatalogEdit, ColumnId, Index, IndexId, Table, TableId};
 use sinter_types::{Interrupt, Result, Row, Value};
 
-use crate::{ChangeRecord, Interval, KeyRange};
+use crate::{ChangeRecord, Interval, KeyRange, Throttle};
 
 /// Durable tables. A change is visible only once it is synced, and is acknowledged only then.
 pub trait Store: Send + Sync {
@@ -45,20 +45,35 @@ pub trait Store: Send + Sync {
         action: &dyn Fn() -> Result<()>,
     ) -> Result<()>;
 
-    /// Waits, for `patience` at most, until no snapshot is older than this catalog version.
-    fn wait_for_snapshots(&self, version: u64, patience: Duration);
+    /// Whether any snapshot is older than this catalog version.
+    fn has_snapshots_before(&self, version: u64) -> bool;
+
+    /// Visits whole rows in a range of the primary key, and stores each as the visitor leaves it,
+    /// unless a commit has written it meanwhile. The visitor stops after a few hundred, and changes
+    /// only columns that no statement sees and no ready index has.
+    ///
+    /// It takes no lock and leaves no change record. It is durable with the next catalog version.
+    /// A transaction that is open meanwhile may still log a row as it was before.
+    fn rewrite_rows(
+        &self,
+        table: &Table,
+        range: &KeyRange,
+        interrupt: &Interrupt,
+        visit: &mut Visitor<'_>,
+    ) -> Result<()>;
 
     /// Fills an index that the table is [building](Table::building), while writes go on. Fails with
     /// 1062 if it is unique and the data is not. The caller then publishes it as `Ready`, or removes
     /// it. A new primary key gets a copy of the rows.
     ///
-    /// An index that is still being built after a restart must be built again.
+    /// A build that was interrupted goes on at the next call. After a restart, so must one that had
+    /// finished.
     fn build_index(
         &self,
         table: &Arc<Table>,
         index: IndexId,
         timeout: Duration,
-        interrupt: &Interrupt,
+        throttle: &Throttle,
     ) -> Result<()>;
 
     fn counters(&self) -> &dyn Counters;

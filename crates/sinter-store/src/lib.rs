@@ -16,7 +16,7 @@ pub use contract::{
     CounterId, Counters, Isolation, Lock, LockMode, LockWait, LoggedStatement, Lookup, RowFilter,
     Savepoint, Scan, Store, Transaction, Visit, Visitor,
 };
-pub use format::entry::duplicate_in_zone;
+pub use format::entry::{describe_row, duplicate_in_zone};
 pub use format::log::{Change, ChangeRecord, RowChange, RowImage, SchemaChange};
 pub use range::{Interval, KeyRange};
 pub use rocks::{OpenError, OpenFailure, RocksStore};

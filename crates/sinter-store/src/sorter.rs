@@ -43,6 +43,11 @@ impl Sorter {
         Ok(())
     }
 
+    /// Whether a few more records may make it spill.
+    pub fn is_nearly_full(&self) -> bool {
+        self.has_spilled() || self.buffer.memory_bytes() > self.memory_bytes / 8 * 7
+    }
+
     pub fn has_spilled(&self) -> bool {
         self.spill.is_some()
     }

@@ -73,6 +73,10 @@ impl<'a> Throttle<'a> {
         &self.interrupt
     }
 
+    pub fn stage(&self) -> Stage {
+        self.stage.get()
+    }
+
     pub fn begin(&self, phase: &'static str, expected_rows: u64) {
         self.resume(Stage { phase, rows: 0, expected_rows });
     }
@@ -88,7 +92,7 @@ impl<'a> Throttle<'a> {
     #[inline]
     pub fn advance(&self, rows: u64) -> Result<()> {
         self.stage.update(|stage| Stage { rows: stage.rows + rows, ..stage });
-        let unclocked = self.rows_since_clock_read.get() + rows;
+        let unclocked = self.rows_since_clock_read.get() + rows.max(1);
         self.rows_since_clock_read.set(unclocked);
         if unclocked < ROWS_BETWEEN_CLOCK_READS { self.interrupt.check() } else { self.pace() }
     }

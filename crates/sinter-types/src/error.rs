@@ -15,6 +15,7 @@ struct Condition {
     code: u16,
     sql_state: &'static str,
     message: String,
+    row: Option<String>,
 }
 
 impl Error {
@@ -25,7 +26,23 @@ impl Error {
     #[cold]
     pub fn new(code: u16, sql_state: &'static str, mut message: String) -> Self {
         message.truncate(message.floor_char_boundary(Self::MAX_MESSAGE_BYTES));
-        Self(Box::new(Condition { code, sql_state, message }))
+        Self(Box::new(Condition { code, sql_state, message, row: None }))
+    }
+
+    /// Names the stored row that caused it, apart from the message.
+    #[cold]
+    pub fn about_row(mut self, row: String) -> Self {
+        self.0.row = Some(row);
+        self
+    }
+
+    pub fn row(&self) -> Option<&str> {
+        self.0.row.as_deref()
+    }
+
+    pub fn message_with_row(&self) -> String {
+        let message = self.message();
+        self.row().map_or_else(|| message.to_owned(), |row| format!("{message} (in {row})"))
     }
 
     pub fn code(&self) -> u16 {

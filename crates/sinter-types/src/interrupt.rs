@@ -35,6 +35,15 @@ impl Interrupt {
         self.change(|reasons| reasons.cause = Some(cause));
     }
 
+    /// Puts `cause` in place of the present one, but only if that has the `expected` code.
+    pub fn exchange(&self, expected: Option<u16>, cause: Option<Error>) {
+        self.change(|reasons| {
+            if reasons.cause.as_ref().map(Error::code) == expected {
+                reasons.cause = cause;
+            }
+        });
+    }
+
     /// From the deadline on, it counts as raised.
     pub fn set_deadline(&self, deadline: Option<Instant>) {
         self.change(|reasons| reasons.deadline = deadline);

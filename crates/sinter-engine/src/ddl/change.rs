@@ -117,6 +117,10 @@ impl<'a> Change<'a> {
         loop {
             let children = constraint::dependents(&subjects, &self.store().catalog());
             let all = [&subjects[..], &children].concat();
+            // A job publishes only once the session has unlocked its table.
+            if state.locks.has_tables() && all.iter().any(|subject| self.has_job(subject)) {
+                return Err(sinter_store::errors::deadlock());
+            }
             let claim =
                 state.engine.schema_changes.claim(all, timeout, &state.process.interrupt)?;
             let catalog = self.store().catalog();
@@ -124,6 +128,11 @@ impl<'a> Change<'a> {
                 return Ok((claim, catalog));
             }
         }
+    }
+
+    fn has_job(&self, Subject { database, table }: &Subject) -> bool {
+        let catalog = self.store().catalog();
+        table.as_ref().and_then(|it| catalog.table(database, it)).is_some_and(|it| it.job.is_some())
     }
 
     pub fn claim_tables<'n>(

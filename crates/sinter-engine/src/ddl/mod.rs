@@ -37,6 +37,7 @@ use sinter_sql::ast::Ddl;
 
 use sinter_types::{Outcome, Result};
 
+pub use alter::control::Jobs;
 pub use alter::recover;
 pub use coordinator::Coordinator;
 pub use errors::array_is_not_json;

@@ -9,7 +9,7 @@
 
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
@@ -17,7 +17,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use sinter_store::errors::{deadlock, lock_wait_timeout};
 use sinter_types::{Interrupt, Result};
 
-use super::{Claim, Claimant, LockService, Mode, Resource, Term};
+use super::{Claim, Claimant, LockService, Mode, Resource, Term, TransactionId};
 
 const INTERRUPT_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -44,6 +44,8 @@ struct Member {
     id: MemberId,
     session: u32,
     held: Mutex<Held>,
+    /// Read and written under `held`.
+    ended_transactions: AtomicU64,
 }
 
 /// By term.
@@ -132,7 +134,8 @@ impl LockService for LocalLocks {
     fn join(self: Arc<Self>, session: u32, interrupt: Interrupt) -> Rc<dyn Claimant> {
         let mut registry = self.registry.lock();
         registry.last_id += 1;
-        let member = Arc::new(Member { id: registry.last_id, session, held: Mutex::default() });
+        let (held, ended_transactions) = Default::default();
+        let member = Arc::new(Member { id: registry.last_id, session, held, ended_transactions });
         registry.members.insert(member.id, Arc::clone(&member));
         drop(registry);
         Rc::new(LocalClaimant { service: self, member, interrupt })
@@ -206,6 +209,9 @@ impl Claimant for LocalClaimant {
             Some(resource) => drop(held.remove(resource)),
             None => held.clear(),
         }
+        if term == Term::Transaction && only.is_none() {
+            self.member.ended_transactions.fetch_add(1, Ordering::Relaxed);
+        }
         drop(guard);
         if term == Term::NamedLock || self.service.is_contested.load(Ordering::SeqCst) {
             self.announce(&mut self.service.registry.lock());
@@ -217,6 +223,15 @@ impl Claimant for LocalClaimant {
         let registry = self.service.registry.lock();
         let holder = registry.members.values().find(|member| member.held.lock().excludes(&reading));
         holder.map(|member| member.session)
+    }
+
+    fn transactions_using(&self, resource: &Resource) -> Vec<TransactionId> {
+        let transaction = |member: &Arc<Member>| {
+            let held = member.held.lock();
+            let id = (member.session, member.ended_transactions.load(Ordering::Relaxed));
+            held.0[Term::Transaction as usize].contains_key(resource).then_some(id)
+        };
+        self.service.registry.lock().members.values().filter_map(transaction).collect()
     }
 }
 

@@ -42,7 +42,13 @@ pub trait Claimant {
 
     /// The session that has an exclusive lock on the resource.
     fn holder(&self, resource: &Resource) -> Option<u32>;
+
+    /// The open transactions that have used the resource.
+    fn transactions_using(&self, resource: &Resource) -> Vec<TransactionId>;
 }
+
+/// A session, and how many of its transactions have ended.
+pub type TransactionId = (u32, u64);
 
 #[derive(Clone)]
 pub struct Claim {

@@ -9,7 +9,7 @@ use sinter_expr::NamedLocks;
 use sinter_store::errors::{DEADLOCK, LOCK_WAIT_TIMEOUT};
 use sinter_types::Result;
 
-use super::{Claim, Claimant, Mode, Resource, Term, errors};
+use super::{Claim, Claimant, Mode, Resource, Term, TransactionId, errors};
 
 pub struct SessionLocks {
     claimant: Rc<dyn Claimant>,
@@ -60,6 +60,10 @@ impl SessionLocks {
             return Err(errors::conflicting_read_lock());
         }
         Ok(!claims.is_empty() && self.claimant.acquire(claims, timeout)?)
+    }
+
+    pub fn transactions_using(&self, resource: &Resource) -> Vec<TransactionId> {
+        self.claimant.transactions_using(resource)
     }
 
     pub fn end_statement(&self) {

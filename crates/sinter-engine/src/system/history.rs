@@ -15,7 +15,8 @@ system_table! {
     SCHEMA_CHANGES for (record, listing) in changes {
         ID: BIGINT_UNSIGNED => record.id.0;
         STATE: varchar(16) => record.state.name();
-        PROGRESS: WORD.or_null() => NULL;
+        PROGRESS: varchar(128).or_null() =>
+            listing.state.engine.jobs.stage(record.id).map(|stage| stage.to_string());
         STATEMENT: STATEMENT => record.origin.sql.as_str();
         ACCOUNT: exact(288).or_null() => shown(&record.account, record, listing);
         DB: NAME.or_null() => record.origin.database.as_deref();

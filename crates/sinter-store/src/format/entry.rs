@@ -11,7 +11,7 @@
 //! A multi-valued index has an entry for each distinct element of its array, and one with NULL in
 //! the element's place if there is none.
 
-use sinter_catalog::{Index, Table};
+use sinter_catalog::{Column, Index, IndexPart, Table};
 use sinter_types::{
     DataType, Error, Json, Result, Row, StringForm, TimeZone, Value, codec, errors, key, to_json,
     write_text,
@@ -274,6 +274,17 @@ pub fn duplicate_in_zone(table: &Table, index: &Index, row: &[Value], zone: &Tim
     )
 }
 
+/// Names a row by its primary key, or by all its values if the table declares none.
+pub fn describe_row(table: &Table, row: &[Value], zone: &TimeZone) -> String {
+    let key = table.primary_key();
+    if table.row_id().is_none() {
+        return format!("the row with primary key '{:.192}'", describe_key(table, key, row, zone));
+    }
+    let part = |column: &Column| IndexPart { column: column.id, prefix: None, descending: false };
+    let parts = table.columns.iter().filter(|column| column.is_declared()).map(part).collect();
+    format!("the row '{:.192}'", describe_key(table, &Index { parts, ..key.clone() }, row, zone))
+}
+
 /// The row's key as MySQL's messages show it.
 pub fn describe_key(table: &Table, index: &Index, row: &[Value], zone: &TimeZone) -> String {
     let describe = |part: PartFormat<'_>| {
@@ -281,6 +292,9 @@ pub fn describe_key(table: &Table, index: &Index, row: &[Value], zone: &TimeZone
             return describe_array(&part, row);
         }
         let value = keys::cut(part.part, part.of(row));
+        if value.is_null() {
+            return "NULL".to_owned();
+        }
         let mut text = Vec::new();
         write_text(&value, &part.column.data_type, zone, &mut text);
         if matches!(*value, Value::Text(_)) {

@@ -34,6 +34,11 @@ pub fn write_index_id(index: IndexId, out: &mut Vec<u8>) {
     out.extend_from_slice(significant);
 }
 
+pub fn is_of_index(key: &[u8], index: IndexId) -> bool {
+    let id = key.first().and_then(|&count| key.get(1..=usize::from(count))).unwrap_or_default();
+    !id.is_empty() && id.iter().fold(0, |high, &byte| high << 8 | u64::from(byte)) == index.0
+}
+
 /// The encoded parts of a key.
 pub fn without_index_id(key: &[u8]) -> &[u8] {
     key.first().and_then(|&count| key.get(usize::from(count) + 1..)).unwrap_or_default()

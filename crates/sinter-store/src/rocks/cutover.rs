@@ -13,7 +13,6 @@ use crate::Store;
 const DRAIN_TIME: Duration = Duration::from_millis(50);
 /// Writers then have the table to themselves for this long.
 const RETRY_PAUSE: Duration = Duration::from_millis(200);
-const SNAPSHOT_POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 pub fn between_writers(
     store: &RocksStore,
@@ -32,12 +31,5 @@ pub fn between_writers(
         }
         drop(closure);
         thread::sleep(RETRY_PAUSE);
-    }
-}
-
-pub fn wait_for_snapshots(store: &RocksStore, version: u64, patience: Duration) {
-    let started = Instant::now();
-    while store.writer.has_views_before(version) && started.elapsed() < patience {
-        thread::sleep(SNAPSHOT_POLL_INTERVAL);
     }
 }

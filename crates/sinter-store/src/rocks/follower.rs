@@ -3,10 +3,11 @@
 use foldhash::HashMap;
 use rocksdb::{DB, WriteBatch};
 use sinter_catalog::{Catalog, Index, IndexId, Table};
-use sinter_types::Result;
+use sinter_types::{Error, Result, TimeZone};
 
 use super::change_log;
 use super::instance::{self, Durability};
+use super::milestone::Milestone;
 use crate::errors;
 use crate::format::entry::{self, EntryChanges};
 use crate::format::keys::Key;
@@ -16,6 +17,8 @@ use crate::format::row;
 const MAX_PENDING_ENTRIES: usize = 4096;
 
 pub struct IndexFollower {
+    /// The definition whose primary key holds the rows now.
+    source: Table,
     /// The definition that the entries follow.
     table: Table,
     index: Index,
@@ -27,8 +30,8 @@ pub struct IndexFollower {
 type Pending = HashMap<Key, Option<Key>>;
 
 impl IndexFollower {
-    pub fn new(table: &Table, index: &Index, position: u64) -> Self {
-        Self { table: table.clone(), index: index.clone(), position }
+    pub fn new(source: &Table, table: &Table, index: &Index, position: u64) -> Self {
+        Self { source: source.clone(), table: table.clone(), index: index.clone(), position }
     }
 
     pub fn index(&self) -> IndexId {
@@ -44,7 +47,7 @@ impl IndexFollower {
     /// Applies the records up to number `last`. Fails with 1062 if one of them makes a duplicate.
     pub fn catch_up(&mut self, db: &DB, last: u64) -> Result<()> {
         let mut changes = EntryChanges::new(&self.table, std::slice::from_ref(&self.index));
-        let mut pending = Pending::default();
+        let (mut pending, mut has_milestone) = (Pending::default(), true);
         change_log::read(db, self.position, last, |number, record| {
             let mut body = log::rows_body(number, record)?;
             while !body.is_empty() {
@@ -53,12 +56,15 @@ impl IndexFollower {
                     self.apply(db, row, &mut changes, &mut pending)?;
                 }
                 if pending.len() >= MAX_PENDING_ENTRIES {
-                    write(db, &mut pending)?;
+                    self.write(db, &mut pending, None)?;
+                    has_milestone = false;
                 }
             }
             Ok(())
         })?;
-        write(db, &mut pending)?;
+        if !pending.is_empty() || !has_milestone {
+            self.write(db, &mut pending, Some(Milestone { position: last, unread: None }))?;
+        }
         self.position = last;
         Ok(())
     }
@@ -91,28 +97,32 @@ impl IndexFollower {
                     }
                 };
             if is_duplicate {
-                return Err(entry::duplicate(
-                    &self.table,
-                    &self.index,
-                    &row::read_whole(&self.table, image)?,
-                ));
+                return Err(duplicate(&self.source, &self.table, &self.index, image)?);
             }
         }
         Ok(())
     }
+
+    /// In the middle of a record there is no milestone. Publishing the index as ready is the sync
+    /// that these writes need.
+    fn write(&self, db: &DB, pending: &mut Pending, milestone: Option<Milestone>) -> Result<()> {
+        let mut batch = WriteBatch::new();
+        for (key, value) in pending.drain() {
+            match value {
+                Some(value) => batch.put(key, value),
+                None => batch.delete(key),
+            }
+        }
+        match milestone {
+            Some(milestone) => milestone.add(self.index.id, &mut batch)?,
+            None => Milestone::add_removal(self.index.id, &mut batch),
+        }
+        instance::write(db, batch, Durability::WithNextSync)
+    }
 }
 
-/// Publishing the index as ready is the sync that these writes need.
-fn write(db: &DB, pending: &mut Pending) -> Result<()> {
-    if pending.is_empty() {
-        return Ok(());
-    }
-    let mut batch = WriteBatch::new();
-    for (key, value) in pending.drain() {
-        match value {
-            Some(value) => batch.put(key, value),
-            None => batch.delete(key),
-        }
-    }
-    instance::write(db, batch, Durability::WithNextSync)
+/// Error 1062 for a key of `table`, about a row that statements know by the key of `source`.
+pub fn duplicate(source: &Table, table: &Table, index: &Index, image: &[u8]) -> Result<Error> {
+    let name = entry::describe_row(source, &row::read_whole(source, image)?, &TimeZone::default());
+    Ok(entry::duplicate(table, index, &row::read_whole(table, image)?).about_row(name))
 }

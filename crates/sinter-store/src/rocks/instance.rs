@@ -1,13 +1,15 @@
 //! How RocksDB is configured and opened.
 
 use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use rocksdb::{
     BlockBasedOptions, Cache, ColumnFamily, ColumnFamilyDescriptor, DB, DBCompressionType,
     DBRecoveryMode, DEFAULT_COLUMN_FAMILY_NAME, DataBlockIndexType, LogLevel, Options, WriteBatch,
-    WriteBufferManager, WriteOptions,
+    WriteBufferManager, WriteOptions, properties,
 };
-use sinter_types::{Result, errors::internal};
+use sinter_types::{Interrupt, Result, errors::internal};
 
 use crate::errors;
 
@@ -17,6 +19,13 @@ const MIB: usize = 1 << 20;
 /// A crash replays at most about this much.
 const MAX_WAL_BYTES: u64 = 128 << 20;
 const BLOOM_BITS_PER_KEY: f64 = 10.0;
+/// RocksDB starts to compact at 4 files in level 0, and slows every write down at 20.
+const CROWDED_LEVEL_0_FILES: u64 = 8;
+/// One more stops every write.
+const CROWDED_FULL_MEMTABLES: u64 = 2;
+const CROWDING_POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// Compaction may have failed, which only a write finds out.
+const CROWDING_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Rows, index entries and the catalog, together so that one ingest can cover them all.
 pub fn data_family(db: &DB) -> Result<&ColumnFamily> {
@@ -42,6 +51,20 @@ pub fn write(db: &DB, batch: WriteBatch, durability: Durability) -> Result<()> {
     let mut options = WriteOptions::new();
     options.set_sync(durability == Durability::Synced);
     db.write_opt(batch, &options).map_err(errors::storage)
+}
+
+/// Holds a bulk write back while flushing or compaction is behind, so that it stalls no commit.
+pub fn yield_to_compaction(db: &DB, interrupt: &Interrupt) -> Result<()> {
+    let count = |name: &properties::PropName| db.property_int_value(name).ok().flatten();
+    let (started, level_0_files) = (Instant::now(), properties::num_files_at_level(0));
+    while (count(&level_0_files) >= Some(CROWDED_LEVEL_0_FILES)
+        || count(properties::NUM_IMMUTABLE_MEM_TABLE) >= Some(CROWDED_FULL_MEMTABLES))
+        && started.elapsed() < CROWDING_PATIENCE
+    {
+        interrupt.check()?;
+        thread::sleep(CROWDING_POLL_INTERVAL);
+    }
+    Ok(())
 }
 
 /// Blocks, filters and memtables share `memory_bytes`.

@@ -29,6 +29,8 @@ const HISTORY: &[u8] = b"\0h";
 const POLICY: &[u8] = b"\0p";
 /// Then the table's id and the column's. Holds both again, and the lowest id that is surely free.
 const COUNTER: &[u8] = b"\0c";
+/// Then the id of an index that is being built.
+pub const MILESTONE: &[u8] = b"\0b";
 
 pub fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
     serde_json::to_vec(value).map_err(sinter_types::errors::internal)

@@ -1,5 +1,6 @@
 //! The store on RocksDB. `docs/storage.md` describes it as a whole.
 
+mod backfill;
 mod build;
 mod change_log;
 mod check;
@@ -13,10 +14,12 @@ mod group;
 mod instance;
 mod locking_scan;
 mod metadata;
+mod milestone;
 mod mutations;
 mod point_cache;
 mod reclaim;
 mod references;
+mod rewrite;
 mod row_write;
 mod scan;
 mod transaction;
@@ -46,7 +49,8 @@ use self::writer::Writer;
 use crate::format::log;
 use crate::lock::{LockTable, Locker};
 use crate::{
-    ChangeRecord, Counters, Isolation, KeyRange, LoggedStatement, Store, Transaction, errors,
+    ChangeRecord, Counters, Isolation, KeyRange, LoggedStatement, Store, Throttle, Transaction,
+    Visitor, errors,
 };
 
 /// Dropping it without [`close`](Self::close) loses no commit, but skips some ids, as a crash does.
@@ -163,8 +167,18 @@ impl Store for RocksStore {
         cutover::between_writers(self, table, timeout, interrupt, action)
     }
 
-    fn wait_for_snapshots(&self, version: u64, patience: Duration) {
-        cutover::wait_for_snapshots(self, version, patience);
+    fn has_snapshots_before(&self, version: u64) -> bool {
+        self.writer.has_views_before(version)
+    }
+
+    fn rewrite_rows(
+        &self,
+        table: &Table,
+        range: &KeyRange,
+        interrupt: &Interrupt,
+        visit: &mut Visitor<'_>,
+    ) -> Result<()> {
+        rewrite::rewrite_rows(self, table, range, interrupt, visit)
     }
 
     fn build_index(
@@ -172,9 +186,9 @@ impl Store for RocksStore {
         table: &Arc<Table>,
         index: IndexId,
         timeout: Duration,
-        interrupt: &Interrupt,
+        throttle: &Throttle,
     ) -> Result<()> {
-        build::build(self, table, index, timeout, interrupt)
+        build::build(self, table, index, timeout, throttle)
     }
 
     fn counters(&self) -> &dyn Counters {

@@ -12,6 +12,7 @@ use sinter_catalog::{Catalog, IndexId, Table};
 use sinter_types::Result;
 
 use super::point_cache::PointCache;
+use crate::format::keys;
 use crate::{KeyRange, errors};
 
 self_cell::self_cell!(
@@ -97,7 +98,8 @@ impl View {
     /// As `get`, for a statement's own lookups, which are likely to come again.
     pub fn look_up<'d>(&self, db: &'d DB, key: &[u8]) -> Result<Option<Found<'d>>> {
         // An index that is still being built is written behind the cache's back.
-        let points = self.filled.is_empty().then_some(&self.points);
+        let is_ready = !self.filled.iter().any(|&index| keys::is_of_index(key, index));
+        let points = is_ready.then_some(&self.points);
         if let Some(cached) = points.and_then(|points| points.get(key, self.generation)) {
             return Ok(Some(Found::Cached(cached)));
         }

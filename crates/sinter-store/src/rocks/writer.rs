@@ -17,6 +17,7 @@ use sinter_types::{Error, Result, errors::internal};
 use super::follower::IndexFollower;
 use super::group::Member;
 use super::instance::{self, Durability};
+use super::milestone::Milestone;
 use super::mutations::Mutation;
 use super::point_cache::PointCache;
 use super::view::{Era, View};
@@ -173,6 +174,9 @@ impl Writer {
         let mut batch = WriteBatch::new();
         metadata::add_difference(&difference, &mut batch)?;
         dropped.iter().for_each(|&index| reclaim::add_deletion(index, &mut batch));
+        for index in state.ended_builds(&difference) {
+            Milestone::add_removal(index, &mut batch);
+        }
         let mut header = Vec::new();
         log::write_header(log::SCHEMA, now_microseconds(), catalog.version(), &mut header);
         let body = metadata::to_json(&SchemaChange { statement, difference })?;
@@ -198,16 +202,8 @@ impl Writer {
         Ok(())
     }
 
-    /// Stops the index from following, and fails if it is not one that is being built.
-    pub fn detach(&self, index: IndexId) -> Result<()> {
-        let mut state = self.state.lock();
-        if state.catalog.is_ready(index) {
-            return Err(errors::definition_changed());
-        }
-        state.followers.retain(|follower| follower.index() != index);
-        state.failures.retain(|(failed, _)| *failed != index);
-        self.publish(&mut state);
-        Ok(())
+    pub fn forget_failure(&self, index: IndexId) {
+        self.state.lock().failures.retain(|(failed, _)| *failed != index);
     }
 
     pub fn require_following(&self, index: IndexId) -> Result<()> {
@@ -266,6 +262,18 @@ impl State {
         }
         let failure = self.failures.iter().find(|(failed, _)| *failed == index);
         Err(failure.map_or_else(errors::definition_changed, |(_, error)| error.clone()))
+    }
+
+    /// The indexes that are being built before the change, and not after it.
+    fn ended_builds<'a>(&'a self, difference: &'a Difference) -> impl Iterator<Item = IndexId> {
+        let tables = difference.tables.iter();
+        let tables = tables.filter_map(|(id, new)| Some((self.catalog.table_by_id(*id)?, new)));
+        tables.flat_map(|(old, new)| {
+            old.stored_indexes().map(|index| index.id).filter(|&index| {
+                old.building(index).is_some()
+                    && new.as_ref().is_none_or(|new| new.building(index).is_none())
+            })
+        })
     }
 
     /// Refuses to make an index ready that may lack entries. Returns those that the change drops.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rand::prelude::*;
 use sinter_catalog::{Column, ColumnId, Index, IndexState, Table};
 use sinter_store::errors::{DEADLOCK, DEFINITION_CHANGED, LOCK_WAIT_TIMEOUT};
-use sinter_store::{Change, LoggedStatement, Store};
+use sinter_store::{Change, LoggedStatement, Store, Throttle};
 use sinter_types::errors::DUPLICATE_ENTRY;
 use sinter_types::{DataType, Interrupt, Result, Value};
 
@@ -28,7 +28,7 @@ fn add_index_on_note(fixture: &Fixture, unique: bool, timeout: Duration) -> Resu
         &table,
         table.indexes[BY_NOTE].id,
         timeout,
-        &Interrupt::default(),
+        &Throttle::open(Interrupt::default()),
     );
     fixture.alter(|table, _| match built {
         Ok(()) => table.indexes[BY_NOTE].state = IndexState::Ready,
@@ -139,7 +139,12 @@ fn an_index_cannot_be_made_ready_without_a_build() {
     fixture.alter(|table, id| table.indexes.push(note(id, IndexState::Building))).unwrap();
     let build = |fixture: &Fixture| {
         let table = fixture.table();
-        fixture.store.build_index(&table, table.indexes[BY_NOTE].id, PATIENT, &Interrupt::default())
+        fixture.store.build_index(
+            &table,
+            table.indexes[BY_NOTE].id,
+            PATIENT,
+            &Throttle::open(Interrupt::default()),
+        )
     };
     build(&fixture).unwrap();
 

@@ -61,7 +61,7 @@ impl Writer {
         Self { connection, owner, random: StdRng::seed_from_u64(owner), rows, commits: 0 }
     }
 
-    /// No write may fail. A read may, if the machine is so slow that its snapshot is given up.
+    /// No read or write may fail, except to a deadlock between the writers.
     fn transact(&mut self) {
         let mut rows = self.rows.clone();
         self.connection.run("BEGIN");
@@ -82,10 +82,8 @@ impl Writer {
         let mut any_id = || self.random.random_range(1..ROWS_PER_WRITER + 50) * WRITERS + owner;
         let (id, other) = (any_id(), any_id());
         let filter = format!("WHERE owner = {owner} AND id = {id}");
-        match self.connection.query_first::<u64, _>(format!("SELECT v + 0 FROM t {filter}")) {
-            Ok(seen) => assert_eq!(seen, rows.get(&id).copied(), "row {id}"),
-            failure => assert_eq!(error_code(failure), DEFINITION_CHANGED),
-        }
+        let seen = self.connection.query_first::<u64, _>(format!("SELECT v + 0 FROM t {filter}"));
+        assert_eq!(seen.unwrap(), rows.get(&id).copied(), "row {id}");
         let sql = match (rows.remove(&id), self.random.random_range(0..4)) {
             (None, _) => {
                 rows.insert(id, other);
@@ -148,18 +146,23 @@ fn is_refused(sql: &str, connection: &mut Conn) -> bool {
     outcome.is_err()
 }
 
+pub fn await_phase(phase: &str, connection: &mut Conn) {
+    let sql = "SELECT progress FROM information_schema.schema_changes ORDER BY id DESC LIMIT 1";
+    eventually(phase, || connection.row(sql).starts_with(phase));
+}
+
 /// A job that waits for an open transaction.
-struct Stalled {
-    server: Server,
+pub struct Stalled {
+    pub server: Server,
     /// Has inserted the row 2, and not committed.
-    open: Conn,
-    other: Conn,
-    change: JoinHandle<mysql::Result<()>>,
+    pub open: Conn,
+    pub other: Conn,
+    pub change: JoinHandle<mysql::Result<()>>,
 }
 
 impl Stalled {
     /// `probe` is a value of `v` that the table takes until the job enforces its rule.
-    fn start(change: &'static str, uncommitted: &str, probe: &str) -> Self {
+    pub fn start(change: &'static str, uncommitted: &str, probe: &str) -> Self {
         let server = Server::start();
         let (mut open, mut other, mut admin) =
             (server.connect(), server.connect(), server.connect());
@@ -198,12 +201,17 @@ fn a_row_from_before_the_job_fails_it_and_a_later_one_is_refused() {
 
 #[test]
 fn a_transaction_stays_open_across_a_conversion() {
-    let Stalled { server: _server, mut open, mut other, change } =
+    let Stalled { server, mut open, mut other, change } =
         Stalled::start("MODIFY v CHAR(2)", "2", "100");
+    let mut reader = server.connect();
+    reader.run("BEGIN");
+    assert_eq!(reader.rows("SELECT v FROM t"), ["1"]);
+    open.run("COMMIT");
+    await_phase("waiting for older snapshots", &mut other);
     other.run("BEGIN");
     other.run("INSERT INTO t (id, v) VALUES (3, 33)");
-    // The job's pass ends before the uncommitted row, and no index makes it wait for writers again.
-    open.run("COMMIT");
+    assert_eq!(reader.rows("SELECT v FROM t"), ["1"]);
+    reader.run("COMMIT");
     change.join().unwrap().unwrap();
     other.run("INSERT INTO t (id, v) VALUES (4, 'ab')");
     other.run("COMMIT");

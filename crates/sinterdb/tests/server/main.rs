@@ -9,6 +9,7 @@ mod constraints;
 mod crash;
 mod expression_indexes;
 mod indexes;
+mod job_control;
 mod jobs;
 mod lifecycle;
 mod load_data;

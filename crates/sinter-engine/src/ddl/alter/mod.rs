@@ -17,7 +17,7 @@ use sinter_sql::ast::{AlterAction, AlterTable};
 use sinter_types::errors::unsupported;
 use sinter_types::{Outcome, Result};
 
-pub use self::job::recover;
+pub use self::job::{SUSPENDED, control, recover};
 use super::change::{Change, FullName};
 use super::rules::collation_of;
 use super::{constraint, definition, functional, index};

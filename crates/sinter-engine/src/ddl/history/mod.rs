@@ -8,8 +8,9 @@ use sinter_sql::ast::SchemaChangeAction;
 use sinter_types::errors::unsupported;
 use sinter_types::{Outcome, Result};
 
-pub use self::errors::unknown_change;
+pub use self::errors::{unknown_change, wrong_state};
 pub use self::record::{Underway, recover};
+use super::alter::control as job;
 use super::change::Change;
 
 /// `change` is the statement that acts, and its account may do so.
@@ -24,9 +25,9 @@ pub fn control(
     match action {
         SchemaChangeAction::Undo => missing(record, change),
         SchemaChangeAction::Purge => missing(record, change),
-        SchemaChangeAction::Pause => missing(record, change),
-        SchemaChangeAction::Resume => missing(record, change),
-        SchemaChangeAction::Cancel => missing(record, change),
+        SchemaChangeAction::Pause => job::pause(record, change),
+        SchemaChangeAction::Resume => job::resume(record, change),
+        SchemaChangeAction::Cancel => job::cancel(record, change),
         SchemaChangeAction::Approve => missing(record, change),
         SchemaChangeAction::Reject => missing(record, change),
     }

@@ -6,9 +6,11 @@ use std::time::SystemTime;
 
 use sinter_catalog::{CatalogEdit, ChangeId, ChangeState, Failure, Need, Origin, SchemaChange};
 use sinter_store::Store;
+use sinter_types::errors::INTERRUPTED;
 use sinter_types::{Error, Result};
 
 use super::errors;
+use crate::ddl::alter::SUSPENDED;
 use crate::ddl::change::Change;
 
 /// What a session knows of the schema change that it is making.
@@ -87,6 +89,9 @@ impl Change<'_> {
     /// Ends the statement's record with `error`, unless it has ended. Beyond that, only a store
     /// that takes no more changes can fail here, and its next start ends the record.
     pub fn record_failure(&self, error: &Error) {
+        if error.code() == SUSPENDED {
+            return;
+        }
         let _ = self.store().amend_catalog(&mut |edit| {
             let record = failed(&self.record(edit)?, error);
             edit.put_change(record);
@@ -96,8 +101,10 @@ impl Change<'_> {
 }
 
 fn failed(record: &SchemaChange, error: &Error) -> SchemaChange {
-    let failure = Failure { code: error.code(), message: error.message().to_owned() };
-    SchemaChange { error: Some(failure), ..record.in_state(ChangeState::Failed) }
+    let failure = Failure { code: error.code(), message: error.message_with_row() };
+    let state =
+        if error.code() == INTERRUPTED { ChangeState::Cancelled } else { ChangeState::Failed };
+    SchemaChange { error: Some(failure), ..record.in_state(state) }
 }
 
 /// Ends the records that a crash left running with no job to finish them.

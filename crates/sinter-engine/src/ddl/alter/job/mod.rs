@@ -8,38 +8,45 @@
 //!    too (`write::Transition`).
 //! 2. **Fence.** A statement that was planned before step 1 starts again if it tries to write. The
 //!    job waits for the transactions that have written already. Nobody waits for the job.
-//! 3. **Columns.** The rows get what a write would give them, in short transactions (`pass`).
+//! 3. **Columns.** The rows get what a write would give them, in short steps without locks (`pass`).
 //! 4. **Indexes.** The store builds them.
 //! 5. **Foreign keys** are enforced, fenced in the child and the parent, and verified.
-//! 6. **Publish.** One edit puts the new definition in place of the old.
+//! 6. **Publish.** Once older snapshots are done with the table (`readers`), one edit puts the new
+//!    definition in place of the old.
 //!
 //! Every transaction that is open at step 6 has written rows that suit both definitions, so it
 //! goes on and commits. Only a new primary key cannot take over its locks. It is therefore
 //! published at a moment when the table has no writer.
 //!
 //! No step before the last changes a value that statements see. So a job that fails is taken back
-//! by forgetting it. One that a crash cut short goes on from its recorded state (`recovery`).
+//! by forgetting it. One that was paused (`control`), or that a stop or a crash cut short
+//! (`recovery`), goes on from its recorded state. A job does not need its client.
 
 mod counter;
+mod errors;
 mod interim;
 mod pass;
+mod readers;
 mod recovery;
+mod run;
+
+pub mod control;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use sinter_catalog::{
-    CatalogEdit, ChangeId, ChangeState, Job, JobState, Parent, Plan, Progress, Table,
-};
+use sinter_catalog::{CatalogEdit, ChangeId, ChangeState, Job, JobState, Plan, Progress, Table};
 use sinter_store::errors::definition_changed;
 use sinter_types::Result;
 use sinter_types::errors::internal;
 
+pub use self::errors::SUSPENDED;
 pub use self::recovery::recover;
+use self::run::Run;
 use crate::ddl::change::Change;
 
-/// How long a job lets transactions with older snapshots finish, before their reads get error 1412.
-const SNAPSHOT_PATIENCE: Duration = Duration::from_secs(1);
+/// How soon a job, or a statement that controls one, notices what it waits for.
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 /// The caller has claimed the table. Returns the number of rows that were rewritten.
 pub fn carry_out(plan: Plan, table: &Arc<Table>, change: &Change) -> Result<u64> {
@@ -65,82 +72,10 @@ pub fn carry_out(plan: Plan, table: &Arc<Table>, change: &Change) -> Result<u64>
         false => change.mark(ChangeState::Running, &mut edit)?,
     };
     let job = Arc::new(Job { id, origin: change.origin(), plan, state });
-    let table = commit_step(interim::begin(table, &job, &mut edit), edit, change)?;
-    Run { change, table, job }.finish()
-}
-
-/// A job, with the definition that holds it.
-struct Run<'a> {
-    change: &'a Change<'a>,
-    table: Arc<Table>,
-    job: Arc<Job>,
-}
-
-impl Run<'_> {
-    /// Leaves the table either changed, or as it was.
-    fn finish(mut self) -> Result<u64> {
-        let outcome = self.advance();
-        if outcome.is_err() {
-            take_back(&self.table, self.change)?;
-        }
-        outcome
-    }
-
-    fn advance(&mut self) -> Result<u64> {
-        let (job, store) = (Arc::clone(&self.job), self.change.store());
-        let (plan, state) = (&job.plan, self.change.state);
-        let mut rewritten = 0;
-        if let JobState::Columns(progress) = &job.state {
-            self.change.wait_for_writers(&self.table)?;
-            let rows = pass::over_columns(self, progress.clone())?;
-            rewritten = if plan.rewrites_values() { rows } else { 0 };
-            if !plan.indexes.is_empty() {
-                self.record(JobState::Indexes)?;
-            }
-        }
-        let (timeout, interrupt) =
-            (state.settings().metadata_lock_timeout, &state.process.interrupt);
-        for index in self.table.stored_indexes().filter(|it| self.table.building(it.id).is_some()) {
-            store.build_index(&self.table, index.id, timeout, interrupt)?;
-        }
-        if !plan.foreign_keys.is_empty() {
-            self.verify_foreign_keys()?;
-        }
-        let mut oldest_snapshot = self.table.lineage.oldest_snapshot;
-        if !plan.columns.is_empty() || plan.moves_rows() {
-            self.record(JobState::Publishing)?;
-            oldest_snapshot = store.catalog().version();
-            store.wait_for_snapshots(oldest_snapshot, SNAPSHOT_PATIENCE);
-        }
-        interrupt.check()?;
-        publish(plan, &self.table, oldest_snapshot, self.change).map(|()| rewritten)
-    }
-
-    fn verify_foreign_keys(&mut self) -> Result<()> {
-        let catalog = self.change.store().catalog();
-        let table = interim::with_foreign_keys(&self.table, &self.job.plan);
-        self.record_with(JobState::ForeignKeys(Progress::default()), table, catalog.edit())?;
-        self.change.wait_for_writers(&self.table)?;
-        for key in self.table.unverified_keys() {
-            if let Parent::Present { table, .. } = key.parent
-                && let Some(parent) = catalog.table_by_id(table)
-            {
-                self.change.wait_for_writers(parent)?;
-            }
-        }
-        pass::over_foreign_keys(self)
-    }
-
-    fn record(&mut self, state: JobState) -> Result<()> {
-        self.record_with(state, Table::clone(&self.table), self.change.store().catalog().edit())
-    }
-
-    fn record_with(&mut self, state: JobState, table: Table, edit: CatalogEdit) -> Result<()> {
-        self.job = Arc::new(Job { state, ..Job::clone(&self.job) });
-        let table = Table { job: Some(Arc::clone(&self.job)), ..table };
-        self.table = commit_step(table, edit, self.change)?;
-        Ok(())
-    }
+    let interim = interim::begin(table, &job, &mut edit);
+    let mut run = Run::new(change, Arc::clone(table), Arc::clone(&job));
+    run.record(job.state.clone(), interim, edit)?;
+    run.finish()
 }
 
 fn take_back(table: &Table, change: &Change) -> Result<()> {

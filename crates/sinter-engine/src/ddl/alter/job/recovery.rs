@@ -1,4 +1,4 @@
-//! Going on with the jobs that a crash cut short.
+//! Going on with the jobs that a stop or a crash cut short.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, mpsc};
@@ -10,7 +10,8 @@ use sinter_types::Result;
 use sinter_types::errors::internal;
 use sinter_types::limits::THREAD_STACK_BYTES;
 
-use super::{Run, interim};
+use super::run::Run;
+use super::{SUSPENDED, interim};
 use crate::Engine;
 use crate::ddl::change::Change;
 use crate::ddl::coordinator::Subject;
@@ -20,8 +21,8 @@ use crate::session::State;
 /// Whom the process list shows for a job without a client, as MySQL does for its own threads.
 const USER: &str = "system user";
 
-/// Sets back the jobs that were past building their indexes. Those must be built again, and a new
-/// foreign key cannot be enforced until then.
+/// Sets back the jobs that were past building their indexes. Those must catch up with the log,
+/// and a new foreign key cannot be enforced until then.
 pub fn recover(store: &dyn Store) -> Result<()> {
     let catalog = store.catalog();
     for (table, job) in catalog.jobs() {
@@ -48,6 +49,7 @@ impl Engine {
             let thread = thread::Builder::new().name("schema change".to_owned());
             let work = move || match resume(self, table, &job, || drop(claiming)) {
                 Ok(()) => tracing::info!("finished after a restart: {}", job.origin.sql),
+                Err(error) if error.code() == SUSPENDED => {}
                 Err(error) => tracing::warn!("failed after a restart: {}: {error}", job.origin.sql),
             };
             thread.stack_size(THREAD_STACK_BYTES).spawn_scoped(scope, work).map_err(internal)?;
@@ -74,11 +76,9 @@ fn resume(
     let change = &Change { state: &state, sql: job.origin.sql.as_bytes() };
     let outcome = process.begin_statement(change.sql).and_then(|()| {
         let _claim = change.claim(subjects(&table, job, &engine.store.catalog()))?;
+        let run = Run::new(change, table, Arc::clone(job));
         on_claimed();
-        Run { change, table, job: Arc::clone(job) }
-            .finish()
-            .map(drop)
-            .inspect_err(|error| change.record_failure(error))
+        run.finish().map(drop).inspect_err(|error| change.record_failure(error))
     });
     engine.processes.remove(&process);
     outcome

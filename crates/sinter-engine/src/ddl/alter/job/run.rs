@@ -1,0 +1,175 @@
+//! Taking a job from its recorded state to its end.
+
+use std::sync::Arc;
+use std::thread;
+
+use sinter_catalog::{CatalogEdit, ChangeState, Job, JobState, Parent, Progress, Table};
+use sinter_store::{Stage, Throttle};
+use sinter_types::errors::{DUPLICATE_ENTRY, INTERRUPTED};
+use sinter_types::{Error, Result};
+
+use super::control::{self, Registration};
+use super::errors::{self, PAUSED};
+use super::{POLL_INTERVAL, commit_step, interim, pass, publish, readers, take_back};
+use crate::ddl::change::Change;
+use crate::locks::{Claim, Mode, Resource, Term};
+
+/// A job, with the definition that holds it.
+pub struct Run<'a> {
+    pub change: &'a Change<'a>,
+    pub table: Arc<Table>,
+    pub job: Arc<Job>,
+    pub throttle: Throttle<'a>,
+    rows_rewritten: u64,
+    _registration: Registration<'a>,
+}
+
+impl<'a> Run<'a> {
+    /// From here on the job can be paused and cancelled.
+    pub fn new(change: &'a Change<'a>, table: Arc<Table>, job: Arc<Job>) -> Self {
+        let (engine, process) = (change.state.engine, &change.state.process);
+        if engine.store.catalog().change(job.id).is_some_and(|it| it.state == ChangeState::Paused) {
+            control::ask_to_pause(process);
+        }
+        let (throttle, _registration) =
+            (engine.job_throttle(process), engine.jobs.register(job.id, process));
+        Self { change, table, job, throttle, rows_rewritten: 0, _registration }
+    }
+
+    /// Leaves the table changed, or as it was, or to the next start if the server is stopping.
+    /// Returns the number of rows that were rewritten.
+    pub fn finish(mut self) -> Result<u64> {
+        let Err(error) = self.advance_between_pauses() else { return Ok(self.rows_rewritten) };
+        if error.code() == INTERRUPTED && self.change.state.engine.jobs.is_stopping() {
+            return Err(errors::suspended(self.job.id));
+        }
+        take_back(&self.table, self.change)?;
+        Err(self.naming_row(error))
+    }
+
+    /// Makes `table` the definition, with the job in `state`.
+    pub fn record(&mut self, state: JobState, table: Table, edit: CatalogEdit) -> Result<()> {
+        self.job = Arc::new(Job { state, ..Job::clone(&self.job) });
+        let table = Table { job: Some(Arc::clone(&self.job)), ..table };
+        self.table = commit_step(table, edit, self.change)?;
+        Ok(())
+    }
+
+    pub fn enter(&mut self, state: JobState) -> Result<()> {
+        self.record(state, Table::clone(&self.table), self.change.store().catalog().edit())
+    }
+
+    fn advance_between_pauses(&mut self) -> Result<()> {
+        let mut outcome = self.advance();
+        while outcome.as_ref().is_err_and(|error| error.code() == PAUSED) {
+            self.hold()?;
+            outcome = self.advance();
+        }
+        outcome
+    }
+
+    /// Waits to be resumed, with no snapshot, lock or sort. Writes still obey the new rules.
+    fn hold(&self) -> Result<()> {
+        let (state, store) = (self.change.state, self.change.store());
+        let mark =
+            |as_state| store.amend_catalog(&mut |edit| self.change.mark(as_state, edit).map(drop));
+        state.locks.end_statement();
+        self.throttle.resume(Stage { phase: "paused", ..self.throttle.stage() });
+        mark(ChangeState::Paused)?;
+        while control::is_asked_to_pause(&state.process) {
+            thread::sleep(POLL_INTERVAL);
+        }
+        // A new pause may have come since, which the next phase meets.
+        match state.process.interrupt.check() {
+            Err(error) if error.code() != PAUSED => Err(error),
+            _ => mark(ChangeState::Running),
+        }
+    }
+
+    fn advance(&mut self) -> Result<()> {
+        // LOCK TABLES would wait for the statement's claims, and writes would queue behind it.
+        self.change.state.locks.end_statement();
+        loop {
+            self.throttle.interrupt().check()?;
+            match self.job.state.clone() {
+                JobState::Columns(progress) => self.complete_columns(progress)?,
+                JobState::Indexes => self.build_indexes()?,
+                JobState::ForeignKeys(progress) => self.verify_foreign_keys(progress)?,
+                JobState::Publishing => return self.publish(),
+            }
+        }
+    }
+
+    fn complete_columns(&mut self, progress: Progress) -> Result<()> {
+        self.wait_for_writers(&self.table)?;
+        let rows = pass::over_columns(self, progress)?;
+        if self.job.plan.rewrites_values() {
+            self.rows_rewritten = rows;
+            // These may have read a row before the pass, and would log it without its new fields.
+            self.wait_for_writers(&self.table)?;
+        }
+        self.enter(JobState::Indexes)
+    }
+
+    fn build_indexes(&mut self) -> Result<()> {
+        let (table, store) = (&self.table, self.change.store());
+        let timeout = self.change.state.settings().metadata_lock_timeout;
+        for index in table.stored_indexes().filter(|index| table.building(index.id).is_some()) {
+            store.build_index(table, index.id, timeout, &self.throttle)?;
+        }
+        if self.job.plan.foreign_keys.is_empty() {
+            return self.enter(JobState::Publishing);
+        }
+        let table = interim::with_foreign_keys(table, &self.job.plan);
+        self.record(JobState::ForeignKeys(Progress::default()), table, store.catalog().edit())
+    }
+
+    fn verify_foreign_keys(&mut self, progress: Progress) -> Result<()> {
+        self.wait_for_writers(&self.table)?;
+        let catalog = self.change.store().catalog();
+        for key in self.table.unverified_keys() {
+            if let Parent::Present { table, .. } = key.parent
+                && let Some(parent) = catalog.table_by_id(table)
+            {
+                self.wait_for_writers(parent)?;
+            }
+        }
+        pass::over_foreign_keys(self, progress)?;
+        self.enter(JobState::Publishing)
+    }
+
+    fn publish(&self) -> Result<()> {
+        let (plan, state) = (&self.job.plan, self.change.state);
+        let mut oldest_snapshot = self.table.lineage.oldest_snapshot;
+        if !plan.columns.is_empty() || plan.moves_rows() {
+            oldest_snapshot = self.change.store().catalog().version();
+            self.throttle.begin("waiting for older snapshots", 0);
+            readers::wait(&self.table, oldest_snapshot, self.change)?;
+        }
+        self.throttle.begin("publishing", 0);
+        if !self.table.is_private() {
+            let [old, new] = [&*self.table, &plan.target].map(|table| {
+                Resource::table(&table.database, &table.name).claim(Mode::Write, Term::Statement)
+            });
+            let timeout = state.settings().metadata_lock_timeout;
+            state.locks.acquire(&[old, new, Claim::CHANGES], timeout)?;
+        }
+        state.process.interrupt.check()?;
+        publish(plan, &self.table, oldest_snapshot, self.change)
+    }
+
+    fn wait_for_writers(&self, table: &Table) -> Result<()> {
+        self.throttle.begin("waiting for open transactions", 0);
+        self.change.wait_for_writers(table)
+    }
+
+    /// Clients parse the message of a duplicate to its end, so there only the note has the row.
+    fn naming_row(&self, error: Error) -> Error {
+        let Some(row) = error.row() else { return error };
+        self.change.state.context.note(errors::misfit(row));
+        match error.code() {
+            DUPLICATE_ENTRY => error,
+            code => Error::new(code, error.sql_state(), error.message_with_row()),
+        }
+    }
+}
