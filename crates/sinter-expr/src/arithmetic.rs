@@ -25,6 +25,9 @@ impl Arithmetic {
     pub(crate) fn bind(self, left: Expr, right: Expr, settings: &Settings) -> Expr {
         let (left, right) =
             (left.assigned_to(&DataType::BIGINT), right.assigned_to(&DataType::BIGINT));
+        if left.is_property() || right.is_property() {
+            return self.bind_to_properties(left, right);
+        }
         let numeric = match (self, left.numeric().max(right.numeric())) {
             (Self::Divide { .. }, Numeric::Int) | (Self::IntegerDivide, Numeric::Double) => {
                 Numeric::Decimal
@@ -85,6 +88,7 @@ impl Arithmetic {
     ) -> Result<Value> {
         let result = match (left, right) {
             (Value::Null, _) | (_, Value::Null) => return Ok(Value::Null),
+            (Value::Property(_), _) => return self.apply_to_properties(left, right, context),
             _ if self.divides() && is_zero(right) => {
                 if context.sql_mode.contains(SqlMode::ERROR_FOR_DIVISION_BY_ZERO) {
                     context.complain(errors::division_by_zero())?;
@@ -197,6 +201,10 @@ pub(crate) fn overflow(data_type: &DataType, expression: String) -> Error {
 static NEGATE: Function = Function::operator("-", negate_value);
 
 pub(crate) fn negate(operand: Expr) -> Expr {
+    if operand.is_property() {
+        let zero = Expr::literal(Value::Int(0), DataType::BIGINT);
+        return Arithmetic::Subtract.bind_to_properties(zero, operand);
+    }
     let numeric = match operand.as_literal() {
         _ if !operand.data_type.is_numeric() => Numeric::Double,
         Some(Value::Int(integer)) if *integer < 0 || i64::try_from(-integer).is_err() => {

@@ -39,7 +39,11 @@ impl Coercibility {
 pub(crate) fn has_collation(data_type: &DataType) -> bool {
     matches!(
         data_type,
-        DataType::String { .. } | DataType::Enum { .. } | DataType::Set { .. } | DataType::Json
+        DataType::String { .. }
+            | DataType::Enum { .. }
+            | DataType::Set { .. }
+            | DataType::Json
+            | DataType::Property
     )
 }
 

@@ -10,7 +10,7 @@ use sinter_types::{
     convert,
 };
 
-use crate::coercibility::Derivation;
+use crate::coercibility::{Coercibility, Derivation};
 use crate::conversion::quoted;
 use crate::functions::{Call, Function};
 use crate::typing::{DATETIME, INTEGER, Numeric, TIME, decimal_type};
@@ -25,6 +25,7 @@ pub(crate) enum Domain {
     Double,
     String,
     Json,
+    Property,
     DateTime,
     /// UTC, to which a constant is converted once so that a TIMESTAMP need not be.
     Timestamp,
@@ -43,6 +44,10 @@ impl Domain {
             |wanted: fn(&DataType) -> bool| wanted(&left.data_type) && wanted(&right.data_type);
         if either(|data_type| *data_type == DataType::Null) {
             return Self::Unknown;
+        }
+        if either(|data_type| *data_type == DataType::Property) {
+            let is_collated = left.coercibility.min(right.coercibility) == Coercibility::Explicit;
+            return if is_collated { Self::String } else { Self::Property };
         }
         if either(|data_type| *data_type == DataType::Json) {
             return Self::Json;
@@ -141,6 +146,7 @@ impl Domain {
             Self::Double => operand.into_numeric(Numeric::Double),
             Self::String => operand.into_string(collation),
             Self::Json => cast::into_json_value(operand),
+            Self::Property => operand.converted_to(&DataType::Property),
             Self::DateTime => temporal(operand, DATETIME),
             // Text and numbers are rounded as the column would store them.
             Self::Time

@@ -10,7 +10,7 @@ use sinter_types::{
 use crate::coercibility::{Coercibility, Derivation};
 use crate::functions::temporal;
 use crate::typing::{Numeric, UNSIGNED, decimal_type, integer_type, string_type};
-use crate::{Expr, ExprKind};
+use crate::{Expr, ExprKind, cast};
 
 impl Expr {
     /// Gives values in the representation of `target`. Where they have it already, as any two
@@ -43,6 +43,9 @@ impl Expr {
         if target.is_string() {
             self.write_out_choice();
         }
+        if target == DataType::Property {
+            return self.into_property();
+        }
         let mut coercibility = self.coercibility;
         if coercibility == Coercibility::Ignorable && !target.is_string() {
             coercibility = Coercibility::Numeric;
@@ -63,6 +66,17 @@ impl Expr {
             coercibility = coercibility.for_type(&target);
         }
         Self { kind, data_type: target, nullable, coercibility }
+    }
+
+    /// A condition becomes a boolean, and JSON's null becomes NULL.
+    fn into_property(self) -> Self {
+        let operand = if self.is_boolean() { cast::into_json_value(self) } else { self };
+        let nullable = operand.nullable || operand.data_type == DataType::Json;
+        let kind = match operand.folded(&DataType::Property) {
+            Some(value) => ExprKind::Literal(value),
+            None => ExprKind::Convert(Box::new(operand)),
+        };
+        Self::new(kind, DataType::Property, nullable)
     }
 
     /// The converted value of a literal, if every session gets the same one, and no warning.
@@ -113,6 +127,12 @@ impl Expr {
     pub(crate) fn into_own_string(self, numbers: Collation) -> Self {
         let collation = Derivation::of(&self, numbers).collation;
         self.into_string(collation)
+    }
+
+    /// The bytes of a string in its own character set.
+    pub(crate) fn into_bytes(self, numbers: Collation) -> Self {
+        let string = if self.is_property() { self } else { self.into_own_string(numbers) };
+        string.into_string(Collation::Binary)
     }
 }
 
@@ -204,5 +224,6 @@ pub(crate) fn quoted(value: &Value) -> String {
         Value::DateTime(moment) => moment.to_string(),
         Value::Time(time) => time.to_string(),
         Value::Json(json) => json.to_string(),
+        Value::Property(property) => String::from_utf8_lossy(&property.text()).into_owned(),
     }
 }

@@ -19,6 +19,7 @@ mod expr;
 mod functions;
 mod literal;
 mod predicates;
+mod property;
 mod rows;
 mod typing;
 mod variables;

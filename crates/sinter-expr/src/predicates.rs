@@ -2,7 +2,7 @@
 
 use sinter_types::collation::like_bytes;
 use sinter_types::errors::wrong_arguments;
-use sinter_types::{Collation, DataType, Interrupt, Result, SqlMode, Value};
+use sinter_types::{Collation, DataType, Interrupt, Property, Result, SqlMode, Value};
 
 use crate::coercibility::Derivation;
 use crate::compare::Domain;
@@ -155,7 +155,10 @@ pub(crate) fn like(
         Function::operator("like", like_with_escape).sees_nulls().nullable();
     let Derivation { collation, .. } =
         Derivation::for_comparison(&[&operand, &pattern], "like", settings.collation)?;
-    let [operand, pattern] = [operand, pattern].map(|each| Box::new(each.into_string(collation)));
+    // A property may be a binary string, which no conversion to text would keep.
+    let is_left_alone = operand.is_property() && collation == Property::COLLATION;
+    let operand = Box::new(if is_left_alone { operand } else { operand.into_string(collation) });
+    let pattern = Box::new(pattern.into_string(collation));
     let escape = match escape.map(|escape| escape.into_string(Collation::default())) {
         None if settings.context.sql_mode.contains(SqlMode::NO_BACKSLASH_ESCAPES) => None,
         None => Some('\\'),
@@ -184,13 +187,20 @@ pub(crate) fn is_like(
     collation: Collation,
     interrupt: &Interrupt,
 ) -> Result<Option<bool>> {
+    let on_bytes = |bytes: &[u8], pattern| {
+        like_bytes(bytes, pattern, escape.and_then(|escape| escape.try_into().ok()), interrupt)
+    };
     match (operand, pattern) {
         (Value::Text(text), Value::Text(pattern)) => {
             collation.like(text, pattern, escape, interrupt).map(Some)
         }
-        (Value::Bytes(bytes), Value::Bytes(pattern)) => {
-            let escape = escape.and_then(|escape| escape.try_into().ok());
-            like_bytes(bytes, pattern, escape, interrupt).map(Some)
+        (Value::Bytes(bytes), Value::Bytes(pattern)) => on_bytes(bytes, pattern).map(Some),
+        (Value::Property(property), Value::Text(pattern)) => {
+            let bytes = property.text();
+            match str::from_utf8(&bytes) {
+                Ok(text) => collation.like(text, pattern, escape, interrupt).map(Some),
+                Err(_) => on_bytes(&bytes, pattern.as_bytes()).map(Some),
+            }
         }
         _ => Ok(None),
     }

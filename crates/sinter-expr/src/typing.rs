@@ -175,6 +175,8 @@ fn unify_by(
     let all = |wanted: fn(&DataType) -> bool| typed.iter().all(|each| wanted(&each.data_type));
     let data_type = if typed.is_empty() {
         DataType::Null
+    } else if typed.iter().any(|operand| operand.is_property()) {
+        DataType::Property
     } else if all(DataType::is_numeric) {
         common_number(&typed)
     } else if all(DataType::is_temporal) {

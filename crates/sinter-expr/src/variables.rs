@@ -15,6 +15,10 @@ pub fn as_user_variable(
     context: &Context,
 ) -> Result<(Value, DataType)> {
     let held = match &value {
+        Value::Property(property) => {
+            let (value, data_type) = property.unquoted(&DataType::Null);
+            return as_user_variable(value, &data_type, context);
+        }
         Value::Decimal(_) => DataType::of(&value, Collation::Binary),
         _ => held_type(data_type),
     };
@@ -53,8 +57,8 @@ impl Expr {
 }
 
 pub(crate) fn assignment(variable: &str, value: Expr, connection: Collation) -> Expr {
-    let value =
-        if value.data_type.is_numeric() { value } else { value.into_own_string(connection) };
+    let keeps_type = value.data_type.is_numeric() || value.is_property();
+    let value = if keeps_type { value } else { value.into_own_string(connection) };
     let (data_type, nullable) = (value.data_type.clone(), value.nullable);
     let kind = ExprKind::Assignment { variable: variable.to_owned(), value: Box::new(value) };
     Expr::new(kind, data_type, nullable)

@@ -15,7 +15,7 @@ use std::borrow::Cow;
 
 use crate::convert::text_charset;
 use crate::value_text::text_of;
-use crate::{Charset, Context, DataType, Error, Json, Result, Value};
+use crate::{Charset, Context, DataType, Error, Json, Property, Result, Value};
 
 /// Where a value is going, for messages.
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +36,12 @@ pub fn assign(
 ) -> Result<Value> {
     if value.is_null() {
         return Ok(value);
+    }
+    if let Value::Property(property) = &value
+        && *to != DataType::Property
+    {
+        let (value, from) = property.unquoted(to);
+        return assign(value, &from, to, target, context);
     }
     let assignment = Assignment { from, to, target, context };
     Ok(match to {
@@ -61,6 +67,7 @@ pub fn assign(
         DataType::Enum { members, .. } => Value::Int(assignment.ordinal(&value, members)?),
         DataType::Set { members, .. } => Value::Int(assignment.mask(&value, members)?),
         DataType::Json => assignment.json(value)?,
+        DataType::Property => Property::of(&value, from, &context.time_zone).into(),
     })
 }
 

@@ -6,7 +6,7 @@ mod number;
 use crate::quote::quoted;
 use crate::value_text::text_of;
 use crate::{
-    Charset, Collation, Context, DataType, DateTime, Error, Flaw, Json, Reading, Result,
+    Charset, Collation, Context, DataType, DateTime, Error, Flaw, Json, Property, Reading, Result,
     StringForm, Time, TimeZone, Value,
 };
 
@@ -25,6 +25,12 @@ const FIELD_TYPE_BLOB: u8 = 252;
 pub fn convert(value: &Value, from: &DataType, to: &DataType, context: &Context) -> Result<Value> {
     if value.is_null() {
         return Ok(Value::Null);
+    }
+    if let Value::Property(property) = value
+        && *to != DataType::Property
+    {
+        let (value, from) = property.unquoted(to);
+        return convert(&value, &from, to, context);
     }
     Ok(match to {
         DataType::Null => Value::Null,
@@ -49,6 +55,7 @@ pub fn convert(value: &Value, from: &DataType, to: &DataType, context: &Context)
             return Err(crate::errors::internal(format_args!("conversion from {from} to {to}")));
         }
         DataType::Json => parse_json(value, from, context)?,
+        DataType::Property => Property::of(value, from, &context.time_zone).into(),
     })
 }
 
@@ -75,6 +82,7 @@ pub fn to_json(value: &Value, data_type: &DataType, zone: &TimeZone) -> Json {
         (Value::DateTime(moment), _) => Json::DateTime(*moment),
         (Value::Time(time), _) => Json::Time(*time),
         (Value::Json(json), _) => Json::clone(json),
+        (Value::Property(property), _) => Json::clone(property.json()),
     }
 }
 

@@ -7,25 +7,63 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{MAX_DECIMAL_PRECISION, MAX_DECIMAL_SCALE};
-use crate::{Collation, DateTime, Decimal, Json, Time, Value};
+use crate::{Collation, DateTime, Decimal, Json, Property, Time, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DataType {
     Null,
-    Int { size: IntSize, unsigned: bool, width: Option<u8>, zerofill: bool },
-    Decimal { precision: u8, scale: u8, unsigned: bool, zerofill: bool },
-    Float { digits: Option<(u8, u8)>, unsigned: bool, zerofill: bool },
-    Double { digits: Option<(u8, u8)>, unsigned: bool, zerofill: bool },
-    Bit { bits: u8 },
+    Int {
+        size: IntSize,
+        unsigned: bool,
+        width: Option<u8>,
+        zerofill: bool,
+    },
+    Decimal {
+        precision: u8,
+        scale: u8,
+        unsigned: bool,
+        zerofill: bool,
+    },
+    Float {
+        digits: Option<(u8, u8)>,
+        unsigned: bool,
+        zerofill: bool,
+    },
+    Double {
+        digits: Option<(u8, u8)>,
+        unsigned: bool,
+        zerofill: bool,
+    },
+    Bit {
+        bits: u8,
+    },
     Year,
-    String { form: StringForm, length: u32, collation: Collation },
+    String {
+        form: StringForm,
+        length: u32,
+        collation: Collation,
+    },
     Date,
-    Time { precision: u8 },
-    DateTime { precision: u8 },
-    Timestamp { precision: u8 },
-    Enum { members: Arc<[String]>, collation: Collation },
-    Set { members: Arc<[String]>, collation: Collation },
+    Time {
+        precision: u8,
+    },
+    DateTime {
+        precision: u8,
+    },
+    Timestamp {
+        precision: u8,
+    },
+    Enum {
+        members: Arc<[String]>,
+        collation: Collation,
+    },
+    Set {
+        members: Arc<[String]>,
+        collation: Collation,
+    },
     Json,
+    /// Of a property and what is computed from it. No declared column has it.
+    Property,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -145,15 +183,17 @@ impl DataType {
                 Self::Time { precision: if time.microsecond() == 0 { 0 } else { 6 } }
             }
             Value::Json(_) => Self::Json,
+            Value::Property(_) => Self::Property,
         }
     }
 
-    /// [`Collation::Binary`] for everything but text, ENUM and SET.
+    /// [`Collation::Binary`] for everything but text, ENUM, SET and properties.
     pub fn collation(&self) -> Collation {
         match self {
             Self::String { collation, .. }
             | Self::Enum { collation, .. }
             | Self::Set { collation, .. } => *collation,
+            Self::Property => Property::COLLATION,
             _ => Collation::Binary,
         }
     }
@@ -234,7 +274,7 @@ impl DataType {
             Self::Set { members, .. } => {
                 members.iter().map(|member| characters(member) + 1).sum::<u32>().saturating_sub(1)
             }
-            Self::Json => u32::MAX,
+            Self::Json | Self::Property => u32::MAX,
         }
     }
 
@@ -255,7 +295,7 @@ impl DataType {
     /// What a NOT NULL column gets when a lenient statement gives it no value.
     pub fn implicit_default(&self) -> Value {
         match self {
-            Self::Null => Value::Null,
+            Self::Null | Self::Property => Value::Null,
             Self::Int { .. } | Self::Bit { .. } | Self::Year | Self::Set { .. } => Value::Int(0),
             Self::Enum { .. } => Value::Int(1),
             Self::Decimal { scale, .. } => Decimal::new(0, *scale).into(),
@@ -321,6 +361,7 @@ impl fmt::Display for DataType {
             Self::Enum { members, .. } => write_member_type(f, "enum", members),
             Self::Set { members, .. } => write_member_type(f, "set", members),
             Self::Json => f.write_str("json"),
+            Self::Property => f.write_str("property"),
         }
     }
 }

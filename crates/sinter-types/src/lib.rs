@@ -15,6 +15,7 @@ mod float_text;
 mod interrupt;
 mod json;
 mod number_text;
+mod property;
 mod quote;
 mod results;
 mod sql_mode;
@@ -43,6 +44,7 @@ pub use interrupt::Interrupt;
 pub use json::{
     JSON_TOO_DEEP, Json, JsonEdit, JsonObject, JsonPath, JsonQuoted, JsonSyntaxError, base64_lines,
 };
+pub use property::Property;
 pub use quote::escaped;
 pub use results::{
     ClientFile, ColumnOrigin, Outcome, Parameter, PreparedStatement, ResultColumn, ResultFormat,

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::{Collation, DateTime, Decimal, Json, Time};
+use crate::{Collation, DateTime, Decimal, Json, Property, Time};
 
 pub type Row = Vec<Value>;
 
@@ -29,6 +29,7 @@ pub enum Value {
     DateTime(DateTime),
     Time(Time),
     Json(Arc<Json>),
+    Property(Property),
 }
 
 const _: () = assert!(size_of::<Value>() <= 32);
@@ -67,6 +68,7 @@ impl Value {
                 Self::Text(text) => text.capacity(),
                 Self::Bytes(bytes) => bytes.capacity(),
                 Self::Json(json) => json_memory_bytes(json),
+                Self::Property(property) => json_memory_bytes(property.json()),
                 _ => 0,
             }
     }
@@ -87,6 +89,7 @@ impl Value {
             (Self::DateTime(left), Self::DateTime(right)) => left.cmp(right),
             (Self::Time(left), Self::Time(right)) => left.cmp(right),
             (Self::Json(left), Self::Json(right)) => left.compare(right),
+            (Self::Property(left), Self::Property(right)) => left.compare(right),
             _ => self.rank().cmp(&other.rank()),
         }
     }
@@ -101,6 +104,7 @@ impl Value {
             Self::DateTime(_) => 5,
             Self::Time(_) => 6,
             Self::Json(_) => 7,
+            Self::Property(_) => 8,
         }
     }
 }
@@ -140,6 +144,7 @@ value_from! {
     Decimal => Self::Decimal,
     DateTime => Self::DateTime,
     Time => Self::Time,
+    Property => Self::Property,
     Json => |json| Self::Json(Arc::new(json)),
 }
 

@@ -34,6 +34,7 @@ pub fn write_text(value: &Value, data_type: &DataType, zone: &TimeZone, out: &mu
         }
         (Value::Time(time), _) => append(out, format_args!("{time}")),
         (Value::Json(json), _) => append(out, format_args!("{json}")),
+        (Value::Property(property), _) => out.extend_from_slice(&property.text()),
     }
     if data_type.is_zerofill() {
         let missing = (data_type.display_length() as usize).saturating_sub(out.len() - start);

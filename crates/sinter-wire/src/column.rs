@@ -78,7 +78,11 @@ fn type_code(column: &ResultColumn) -> u8 {
 
 fn decimals(column: &ResultColumn) -> u8 {
     match column.data_type {
-        DataType::String { .. } | DataType::Enum { .. } | DataType::Set { .. } | DataType::Json
+        DataType::String { .. }
+        | DataType::Enum { .. }
+        | DataType::Set { .. }
+        | DataType::Json
+        | DataType::Property
             if column.origin.is_none() =>
         {
             DataType::FLOATING_SCALE

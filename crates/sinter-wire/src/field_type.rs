@@ -50,6 +50,7 @@ pub fn of(data_type: &DataType) -> u8 {
         DataType::DateTime { .. } => DATETIME,
         DataType::Timestamp { .. } => TIMESTAMP,
         DataType::Json => JSON,
+        DataType::Property => LONG_BLOB,
     }
 }
 

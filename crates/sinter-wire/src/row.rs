@@ -53,6 +53,7 @@ fn put_text(value: &Value, column: &ResultColumn, format: &ResultFormat, out: &m
         Value::Null => out.push(NULL_MARKER),
         Value::Text(text) => out.put_counted(&charset.encode(text)),
         Value::Bytes(bytes) => out.put_counted(bytes),
+        Value::Property(property) if property.is_binary() => out.put_counted(&property.text()),
         // Only a column of years is padded with zeros.
         Value::Int(year) if column.data_type == DataType::Year && column.origin.is_none() => {
             out.put_counted(year.to_string().as_bytes());

@@ -212,7 +212,7 @@ pub fn value_bytes(data_type: &DataType) -> u64 {
     let fraction = u64::from(data_type.scale().div_ceil(2));
     let packed = |digits: u8| u64::from(digits / 9 * 4 + (digits % 9).div_ceil(2));
     match data_type {
-        DataType::Null => 0,
+        DataType::Null | DataType::Property => 0,
         DataType::Int { size, .. } => u64::from(size.bits() / 8),
         DataType::Decimal { precision, scale, .. } => packed(precision - scale) + packed(*scale),
         DataType::Float { .. } => 4,

@@ -53,6 +53,11 @@ fn source(origin: &ColumnOrigin, catalog: &Catalog, state: &State) -> Option<Col
 fn storable(data_type: &DataType) -> DataType {
     match *data_type {
         DataType::Null => DataType::varbinary(0),
+        DataType::Property => DataType::String {
+            form: StringForm::Large,
+            length: u32::MAX,
+            collation: data_type.collation(),
+        },
         DataType::Int { size: IntSize::Big, unsigned, width, zerofill: false } => {
             let is_narrow = width.is_some_and(|width| width <= MAX_INT_WIDTH);
             DataType::integer(if is_narrow { IntSize::Regular } else { IntSize::Big }, unsigned)
@@ -118,6 +123,7 @@ fn column_type(data_type: &DataType) -> ColumnType {
         DataType::DateTime { precision } => ColumnType::DateTime { precision: precision.into() },
         DataType::Timestamp { precision } => ColumnType::Timestamp { precision: precision.into() },
         DataType::Json => ColumnType::Json,
+        DataType::Property => string(StringKind::LongText),
         DataType::Enum { ref members, .. } => string(StringKind::Enum(members.to_vec())),
         DataType::Set { ref members, .. } => string(StringKind::Set(members.to_vec())),
         DataType::String { form, length, .. } => string(match (form, length) {

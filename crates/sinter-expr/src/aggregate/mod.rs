@@ -87,6 +87,7 @@ impl Aggregate {
         };
         let numeric = first.numeric().max(Numeric::Decimal);
         let (argument, data_type) = match self.function {
+            Sum | Avg if first.is_property() => (first.into_numeric_property(), DataType::Property),
             Sum | Avg => {
                 let (digits, scale) = (first.integer_digits(), first.scale());
                 let (digits, scale) = match self.function {
@@ -159,7 +160,11 @@ impl Aggregate {
     /// Whether an accumulator may come to hold much memory.
     #[inline]
     pub fn can_grow(&self) -> bool {
-        self.distinct || matches!(self.data_type, DataType::String { .. } | DataType::Json)
+        self.distinct
+            || matches!(
+                self.data_type,
+                DataType::String { .. } | DataType::Json | DataType::Property
+            )
     }
 
     pub fn can_merge(&self) -> bool {

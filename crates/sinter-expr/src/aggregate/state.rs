@@ -6,12 +6,12 @@ use std::collections::BTreeMap;
 
 use sinter_sql::ast::AggregateFunction;
 use sinter_types::errors::internal;
-use sinter_types::{Decimal, Json, Result, Value};
+use sinter_types::{Context, Decimal, Json, Result, Value};
 
 use super::Aggregate;
 use super::group_concat::Pieces;
 use crate::arithmetic::{divide, overflow};
-use crate::{bits, errors};
+use crate::{Arithmetic, bits, errors};
 
 #[derive(Clone, Debug)]
 pub(super) enum State {
@@ -195,6 +195,9 @@ fn sum(total: &Value, term: &Value) -> Option<Value> {
         (Value::Double(total), Value::Double(term)) => {
             Some(total + term).filter(|total| total.is_finite()).map(Value::from)
         }
+        (Value::Property(_), _) => {
+            Arithmetic::Add.apply_to_properties(total, term, &Context::default()).ok()
+        }
         _ => Some(term.clone()),
     }
 }
@@ -210,6 +213,12 @@ fn finish_sum(aggregate: &Aggregate, total: Value, count: u64) -> Value {
             divide(&total, &i128::from(count).into(), aggregate.div_precision_increment).into()
         }
         Value::Double(total) => (total / count as f64).into(),
+        Value::Property(_) => {
+            let divide = Arithmetic::Divide { increment: aggregate.div_precision_increment };
+            divide
+                .apply_to_properties(&total, &count.into(), &Context::default())
+                .unwrap_or_default()
+        }
         _ => Value::Null,
     }
 }

@@ -16,7 +16,7 @@ use crate::coercibility::{Coercibility, Derivation};
 use crate::conversion::quoted;
 use crate::eval::Frame;
 use crate::typing::{DATETIME, Numeric, TIME, string_type};
-use crate::{Expr, ExprKind, Host, Settings, arithmetic, cast, errors};
+use crate::{Expr, ExprKind, Host, Settings, arithmetic, cast, errors, property};
 
 /// A function with its converted arguments.
 #[derive(Clone, Debug)]
@@ -38,6 +38,10 @@ impl FunctionCall {
     /// In lower case.
     pub fn name(&self) -> &'static str {
         self.function.name
+    }
+
+    pub(crate) fn is_of(&self, function: &Function) -> bool {
+        self.function == function
     }
 
     pub(crate) fn volatility(&self) -> Volatility {
@@ -73,6 +77,11 @@ impl FunctionCall {
 impl Function {
     pub(crate) fn bind(&'static self, arguments: Vec<Expr>, settings: &Settings) -> Result<Expr> {
         match self.implementation {
+            _ if arguments.first().is_some_and(Expr::is_property)
+                && self.takes().next() == Some(Takes::Number) =>
+            {
+                property::bind_for_each_number(arguments, settings, |it| self.bind(it, settings))
+            }
             Implementation::Computed { returns, .. } => self.typed(returns, arguments, settings),
             Implementation::Rewritten(rewrite) => rewrite(arguments, settings),
             Implementation::Operator(_) => Err(internal("an operator was called by name")),
@@ -152,7 +161,7 @@ fn coerce(argument: Expr, takes: Takes, collation: Collation, settings: &Setting
         Takes::String => argument.into_own_string(settings.collation),
         Takes::Collated => argument.into_string(collation),
         Takes::Text => argument.into_string(Collation::default()),
-        Takes::Bytes => argument.into_own_string(settings.collation).into_string(Collation::Binary),
+        Takes::Bytes => argument.into_bytes(settings.collation),
         Takes::DateTime => argument.converted_to(&DATETIME),
         Takes::PartialDate => temporal::into_partial_date(argument),
         Takes::RealDate => temporal::into_real_date(argument),

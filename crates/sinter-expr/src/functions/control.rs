@@ -50,7 +50,8 @@ fn null_if(arguments: Vec<Expr>, settings: &Settings) -> Result<Expr> {
     let mut sharing = Sharing::default();
     let value = sharing.share(value);
     let equal = Expr::compare_leniently(Comparison::Equal, value.clone(), other, "nullif")?;
-    let keeps_type = value.data_type.is_numeric() || value.data_type == DataType::Json;
+    let keeps_type = value.data_type.is_numeric()
+        || matches!(value.data_type, DataType::Json | DataType::Property);
     let value = if keeps_type { value } else { value.into_own_string(settings.collation) };
     let typed = Expr { nullable: true, ..value.stand_in(ExprKind::Shared(0)) };
     Ok(sharing.finish(Expr { kind: ExprKind::Case(vec![equal, Expr::null(), value]), ..typed }))

@@ -47,6 +47,7 @@ fn document_type(signature: &mut Signature) -> Result<DataType> {
 fn document<'a>(value: &'a Value, number: usize, function: &str) -> Result<Cow<'a, Json>> {
     match value {
         Value::Json(json) => Ok(Cow::Borrowed(json)),
+        Value::Property(property) => Ok(Cow::Borrowed(property.json())),
         Value::Text(text) => Json::parse_argument(text, number, function).map(Cow::Owned),
         Value::Bytes(_) => Err(json_from_binary()),
         _ => Err(errors::not_a_document(number, function)),
@@ -69,6 +70,10 @@ impl<'a> Call<'a> {
     fn unicode_text(&self, position: usize) -> Result<&'a str> {
         match self.value(position) {
             Value::Text(text) => Ok(text),
+            Value::Property(property) => match &**property.json() {
+                Json::String(text) => Ok(text),
+                _ => Err(errors::wrong_type(position + 1, self.name())),
+            },
             Value::Bytes(_) => Err(json_from_binary()),
             _ => Err(errors::wrong_type(position + 1, self.name())),
         }

@@ -45,6 +45,19 @@ impl<'a> Number<'a> {
                 Json::String(text) => Self::Text(text.as_bytes()),
                 _ => Self::Text(b""),
             },
+            (Value::Property(property), _) => match &**property.json() {
+                Json::Bool(truth) => Self::Int((*truth).into()),
+                Json::Int(integer) => Self::Int(*integer),
+                Json::Decimal(decimal) => Self::Decimal(Cow::Borrowed(decimal)),
+                Json::Double(double) => Self::Double(*double),
+                Json::String(text) => Self::Text(text.as_bytes()),
+                Json::Opaque { bytes, .. } => Self::Text(bytes),
+                Json::Date(date) => Self::Int(date.date_number().into()),
+                Json::DateTime(moment) => Self::Decimal(Cow::Owned(moment.to_number())),
+                Json::Time(time) => Self::Decimal(Cow::Owned(time.to_number())),
+                Json::Array(_) => Self::Text(b"[...]"),
+                Json::Object(_) | Json::Null => Self::Text(b"{...}"),
+            },
         }
     }
 

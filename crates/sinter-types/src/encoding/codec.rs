@@ -5,7 +5,8 @@
 //! - An integer is as few big-endian bytes as it needs. The tag gives its sign and length.
 //! - A decimal is a length, its scale, and its coefficient in big-endian two's complement.
 //! - A double is its 8 bytes, big-endian.
-//! - Text, bytes and JSON are a length and the content. The length of short text is in the tag.
+//! - Text, bytes, JSON and properties are a length and the content. Short text has its length in
+//!   the tag.
 //! - A date and time is 5 or 8 bytes, and a time is 6.
 //!
 //! A length has 7 bits in each byte, lowest first. A high bit says that another byte follows.
@@ -17,7 +18,7 @@ use super::{
     Reader, damaged, finite, significant_bytes, sql_integer, write_date_time, write_low_bytes,
     write_time,
 };
-use crate::{Decimal, Json, Result, Value};
+use crate::{Decimal, Json, Property, Result, Value};
 
 const NULL: u8 = 0x00;
 const DECIMAL: u8 = 0x01;
@@ -27,6 +28,7 @@ const BYTES: u8 = 0x04;
 const DATE_TIME: u8 = 0x05;
 const TIME: u8 = 0x06;
 const JSON: u8 = 0x07;
+const PROPERTY: u8 = 0x08;
 /// Plus the integer's length.
 const POSITIVE: u8 = 0x10;
 const LONGEST_POSITIVE: u8 = POSITIVE + 8;
@@ -67,12 +69,15 @@ pub fn encode(value: &Value, out: &mut Vec<u8>) {
             out.push(TIME);
             write_time(*time, out);
         }
-        Value::Json(json) => {
-            let mut content = Vec::new();
-            json.encode(&mut content);
-            write_counted(JSON, &content, out);
-        }
+        Value::Json(json) => write_json(JSON, json, out),
+        Value::Property(property) => write_json(PROPERTY, property.json(), out),
     }
+}
+
+fn write_json(tag: u8, json: &Json, out: &mut Vec<u8>) {
+    let mut content = Vec::new();
+    json.encode(&mut content);
+    write_counted(tag, &content, out);
 }
 
 #[inline]
@@ -94,6 +99,7 @@ pub fn decode(input: &mut &[u8]) -> Result<Value> {
         DATE_TIME => reader.date_time()?.into(),
         TIME => reader.time()?.into(),
         JSON => Json::decode(read_counted(&mut reader)?)?.into(),
+        PROPERTY => Property::new(Json::decode(read_counted(&mut reader)?)?).into(),
         _ => return Err(damaged()),
     })
 }
@@ -106,7 +112,7 @@ pub fn skip(input: &mut &[u8]) -> Result<()> {
         tag @ POSITIVE..=LONGEST_POSITIVE => _ = reader.raw((tag - POSITIVE).into())?,
         tag @ NEGATIVE..=LONGEST_NEGATIVE => _ = reader.raw((tag - NEGATIVE).into())?,
         tag @ SHORT_TEXT.. => _ = reader.raw((tag - SHORT_TEXT).into())?,
-        TEXT | BYTES | DECIMAL | JSON => _ = read_counted(&mut reader)?,
+        TEXT | BYTES | DECIMAL | JSON | PROPERTY => _ = read_counted(&mut reader)?,
         DOUBLE => _ = reader.bits()?,
         DATE_TIME => _ = reader.date_time()?,
         TIME => _ = reader.time()?,

@@ -11,7 +11,7 @@
 //! - A double is its bits, with the sign flipped, or with all flipped if it is negative.
 //! - Text is its collation's key.
 //! - Bytes end with 0x00. Within them, 0x00 is written 0x01 0x01, and 0x01 is written 0x01 0x02.
-//! - JSON is its own key, escaped as bytes are.
+//! - JSON and a property each have a key of their own, which is escaped as bytes are.
 //! - Dates and times are as in the row [`codec`](super::codec).
 
 use bigdecimal::Signed;
@@ -36,6 +36,7 @@ const BYTES: u8 = 0x82;
 const DATE_TIME: u8 = 0x83;
 const TIME: u8 = 0x84;
 const JSON: u8 = 0x85;
+const PROPERTY: u8 = 0x86;
 
 /// Holds 115 digits, well past the point where decimal arithmetic overflows.
 const MAX_NUMBER_BYTES: u8 = 48;
@@ -76,6 +77,10 @@ pub fn encode(value: &Value, collation: Collation, descending: bool, out: &mut V
             write_escaped(JSON, &key, out);
             out.push(END_OF_BYTES);
         }
+        Value::Property(property) => {
+            write_escaped(PROPERTY, &property.key(), out);
+            out.push(END_OF_BYTES);
+        }
     }
     if descending {
         invert(&mut out[start..]);
@@ -93,6 +98,7 @@ pub fn encode_prefix(prefix: &Value, collation: Collation, descending: bool, out
             collation.write_key_prefix(text, out);
         }
         Value::Bytes(bytes) => write_escaped(BYTES, bytes, out),
+        Value::Property(string) => write_escaped(PROPERTY, &string.key(), out),
         _ => {}
     }
     if descending {
@@ -106,7 +112,8 @@ pub fn encode_prefix(prefix: &Value, collation: Collation, descending: bool, out
 pub fn is_decodable(data_type: &DataType) -> bool {
     match data_type {
         DataType::String { collation, .. } => *collation == Collation::Binary,
-        DataType::Float { .. } | DataType::Double { .. } | DataType::Json => false,
+        DataType::Float { .. } | DataType::Double { .. } => false,
+        DataType::Json | DataType::Property => false,
         _ => true,
     }
 }
@@ -142,7 +149,7 @@ pub fn skip(input: &mut &[u8], descending: bool) -> Result<()> {
         }
         DOUBLE => _ = reader.bits()?,
         TEXT => collation::skip_key(input, descending)?,
-        BYTES | JSON => while reader.byte()? != END_OF_BYTES {},
+        BYTES | JSON | PROPERTY => while reader.byte()? != END_OF_BYTES {},
         DATE_TIME => _ = reader.date_time()?,
         TIME => _ = reader.time()?,
         _ => return Err(damaged()),

@@ -6,6 +6,7 @@
 mod binary;
 mod edit;
 mod errors;
+mod marks;
 mod order;
 mod parse;
 mod path;
@@ -110,7 +111,7 @@ impl Json {
     }
 
     /// Fails if the value would nest too deeply inside that many containers.
-    fn check_depth(&self, enclosing: usize) -> Result<()> {
+    pub fn check_depth(&self, enclosing: usize) -> Result<()> {
         let depth = enclosing + usize::from(matches!(self, Self::Array(_) | Self::Object(_)));
         if depth > MAX_JSON_DEPTH {
             return Err(errors::too_deep());

@@ -1,6 +1,6 @@
 //! JSON text to a document, failing for MySQL's reasons at MySQL's positions.
 
-use super::{Json, errors};
+use super::{Json, errors, marks};
 use crate::Error;
 use crate::limits::MAX_JSON_DEPTH;
 use crate::number_text::{take_byte, take_digits, take_sign, take_while};
@@ -38,9 +38,18 @@ impl Json {
     }
 
     pub fn parse(text: &str) -> Parsed<Self> {
+        Self::read(text, false)
+    }
+
+    /// Also gives values the types that their [`marks`] name.
+    pub fn parse_with_types(text: &str) -> Parsed<Self> {
+        Self::read(text, true)
+    }
+
+    fn read(text: &str, reads_marks: bool) -> Parsed<Self> {
         // MySQL reads no further than a NUL.
         let text = text.split_once('\0').map_or(text, |(before, _)| before);
-        let mut parser = Parser { text, rest: text.as_bytes() };
+        let mut parser = Parser { text, rest: text.as_bytes(), reads_marks };
         parser.skip_whitespace();
         if parser.rest.is_empty() {
             return Err(parser.error("The document is empty."));
@@ -56,6 +65,7 @@ impl Json {
 struct Parser<'a> {
     text: &'a str,
     rest: &'a [u8],
+    reads_marks: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -84,7 +94,8 @@ impl<'a> Parser<'a> {
     }
 
     fn value(&mut self, depth: usize) -> Parsed<Json> {
-        let value = match self.rest.first() {
+        let start = self.position();
+        let mut value = match self.rest.first() {
             Some(b'[' | b'{') if depth == MAX_JSON_DEPTH => return Err(self.error(TOO_DEEP)),
             Some(b'[') => {
                 let unclosed = "Missing a comma or ']' after an array element.";
@@ -101,6 +112,9 @@ impl<'a> Parser<'a> {
             Some(b'f') => self.keyword("false", Json::Bool(false))?,
             _ => self.number()?,
         };
+        if self.reads_marks {
+            value = marks::read(self.text_since(start), &value).unwrap_or(value);
+        }
         self.skip_whitespace();
         Ok(value)
     }

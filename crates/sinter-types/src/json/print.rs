@@ -1,10 +1,11 @@
-//! A document to text, as MySQL prints it. `{:#}` gives JSON_PRETTY's layout.
+//! A document to text, as MySQL prints it. `{:#}` gives JSON_PRETTY's layout, and `{:+}` adds
+//! the [`marks`] that keep types.
 
 use std::fmt::{self, Display, Formatter, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::Json;
+use super::{Json, marks};
 use crate::format_double;
 
 impl Display for Json {
@@ -15,6 +16,11 @@ impl Display for Json {
 
 impl Json {
     fn write(&self, f: &mut Formatter<'_>, depth: usize) -> fmt::Result {
+        if f.sign_plus()
+            && let Some(written) = marks::write(self, f)
+        {
+            return written;
+        }
         match self {
             Self::Null => f.write_str("null"),
             Self::Bool(truth) => write!(f, "{truth}"),

@@ -106,8 +106,8 @@ fn quote(call: &Call) -> Result<Value> {
 }
 
 fn unquote(call: &Call) -> Result<Value> {
-    if let Value::Json(json) = call.value(0) {
-        return Ok(unquoted(json).into());
+    if let Value::Json(_) | Value::Property(_) = call.value(0) {
+        return Ok(unquoted(&*call.document(0)?).into());
     }
     let text = call.unicode_text(0)?;
     Ok(match text.as_bytes() {

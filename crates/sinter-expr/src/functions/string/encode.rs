@@ -45,6 +45,16 @@ fn binary_type(bytes: u64) -> Result<DataType> {
 }
 
 fn bind_hex(operands: Vec<Expr>, settings: &Settings) -> Result<Expr> {
+    if let [operand] = &operands[..]
+        && operand.is_property()
+    {
+        return crate::property::bind_by_kind(
+            operand.clone(),
+            &HEX_OF_NUMBER,
+            &HEX_OF_BYTES,
+            settings,
+        );
+    }
     let is_number = operands.iter().any(|operand| operand.data_type.is_numeric());
     if is_number { &HEX_OF_NUMBER } else { &HEX_OF_BYTES }.bind(operands, settings)
 }

@@ -15,12 +15,12 @@ use crate::{Expr, ExprKind, Settings};
 
 pub(crate) static FUNCTIONS: &[Function] = &[
     Function::new("ascii", 1..=1, &[Collated], narrow::<3>, ascii),
-    measure("bit_length", |call| Ok((byte_length(call) * 8).into())),
+    Function::rewritten("bit_length", 1..=1, |it, settings| bind_size(&BIT_LENGTH, it, settings)),
     measure("char_length", |call| Ok(call.characters(0).count().into())),
     Function::rewritten("field", 2..=MANY, bind_field),
     Function::new("find_in_set", 2..=2, &[Collated], list_position, find_in_set).compares(),
     Function::new("instr", 2..=2, &[Collated, String], narrow::<11>, |call| locate(call, 0, 1)),
-    measure("length", |call| Ok(byte_length(call).into())),
+    Function::rewritten("length", 1..=1, |it, settings| bind_size(&LENGTH, it, settings)),
     Function::new("locate", 2..=3, &[String, Collated, Int], narrow::<11>, |call| {
         locate(call, 1, 0)
     }),
@@ -34,6 +34,15 @@ static FIELD_OF_EXACT_NUMBERS: Function =
     Function::new("field", 2..=MANY, &[Number], narrow::<3>, field).sees_nulls();
 static FIELD_OF_DOUBLES: Function =
     Function::new("field", 2..=MANY, &[Double], narrow::<3>, field).sees_nulls();
+
+static LENGTH: Function = measure("length", |call| Ok(byte_length(call).into()));
+static BIT_LENGTH: Function = measure("bit_length", |call| Ok((byte_length(call) * 8).into()));
+
+/// A property is measured as bytes, for it may be no text.
+fn bind_size(size: &'static Function, operands: Vec<Expr>, settings: &Settings) -> Result<Expr> {
+    let measured = |it: Expr| if it.is_property() { it.into_bytes(settings.collation) } else { it };
+    size.bind(operands.into_iter().map(measured).collect(), settings)
+}
 
 const fn measure(name: &'static str, body: Body) -> Function {
     Function::new(name, 1..=1, &[Collated], narrow::<10>, body)
