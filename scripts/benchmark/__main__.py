@@ -1,4 +1,7 @@
-"""Run sysbench against Sinter, MySQL and MariaDB in turn, with equal durability and memory."""
+"""Run sysbench against Sinter, MySQL and MariaDB in turn, with equal durability and memory.
+
+The throughput suite runs its workloads. The schema suite changes the table while one of them runs.
+"""
 
 import os
 import platform
@@ -9,14 +12,15 @@ from argparse import ArgumentDefaultsHelpFormatter, ArgumentParser, Namespace
 from contextlib import ExitStack
 from pathlib import Path
 
-from . import products
+from . import changes, products
 from .products import Product
-from .programs import ROOT, BenchmarkError, need
-from .report import Footprint, Load, print_servers, print_workloads
+from .programs import ROOT, BenchmarkError, need, progress
+from .report import Footprint, Load, print_changes, print_servers, print_workloads
 from .server import Server, started
 from .sysbench import WORKLOADS, Run, Sysbench
 
 WARM_UP_SECONDS = 3
+NEXTVAL = "nextval"
 
 
 def positive(text: str) -> int:
@@ -30,21 +34,23 @@ def parse_options() -> Namespace:
         "scripts/bench", description=__doc__, formatter_class=ArgumentDefaultsHelpFormatter
     )
     add = parser.add_argument
+    add("--suite", choices=SUITES, default="throughput", help="what to measure")
     add("--threads", type=positive, default=16, help="client connections")
-    add("--rows", type=positive, default=1_000_000, help="size of the table")
+    add("--rows", type=positive, nargs="+", default=[1_000_000], help="sizes of the table")
     add("--seconds", type=positive, default=10, help="length of one run")
     add("--rounds", type=positive, default=3, help="runs of each workload on each server")
     add("--memory", type=positive, default=2048, metavar="MIB", help="each server's cache")
-    for flag, names in [("--workloads", list(WORKLOADS)), ("--servers", products.NAMES)]:
+    for flag, names in [
+        ("--servers", products.NAMES),
+        ("--workloads", list(WORKLOADS)),
+        ("--changes", [*changes.CHANGES, NEXTVAL]),
+    ]:
         add(flag, nargs="+", choices=names, default=names, metavar="NAME", help="which to run")
+    add("--load", choices=["read_write", "write_only"], default="read_write", help="during changes")
     add("--sinter", type=Path, metavar="BINARY", help="measure this one instead of building one")
     # Not the system's temporary directory: that may be in memory, where a sync is free.
     add("--directory", type=Path, default=ROOT / "target", help="where the data is kept meanwhile")
     return parser.parse_args()
-
-
-def progress(message: str) -> None:
-    print(message, file=sys.stderr)
 
 
 def measure_footprint(product: Product, directory: Path) -> Footprint:
@@ -69,18 +75,13 @@ def measure_workload(
     return runs
 
 
-def compare(options: Namespace) -> None:
-    sysbench = Sysbench(need("need_sysbench", "sysbench"), options.rows, options.threads)
-    names = [name for name in products.NAMES if name in options.servers]
-    contenders = [products.install(name, options.sinter) for name in names]
-    directory = options.directory.resolve()
-    directory.mkdir(parents=True, exist_ok=True)
-
+def compare_throughput(sysbench: Sysbench, contenders: list[Product], options: Namespace) -> None:
+    directory = options.directory
     footprints = {product.name: measure_footprint(product, directory) for product in contenders}
     with ExitStack() as running:
         servers, loads = [], {}
         for product in contenders:
-            progress(f"loading {options.rows:,} rows into {product.name}")
+            progress(f"loading {sysbench.rows:,} rows into {product.name}")
             server = running.enter_context(
                 started(product, directory, product.tuning(options.memory))
             )
@@ -92,12 +93,49 @@ def compare(options: Namespace) -> None:
             if workload in options.workloads
         }
 
-    print(
-        f"\n{options.rows:,} rows, {options.threads} threads, {options.memory} MiB,"
-        f" {options.rounds} x {options.seconds} s, on {os.cpu_count()} {platform.machine()} cores"
-    )
+    print_heading(sysbench, f"{options.rounds} x {options.seconds} s", options)
     print_servers(footprints, loads)
     print_workloads(results)
+
+
+def compare_changes(sysbench: Sysbench, contenders: list[Product], options: Namespace) -> None:
+    results, idle_seconds = {}, {}
+    ids: dict[str, dict[str, list[Run]]] = {}
+    for product in contenders:
+        name = product.name
+        progress(f"loading {sysbench.rows:,} rows into {name}")
+        with started(product, options.directory, product.tuning(options.memory)) as server:
+            idle_seconds[name] = changes.load(sysbench, server)
+            # MySQL has no sequences.
+            if NEXTVAL in options.changes and not isinstance(product, products.MySql):
+                for workload, run in changes.measure_nextval(sysbench, server).items():
+                    ids.setdefault(workload, {})[name] = [run]
+            results[name] = changes.measure(sysbench, server, options.load, options.changes)
+
+    print_heading(sysbench, f"under {options.load}", options)
+    print_changes(results, idle_seconds)
+    if ids:
+        print_workloads(ids)
+
+
+SUITES = {"throughput": compare_throughput, "schema": compare_changes}
+
+
+def print_heading(sysbench: Sysbench, conditions: str, options: Namespace) -> None:
+    print(
+        f"\n{sysbench.rows:,} rows, {sysbench.threads} threads, {options.memory} MiB,"
+        f" {conditions}, on {os.cpu_count()} {platform.machine()} cores"
+    )
+
+
+def compare(options: Namespace) -> None:
+    program = need("need_sysbench", "sysbench")
+    names = [name for name in products.NAMES if name in options.servers]
+    contenders = [products.install(name, options.sinter) for name in names]
+    options.directory = options.directory.resolve()
+    options.directory.mkdir(parents=True, exist_ok=True)
+    for rows in options.rows:
+        SUITES[options.suite](Sysbench(program, rows, options.threads), contenders, options)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """Finds and runs other programs."""
 
 import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +10,10 @@ ROOT = Path(__file__).resolve().parents[2]
 
 class BenchmarkError(Exception):
     """A failure that its message explains without a traceback."""
+
+
+def progress(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
 @cache

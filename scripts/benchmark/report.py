@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from statistics import median
 
+from .changes import Outcome
 from .sysbench import Run
 
 MEGABYTE = 1e6
@@ -62,6 +63,30 @@ def print_workloads(results: dict[str, dict[str, list[Run]]]) -> None:
     header = ["Workload", "Server", "Events/s", "Range", "p99 ms", "CPU µs", "Retries", "Sinter is"]
     _print_table(header, rows)
     print("Medians of the rounds. CPU: the server's for one event, background work included.")
+
+
+def print_changes(results: dict[str, dict[str, Outcome]], idle_seconds: dict[str, float]) -> None:
+    """`results` holds each server's changes, and `idle_seconds` what its index took unloaded."""
+    rows = [["index, idle", name, f"{it:.3f}", *[""] * 6] for name, it in idle_seconds.items()]
+    for change in next(iter(results.values())):
+        for name, outcomes in results.items():
+            before, during = outcomes[change].before, outcomes[change].during
+            rows.append(
+                [
+                    change,
+                    name,
+                    f"{outcomes[change].seconds:.3f}",
+                    f"{before.commits_per_second:,.0f}",
+                    f"{during.commits_per_second / max(before.commits_per_second, 1):.0%}",
+                    f"{before.worst_write_milliseconds:,.0f}",
+                    f"{during.worst_write_milliseconds:,.0f}",
+                    f"{during.other_failures:,}",
+                    f"{during.deadlocks:,}",
+                ]
+            )
+    throughput, writes = ["Events/s before", "During"], ["Worst ms before", "During"]
+    _print_table(["Change", "Server", "Seconds", *throughput, *writes, "Failed", "Deadlocks"], rows)
+    print("Worst: the longest time from a transaction's first write to the end of its commit.")
 
 
 def _ratio(ours: list[Run], theirs: list[Run]) -> float:

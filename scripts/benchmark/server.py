@@ -30,14 +30,16 @@ class Server:
     port: int
     data: Path
 
+    def connect(self) -> "pymysql.Connection[pymysql.cursors.Cursor]":
+        """Its statements are one transaction until it commits."""
+        return pymysql.connect(host="127.0.0.1", port=self.port, user="root")
+
     def query(self, sql: str) -> str:
         """Return the first value of the result, if there is one."""
-        with (
-            pymysql.connect(host="127.0.0.1", port=self.port, user="root") as connection,
-            connection.cursor() as cursor,
-        ):
+        with self.connect() as connection, connection.cursor() as cursor:
             cursor.execute(sql)
             row = cursor.fetchone()
+            connection.commit()
         return str(row[0]) if row else ""
 
     def cpu_seconds(self) -> float:

@@ -1,13 +1,22 @@
-"""Runs sysbench's own scripts, unmodified, and reads its report."""
+"""Runs sysbench, and reads its report."""
 
+import os
 import re
+import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from .programs import BenchmarkError, run
 from .server import Server
 
+DATABASE = "sbtest"
+TABLE = f"{DATABASE}.sbtest1"
+SCRIPTS = Path(__file__).parent
+
+# sysbench's own scripts, unmodified.
 # In the order in which they run: reads see the table as loaded, and the one that grows it is last.
 WORKLOADS = {
     "point_select": ["oltp_point_select"],
@@ -37,22 +46,49 @@ class Sysbench:
 
     def load(self, server: Server) -> float:
         """Create and fill the table. Return the seconds that it took."""
-        server.query(f"SET GLOBAL max_connections = {self.threads + 100}")
-        server.query("CREATE DATABASE sbtest")
         start = time.monotonic()
-        self._call(server, "oltp_read_write", "prepare")
+        self.prepare(server)
         seconds = time.monotonic() - start
-        count = server.query("SELECT COUNT(*) FROM sbtest.sbtest1")
+        self.verify_load(server)
+        return seconds
+
+    def prepare(self, server: Server, *options: str) -> None:
+        server.query(f"SET GLOBAL max_connections = {self.threads + 100}")
+        server.query(f"CREATE DATABASE {DATABASE}")
+        self._call(server, "oltp_read_write", *options, "prepare")
+
+    def verify_load(self, server: Server) -> None:
+        count = server.query(f"SELECT COUNT(*) FROM {TABLE}")
         if count != str(self.rows):
             raise BenchmarkError(f"{server.name} loaded {count} of {self.rows} rows")
         server.settle()
-        return seconds
 
     def measure(self, server: Server, workload: str, seconds: int) -> Run:
+        return self._measure(server, WORKLOADS[workload], seconds)
+
+    def measure_script(self, server: Server, name: str, seconds: int) -> Run:
+        return self._measure(server, [str(SCRIPTS / name)], seconds)
+
+    @contextmanager
+    def traced(self, server: Server, workload: str, trace: Path) -> Iterator[None]:
+        """Run the workload meanwhile, with traced.lua writing to `trace`."""
+        options = [f"--threads={self.threads}", "--time=0", "--mysql-ignore-errors=all"]
+        script = str(SCRIPTS / "traced.lua")
+        command = [str(self.program), *self._target(server), script, *options, "run"]
+        variables = os.environ | {"WORKLOAD": WORKLOADS[workload][0], "TRACE": str(trace)}
+        with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                yield
+                if process.poll() is not None:
+                    raise BenchmarkError(f"sysbench ended early:\n{process.communicate()[0]}")
+            finally:
+                process.kill()
+
+    def _measure(self, server: Server, script: list[str], seconds: int) -> Run:
         """The CPU time includes the background work that the run leaves behind."""
         cpu_before = server.cpu_seconds()
         options = [f"--threads={self.threads}", f"--time={seconds}", "--percentile=99"]
-        report = self._call(server, *WORKLOADS[workload], *options, "run")
+        report = self._call(server, *script, *options, "run")
         server.settle()
         events = _figure(report, "total number of events")
         return Run(
@@ -63,9 +99,11 @@ class Sysbench:
         )
 
     def _call(self, server: Server, *arguments: str) -> str:
+        return run(self.program, *self._target(server), *arguments)
+
+    def _target(self, server: Server) -> list[str]:
         connection = ["--mysql-host=127.0.0.1", f"--mysql-port={server.port}", "--mysql-user=root"]
-        table_size = f"--table-size={self.rows}"
-        return run(self.program, "--db-driver=mysql", *connection, table_size, *arguments)
+        return ["--db-driver=mysql", *connection, f"--table-size={self.rows}"]
 
 
 def _figure(report: str, label: str) -> float:
