@@ -22,7 +22,10 @@ use crate::format::keys::Key;
 use crate::format::row;
 use crate::{KeyRange, Sorted, Sorter, Stage, Store, Throttle, errors};
 
-const FILE_BYTES: u64 = 64 << 20;
+/// A commit's sync may have to wait for that of one file.
+const FILE_BYTES: u64 = 32 << 20;
+/// They may all land in level 0, where too many slow every write down.
+const FILES_AT_ONCE: usize = 4;
 
 pub struct Backfill<'a> {
     pub store: &'a RocksStore,
@@ -45,11 +48,12 @@ impl Backfill<'_> {
         let directory =
             tempfile::tempdir_in(self.store.scratch_directory()).map_err(errors::storage)?;
         let files = self.write_files(view, sorter.finish()?, directory.path())?;
-        if !files.is_empty() {
+        for files in files.chunks(FILES_AT_ONCE) {
             instance::yield_to_compaction(&self.store.db, self.throttle.interrupt())?;
             let mut options = IngestExternalFileOptions::default();
             options.set_move_files(true);
-            self.store.db.ingest_external_file_opts(&options, files).map_err(errors::storage)?;
+            let ingested = self.store.db.ingest_external_file_opts(&options, files.to_vec());
+            ingested.map_err(errors::storage)?;
         }
         Ok(rest.map(|first_key| Unread { first_key, rows_before: unread.rows_before + rows }))
     }

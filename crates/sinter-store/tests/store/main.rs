@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod bulk;
 mod durability;
 mod fixture;
 mod isolation;
