@@ -92,7 +92,7 @@ impl Catalog {
         self.databases.get(database)?.views.get(name)
     }
 
-    pub(crate) fn view_by_id(&self, id: ViewId) -> Option<&Arc<View>> {
+    pub fn view_by_id(&self, id: ViewId) -> Option<&Arc<View>> {
         self.views.get(&id)
     }
 

@@ -141,6 +141,16 @@ impl CatalogEdit {
         &self.changes.tables
     }
 
+    /// As [`tables`](Self::tables).
+    pub fn databases(&self) -> &BTreeMap<String, Option<Arc<Database>>> {
+        &self.changes.databases
+    }
+
+    /// As [`tables`](Self::tables).
+    pub fn views(&self) -> &BTreeMap<ViewId, Option<Arc<View>>> {
+        &self.changes.views
+    }
+
     /// The step from `current` to its successor. `None` if the edit is stale: an object that it
     /// touches has changed since the edit began.
     pub fn into_difference(self, current: &Catalog) -> Option<Difference> {

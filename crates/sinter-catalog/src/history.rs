@@ -15,7 +15,7 @@ use sinter_types::limits::{
     MAX_ARCHIVED_CHANGES, MAX_ARCHIVED_FAILURES, MAX_ARCHIVED_NEEDS, MAX_ARCHIVED_STATEMENT_BYTES,
 };
 
-use crate::{AccountId, AccountName, Origin, Privileges};
+use crate::{AccountId, AccountName, ChangeRequest, Origin, Privileges};
 
 /// They count from 1. The job of a temporary table, which is in no history, has 0.
 #[derive(
@@ -44,6 +44,8 @@ pub struct SchemaChange {
     pub state: ChangeState,
     pub error: Option<Failure>,
     pub reviewer: Option<AccountName>,
+    /// That of a change which needed approval, until it ends.
+    pub request: Option<Arc<ChangeRequest>>,
     pub undoes: Option<ChangeId>,
 }
 
@@ -121,7 +123,8 @@ impl SchemaChange {
     /// A copy in another state. The first state that is not open ends it.
     pub fn in_state(&self, state: ChangeState) -> Self {
         let ended_at = self.ended_at.or_else(|| (!state.is_open()).then(SystemTime::now));
-        Self { state, ended_at, ..self.clone() }
+        let request = self.request.clone().filter(|_| state.is_open());
+        Self { state, ended_at, request, ..self.clone() }
     }
 
     /// Whether UNDO could take it back, had its retention no end.

@@ -12,6 +12,7 @@ mod history;
 mod job;
 mod policy;
 mod references;
+mod request;
 mod table;
 mod view;
 
@@ -22,6 +23,7 @@ pub use edit::{CatalogEdit, Difference};
 pub use history::{ChangeId, ChangeState, Failure, Need, SchemaChange, Subject};
 pub use job::{ColumnWork, Job, JobState, Lineage, Origin, Plan, Progress};
 pub use policy::Policy;
+pub use request::{ChangeRequest, Premise};
 pub use table::{
     Column, ColumnDefault, ColumnId, Generated, Index, IndexId, IndexPart, IndexState, StoredExpr,
     Table, TableId, Tenure, Visibility, same_name,

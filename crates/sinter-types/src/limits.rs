@@ -89,3 +89,7 @@ pub const MAX_ARCHIVED_FAILURES: usize = 1000;
 pub const MAX_ARCHIVED_STATEMENT_BYTES: usize = 8 << 10;
 /// Names in such a statement, beyond which it takes global rights to see it. Sinter's own.
 pub const MAX_ARCHIVED_NEEDS: usize = 64;
+/// Schema changes of one account that await approval. Sinter's own.
+pub const MAX_REQUESTS_PER_ACCOUNT: usize = 100;
+/// Bytes of a statement that awaits approval. Sinter's own.
+pub const MAX_REQUEST_BYTES: usize = 256 << 10;

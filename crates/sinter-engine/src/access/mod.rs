@@ -23,6 +23,7 @@ mod privileges;
 mod rights;
 mod statement;
 
+pub use history::SCHEMA_APPROVE;
 pub use privileges::{NAMED_PRIVILEGES, Scope, Selection};
 pub use rights::{Identity, Rights};
 pub use statement::{authorize, needs_of};

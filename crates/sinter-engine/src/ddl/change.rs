@@ -11,6 +11,7 @@ use sinter_types::{Error, Result};
 
 use super::constraint;
 use super::coordinator::{Claim, Subject};
+use super::effects::Proposal;
 use crate::session::State;
 use crate::{errors, system};
 
@@ -108,10 +109,13 @@ impl<'a> Change<'a> {
 
     /// The subjects, and the tables that refer to them, stay as the returned catalog has them until
     /// the claim is dropped.
-    pub fn claim(&self, subjects: Vec<Subject>) -> Result<(Claim<'a>, Arc<Catalog>)> {
+    pub fn claim(&self, subjects: Vec<Subject>) -> Result<(Option<Claim<'a>>, Arc<Catalog>)> {
         let state = self.state;
         if let Some(name) = subjects.iter().find_map(|it| system::database(&it.database)) {
             return Err(state.identity.rights(&self.store().catalog()).database_denied(name));
+        }
+        if self.is_rehearsal() {
+            return Ok((None, self.rehearsal_catalog(&subjects)?));
         }
         let timeout = state.settings().metadata_lock_timeout;
         loop {
@@ -125,7 +129,7 @@ impl<'a> Change<'a> {
                 state.engine.schema_changes.claim(all, timeout, &state.process.interrupt)?;
             let catalog = self.store().catalog();
             if constraint::dependents(&subjects, &catalog) == children {
-                return Ok((claim, catalog));
+                return Ok((Some(claim), catalog));
             }
         }
     }
@@ -138,12 +142,15 @@ impl<'a> Change<'a> {
     pub fn claim_tables<'n>(
         &self,
         names: impl IntoIterator<Item = FullName<'n>>,
-    ) -> Result<(Claim<'a>, Arc<Catalog>)> {
+    ) -> Result<(Option<Claim<'a>>, Arc<Catalog>)> {
         let shared = names.into_iter().filter(|name| name.session.is_none());
         self.claim(shared.map(|it| Subject::table(it.database, it.table)).collect())
     }
 
     pub fn wait_for_writers(&self, table: &Table) -> Result<()> {
+        if self.is_rehearsal() {
+            return Ok(());
+        }
         let timeout = self.state.settings().metadata_lock_timeout;
         self.store().wait_for_writers(table.id, timeout, &self.state.process.interrupt)
     }
@@ -178,7 +185,7 @@ impl<'a> Change<'a> {
     }
 
     pub fn statement(&self) -> LoggedStatement {
-        let sql = self.state.settings().client_charset.decode(self.sql);
+        let sql = self.state.schema_change.charset.decode(self.sql);
         let sql = sql.unwrap_or_else(|_| String::from_utf8_lossy(self.sql)).into_owned();
         LoggedStatement { database: self.state.database.clone(), sql }
     }
@@ -186,9 +193,11 @@ impl<'a> Change<'a> {
     /// Makes `edit` the statement's outcome, and records and logs the statement with it.
     pub fn publish(&self, mut edit: CatalogEdit) -> Result<()> {
         if edit.is_private() {
+            self.propose(Proposal { edit: &edit, plan: None })?;
             return self.store().change_catalog(edit, None).map(drop);
         }
         constraint::relink(&mut edit, self.state)?;
+        self.propose(Proposal { edit: &edit, plan: None })?;
         self.mark(ChangeState::Done, &mut edit)?;
         self.store().change_catalog(edit, Some(self.statement())).map(drop)
     }

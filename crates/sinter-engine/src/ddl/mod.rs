@@ -29,6 +29,7 @@ mod table;
 
 pub mod constraint;
 pub mod derived_column;
+pub mod effects;
 pub mod history;
 pub mod show_create;
 pub mod view;

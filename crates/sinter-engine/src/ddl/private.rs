@@ -75,7 +75,8 @@ pub fn create_unnamed(
         }
     }
     let id = table.id;
-    edit.put_table(state.unnamed(table));
+    // A rehearsal ends here, so it proposes the table as it would be in the end.
+    edit.put_table(if change.is_rehearsal() { table } else { state.unnamed(table) });
     change.publish(edit).map(|()| Some(id))
 }
 

@@ -66,7 +66,7 @@ fn default_collation(keyword: &str, collation: Collation) -> String {
     if implied { String::new() } else { format!("{keyword}{collation}") }
 }
 
-fn column_line(column: &Column, table: &Table, state: &State) -> String {
+pub(super) fn column_line(column: &Column, table: &Table, state: &State) -> String {
     let mut line = format!("{} {}", quoted(&column.name, state), column.data_type);
     line += &encoding(column, table.collation);
     if let Some(generated) = &column.generated {
@@ -160,7 +160,7 @@ fn default(column: &Column, state: &State) -> Option<String> {
     })
 }
 
-fn index_line(index: &Index, table: &Table, state: &State) -> String {
+pub(super) fn index_line(index: &Index, table: &Table, state: &State) -> String {
     let heading = match (index.name.as_str(), index.unique) {
         (PRIMARY, _) => "PRIMARY KEY".to_owned(),
         (name, true) => format!("UNIQUE KEY {}", quoted(name, state)),
@@ -191,7 +191,7 @@ fn foreign_key_lines(table: &Table, state: &State) -> Vec<String> {
     keys.map(|key| constraint::describe(table, key, &catalog, |name| quoted(name, state))).collect()
 }
 
-fn check_line(check: &Check, state: &State) -> String {
+pub(super) fn check_line(check: &Check, state: &State) -> String {
     let (name, condition) = (quoted(&check.name, state), expression(&check.condition));
     let enforcement = if check.enforced { "" } else { " /*!80016 NOT ENFORCED */" };
     format!("CONSTRAINT {name} CHECK ({condition}){enforcement}")

@@ -56,7 +56,9 @@ pub fn define(
 ) -> Result<Table> {
     let database = name.require_database(edit.base())?.clone();
     let table = definition::table(name, &database, elements, options, edit, change.state)?;
-    if let (Some((_, column)), Some(next)) = (table.auto_increment(), options.auto_increment) {
+    if let (Some((_, column)), Some(next)) = (table.auto_increment(), options.auto_increment)
+        && !change.is_rehearsal()
+    {
         change.store().counters().observe((table.id, column.id), next.saturating_sub(1))?;
     }
     Ok(table)

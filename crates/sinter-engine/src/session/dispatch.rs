@@ -1,12 +1,13 @@
 //! Sends each kind of statement to the code that runs it.
 
 use sinter_expr::Host;
+use sinter_sql::Dialect;
 use sinter_sql::ast::{self, Statement};
 use sinter_types::errors::internal;
 use sinter_types::{DataType, Outcome, Result, Value, convert};
 
 use super::plan_cache::PlanCache;
-use super::{Reply, Session};
+use super::{Reply, Session, State};
 use crate::execute::Flow;
 use crate::locks::Claim;
 use crate::{access, accounts, ddl, errors, show};
@@ -15,6 +16,8 @@ use crate::{access, accounts, ddl, errors, show};
 pub struct Request<'a> {
     pub statement: &'a Statement,
     pub sql: &'a [u8],
+    /// The one that `sql` was parsed in, if that was earlier.
+    pub dialect: Option<Dialect>,
     pub parameters: Parameters<'a>,
     pub cache: Option<&'a PlanCache>,
     pub is_explained: bool,
@@ -28,7 +31,18 @@ pub struct Parameters<'a> {
 
 impl<'a> Request<'a> {
     pub fn new(statement: &'a Statement, sql: &'a [u8]) -> Self {
-        Self { statement, sql, parameters: Parameters::default(), cache: None, is_explained: false }
+        Self {
+            statement,
+            sql,
+            dialect: None,
+            parameters: Parameters::default(),
+            cache: None,
+            is_explained: false,
+        }
+    }
+
+    pub(super) fn dialect(&self, state: &State) -> Dialect {
+        self.dialect.unwrap_or_else(|| state.dialect(false))
     }
 
     /// A statement that runs on this one's behalf.
@@ -47,7 +61,11 @@ impl Session<'_> {
             }
             Statement::SelectInto { variables, .. } => self.select_into(&request, variables),
             Statement::Explain { analyze, format, statement } => {
-                let report = self.explain(request.standing_for(statement), *analyze, *format)?;
+                let request = request.standing_for(statement);
+                let report = match &**statement {
+                    Statement::Ddl(change) => self.explain_schema_change(change, &request)?,
+                    _ => self.explain(request, *analyze, *format)?,
+                };
                 reply.report(&report, &self.heading())
             }
             Statement::Show(show) => match show::answer(show, &self.state)? {

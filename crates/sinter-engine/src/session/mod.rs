@@ -1,5 +1,6 @@
 //! One client's conversation: its statements, its transaction and its state.
 
+mod approval;
 mod dispatch;
 mod filling;
 mod guards;

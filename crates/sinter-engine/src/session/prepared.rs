@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use sinter_expr::Host;
-use sinter_sql::Parser;
 use sinter_sql::ast::{self, Statement};
+use sinter_sql::{Dialect, Parser};
 use sinter_types::errors::wrong_arguments;
 use sinter_types::limits::MAX_PREPARED_STATEMENTS;
 use sinter_types::{
@@ -33,6 +33,7 @@ pub struct PreparedStatements {
 struct Prepared {
     statement: Statement,
     sql: Vec<u8>,
+    dialect: Dialect,
     parameter_count: usize,
     /// Its table names keep the meaning that they had when it was prepared.
     database: Option<String>,
@@ -118,8 +119,8 @@ impl Session<'_> {
         if self.prepared.by_id.len() + self.prepared.by_name.len() >= MAX_PREPARED_STATEMENTS {
             return Err(errors::too_many_prepared_statements(MAX_PREPARED_STATEMENTS));
         }
-        let mut parser =
-            Parser::new(sql, sinter_sql::Dialect { charset, ..self.state.dialect(true) });
+        let dialect = Dialect { charset, ..self.state.dialect(true) };
+        let mut parser = Parser::new(sql, dialect);
         let sinter_sql::Parsed { statement, parameter_count, span } = parser.next_statement()?;
         parser.expect_end()?;
         let unknown =
@@ -149,7 +150,14 @@ impl Session<'_> {
         };
         let (sql, database) = (sql[span].to_vec(), self.state.database.clone());
         Ok((
-            Prepared { statement, sql, parameter_count, database, cache: PlanCache::default() },
+            Prepared {
+                statement,
+                sql,
+                dialect,
+                parameter_count,
+                database,
+                cache: PlanCache::default(),
+            },
             columns,
         ))
     }
@@ -193,6 +201,7 @@ impl Prepared {
         let parameters = Parameters { values, types };
         Ok(Request {
             parameters,
+            dialect: Some(self.dialect),
             cache: Some(&self.cache),
             ..Request::new(&self.statement, &self.sql)
         })

@@ -1,35 +1,28 @@
 //! Statements that change the schema, and those that act on such a change.
 
 use sinter_catalog::ChangeId;
-use sinter_sql::ast::{self, Ddl, SchemaChangeAction};
+use sinter_sql::ast::{self, Ddl, Literal, SchemaChangeAction, Statement};
 use sinter_types::errors::wrong_arguments;
 use sinter_types::{Outcome, Result};
 
 use super::Session;
 use super::dispatch::{Parameters, Request};
 use crate::access;
-use crate::ddl::history::{self, Underway};
-use crate::ddl::{self, Change};
+use crate::ddl::history::{self, Underway, errors};
+use crate::ddl::{self, Change, effects};
 use crate::locks::{Claim, Mode, Resource, Term};
+use crate::report::Report;
 
 impl Session<'_> {
     pub(super) fn change_schema(&mut self, change: &Ddl, request: &Request) -> Result<Outcome> {
-        let underway = Underway::new(access::needs_of(change, &self.state)?, change.has_query());
+        let underway = self.authorized(change, request)?;
         if !change.is_temporary() {
             self.commit_before_change()?;
         }
-        let run = |session: &mut Self| {
-            if let Ddl::CreateTable(creation) = change
-                && let Some(query) = creation.query()
-            {
-                return session.create_filled(creation, query, request);
-            }
-            ddl::execute(change, request.sql, &session.state)
-        };
         let outcome = match self.affected_by(change)? {
-            None => run(self)?,
+            None => self.define(change, request)?,
             Some(affected) => self.respecting_locks(affected, |session| {
-                session.recording(underway, request.sql, run)
+                session.recording(underway, request, |session| session.define(change, request))
             })?,
         };
         if let Ddl::DropDatabase { name, .. } = change
@@ -38,6 +31,32 @@ impl Session<'_> {
             self.state.set_database(None);
         }
         Ok(outcome)
+    }
+
+    /// It commits nothing, and waits for nobody.
+    pub(super) fn explain_schema_change(
+        &mut self,
+        change: &Ddl,
+        request: &Request,
+    ) -> Result<Report> {
+        self.state.schema_change = self.authorized(change, request)?.rehearsed();
+        let outcome = self.define(change, request);
+        let found = std::mem::take(&mut self.state.schema_change).take_effects();
+        found.map_or_else(|| outcome.map(|_| Vec::new()), Ok).map(effects::report)
+    }
+
+    fn authorized(&self, change: &Ddl, request: &Request) -> Result<Underway> {
+        let needs = access::needs_of(change, &self.state)?;
+        Ok(Underway::new(needs, change.has_query(), request.dialect(&self.state).charset))
+    }
+
+    fn define(&mut self, change: &Ddl, request: &Request) -> Result<Outcome> {
+        if let Ddl::CreateTable(creation) = change
+            && let Some(query) = creation.query()
+        {
+            return self.create_filled(creation, query, request);
+        }
+        ddl::execute(change, request.sql, &self.state)
     }
 
     pub(super) fn control_schema_change(
@@ -50,10 +69,13 @@ impl Session<'_> {
         let catalog = self.state.engine.store.catalog();
         let rights = self.state.identity.rights(&catalog);
         let record = catalog.change(id).filter(|record| rights.sees_change(record));
-        let record = record.ok_or_else(|| history::unknown_change(id))?;
+        let record = record.ok_or_else(|| errors::unknown_change(id))?;
         let needs = rights.require_to_control(action, record)?;
         self.commit_before_change()?;
         let sql = format!("{} SCHEMA CHANGE {id}", action.name()).into_bytes();
+        if action == SchemaChangeAction::Approve {
+            return self.approve(id, &sql);
+        }
         let run = |session: &mut Self| {
             history::control(action, record, &Change { state: &session.state, sql: &sql })
         };
@@ -67,7 +89,10 @@ impl Session<'_> {
         });
         let claims: Vec<_> = claims.chain([Claim::CHANGES]).collect();
         self.state.locks.acquire(&claims, self.state.settings().metadata_lock_timeout)?;
-        self.recording(Underway::new(needs, record.has_query), &sql, run)
+        let underway = Underway::new(needs, record.has_query, self.state.settings().client_charset);
+        let id = ast::Expr::Literal(Literal::Integer(id.0));
+        let statement = Statement::ControlSchemaChange { action, id };
+        self.recording(underway, &Request::new(&statement, &sql), run)
     }
 
     fn change_id(
@@ -82,17 +107,24 @@ impl Session<'_> {
         id.ok_or_else(|| wrong_arguments(format_args!("{} SCHEMA CHANGE", action.name())))
     }
 
-    /// Runs a change that belongs in the history.
+    /// Runs a change that belongs in the history, or keeps it there as a request.
     fn recording(
         &mut self,
         underway: Underway,
-        sql: &[u8],
+        request: &Request,
         run: impl FnOnce(&mut Self) -> Result<Outcome>,
     ) -> Result<Outcome> {
+        if let Some(record) = &self.state.approved {
+            self.state.schema_change = underway.approved(record);
+            return run(self);
+        }
+        if self.needs_approval() {
+            return self.request_approval(underway, request, run);
+        }
         self.state.schema_change = underway;
         let outcome = run(self);
         if let Err(error) = &outcome {
-            Change { state: &self.state, sql }.record_failure(error);
+            Change { state: &self.state, sql: request.sql }.record_failure(error);
         }
         let id = std::mem::take(&mut self.state.schema_change).id();
         self.state.last_schema_change = id.or(self.state.last_schema_change);

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use sinter_catalog::{Catalog, ChangeId, Table, TableId, Tenure};
+use sinter_catalog::{Catalog, ChangeId, SchemaChange, Table, TableId, Tenure};
 use sinter_expr::{Env, Host, NamedLocks, SessionFact};
 use sinter_sql::{Dialect, ast};
 use sinter_types::errors::internal;
@@ -41,6 +41,8 @@ pub struct State<'e> {
     pub schema_change: Underway,
     /// The last that the session put in the history.
     pub last_schema_change: Option<ChangeId>,
+    /// The request that it runs for another account, which has no temporary tables here.
+    pub approved: Option<Arc<SchemaChange>>,
 }
 
 /// What the statement before this one left behind.
@@ -73,6 +75,7 @@ impl<'e> State<'e> {
             describes_table: Cell::default(),
             schema_change: Underway::default(),
             last_schema_change: None,
+            approved: None,
         }
     }
 
@@ -121,7 +124,9 @@ impl<'e> State<'e> {
         database: &str,
         name: &str,
     ) -> Option<&'c Arc<Table>> {
-        catalog.temporary_table(self.process.id, database, name)
+        let table = catalog.temporary_table(self.process.id, database, name)?;
+        self.schema_change.rests_on_session.set(true);
+        self.approved.is_none().then_some(table)
     }
 
     pub fn is_temporary(&self, catalog: &Catalog, name: &ast::TableName) -> bool {
@@ -159,6 +164,7 @@ impl Host for State<'_> {
     }
 
     fn user_variable(&self, name: &str) -> (Value, DataType) {
+        self.schema_change.rests_on_session.set(true);
         let known = self.user_variables.borrow().get(&name.to_lowercase()).cloned();
         known.unwrap_or((Value::Null, DataType::varbinary(65_535)))
     }

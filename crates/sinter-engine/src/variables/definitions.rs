@@ -210,9 +210,9 @@ definitions! {
     session_track_state_change: Both, Switch, Hint("OFF");
     session_track_system_variables: Both, Text, Hint("");
     sinter_batched_joins: Both, Switch, field!(batches_joins);
+    sinter_job_cpu_percent: Global, Integer(1, 100), field!(Durable, job_cpu_percent);
     sinter_last_schema_change: Session, COUNT,
         Fact(|state| state.last_schema_change.map(|id| id.0).into());
-    sinter_job_cpu_percent: Global, Integer(1, 100), field!(Durable, job_cpu_percent);
     sinter_schema_approval: Global, Switch, field!(Durable, schema_approval);
     sinter_undo_retention: Global, Integer(0, SECONDS_PER_YEAR), field!(Durable, undo_retention);
     sinter_work_memory: Both, Integer(16 << 10, u64::MAX), field!(work_memory_bytes);

@@ -61,6 +61,28 @@ impl Variables {
         variables
     }
 
+    /// The values that Sinter acts on, for [`restore`](Self::restore).
+    pub fn save(&self) -> Vec<(String, Value)> {
+        let saved = |definition: &Definition| match definition.storage {
+            Storage::Setting { get, .. } if definition.scope != Scope::Global => {
+                Some((definition.name.to_owned(), get(&self.settings)))
+            }
+            _ => None,
+        };
+        DEFINITIONS.iter().filter_map(saved).collect()
+    }
+
+    /// Where setting one variable changes another, that one comes later by name.
+    pub fn restore(saved: &[(String, Value)]) -> Result<Self> {
+        let mut variables = Self::default();
+        for (name, value) in saved {
+            if let Storage::Setting { set, .. } = Definition::named(name)?.storage {
+                set(&mut variables.settings, value).ok_or_else(|| errors::wrong_type(name))?;
+            }
+        }
+        Ok(variables)
+    }
+
     pub fn settings(&self) -> &Settings {
         &self.settings
     }

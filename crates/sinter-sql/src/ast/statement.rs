@@ -31,7 +31,7 @@ pub enum Statement {
     Account(Box<AccountStatement>),
     /// Also DESCRIBE, which is SHOW COLUMNS.
     Show(Box<Show>),
-    /// The statement is a query, an INSERT, an UPDATE or a DELETE.
+    /// The statement is a query, an INSERT, an UPDATE, a DELETE or a schema change.
     Explain {
         analyze: bool,
         format: Option<ExplainFormat>,

@@ -92,6 +92,14 @@ impl Parser<'_> {
             || matches!(self.token.spelling, "INSERT" | "REPLACE" | "UPDATE" | "DELETE" | "(")
     }
 
+    fn at_definition(&self) -> bool {
+        // A table may be named `truncate`.
+        let is_followed =
+            || matches!(self.peek().kind, Kind::Word | Kind::Reserved | Kind::QuotedName);
+        matches!(self.token.spelling, "CREATE" | "ALTER" | "DROP" | "RENAME")
+            || (self.at("TRUNCATE") && is_followed())
+    }
+
     /// A statement that reads or changes rows.
     fn data_statement(&mut self) -> Result<Statement> {
         if let Some(replace) = self.eat_choice(&[("INSERT", false), ("REPLACE", true)]) {
@@ -112,6 +120,17 @@ impl Parser<'_> {
         let format = self.eat_pair("FORMAT", "=").then(|| self.explain_format()).transpose()?;
         self.refuse(&["FOR"], "EXPLAIN FOR")?;
         self.refuse(&["INTO"], "EXPLAIN INTO")?;
+        if self.at_definition() {
+            let statement = Box::new(self.statement()?);
+            let is_plain = !analyze && format.is_none_or(|it| it == ExplainFormat::Traditional);
+            return match *statement {
+                Statement::Ddl(_) if is_plain => {
+                    Ok(Statement::Explain { analyze, format, statement })
+                }
+                Statement::Ddl(_) => Err(unsupported("this form of EXPLAIN for a schema change")),
+                _ => Err(unsupported("EXPLAIN of this statement")),
+            };
+        }
         if !analyze && format.is_none() && !self.at_explainable() {
             return self.describe();
         }

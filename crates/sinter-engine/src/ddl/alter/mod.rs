@@ -18,6 +18,7 @@ use sinter_types::errors::unsupported;
 use sinter_types::{Outcome, Result};
 
 pub use self::job::{SUSPENDED, control, recover};
+pub use self::widening::keeps_every_value;
 use super::change::{Change, FullName};
 use super::rules::collation_of;
 use super::{constraint, definition, functional, index};
@@ -40,7 +41,8 @@ pub fn table(alteration: &AlterTable, change: &Change) -> Result<Outcome> {
         return Err(super::errors::table_exists(new_name.table));
     }
     let plan = plan(old, new_name, actions, &catalog, state)?;
-    let rows = job::carry_out(plan, old, change)?;
+    let changes_nothing = plan.target == **old && plan.next_id.is_none();
+    let rows = if changes_nothing { 0 } else { job::carry_out(plan, old, change)? };
     let is_minor =
         |action| matches!(action, &AlterAction::Rename(_) | &AlterAction::SetKeysEnabled(_));
     if actions.iter().all(is_minor) {

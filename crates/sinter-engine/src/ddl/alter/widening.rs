@@ -52,6 +52,10 @@ pub fn fit(from: &DataType, to: &DataType) -> Fit {
     }
 }
 
+pub fn keeps_every_value(from: &DataType, to: &DataType) -> bool {
+    fit(from, to) == Fit::Always
+}
+
 /// Whether expressions give the same results after a change that keeps the values.
 pub fn computes_alike(from: &DataType, to: &DataType) -> bool {
     match (from, to) {

@@ -1,15 +1,19 @@
 //! The history of schema changes, and the statements that act on one of them.
 
-mod errors;
 mod record;
+mod requests;
+mod underway;
 
-use sinter_catalog::SchemaChange;
+pub mod errors;
+
+use sinter_catalog::{ChangeState, SchemaChange};
 use sinter_sql::ast::SchemaChangeAction;
-use sinter_types::errors::unsupported;
+use sinter_types::errors::{internal, unsupported};
 use sinter_types::{Outcome, Result};
 
-pub use self::errors::{unknown_change, wrong_state};
-pub use self::record::{Underway, recover};
+pub use self::errors::wrong_state;
+pub use self::record::recover;
+pub use self::underway::{Underway, premises};
 use super::alter::control as job;
 use super::change::Change;
 
@@ -22,13 +26,17 @@ pub fn control(
     let missing = |_: &SchemaChange, _: &Change| {
         Err(unsupported(format_args!("{} SCHEMA CHANGE", action.name())))
     };
+    let end_request = |state| change.decide(record.id, state).map(|_| Outcome::default());
     match action {
+        SchemaChangeAction::Cancel if record.state == ChangeState::Requested => {
+            end_request(ChangeState::Cancelled)
+        }
         SchemaChangeAction::Undo => missing(record, change),
         SchemaChangeAction::Purge => missing(record, change),
         SchemaChangeAction::Pause => job::pause(record, change),
         SchemaChangeAction::Resume => job::resume(record, change),
         SchemaChangeAction::Cancel => job::cancel(record, change),
-        SchemaChangeAction::Approve => missing(record, change),
-        SchemaChangeAction::Reject => missing(record, change),
+        SchemaChangeAction::Reject => end_request(ChangeState::Rejected),
+        SchemaChangeAction::Approve => Err(internal("only a session can run a request")),
     }
 }

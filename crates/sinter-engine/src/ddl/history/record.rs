@@ -1,42 +1,17 @@
 //! Writes a statement's own record.
 
-use std::cell::Cell;
 use std::collections::HashSet;
 use std::time::SystemTime;
 
-use sinter_catalog::{CatalogEdit, ChangeId, ChangeState, Failure, Need, Origin, SchemaChange};
+use sinter_catalog::{CatalogEdit, ChangeId, ChangeState, Failure, Origin, SchemaChange};
 use sinter_store::Store;
+use sinter_store::errors::{DEADLOCK, LOCK_WAIT_TIMEOUT};
 use sinter_types::errors::INTERRUPTED;
 use sinter_types::{Error, Result};
 
 use super::errors;
 use crate::ddl::alter::SUSPENDED;
 use crate::ddl::change::Change;
-
-/// What a session knows of the schema change that it is making.
-#[derive(Default)]
-pub struct Underway {
-    /// Drawn when the record is first written.
-    id: Cell<Option<ChangeId>>,
-    needs: Vec<Need>,
-    has_query: bool,
-    began_at: Option<SystemTime>,
-}
-
-impl Underway {
-    pub fn new(needs: Vec<Need>, has_query: bool) -> Self {
-        Self { needs, has_query, began_at: Some(SystemTime::now()), ..Self::default() }
-    }
-
-    /// For a change that has its record already.
-    pub fn of(id: ChangeId) -> Self {
-        Self { id: Cell::new(Some(id)), ..Self::default() }
-    }
-
-    pub fn id(&self) -> Option<ChangeId> {
-        self.id.get()
-    }
-}
 
 impl Change<'_> {
     pub fn origin(&self) -> Origin {
@@ -72,6 +47,7 @@ impl Change<'_> {
                     state: ChangeState::Running,
                     error: None,
                     reviewer: None,
+                    request: None,
                     undoes: None,
                 })
             }
@@ -100,7 +76,12 @@ impl Change<'_> {
     }
 }
 
+/// A request that was only kept from running can be approved again.
 fn failed(record: &SchemaChange, error: &Error) -> SchemaChange {
+    let may_pass = matches!(error.code(), DEADLOCK | LOCK_WAIT_TIMEOUT | errors::CUT_SHORT);
+    if may_pass && record.request.is_some() {
+        return SchemaChange { reviewer: None, ..record.in_state(ChangeState::Requested) };
+    }
     let failure = Failure { code: error.code(), message: error.message_with_row() };
     let state =
         if error.code() == INTERRUPTED { ChangeState::Cancelled } else { ChangeState::Failed };

@@ -1,6 +1,8 @@
 //! Accounts: who gets in, what they may do, and what is kept from them.
 
+mod approval;
 mod exposure;
+mod history;
 mod login;
 mod objects;
 mod privileges;

@@ -50,6 +50,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 /// The caller has claimed the table. Returns the number of rows that were rewritten.
 pub fn carry_out(plan: Plan, table: &Arc<Table>, change: &Change) -> Result<u64> {
+    change.propose_plan(&plan, table)?;
     // A full disk can keep a failed job from being taken back. A plan made over it is void.
     if table.job.is_some() {
         return take_back(table, change).and(Err(definition_changed()));
