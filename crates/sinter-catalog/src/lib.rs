@@ -13,6 +13,7 @@ mod job;
 mod policy;
 mod references;
 mod request;
+mod sequence;
 mod table;
 mod view;
 
@@ -24,6 +25,7 @@ pub use history::{ChangeId, ChangeState, Failure, Need, SchemaChange, Subject};
 pub use job::{ColumnWork, Job, JobState, Lineage, Origin, Plan, Progress};
 pub use policy::Policy;
 pub use request::{ChangeRequest, Premise};
+pub use sequence::Sequence;
 pub use table::{
     Column, ColumnDefault, ColumnId, Generated, Index, IndexId, IndexPart, IndexState, StoredExpr,
     Table, TableId, Tenure, Visibility, same_name,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sinter_types::{Collation, DataType, Decimal, Value};
 
-use crate::{Check, ForeignKey, Job, Lineage};
+use crate::{Check, ForeignKey, Job, Lineage, Sequence};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TableId(pub u64);
@@ -36,6 +36,7 @@ pub struct Table {
     pub next_column_id: ColumnId,
     pub collation: Collation,
     pub comment: String,
+    pub sequence: Option<Sequence>,
     pub lineage: Lineage,
     /// The change that is under way.
     pub job: Option<Arc<Job>>,

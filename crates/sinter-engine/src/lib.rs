@@ -20,6 +20,7 @@ mod plan;
 mod process;
 mod program;
 mod report;
+mod sequence;
 mod session;
 mod show;
 mod system;

@@ -87,6 +87,7 @@ fn combine(expr: &ast::Expr, operands: Vec<Expr>, settings: &Settings) -> Result
         Syntax::Trim { side, .. } => functions::bind_trim(*side, operands, settings),
         Syntax::MemberOf { .. } => functions::bind_member_of(operands, settings),
         Syntax::JsonValue(call) => functions::bind_json_value(call, only(operands)?, settings),
+        Syntax::SequenceCall(call) => functions::sequence::bind(call, operands, settings),
         Syntax::Row(_) => Err(errors::operand_columns(1)),
         Syntax::Aggregate(_) => Err(errors::misplaced_aggregate()),
         _ => condition(expr, operands, settings),

@@ -25,6 +25,7 @@ pub trait Host {
     fn session(&self, fact: SessionFact) -> Value;
     fn set_last_insert_id(&self, id: u64);
     fn named_locks(&self) -> &dyn NamedLocks;
+    fn sequences(&self) -> &dyn Sequences;
     fn interrupt(&self) -> &Interrupt;
 }
 
@@ -38,6 +39,15 @@ pub trait NamedLocks {
     fn release_all(&self) -> u64;
     /// The id of the connection that holds it.
     fn holder(&self, name: &str) -> Option<u32>;
+}
+
+/// Each goes by its database and its name.
+pub trait Sequences {
+    fn next(&self, database: &str, name: &str) -> Result<u64>;
+    /// The last value that this session drew.
+    fn last(&self, database: &str, name: &str) -> Result<Option<u64>>;
+    /// Moves it past `value`. False if it was further on already.
+    fn pass(&self, database: &str, name: &str, value: i128) -> Result<bool>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

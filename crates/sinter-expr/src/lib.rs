@@ -28,7 +28,7 @@ pub use aggregate::{Accumulator, Aggregate};
 pub use arithmetic::Arithmetic;
 pub use bind::bind;
 pub use coercibility::Coercibility;
-pub use env::{Env, Host, NamedLocks, Scope, SessionFact, Settings};
+pub use env::{Env, Host, NamedLocks, Scope, Sequences, SessionFact, Settings};
 pub use expr::{Expr, ExprKind};
 pub use functions::{FunctionCall, JsonTable};
 pub use sinter_sql::ast::Comparison;

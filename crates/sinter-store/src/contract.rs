@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use sinter_catalog::{Catalog, CatalogEdit, ColumnId, Index, IndexId, Table, TableId};
+use sinter_catalog::{Catalog, CatalogEdit, Index, IndexId, Table, TableId};
 use sinter_types::{Interrupt, Result, Row, Value};
 
-use crate::{ChangeRecord, Interval, KeyRange, Throttle};
+use crate::{ChangeRecord, Counters, Interval, KeyRange, Throttle};
 
 /// Durable tables. A change is visible only once it is synced, and is acknowledged only then.
 pub trait Store: Send + Sync {
@@ -76,7 +76,8 @@ pub trait Store: Send + Sync {
         throttle: &Throttle,
     ) -> Result<()>;
 
-    fn counters(&self) -> &dyn Counters;
+    /// The allocator, over this store's [`Leases`](crate::Leases).
+    fn counters(&self) -> &Counters;
 
     /// Cheap, and near exact for small counts.
     fn estimate_rows(&self, table: &Table, index: &Index, ranges: &[KeyRange]) -> u64;
@@ -103,26 +104,6 @@ pub enum Isolation {
 pub struct LoggedStatement {
     pub database: Option<String>,
     pub sql: String,
-}
-
-pub type CounterId = (TableId, ColumnId);
-
-/// AUTO_INCREMENT values and hidden row ids. They start at 1 and never repeat, even after a crash.
-/// A clean stop skips none.
-pub trait Counters {
-    /// The first of `count` ids of the series `offset + n * step`. The series ends at `max`, which is
-    /// then handed out again.
-    fn take(&self, counter: CounterId, count: u64, step: u64, offset: u64, max: u64)
-    -> Result<u64>;
-
-    /// Moves the counter past an id that was given explicitly.
-    fn observe(&self, counter: CounterId, id: u64) -> Result<()>;
-
-    /// The lowest id that is still free.
-    fn peek(&self, counter: CounterId) -> u64;
-
-    /// Sets the counter to `next`, unless it has moved since `peek` returned `seen`.
-    fn reset(&self, counter: CounterId, seen: u64, next: u64) -> Result<()>;
 }
 
 /// Dropping a transaction rolls it back. Reads take `&self`, so that they can nest.

@@ -2,6 +2,7 @@
 
 mod amend;
 mod contract;
+mod counters;
 mod format;
 mod lock;
 mod range;
@@ -13,9 +14,10 @@ pub mod errors;
 pub mod sorter;
 
 pub use contract::{
-    CounterId, Counters, Isolation, Lock, LockMode, LockWait, LoggedStatement, Lookup, RowFilter,
-    Savepoint, Scan, Store, Transaction, Visit, Visitor,
+    Isolation, Lock, LockMode, LockWait, LoggedStatement, Lookup, RowFilter, Savepoint, Scan,
+    Store, Transaction, Visit, Visitor,
 };
+pub use counters::{CounterId, Counters, Leases, Series};
 pub use format::entry::{describe_row, duplicate_in_zone};
 pub use format::log::{Change, ChangeRecord, RowChange, RowImage, SchemaChange};
 pub use range::{Interval, KeyRange};

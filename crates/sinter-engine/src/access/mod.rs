@@ -16,6 +16,7 @@
 //! that it was made from. So a REVOKE holds from the next statement of every session.
 
 mod accounts;
+mod defaults;
 pub mod errors;
 mod history;
 pub mod pattern;

@@ -83,6 +83,7 @@ pub fn needs_of(change: &Ddl, state: &State) -> Result<Vec<Need>> {
     let catalog = state.engine.store.catalog();
     let guard = Guard::new(state, &catalog);
     guard.schema_change(change)?;
+    guard.new_defaults(change)?;
     Ok(guard.needs.take())
 }
 
@@ -106,7 +107,7 @@ impl<'a> Guard<'a> {
         Self { state, catalog, rights: state.identity.rights(catalog), needs: RefCell::default() }
     }
 
-    fn require(&self, privileges: Privileges, subject: Subject) -> Result<()> {
+    pub(super) fn require(&self, privileges: Privileges, subject: Subject) -> Result<()> {
         self.meet(Need { subject, privileges, is_choice: false })
     }
 
@@ -188,7 +189,10 @@ impl<'a> Guard<'a> {
             Ddl::AlterTable(alteration) => self.alter_table(alteration),
             Ddl::DropTables { temporary: true, .. } => Ok(()),
             Ddl::DropTables { tables, .. } => tables.iter().try_for_each(drop_rows),
-            Ddl::DropViews { views, .. } => self.tables(Privileges::DROP, views),
+            Ddl::DropViews { views: names, .. } | Ddl::DropSequences { sequences: names, .. } => {
+                self.tables(Privileges::DROP, names)
+            }
+            Ddl::AlterSequence(alteration) => self.table(Privileges::ALTER, &alteration.name),
             Ddl::RenameTables(renamings) => {
                 renamings.iter().try_for_each(|(from, to)| self.rename(from, to))
             }
@@ -319,7 +323,7 @@ impl<'a> Guard<'a> {
             ShowSubject::Columns { table, .. } | ShowSubject::Indexes { table } => {
                 self.some_on_table(Privileges::OF_TABLE, "SELECT", table)
             }
-            ShowSubject::CreateTable(table) => {
+            ShowSubject::CreateTable(table) | ShowSubject::CreateSequence(table) => {
                 self.some_on_table(Privileges::OF_TABLE, "SHOW", table)
             }
             ShowSubject::CreateView(view) => self.show_view(view),

@@ -141,6 +141,7 @@ impl Binder<'_> {
         alias: &str,
         wanted: Privileges,
     ) -> Result<TableRules> {
+        crate::ddl::sequence::require_base_table(table)?;
         let mut rules = stored::rules(table, self.session)?;
         if wanted.intersects(Privileges::UPDATE | Privileges::DELETE) {
             self.claim_cascades(table);

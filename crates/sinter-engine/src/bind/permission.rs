@@ -15,7 +15,9 @@ use sinter_types::{Collation, DataType, Result};
 use super::Binder;
 
 use crate::access::Rights;
+use crate::locks::Claim;
 use crate::logical::Join;
+use crate::sequence::Source;
 use crate::write::Target;
 
 /// The tables of an UPDATE or a DELETE.
@@ -145,6 +147,17 @@ impl<'a> Binder<'a> {
         };
         let column = relation.shape.name(position);
         self.rights().require_column(self.session.database_of(name)?, &name.name, column)
+    }
+
+    /// Moving a sequence is a write, but holds no lock on the sequence.
+    pub(super) fn permit_sequence(&mut self, call: &ast::SequenceCall) -> Result<()> {
+        let (database, name) = (self.session.database_of(&call.sequence)?, &call.sequence.name);
+        let moves = call.function != ast::SequenceFunction::Last;
+        let wanted = if moves { Privileges::INSERT } else { Privileges::SELECT };
+        self.rights().require_on_table(wanted, database, name)?;
+        self.findings.claims.extend(moves.then_some(Claim::CHANGES));
+        self.permit_behind_view(&call.sequence)?;
+        Source::find(self.catalog, database, name).map(drop)
     }
 
     /// FOR UPDATE holds writers up, so it is for those who could do that anyway.

@@ -37,6 +37,7 @@ impl Scope for Binder<'_> {
             {
                 Expr::changing_variable(name, &self.user_variable_type(name))
             }
+            ast::Expr::SequenceCall(call) => return self.permit_sequence(call).map(|()| None),
             ast::Expr::DefaultOf(name) => self.default_of(name)?,
             ast::Expr::InsertedValue(name) => self.inserted_value(name)?,
             ast::Expr::Aggregate(call) => match &call.window {

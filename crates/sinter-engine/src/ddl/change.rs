@@ -197,6 +197,7 @@ impl<'a> Change<'a> {
             return self.store().change_catalog(edit, None).map(drop);
         }
         constraint::relink(&mut edit, self.state)?;
+        let _exclusion = super::sequence::check_uses(&edit, self.state)?;
         self.propose(Proposal { edit: &edit, plan: None })?;
         self.mark(ChangeState::Done, &mut edit)?;
         self.store().change_catalog(edit, Some(self.statement())).map(drop)

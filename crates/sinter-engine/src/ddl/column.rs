@@ -110,7 +110,9 @@ pub fn default(
         None | Some(DefaultClause::Literal(Expr::Literal(Literal::Null))) => unset,
         Some(DefaultClause::Now(_)) => ColumnDefault::Now,
         Some(DefaultClause::Expression(expr)) => {
-            ColumnDefault::Expression(expression::default(expr, &column.name, table, state)?)
+            let stored = expression::default(expr, &column.name, table, state)?;
+            super::sequence::check_default(column, &stored, state)?;
+            ColumnDefault::Expression(stored)
         }
         Some(DefaultClause::Literal(literal)) if data_type::is_large(&column.data_type) => {
             let refusal = errors::default_on_large_type(&column.name);

@@ -15,6 +15,8 @@ pub struct Coordinator {
     /// The claimed tables of each database, where `None` is all of them. No set is empty.
     claimed: Mutex<HashMap<String, HashSet<Option<String>>>>,
     released: Condvar,
+    /// Held while a default gains a sequence, or a sequence loses its name.
+    pub(super) sequence_uses: Mutex<()>,
 }
 
 pub struct Claim<'a> {

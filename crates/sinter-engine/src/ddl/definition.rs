@@ -44,6 +44,7 @@ pub fn table(
         next_column_id: ColumnId(0),
         collation: database.collation,
         comment: String::new(),
+        sequence: None,
         lineage: Lineage::default(),
         job: None,
     };
@@ -67,6 +68,7 @@ pub fn table(
     }
     index::arrange(&mut table)?;
     constraint::define(elements, &mut table, edit, state)?;
+    table.sequence = super::sequence::define(&table, options)?;
     check_row_size(&table)?;
     Ok(table)
 }

@@ -28,8 +28,10 @@ pub fn column(result: &ResultColumn, catalog: &Catalog, state: &State) -> Column
         other => ColumnDefault::Value(other.implicit_default()),
     };
     let Some(source) = source else { return Column { default: implied, ..column } };
+    let draws_ids = !super::sequence::used_by(&source).is_empty();
     column.default = match source.default {
         ColumnDefault::None if source.auto_increment || column.nullable => implied,
+        ColumnDefault::Expression(_) if draws_ids => implied,
         ColumnDefault::Expression(default) if !default.columns.is_empty() => implied,
         ColumnDefault::Value(Value::Null) if !column.nullable => implied,
         other => other,

@@ -1,7 +1,7 @@
 //! The expressions that a definition holds: those of generated columns, defaults, checks and indexes.
 
 use sinter_catalog::{ColumnDefault, StoredExpr, Table};
-use sinter_sql::ast::Expr;
+use sinter_sql::ast::{Expr, SequenceFunction};
 use sinter_types::errors::unsupported;
 use sinter_types::{DataType, Error, Result};
 
@@ -70,6 +70,11 @@ impl Purpose {
             Expr::Call(call) if NOT_IN_DEFAULTS.contains(&call.name.as_str()) => {
                 self.disallow(Some(&call.name), owner)
             }
+            Expr::SequenceCall(call)
+                if self != Self::Default || call.function != SequenceFunction::Next =>
+            {
+                self.disallow(Some(call.function.name()), owner)
+            }
             Expr::WindowCall(call) => errors::misplaced_window_function(call.function.name()),
             // Its result depends on the session's time zone.
             Expr::Call(call) if self != Self::Default && call.name == "unix_timestamp" => {
@@ -119,8 +124,13 @@ impl Purpose {
     }
 }
 
+/// A sequence without a database is in the table's.
 pub fn default(expr: &Expr, column: &str, table: &Table, state: &State) -> Result<StoredExpr> {
-    Ok(Purpose::Default.accept(expr, column, table, state)?.0)
+    let mut expr = expr.clone();
+    expr.rename_sequences(&|name| {
+        name.database.get_or_insert_with(|| table.database.clone());
+    });
+    Ok(Purpose::Default.accept(&expr, column, table, state)?.0)
 }
 
 pub fn generating(expr: &Expr, column: &str, table: &Table, state: &State) -> Result<StoredExpr> {

@@ -31,6 +31,7 @@ pub mod constraint;
 pub mod derived_column;
 pub mod effects;
 pub mod history;
+pub mod sequence;
 pub mod show_create;
 pub mod view;
 
@@ -71,6 +72,10 @@ pub fn execute(ddl: &Ddl, sql: &[u8], state: &State) -> Result<Outcome> {
         Ddl::Truncate(name) => table::truncate(name, &change),
         Ddl::CreateView(creation) => view::create(creation, &change),
         Ddl::DropViews { views, if_exists } => view::drop(views, *if_exists, &change),
+        Ddl::AlterSequence(alteration) => sequence::alter(alteration, &change),
+        Ddl::DropSequences { sequences, if_exists } => {
+            sequence::drop(sequences, *if_exists, &change)
+        }
     }?;
     Ok(Outcome::default())
 }

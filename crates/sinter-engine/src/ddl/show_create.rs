@@ -1,16 +1,17 @@
 //! The statements that SHOW CREATE prints. Clients parse them, so the layout is MySQL's exactly.
 
 use sinter_catalog::{
-    Check, Column, ColumnDefault, ConstraintState, Database, Index, IndexState, StoredExpr, Table,
-    Visibility,
+    Check, Column, ColumnDefault, ConstraintState, Database, Index, IndexState, Sequence,
+    StoredExpr, Table, Visibility,
 };
-use sinter_sql::ast::Literal;
+use sinter_sql::ast::{Expr, Literal};
 use sinter_sql::{parse_expression, quote_identifier, quote_string};
 use sinter_types::{Charset, Collation, DataType, SqlMode, StringForm, Value, text_of};
 
-use super::constraint;
 use super::functional::element_cast;
 use super::index::{PRIMARY, ROW_ID_KEY};
+use super::{constraint, sequence};
+use crate::sequence::next_id;
 use crate::session::State;
 
 pub fn database(database: &Database, if_not_exists: bool, state: &State) -> String {
@@ -33,18 +34,31 @@ pub fn table(table: &Table, state: &State) -> String {
         .chain(foreign_key_lines(table, state))
         .chain(table.checks.iter().map(|check| check_line(check, state)))
         .collect();
-    let counters = state.engine.store.counters();
-    let next_id = table.auto_increment().map(|(_, column)| counters.peek((table.id, column.id)));
+    let next_id = next_id(table, &*state.engine.store);
+    let sequence =
+        table.sequence.map(|it| sinter_only(&format!("SEQUENCE {}", sequence::clauses(&it))));
     let kind = if table.is_private() { "TEMPORARY TABLE" } else { "TABLE" };
     format!(
-        "CREATE {kind} {} (\n  {}\n) ENGINE=InnoDB{} DEFAULT CHARSET={}{}{}",
+        "CREATE {kind} {} (\n  {}\n) ENGINE=InnoDB{} DEFAULT CHARSET={}{}{}{}",
         quoted(&table.name, state),
         lines.join(",\n  "),
         next_id.filter(|&id| id > 1).map(|id| format!(" AUTO_INCREMENT={id}")).unwrap_or_default(),
         table.collation.charset(),
         default_collation(" COLLATE=", table.collation),
         comment(" COMMENT=", &table.comment),
+        sequence.unwrap_or_default(),
     )
+}
+
+pub fn sequence(table: &Table, sequence: &Sequence, state: &State) -> String {
+    let (name, clauses) = (quoted(&table.name, state), sequence::clauses(sequence));
+    format!("CREATE SEQUENCE {name} {clauses} NOCYCLE{}", comment(" COMMENT=", &table.comment))
+}
+
+/// A clause that MySQL passes over. One that would end its own comment stays bare, so that MySQL
+/// refuses it rather than runs a part of it.
+fn sinter_only(clause: &str) -> String {
+    if clause.contains("*/") { format!(" {clause}") } else { format!(" /*S! {clause} */") }
 }
 
 fn quoted(name: &str, state: &State) -> String {
@@ -78,7 +92,9 @@ pub(super) fn column_line(column: &Column, table: &Table, state: &State) -> Stri
     } else if matches!(column.data_type, DataType::Timestamp { .. }) {
         line += " NULL";
     }
-    if let Some(default) = default(column, state) {
+    if let Some(default) = default_beyond_mysql(column, table) {
+        line += &sinter_only(&format!("DEFAULT ({default:#})"));
+    } else if let Some(default) = default(column, state) {
         line += &format!(" DEFAULT {default}");
     }
     if column.on_update_now {
@@ -135,6 +151,18 @@ pub fn current_timestamp(column: &Column) -> String {
         0 => "CURRENT_TIMESTAMP".to_owned(),
         digits => format!("CURRENT_TIMESTAMP({digits})"),
     }
+}
+
+/// Sequences of the table's own database go without it, so that a dump can be restored elsewhere.
+fn default_beyond_mysql(column: &Column, table: &Table) -> Option<Expr> {
+    let ColumnDefault::Expression(stored) = &column.default else { return None };
+    let mut default = parse_expression(&stored.sql).ok()?;
+    default.rename_sequences(&|name| drop(name.database.take_if(|it| *it == table.database)));
+    let is_beyond = default.any(&mut |node| match node {
+        Expr::Call(call) => call.name == "uuid_v7",
+        other => matches!(other, Expr::SequenceCall(_)),
+    });
+    is_beyond.then_some(default)
 }
 
 fn default(column: &Column, state: &State) -> Option<String> {

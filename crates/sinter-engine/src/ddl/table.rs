@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use sinter_catalog::{CatalogEdit, Lineage, Table, View};
+use sinter_catalog::{Catalog, CatalogEdit, Lineage, Table, View};
 use sinter_sql::ast::{CreateTable, TableElement, TableName, TableOptions, TableSource};
 use sinter_types::Result;
 
 use super::change::{Change, FullName};
-use super::{constraint, definition, errors};
+use super::{constraint, definition, errors, sequence};
 
 pub fn create(creation: &CreateTable, change: &Change) -> Result<()> {
     let state = change.state;
@@ -35,6 +35,7 @@ pub fn create(creation: &CreateTable, change: &Change) -> Result<()> {
     let table = match &creation.source {
         TableSource::Like(model) => {
             let model = FullName::new(model, state)?.require(&catalog)?;
+            sequence::require_base_table(model)?;
             let mut table = empty_copy(model, name, &mut edit);
             constraint::copy(&mut table).map(|()| table)?
         }
@@ -78,6 +79,7 @@ pub fn truncate(name: &TableName, change: &Change) -> Result<()> {
     let name = FullName::new(name, change.state)?;
     let (_claim, catalog) = change.claim_tables([name])?;
     let table = name.find(&catalog).ok_or_else(|| name.unknown())?;
+    sequence::require_base_table(table)?;
     change.wait_for_writers(table)?;
     let mut edit = catalog.edit();
     let empty = empty_copy(table, name, &mut edit);
@@ -90,11 +92,20 @@ pub fn drop(names: &[TableName], if_exists: bool, change: &Change) -> Result<()>
     let names = names.iter().map(|name| FullName::new(name, change.state));
     let names = names.collect::<Result<Vec<_>>>()?;
     let (_claim, catalog) = change.claim_tables(names.iter().copied())?;
-    if !change.has_some_to_drop(&names, if_exists, |name| name.find(&catalog).is_some())? {
+    drop_claimed(&names, if_exists, &catalog, change)
+}
+
+pub fn drop_claimed(
+    names: &[FullName],
+    if_exists: bool,
+    catalog: &Catalog,
+    change: &Change,
+) -> Result<()> {
+    if !change.has_some_to_drop(names, if_exists, |name| name.find(catalog).is_some())? {
         return Ok(());
     }
     let mut edit = catalog.edit();
-    for table in names.iter().filter_map(|name| name.find(&catalog)) {
+    for table in names.iter().filter_map(|name| name.find(catalog)) {
         change.wait_for_writers(table)?;
         edit.drop_table(table.id);
     }

@@ -24,7 +24,7 @@ use std::fs::File;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use sinter_expr::{Env, Host, NamedLocks, SessionFact};
+use sinter_expr::{Env, Host, NamedLocks, Sequences, SessionFact};
 use sinter_store::errors::storage;
 use sinter_store::{Lock, Sorted, Sorter, Transaction};
 use sinter_types::{DataType, Interrupt, Result, Row, Value};
@@ -160,6 +160,10 @@ impl Host for Reader<'_> {
 
     fn named_locks(&self) -> &dyn NamedLocks {
         self.execution.session.named_locks()
+    }
+
+    fn sequences(&self) -> &dyn Sequences {
+        self.execution.session
     }
 
     fn interrupt(&self) -> &Interrupt {

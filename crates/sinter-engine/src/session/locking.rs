@@ -124,7 +124,10 @@ impl Session<'_> {
             }
             Ddl::Truncate(name) => tables.extend(Some(name).filter(is_shared)),
             Ddl::CreateView(creation) => tables.push(&creation.name),
-            Ddl::DropViews { views, .. } => tables.extend(views),
+            Ddl::AlterSequence(alteration) => tables.push(&alteration.name),
+            Ddl::DropViews { views: names, .. } | Ddl::DropSequences { sequences: names, .. } => {
+                tables.extend(names)
+            }
         }
         if matches!(ddl, Ddl::CreateView(_) | Ddl::DropViews { .. }) {
             state.locks.require_no_tables()?;

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use sinter_catalog::{Catalog, ChangeId, SchemaChange, Table, TableId, Tenure};
-use sinter_expr::{Env, Host, NamedLocks, SessionFact};
+use sinter_expr::{Env, Host, NamedLocks, Sequences, SessionFact};
 use sinter_sql::{Dialect, ast};
+use sinter_store::CounterId;
 use sinter_types::errors::internal;
 use sinter_types::{Collation, Context, DataType, DateTime, Interrupt, Result, Value};
 
@@ -32,6 +33,8 @@ pub struct State<'e> {
     pub last_insert_id: Cell<u64>,
     /// The running statement has called `LAST_INSERT_ID(value)`.
     pub insert_id_was_set: Cell<bool>,
+    /// What LASTVAL gives for each sequence.
+    pub last_values: RefCell<HashMap<CounterId, u64>>,
     pub previous: Previous,
     /// The table that the running CREATE TABLE .. SELECT inserts into.
     pub filled_table: Option<TableId>,
@@ -69,6 +72,7 @@ impl<'e> State<'e> {
             user_variables: RefCell::default(),
             last_insert_id: Cell::default(),
             insert_id_was_set: Cell::default(),
+            last_values: RefCell::default(),
             previous: Previous::default(),
             filled_table: None,
             has_unnamed_tables: Cell::default(),
@@ -197,6 +201,10 @@ impl Host for State<'_> {
 
     fn named_locks(&self) -> &dyn NamedLocks {
         &self.locks
+    }
+
+    fn sequences(&self) -> &dyn Sequences {
+        self
     }
 
     fn interrupt(&self) -> &Interrupt {

@@ -34,6 +34,7 @@ pub fn answer(show: &ast::Show, state: &State) -> Result<Answer> {
             create_database(name, *if_not_exists, state).map(Answer::Report)
         }
         ShowSubject::CreateTable(name) => create_table(name, state).map(Answer::Report),
+        ShowSubject::CreateSequence(name) => create_sequence(name, state).map(Answer::Report),
         ShowSubject::CreateUser(account) => {
             accounts::show::create_user(account, state).map(Answer::Report)
         }
@@ -163,6 +164,18 @@ fn create_table(name: &ast::TableName, state: &State) -> Result<Report> {
         let table = table.stored().ok_or_else(|| unsupported("SHOW CREATE of a system table"))?;
         let row = vec![table.name.as_str().into(), show_create::table(table, state).into()];
         Ok(Report::of_text(&["Table", "Create Table"], vec![row]))
+    })
+}
+
+fn create_sequence(name: &ast::TableName, state: &State) -> Result<Report> {
+    with_table(name, state, |listed, _| {
+        let refusal =
+            || ddl::wrong_kind(format_args!("{}.{}", listed.database(), listed.name()), "SEQUENCE");
+        let found = listed.stored().and_then(|table| Some((table, table.sequence?)));
+        let (table, sequence) = found.ok_or_else(refusal)?;
+        let row = [&table.name, &show_create::sequence(table, &sequence, state)]
+            .map(|it| it.as_str().into());
+        Ok(Report::of_text(&["Table", "Create Table"], vec![row.into()]))
     })
 }
 

@@ -13,6 +13,7 @@ mod empty;
 mod history;
 mod keys;
 mod listing;
+mod sequences;
 mod server;
 mod tables;
 mod views;
@@ -64,6 +65,7 @@ static DATABASES: [SystemDatabase; 3] = [
             &tables::SCHEMATA,
             &history::SCHEMA_CHANGES,
             &accounts::SCHEMA_PRIVILEGES,
+            &sequences::SEQUENCES,
             &keys::STATISTICS,
             &tables::TABLES,
             &constraints::TABLE_CONSTRAINTS,

@@ -8,6 +8,7 @@ use sinter_types::{Collation, StringForm};
 
 use super::declaration::*;
 use super::{CATALOG, ENGINE, INFORMATION_SCHEMA, ListedTable, Listing};
+use crate::sequence::next_id;
 
 const SIZE: Type = BIGINT_UNSIGNED.or_null();
 /// MySQL reports this version for every table.
@@ -29,8 +30,9 @@ system_table! {
         TABLE_CATALOG: NAME => CATALOG;
         TABLE_SCHEMA: DATABASE => table.database();
         TABLE_NAME: TABLE => table.name();
-        TABLE_TYPE: one_of(&["BASE TABLE", "VIEW", "SYSTEM VIEW"]) =>
+        TABLE_TYPE: one_of(&["BASE TABLE", "VIEW", "SYSTEM VIEW", "SEQUENCE"]) =>
             if table.view().is_some() { "VIEW" }
+            else if stored.is_some_and(|table| table.sequence.is_some()) { "SEQUENCE" }
             else if table.database() == INFORMATION_SCHEMA { "SYSTEM VIEW" } else { "BASE TABLE" };
         ENGINE: WORD.or_null() => stored.map(|_| ENGINE);
         VERSION: INT.or_null() => table.view().is_none().then_some(TABLE_VERSION);
@@ -96,7 +98,12 @@ fn summaries<'a>(listing: &'a Listing) -> impl Iterator<Item = Summary<'a>> {
     listing.tables().into_iter().map(|table| {
         let stored = table.stored();
         let rows = stored.map(|table| estimate_rows(listing, table));
-        Summary { table, stored, rows, next_id: stored.and_then(|table| next_id(listing, table)) }
+        Summary {
+            table,
+            stored,
+            rows,
+            next_id: stored.and_then(|table| next_id(table, &*listing.state.engine.store)),
+        }
     })
 }
 
@@ -107,9 +114,4 @@ fn stored_summaries<'a>(listing: &'a Listing) -> impl Iterator<Item = Summary<'a
 pub fn estimate_rows(listing: &Listing, table: &Table) -> u64 {
     let key = table.primary_key();
     listing.state.engine.store.estimate_rows(table, key, &[KeyRange::whole(key.id)])
-}
-
-fn next_id(listing: &Listing, table: &Table) -> Option<u64> {
-    let (_, column) = table.auto_increment()?;
-    Some(listing.state.engine.store.counters().peek((table.id, column.id)))
 }

@@ -1,15 +1,17 @@
 //! INSERT, with IGNORE and ON DUPLICATE KEY UPDATE, and REPLACE.
 
 mod loaded;
+mod numbering;
 
 use std::mem;
 
 use sinter_catalog::ColumnDefault;
 use sinter_store::Transaction;
 use sinter_types::errors::internal;
-use sinter_types::{DataType, Outcome, Result, Row, SqlMode, Value};
+use sinter_types::{DataType, Outcome, Result, Row, Value};
 
-use super::ids::IdBlock;
+use self::numbering::NewRow;
+use super::ids::{IdBlock, RowsLeft, SequenceIds, id_in};
 use super::rules::Occasion;
 use super::{Assignment, Given, RowWriter, TableRules};
 use crate::execute::{Execution, Flow};
@@ -46,7 +48,9 @@ struct Inserter<'a> {
     omitted: Vec<usize>,
     auto_increment: Option<IdBlock<'a>>,
     row_ids: Option<IdBlock<'a>>,
-    listed_rows: Option<u64>,
+    sequences: Vec<SequenceIds<'a>>,
+    /// How many there are in all.
+    rows: RowsLeft,
     tally: Tally,
 }
 
@@ -87,6 +91,10 @@ impl Insert<Query> {
     fn is_single_row(&self) -> bool {
         matches!(&self.rows, NewRows::Listed(rows) if rows.len() == 1)
     }
+
+    fn refuses_null(&self) -> bool {
+        self.is_single_row() && !self.ignore
+    }
 }
 
 impl<'a> Inserter<'a> {
@@ -104,13 +112,14 @@ impl<'a> Inserter<'a> {
                 .collect(),
             auto_increment: IdBlock::auto_increment(session, table),
             row_ids: IdBlock::row_ids(session, table),
-            listed_rows: None,
+            sequences: SequenceIds::all(&insert.rules),
+            rows: RowsLeft::Unknown,
             tally: Tally::default(),
         }
     }
 
     fn listed(&mut self, rows: &[Vec<Given>]) -> Result<()> {
-        self.listed_rows = Some(rows.len() as u64);
+        self.rows = RowsLeft::Listed(rows.len() as u64);
         for given in rows {
             let row = self.build(|inserter, row, defaulted, occasion| {
                 for (given, &position) in given.iter().zip(&inserter.insert.positions) {
@@ -118,8 +127,8 @@ impl<'a> Inserter<'a> {
                         // An expression sees the values to its left, and those to its right see it.
                         let rules = &inserter.insert.rules;
                         match rules.table().columns[position].default {
-                            ColumnDefault::Expression(_) => {
-                                rules.set_defaults(&[position], row, occasion)?
+                            ColumnDefault::Expression(_) if rules.numbering(position).is_none() => {
+                                rules.set_defaults([position].into_iter(), row, occasion)?
                             }
                             _ => defaulted.push(position),
                         }
@@ -142,6 +151,7 @@ impl<'a> Inserter<'a> {
             rows.push(row.iter_mut().map(mem::take).collect());
             Ok(Flow::More)
         })?;
+        self.rows = RowsLeft::Selected(rows.len() as u64);
         for mut selected in rows {
             let (given, others) = selected.split_at_mut(self.insert.positions.len());
             let row = self.build(|inserter, row, _, occasion| {
@@ -176,84 +186,79 @@ impl<'a> Inserter<'a> {
         &mut self,
         assign: impl FnOnce(&Self, &mut [Value], &mut Vec<usize>, Occasion) -> Result<()>,
     ) -> Result<Option<NewRow>> {
-        let rules = &self.insert.rules;
-        let rows_left = self.listed_rows.map(|total| total - self.tally.records);
         self.tally.records += 1;
         let reader = self.writer.execution.reader(self.writer.transaction);
-        let refuses_null = self.insert.is_single_row() && !self.insert.ignore;
+        let refuses_null = self.insert.refuses_null();
         let occasion = Occasion { env: &reader.env(), row: self.tally.records, refuses_null };
-        let (mut values, mut defaulted) = (rules.blank_row(), self.omitted.clone());
-        assign(self, &mut values, &mut defaulted, occasion)?;
-        if let Some(ids) = &mut self.row_ids {
-            values[ids.position] = ids.peek(rows_left)?.into();
-            defaulted.retain(|position| *position != ids.position);
+        let (values, defaulted) = (self.insert.rules.blank_row(), self.omitted.clone());
+        let mut row = NewRow { values, defaulted, has_generated_id: false };
+        assign(self, &mut row.values, &mut row.defaulted, occasion)?;
+        if let Some(ids) = &self.row_ids {
+            row.defaulted.retain(|position| *position != ids.position);
         }
-        rules.set_defaults(&defaulted, &mut values, occasion)?;
-        rules.generate(&mut values, occasion)?;
-        if !self.writer.tolerate(rules.check(&values, occasion.env))? {
-            return Ok(None);
-        }
-
-        let mut generated_id = None;
-        if let Some(ids) = &mut self.auto_increment {
-            let zero_is_a_value =
-                occasion.env.context.sql_mode.contains(SqlMode::NO_AUTO_VALUE_ON_ZERO);
-            let id = &mut values[ids.position];
-            if id.is_null()
-                || defaulted.contains(&ids.position)
-                || (*id == Value::Int(0) && !zero_is_a_value)
-            {
-                // As in MySQL, the first block has room for every row, also those that gave an id.
-                let wanted = if ids.is_untouched() { self.listed_rows } else { rows_left };
-                *id = (*generated_id.insert(ids.peek(wanted)?)).into();
-            }
-        }
-        Ok(Some(NewRow { values, generated_id }))
+        Ok(self.complete(&mut row)?.then_some(row))
     }
 
-    fn store(&mut self, row: NewRow, selected: &[Value]) -> Result<()> {
-        let rules = &self.insert.rules;
-        let conflict =
-            |writer: &RowWriter| writer.transaction.find_conflict(rules.table(), &row.values, None);
-        match &self.insert.on_conflict {
-            OnConflict::Fail => {}
-            OnConflict::Replace => {
-                while let Some(old) = conflict(&self.writer)? {
-                    // MySQL overwrites a row in place if no other key can conflict and no table
-                    // refers to it, and then counts no deletion when nothing differs.
-                    let has_one_key =
-                        !rules.table().secondary_indexes().iter().any(|index| index.unique);
-                    let is_parent =
-                        || self.writer.latest_catalog().children(rules.table().id).next().is_some();
-                    let is_counted = !has_one_key || old != row.values || is_parent();
-                    if !self.writer.delete(rules, &old)? {
-                        return Ok(());
-                    }
-                    self.tally.displaced += u64::from(is_counted);
-                }
+    fn store(&mut self, mut row: NewRow, selected: &[Value]) -> Result<()> {
+        while self.try_to_store(&mut row, selected)? == Attempt::IdIsTaken {
+            self.writer.execution.session.process.interrupt.check()?;
+            self.pass_ids(&row.values);
+            if !self.complete(&mut row)? {
+                break;
             }
-            OnConflict::Update(assignments) => {
-                if let Some(mut frame) = conflict(&self.writer)? {
-                    frame.extend(row.values.into_iter().chain(selected.iter().cloned()));
-                    return self.update(assignments, frame);
-                }
-            }
-        }
-        if self.writer.insert(rules, &row.values)? {
-            self.tally.first_generated_id = self.tally.first_generated_id.or(row.generated_id);
-            self.count_written(&row.values);
-            self.auto_increment
-                .iter_mut()
-                .chain(&mut self.row_ids)
-                .for_each(|ids| ids.pass(&row.values));
         }
         Ok(())
+    }
+
+    fn try_to_store(&mut self, row: &mut NewRow, selected: &[Value]) -> Result<Attempt> {
+        let Insert { rules, on_conflict, .. } = self.insert;
+        while !matches!(on_conflict, OnConflict::Fail)
+            && let Some(mut old) =
+                self.writer.transaction.find_conflict(rules.table(), &row.values, None)?
+        {
+            if self.drawn(row).any(|position| old[position] == row.values[position]) {
+                return Ok(Attempt::IdIsTaken);
+            }
+            if let OnConflict::Update(assignments) = on_conflict {
+                // The assignments may keep what a sequence gave the row, so that is used up.
+                self.sequences.iter_mut().for_each(|ids| ids.pass(&row.values));
+                old.extend(row.values.drain(..).chain(selected.iter().cloned()));
+                return self.update(assignments, old).map(|()| Attempt::Done);
+            }
+            if !self.displace(&old, &row.values)? {
+                return Ok(Attempt::Done);
+            }
+        }
+        let outcome = self.writer.insert(rules, &row.values);
+        if outcome.as_ref().is_err_and(|error| self.is_caused_by_id(error, row)) {
+            return Ok(Attempt::IdIsTaken);
+        }
+        if self.writer.tolerate(outcome)? {
+            let generated = self.drawn(row).next().and_then(|it| id_in(&row.values[it]));
+            self.tally.first_generated_id = self.tally.first_generated_id.or(generated);
+            self.count_written(&row.values);
+            self.pass_ids(&row.values);
+        }
+        Ok(Attempt::Done)
+    }
+
+    /// Deletes a row that is in REPLACE's way.
+    fn displace(&mut self, old: &[Value], new: &[Value]) -> Result<bool> {
+        let rules = &self.insert.rules;
+        // MySQL overwrites a row in place if no other key can conflict and no table refers to it,
+        // and then counts no deletion when nothing differs.
+        let has_one_key = !rules.table().secondary_indexes().iter().any(|index| index.unique);
+        let is_parent = || self.writer.latest_catalog().children(rules.table().id).next().is_some();
+        let is_counted = !has_one_key || old != new || is_parent();
+        let is_deleted = self.writer.delete(rules, old)?;
+        self.tally.displaced += u64::from(is_deleted && is_counted);
+        Ok(is_deleted)
     }
 
     fn update(&mut self, assignments: &[Assignment], mut frame: Row) -> Result<()> {
         let rules = &self.insert.rules;
         let reader = self.writer.execution.reader(self.writer.transaction);
-        let refuses_null = self.insert.is_single_row() && !self.insert.ignore;
+        let refuses_null = self.insert.refuses_null();
         let occasion = Occasion { env: &reader.env(), row: self.tally.records, refuses_null };
         let Some(old) = rules.update(assignments, &mut frame, 0, occasion)? else {
             self.tally.displaced += u64::from(self.writer.execution.session.counts_matched_rows);
@@ -269,7 +274,9 @@ impl<'a> Inserter<'a> {
 
     fn count_written(&mut self, row: &[Value]) {
         self.tally.written += 1;
-        let id = self.auto_increment.as_ref().and_then(|ids| row[ids.position].as_int());
+        let position = self.auto_increment.as_ref().map(|ids| ids.position);
+        let position = position.or(self.sequences.first().map(|ids| ids.position));
+        let id = position.and_then(|position| row[position].as_int());
         // The protocol's field is unsigned, and a negative id travels as its two's complement.
         self.tally.last_id = id.unwrap_or(0) as u64;
     }
@@ -292,7 +299,9 @@ impl<'a> Inserter<'a> {
     }
 }
 
-struct NewRow {
-    values: Row,
-    generated_id: Option<u64>,
+#[derive(PartialEq)]
+enum Attempt {
+    Done,
+    /// Another row has an id that was drawn for this one.
+    IdIsTaken,
 }

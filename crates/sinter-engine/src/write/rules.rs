@@ -8,8 +8,10 @@ use sinter_expr::{Env, Expr};
 use sinter_types::{Context, DataType, Result, Row, Target, Value, assign, convert};
 
 use super::errors::{blame_index, check_violated};
-use super::{Assignment, Given, Transition, elements};
+use super::{Assignment, Given, Transition, elements, ids};
 use crate::errors;
+use crate::sequence::Numbering;
+use crate::sequence::errors::too_large_for;
 
 pub struct TableRules {
     table: Arc<Table>,
@@ -17,6 +19,8 @@ pub struct TableRules {
     expressions: Vec<Option<Expr>>,
     /// The conditions of the enforced checks, each with its place among all.
     checks: Vec<(usize, Expr)>,
+    /// The columns that a sequence numbers, each with its position.
+    pub(super) numbered: Vec<(usize, Numbering)>,
     /// What the table's job asks of each row besides.
     pub transition: Option<Box<Transition>>,
     pub view_check: Option<ViewCheck>,
@@ -44,11 +48,17 @@ impl TableRules {
         expressions: Vec<Option<Expr>>,
         checks: Vec<(usize, Expr)>,
     ) -> Self {
-        Self { table, expressions, checks, transition: None, view_check: None }
+        let columns = table.columns.iter().enumerate();
+        let numbered = columns.filter_map(|(at, it)| Some((at, Numbering::of(it)?))).collect();
+        Self { table, expressions, checks, numbered, transition: None, view_check: None }
     }
 
     pub fn table(&self) -> &Arc<Table> {
         &self.table
+    }
+
+    pub fn numbering(&self, position: usize) -> Option<&Numbering> {
+        self.numbered.iter().find(|(own, _)| *own == position).map(|(_, numbering)| numbering)
     }
 
     /// A row of the constant defaults, which is what a value in VALUES sees of later columns.
@@ -85,12 +95,12 @@ impl TableRules {
     /// Gives the columns at `positions` their defaults. Expressions come last, as they read the row.
     pub fn set_defaults(
         &self,
-        positions: &[usize],
+        positions: impl Iterator<Item = usize> + Clone,
         row: &mut [Value],
         occasion: Occasion,
     ) -> Result<()> {
         for is_computed in [false, true] {
-            for &position in positions {
+            for position in positions.clone() {
                 if self.expressions[position].is_some() == is_computed {
                     row[position] = self.default_of(position, row, occasion)?;
                 }
@@ -135,6 +145,12 @@ impl TableRules {
         let Some(expr) = &self.expressions[position] else { return Ok(Value::Null) };
         let column = &self.table.columns[position];
         let value = expr.eval(row, occasion.env).map(Cow::into_owned);
+        // Outside strict mode it would be cut to fit, and so repeat an id.
+        if let (Some(sequence), Ok(id)) = (self.numbering(position), &value)
+            && ids::id_in(id) > Some(ids::largest_id(column))
+        {
+            return Err(too_large_for(sequence, &column.name));
+        }
         if column.is_declared() {
             return self.fit(position, value?, &expr.data_type, occasion);
         }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use sinter_catalog::{Column, ColumnWork, Job, Table};
 use sinter_expr::Env;
+use sinter_store::Series;
 use sinter_types::errors::internal;
 use sinter_types::{Context, DataType, Result, Row, SqlMode, Target, TimeZone, Value};
 
@@ -150,6 +151,7 @@ impl Transition {
                 self.target.refresh_default(position, &mut next, occasion)?;
             }
         }
+        super::ids::observe_sequences(session, &self.target, &next)?;
         self.target.generate(&mut next, occasion)?;
         self.target.check(&next, &env)?;
         let mut completed = row.to_vec();
@@ -204,9 +206,8 @@ impl Transition {
             }
             _ if !drawn.is_null() => Ok(drawn.clone()),
             _ => {
-                let id = i128::from(counters.take(counter, 1, 1, 1, u64::MAX)?);
-                let fits = column.data_type.integer_range().is_some_and(|it| it.contains(&id));
-                if fits { Ok(Value::Int(id)) } else { Err(ids_exhausted()) }
+                let series = Series { max: super::ids::largest_id(column), ..Series::ALL };
+                counters.take(counter, 1, series)?.next().map(Value::from).ok_or_else(ids_exhausted)
             }
         }
     }

@@ -38,15 +38,15 @@ impl<'a> RowWriter<'a> {
         Self { execution, transaction, ignore, causes, cascades: 0, child_rules }
     }
 
-    /// Returns whether it wrote, as `update` and `delete` do. The row has passed its checks, which
-    /// come before it is given an id.
-    pub fn insert(&mut self, rules: &TableRules, row: &[Value]) -> Result<bool> {
-        self.attempt(|writer| {
-            writer.check_view(rules, row)?;
-            writer.write(rules, None, row)
-        })
+    /// The row has passed its checks, which come before it is given an id. The caller may try
+    /// another id if this fails, so it is the caller who applies IGNORE.
+    pub fn insert(&mut self, rules: &TableRules, row: &[Value]) -> Result<()> {
+        let savepoint = self.transaction.savepoint();
+        let result = self.check_view(rules, row).and_then(|()| self.write(rules, None, row));
+        result.inspect_err(|_| self.transaction.rollback_to(savepoint))
     }
 
+    /// Returns whether it wrote, as `delete` does.
     pub fn update(&mut self, rules: &TableRules, old: &[Value], new: &[Value]) -> Result<bool> {
         self.attempt(|writer| {
             writer.check_view(rules, new)?;
@@ -115,7 +115,7 @@ impl<'a> RowWriter<'a> {
         if lacks_parent && let Some(error) = self.hold_parents(table, old, new)? {
             return Err(error);
         }
-        ids::observe(session, table, new)
+        ids::observe(session, rules, new)
     }
 
     pub(super) fn remove(&mut self, rules: &TableRules, old: &[Value]) -> Result<()> {
@@ -139,12 +139,17 @@ fn in_zone(error: Error, table: &Table, row: &[Value], zone: &TimeZone) -> Error
         let mut columns = index.parts.iter().filter_map(|part| table.column(part.column));
         columns.any(|(_, column)| matches!(column.data_type, DataType::Timestamp { .. }))
     };
+    match violated_key(&error, table).filter(has_timestamp) {
+        Some(index) => duplicate_in_zone(table, index, row, zone),
+        None => error,
+    }
+}
+
+/// The key that a duplicate is in.
+pub(super) fn violated_key<'t>(error: &Error, table: &'t Table) -> Option<&'t Index> {
     let is_named = |index: &&Index| {
         error.code() == DUPLICATE_ENTRY
             && error.message().ends_with(&format!("'{}.{}'", table.name, index.name))
     };
-    match table.indexes.iter().filter(has_timestamp).find(is_named) {
-        Some(index) => duplicate_in_zone(table, index, row, zone),
-        None => error,
-    }
+    table.indexes.iter().find(is_named)
 }

@@ -19,6 +19,7 @@ mod network;
 mod numeric;
 mod packing;
 mod pattern;
+pub(crate) mod sequence;
 mod string;
 pub(crate) mod temporal;
 mod units;

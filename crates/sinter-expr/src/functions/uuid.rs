@@ -31,6 +31,9 @@ pub(super) static FUNCTIONS: &[Function] = &[
     })
     .nullable()
     .volatile(),
+    // The library orders the ids of one process, also within a millisecond or if the clock goes back.
+    Function::new("uuid_v7", 0..=0, &[], bytes::<16>, |_| Ok(Value::Bytes(Uuid::now_v7().into())))
+        .volatile(),
     Function::new("uuid_short", 0..=0, &[], unsigned, |_| {
         Ok(SHORT.fetch_add(1, Ordering::Relaxed).into())
     })

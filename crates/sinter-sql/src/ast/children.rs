@@ -40,6 +40,7 @@ macro_rules! visit_children {
             Expr::Row(list) | Expr::And(list) | Expr::Or(list) => list.$iter().for_each($visit),
             Expr::Char { codes, .. } => codes.$iter().for_each($visit),
             Expr::Call(call) => call.arguments.$iter().for_each($visit),
+            Expr::SequenceCall(call) => call.value.$iter().for_each($visit),
             Expr::JsonValue(call) => $visit(&$($mut)? call.document),
             Expr::Between { operand, low, high, .. } => {
                 [operand, low, high].into_iter().for_each(|child| $visit(child));

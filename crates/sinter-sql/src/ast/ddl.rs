@@ -2,7 +2,7 @@
 
 use sinter_types::{Charset, Collation, IntSize};
 
-use super::{Account, Duplicates, Expr, Query, TableName};
+use super::{Account, AlterSequence, Duplicates, Expr, Query, SequenceOptions, TableName};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Ddl {
@@ -19,6 +19,7 @@ pub enum Ddl {
         name: String,
         if_exists: bool,
     },
+    /// Also CREATE SEQUENCE.
     CreateTable(CreateTable),
     /// Also CREATE INDEX and DROP INDEX.
     AlterTable(AlterTable),
@@ -33,6 +34,11 @@ pub enum Ddl {
     CreateView(CreateView),
     DropViews {
         views: Vec<TableName>,
+        if_exists: bool,
+    },
+    AlterSequence(AlterSequence),
+    DropSequences {
+        sequences: Vec<TableName>,
         if_exists: bool,
     },
 }
@@ -104,6 +110,8 @@ pub enum TableElement {
 pub struct TableOptions {
     pub engine: Option<String>,
     pub auto_increment: Option<u64>,
+    /// The table is a sequence.
+    pub sequence: Option<SequenceOptions>,
     pub encoding: Encoding,
     pub comment: Option<String>,
 }
@@ -121,6 +129,31 @@ pub struct ColumnDefinition {
     pub generated: Option<GeneratedClause>,
     pub invisible: bool,
     pub comment: String,
+}
+
+impl ColumnDefinition {
+    /// With no attributes.
+    pub fn new(name: String, column_type: ColumnType) -> Self {
+        Self {
+            name,
+            column_type,
+            nullable: None,
+            default: None,
+            on_update_now: None,
+            auto_increment: false,
+            generated: None,
+            invisible: false,
+            comment: String::new(),
+        }
+    }
+
+    /// The key that PRIMARY KEY or UNIQUE makes when it is written on the column.
+    pub fn key(&self, kind: IndexKind) -> TableElement {
+        let source = KeySource::Column { name: self.name.clone(), prefix: None };
+        let parts = vec![KeyPart { source, descending: false }];
+        let comment = String::new();
+        TableElement::Index(IndexDefinition { kind, name: None, parts, invisible: false, comment })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use sinter_types::{Charset, Collation};
 
-use super::{OrderItem, Query, Window};
+use super::{OrderItem, Query, SequenceCall, Window};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
@@ -140,6 +140,8 @@ pub enum Expr {
         end: Box<Expr>,
     },
     JsonValue(Box<JsonValue>),
+    /// `NEXTVAL`, `LASTVAL` and `SETVAL`
+    SequenceCall(Box<SequenceCall>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -12,6 +12,7 @@ mod dml;
 mod expr;
 mod names;
 mod query;
+mod sequence;
 mod show;
 mod statement;
 
@@ -20,5 +21,6 @@ pub use ddl::*;
 pub use dml::*;
 pub use expr::*;
 pub use query::*;
+pub use sequence::*;
 pub use show::*;
 pub use statement::*;

@@ -46,6 +46,7 @@ pub enum ShowSubject {
     },
     CreateTable(TableName),
     CreateView(TableName),
+    CreateSequence(TableName),
     CreateUser(Account),
     Variables(VariableScope),
     Status(VariableScope),

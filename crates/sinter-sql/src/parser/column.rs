@@ -4,8 +4,7 @@ use sinter_types::{IntSize, Result};
 
 use super::Parser;
 use crate::ast::{
-    ColumnDefinition, ColumnType, DefaultClause, GeneratedClause, IndexDefinition, IndexKind,
-    KeyPart, KeySource, Sign, TableElement,
+    ColumnDefinition, ColumnType, DefaultClause, GeneratedClause, IndexKind, Sign, TableElement,
 };
 
 /// A column, and the keys and checks that are written on it.
@@ -22,13 +21,6 @@ impl Draft {
         self.column.auto_increment = true;
         self.unique = true;
     }
-
-    fn key(&self, kind: IndexKind) -> TableElement {
-        let source = KeySource::Column { name: self.column.name.clone(), prefix: None };
-        let parts = vec![KeyPart { source, descending: false }];
-        let comment = String::new();
-        TableElement::Index(IndexDefinition { kind, name: None, parts, invisible: false, comment })
-    }
 }
 
 impl Parser<'_> {
@@ -41,17 +33,7 @@ impl Parser<'_> {
         } else {
             self.column_type(&name)?
         };
-        let column = ColumnDefinition {
-            name,
-            column_type,
-            nullable: None,
-            default: None,
-            on_update_now: None,
-            auto_increment: false,
-            generated: None,
-            invisible: false,
-            comment: String::new(),
-        };
+        let column = ColumnDefinition::new(name, column_type);
         let mut draft = Draft { column, primary: false, unique: false, checks: Vec::new() };
         if serial {
             draft.make_serial();
@@ -63,8 +45,8 @@ impl Parser<'_> {
         while self.eat_value_attribute(&mut draft.column)? || self.eat_constraint(&mut draft)? {}
         // As in MySQL, a reference that is written on a column makes no foreign key.
         self.after("REFERENCES", Self::references)?;
-        let primary = draft.primary.then(|| draft.key(IndexKind::Primary));
-        let unique = draft.unique.then(|| draft.key(IndexKind::Unique));
+        let primary = draft.primary.then(|| draft.column.key(IndexKind::Primary));
+        let unique = draft.unique.then(|| draft.column.key(IndexKind::Unique));
         Ok((draft.column, primary.into_iter().chain(unique).chain(draft.checks).collect()))
     }
 
@@ -126,10 +108,12 @@ impl Parser<'_> {
         Ok(true)
     }
 
-    /// A literal, or an expression in parentheses.
+    /// A literal, NEXTVAL, or an expression in parentheses.
     pub(super) fn default_clause(&mut self) -> Result<DefaultClause> {
         if self.at("(") {
             self.in_parentheses(Self::expr).map(DefaultClause::Expression)
+        } else if self.at_pair("NEXTVAL", "(") {
+            self.call().map(DefaultClause::Expression)
         } else {
             self.signed_literal().map(DefaultClause::Literal)
         }

@@ -51,6 +51,10 @@ impl Parser<'_> {
                 Ddl::CreateDatabase { name, if_not_exists, encoding: self.database_options()? }
             }
             "TABLE" | "TEMPORARY" => Ddl::CreateTable(self.create_table()?),
+            "SEQUENCE" => {
+                self.advance();
+                Ddl::CreateTable(self.create_sequence()?)
+            }
             "INDEX" | "UNIQUE" | "FULLTEXT" => Ddl::AlterTable(self.create_index()?),
             _ => {
                 let replace = self.eat_phrase("OR REPLACE")?;
@@ -67,6 +71,8 @@ impl Parser<'_> {
         }
         let ddl = if self.eat("TABLE") {
             Ddl::AlterTable(self.alter_table()?)
+        } else if self.eat("SEQUENCE") {
+            Ddl::AlterSequence(self.alter_sequence()?)
         } else if self.eat_any(&["DATABASE", "SCHEMA"]) {
             let name = self.at_name().then(|| self.database_name()).transpose()?;
             if self.at_statement_end() {
@@ -96,6 +102,11 @@ impl Parser<'_> {
             let table = self.table_name()?;
             while self.eat_algorithm_or_lock()? {}
             Ddl::AlterTable(AlterTable { table, actions })
+        } else if self.eat("SEQUENCE") {
+            Ddl::DropSequences {
+                if_exists: self.if_exists()?,
+                sequences: self.list(Self::table_name)?,
+            }
         } else if self.eat("VIEW") {
             let (if_exists, views) = (self.if_exists()?, self.list(Self::table_name)?);
             self.skip_drop_behaviour();

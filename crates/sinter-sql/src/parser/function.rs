@@ -9,7 +9,7 @@ use super::Parser;
 use super::expr::Level;
 use crate::ast::{
     Aggregate, AggregateFunction, BinaryOperator, Expr, IntervalUnit, JsonFallback, JsonValue,
-    Literal, TrimSide, WindowFunction,
+    Literal, SequenceFunction, TrimSide, WindowFunction,
 };
 use crate::lexer::{Kind, is_name_byte};
 use crate::{errors, keywords};
@@ -167,6 +167,9 @@ impl<'a> Parser<'a> {
             },
             "GET_FORMAT" => Self::get_format,
             "JSON_VALUE" => Self::json_value,
+            "NEXTVAL" => |parser| parser.sequence_call(SequenceFunction::Next),
+            "LASTVAL" => |parser| parser.sequence_call(SequenceFunction::Last),
+            "SETVAL" => |parser| parser.sequence_call(SequenceFunction::Set),
             "WEIGHT_STRING" => |parser| {
                 let text = parser.expr()?;
                 parser.refuse(&["AS"], "WEIGHT_STRING(... AS ...)")?;

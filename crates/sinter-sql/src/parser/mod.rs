@@ -17,6 +17,7 @@ mod literal;
 mod names;
 mod operand;
 mod query;
+mod sequence;
 mod set;
 mod show;
 mod statement;

@@ -126,6 +126,8 @@ impl Parser<'_> {
             self.table_name().map(ShowSubject::CreateTable)
         } else if self.eat("VIEW") {
             self.table_name().map(ShowSubject::CreateView)
+        } else if self.eat("SEQUENCE") {
+            self.table_name().map(ShowSubject::CreateSequence)
         } else if self.eat("USER") {
             self.account().map(ShowSubject::CreateUser)
         } else {

@@ -60,6 +60,7 @@ impl Parser<'_> {
                 return Err(self.unexpected());
             }
         }
+        options.sequence = self.after("SEQUENCE", Self::sequence_options)?;
         self.refuse_partitioning()?;
         let mut query = None;
         if !self.at_statement_end() {

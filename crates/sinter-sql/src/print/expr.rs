@@ -103,6 +103,10 @@ impl Display for Expr {
                 emit!(f, "timestampdiff(", unit.name().to_uppercase(), ",", start, ",", end, ")")
             }
             Self::JsonValue(call) => call.fmt(f),
+            Self::SequenceCall(call) => {
+                let value = clause(", ", call.value.as_ref());
+                emit!(f, call.function.name(), "(", call.sequence, value, ")")
+            }
         }
     }
 }

@@ -4,7 +4,6 @@ mod backfill;
 mod build;
 mod change_log;
 mod check;
-mod counters;
 mod cursor;
 mod cutover;
 mod directory;
@@ -12,6 +11,7 @@ mod estimate;
 mod follower;
 mod group;
 mod instance;
+mod leases;
 mod locking_scan;
 mod metadata;
 mod milestone;
@@ -36,10 +36,10 @@ use rocksdb::{DB, ErrorKind, FlushOptions};
 use sinter_catalog::{Catalog, CatalogEdit, Index, IndexId, Table, TableId};
 use sinter_types::{Error, Interrupt, Result};
 
-use self::counters::RocksCounters;
 use self::directory::Directory;
 pub use self::directory::{OpenError, OpenFailure};
 use self::group::CommitQueue;
+use self::leases::Ceilings;
 use self::mutations::Commit;
 use self::point_cache::PointCache;
 use self::reclaim::Reclaimer;
@@ -59,7 +59,7 @@ pub struct RocksStore {
     writer: Writer,
     commits: CommitQueue,
     locks: LockTable,
-    counters: RocksCounters,
+    counters: Counters,
     reclaimer: Reclaimer,
     /// What an index build may take for its sort.
     sort_bytes: usize,
@@ -77,7 +77,7 @@ impl RocksStore {
     /// Refuses later commits, and leaves the next start nothing to recover.
     pub fn close(&self) -> Result<()> {
         self.writer.close();
-        self.counters.settle()?;
+        self.counters.close()?;
         let families = [instance::data_family(&self.db)?, instance::log_family(&self.db)?];
         self.db.flush_cfs_opt(&families, &FlushOptions::default()).map_err(errors::storage)
     }
@@ -96,7 +96,7 @@ impl RocksStore {
         let damaged = |error: Error| OpenFailure::Damaged(error.message().into());
         let catalog = Arc::new(metadata::load_catalog(&db).map_err(damaged)?);
         Ok(RocksStore {
-            counters: RocksCounters::load(&db, &catalog).map_err(damaged)?,
+            counters: Counters::start(Ceilings::load(&db, &catalog).map_err(damaged)?)?,
             writer: Writer::new(&db, catalog, PointCache::new(point_bytes)).map_err(damaged)?,
             commits: CommitQueue::default(),
             locks: LockTable::default(),
@@ -191,7 +191,7 @@ impl Store for RocksStore {
         build::build(self, table, index, timeout, throttle)
     }
 
-    fn counters(&self) -> &dyn Counters {
+    fn counters(&self) -> &Counters {
         &self.counters
     }
 

@@ -40,27 +40,28 @@ fn counters_never_repeat_and_skip_nothing_after_a_clean_stop() {
     let fixture = Fixture::empty();
     let counter = (fixture.table().id, ColumnId(0));
     let take = |fixture: &Fixture, count, step, offset, max| {
-        fixture.store.counters().take(counter, count, step, offset, max).unwrap()
+        let series = sinter_store::Series { offset, step, max, cache: None };
+        fixture.store.counters().take(counter, count, series).unwrap()
     };
-    assert_eq!(take(&fixture, 3, 1, 1, u64::MAX), 1);
-    assert_eq!(take(&fixture, 2, 10, 5, u64::MAX), 5);
+    assert_eq!(take(&fixture, 3, 1, 1, u64::MAX), 1..4);
+    assert_eq!(take(&fixture, 2, 10, 5, u64::MAX), 5..16);
     assert_eq!(fixture.store.counters().peek(counter), 16);
 
     let fixture = fixture.reopen();
-    assert!((16..40).contains(&take(&fixture, 1, 1, 1, u64::MAX)));
+    assert!((16..40).contains(&take(&fixture, 1, 1, 1, u64::MAX).start));
     fixture.store.counters().observe(counter, 100).unwrap();
     fixture.store.counters().observe(counter, 50).unwrap();
     fixture.store.close().unwrap();
 
     let fixture = fixture.reopen();
-    assert_eq!(take(&fixture, 100, 1, 1, 127), 101);
-    assert_eq!(take(&fixture, 1, 1, 1, 127), 127);
+    assert_eq!(take(&fixture, 100, 1, 1, 127), 101..128);
+    assert!(take(&fixture, 1, 1, 1, 127).is_empty());
     fixture.store.counters().observe(counter, u64::MAX).unwrap();
-    assert_eq!(take(&fixture, 9, 7, 3, u64::MAX), u64::MAX);
+    assert!(take(&fixture, 9, 7, 3, u64::MAX).is_empty());
     let seen = fixture.store.counters().peek(counter);
     fixture.store.counters().reset(counter, seen, 4).unwrap();
     fixture.store.counters().reset(counter, seen, 2).unwrap();
-    assert_eq!(take(&fixture.reopen(), 1, 1, 1, u64::MAX), 4);
+    assert_eq!(take(&fixture.reopen(), 1, 1, 1, u64::MAX), 4..5);
 }
 
 fn assert_refused(directory: &Path, reason: &str) {

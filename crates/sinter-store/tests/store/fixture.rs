@@ -111,6 +111,7 @@ impl Fixture {
             collation,
             comment: String::new(),
             lineage: Default::default(),
+            sequence: None,
             job: None,
         };
         edit.put_table(table);

@@ -8,6 +8,7 @@ mod cases;
 mod constraints;
 mod crash;
 mod expression_indexes;
+mod ids;
 mod indexes;
 mod job_control;
 mod jobs;

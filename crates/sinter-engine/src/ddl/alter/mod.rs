@@ -43,14 +43,16 @@ pub fn table(alteration: &AlterTable, change: &Change) -> Result<Outcome> {
     let plan = plan(old, new_name, actions, &catalog, state)?;
     let changes_nothing = plan.target == **old && plan.next_id.is_none();
     let rows = if changes_nothing { 0 } else { job::carry_out(plan, old, change)? };
-    let is_minor =
-        |action| matches!(action, &AlterAction::Rename(_) | &AlterAction::SetKeysEnabled(_));
     if actions.iter().all(is_minor) {
         return Ok(Outcome::default());
     }
     let warnings = state.context.warnings.count();
     let info = format!("Records: {rows}  Duplicates: 0  Warnings: {warnings}");
     Ok(Outcome { affected_rows: rows, info, ..Outcome::default() })
+}
+
+fn is_minor(action: &AlterAction) -> bool {
+    matches!(action, AlterAction::Rename(_) | AlterAction::SetKeysEnabled(_))
 }
 
 /// Changes nothing, but draws the ids that the plan needs.
@@ -61,6 +63,9 @@ fn plan(
     catalog: &Catalog,
     state: &State,
 ) -> Result<Plan> {
+    if !actions.iter().all(is_minor) {
+        super::sequence::require_base_table(old)?;
+    }
     let mut ids = catalog.edit();
     let mut target = new_name.given_to(old);
     let mut next_id = None;

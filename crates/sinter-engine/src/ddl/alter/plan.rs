@@ -10,6 +10,7 @@ use sinter_types::{DataType, Result, SqlMode, Value};
 
 use super::widening::{Fit, computes_alike, fit, sorts_alike};
 use crate::ddl::definition::new_column_id;
+use crate::sequence::Numbering;
 use crate::session::State;
 use crate::write::now_for;
 
@@ -108,7 +109,10 @@ fn work_on_kept(
     {
         return Some(ColumnWork::Fill);
     }
-    if converts { Some(ColumnWork::Convert) } else { must_fit.then_some(ColumnWork::Verify) }
+    // The pass moves the sequence beyond the ids that the column holds already.
+    let gains_sequence = Numbering::of(column).is_some_and(|it| Some(it) != Numbering::of(before));
+    let verifies = must_fit || gains_sequence;
+    if converts { Some(ColumnWork::Convert) } else { verifies.then_some(ColumnWork::Verify) }
 }
 
 /// Whether an expression over the column may give another result than it did.

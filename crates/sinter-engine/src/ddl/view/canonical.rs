@@ -162,6 +162,11 @@ impl<'a> Rewriter<'a> {
             | Expr::Parameter(_) => {
                 return Err(errors::variable_in_view());
             }
+            Expr::SequenceCall(call) => {
+                let database = self.state.database_of(&call.sequence)?.to_owned();
+                call.sequence.database = Some(database).filter(|it| Some(it.as_str()) != self.home);
+                self.names_a_database |= call.sequence.database.is_some();
+            }
             Expr::Column(name) | Expr::DefaultOf(name) => {
                 name.database.take_if(|database| Some(database.as_str()) == self.home);
                 let is_alias =

@@ -253,16 +253,19 @@ fn sessions_that_race_make_one_request_and_run_it_once() {
     let sql = "ALTER TABLE t ADD KEY (id, n)";
     for round in 1..=5 {
         let mut ids: Vec<_> = thread::scope(|scope| {
-            let racers = [(); 4].map(|()| scope.spawn(|| request(&mut connect(&server, "dev"), sql)));
+            let racers =
+                [(); 4].map(|()| scope.spawn(|| request(&mut connect(&server, "dev"), sql)));
             racers.map(|racer| racer.join().unwrap()).into()
         });
         ids.dedup();
         assert_eq!(ids.len(), 1);
         let outcomes = thread::scope(|scope| {
-            let racers = [(); 4].map(|()| scope.spawn(|| server.connect().query_drop(approve(&ids[0]))));
+            let racers =
+                [(); 4].map(|()| scope.spawn(|| server.connect().query_drop(approve(&ids[0]))));
             racers.map(|racer| racer.join().unwrap())
         });
-        let refusals: Vec<_> = outcomes.into_iter().filter(Result::is_err).map(error_code).collect();
+        let refusals: Vec<_> =
+            outcomes.into_iter().filter(Result::is_err).map(error_code).collect();
         assert_eq!(refusals, [WRONG_STATE; 3]);
         assert_eq!(root.rows("SHOW KEYS FROM t WHERE Seq_in_index = 2").len(), round);
     }
@@ -270,7 +273,9 @@ fn sessions_that_race_make_one_request_and_run_it_once() {
 
 #[test]
 fn an_approval_that_is_cut_short_runs_once_or_not_at_all() {
-    for (sql, after_restart) in [("ALTER TABLE t ADD KEY (id, n)", "done"), ("TRUNCATE t", "requested")] {
+    for (sql, after_restart) in
+        [("ALTER TABLE t ADD KEY (id, n)", "done"), ("TRUNCATE t", "requested")]
+    {
         let (mut server, mut root, mut dev) = start();
         let id = request(&mut dev, sql);
         dev.run("BEGIN");
@@ -317,8 +322,12 @@ fn who_may_decide() {
     root.run("GRANT ALL ON test.* TO peer");
     root.run("GRANT SCHEMA_APPROVE ON *.* TO chief");
     root.run("GRANT SUPER ON *.* TO admin");
-    assert!(root.rows("SHOW GRANTS FOR chief").contains(&"GRANT SCHEMA_APPROVE ON *.* TO `chief`@`%`".into()));
-    let [mut chief, mut peer, mut admin] = ["chief", "peer", "admin"].map(|it| log_in(&server, it, "").unwrap());
+    assert!(
+        root.rows("SHOW GRANTS FOR chief")
+            .contains(&"GRANT SCHEMA_APPROVE ON *.* TO `chief`@`%`".into())
+    );
+    let [mut chief, mut peer, mut admin] =
+        ["chief", "peer", "admin"].map(|it| log_in(&server, it, "").unwrap());
     let id = request(&mut dev, "DROP TABLE t");
     let act = |action: &str, id: &str| format!("{action} SCHEMA CHANGE {id}");
 
