@@ -16,6 +16,17 @@ OPTION_SETS = [
     ["--single-transaction", "--routines", "--events", "--triggers", "--hex-blob"],
     ["--lock-all-tables", "--complete-insert", "--skip-extended-insert"],
 ]
+SCHEMALESS = b"""
+CREATE TABLE bag (
+    id INT AUTO_INCREMENT PRIMARY KEY, body JSON, UNIQUE KEY (u), KEY (id) SHARD BY (id),
+    KEY `it's` (v DESC, id) SHARD BY (v) COMMENT 'a; b' INVISIBLE
+) PROPERTIES = body SHARD BY (id);
+INSERT INTO bag (v) VALUES
+    (DATE '2024-01-31'), (1.50), ('2024-01-31'), (TIMESTAMP '2024-01-31 10:00:00.5'),
+    (TIME '-100:00:00'), (X'00FF27'), (REPEAT(X'FF', 200)), (X''), ('base64:type15:AP8='),
+    (123456789012345678901234567890), (18446744073709551615), (1e300), (2e0), (TRUE), (NULL),
+    (JSON_ARRAY(X'00', JSON_OBJECT('a', -0.10)));
+"""
 
 
 def describe(database: str, port: int) -> dict[str, object]:
@@ -54,12 +65,38 @@ def round_trip(original: str, options: list[str]) -> None:
         check_equal(f"back in Sinter, with {options}", describe(back, PORT), expected)
 
 
+def describe_properties(database: str) -> dict[str, object]:
+    with connect(database) as connection:
+        types = query(connection, "SELECT JSON_TYPE(v), JSON_TYPE(v->'$[0]') FROM bag ORDER BY id")
+    return describe(database, PORT) | {"types": types}
+
+
+def keep_properties() -> None:
+    """A schemaless table comes back to Sinter whole, and is an ordinary one to MySQL."""
+    with scratch_database("bag") as original:
+        tool("mysql", original, script=SCHEMALESS)
+        expected = describe_properties(original)
+        for options in OPTION_SETS:
+            dump = tool("mysqldump", *options, original)
+            with (
+                scratch_database("there", port=MYSQL_PORT) as there,
+                scratch_database("back") as back,
+            ):
+                tool("mysql", back, script=dump)
+                check_equal(f"properties, with {options}", describe_properties(back), expected)
+                tool("mysql", there, script=dump, port=MYSQL_PORT)
+                with connect(there, port=MYSQL_PORT) as connection:
+                    rows = query(connection, "SELECT body->>'$.v' FROM bag WHERE id < 3")
+                check("properties in MySQL", [row[0] for row in rows], ["2024-01-31", "1.5"])
+
+
 def main() -> None:
     with scratch_database("dump") as original:
         tool("mysql", original, script=SCRIPT.read_bytes())
         check("the script made something", bool(describe(original, PORT)), True)
         for options in OPTION_SETS:
             round_trip(original, options)
+    keep_properties()
 
 
 run(main)

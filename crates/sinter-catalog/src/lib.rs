@@ -11,6 +11,7 @@ mod edit;
 mod history;
 mod job;
 mod policy;
+mod properties;
 mod references;
 mod request;
 mod sequence;

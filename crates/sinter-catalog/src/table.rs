@@ -21,7 +21,7 @@ pub struct ColumnId(pub u32);
 /// A row of the table has one value for each of `columns`, in that order.
 ///
 /// A table that declares no primary key gets a hidden column to serve as one. So does each
-/// expression in an index.
+/// expression and each property in an index.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Table {
     pub id: TableId,
@@ -34,6 +34,8 @@ pub struct Table {
     pub foreign_keys: Vec<ForeignKey>,
     pub checks: Vec<Check>,
     pub next_column_id: ColumnId,
+    /// The JSON column in which any undeclared name is a property.
+    pub properties: Option<ColumnId>,
     pub collation: Collation,
     pub comment: String,
     pub sequence: Option<Sequence>,
@@ -249,6 +251,8 @@ pub struct Index {
     pub id: IndexId,
     pub name: String,
     pub parts: Vec<IndexPart>,
+    /// How many of the parts SHARD BY names; 0 without that clause.
+    pub shard_parts: usize,
     pub unique: bool,
     pub visible: bool,
     /// It was made for a foreign key, and gives way to any index that serves as well.

@@ -51,6 +51,9 @@ impl Bound {
         let action = match statement {
             Statement::Query(query) => {
                 let mut select = binder.query(query)?;
+                if matches!(&query.body, ast::QueryBody::Select(body) if body.no_cache) {
+                    select.mark_property_types();
+                }
                 // DISTINCT compares the outputs, and a volatile one may double as a sort key.
                 for output in select
                     .outputs

@@ -11,9 +11,10 @@ use sinter_types::{DataType, Result, Value};
 
 use super::Binder;
 use super::level::{Clause, Relation, Shape};
+use super::property::Place;
 use crate::errors;
 use crate::logical::{Join, Select, SortKey, SourceKind, for_each_slot};
-use crate::write::{Assignment, Change, ChangeKind, Given, Target};
+use crate::write::{Change, ChangeKind, Given, Target};
 
 /// The clauses that pick the rows.
 struct Selection<'a> {
@@ -29,20 +30,22 @@ impl Binder<'_> {
             let mut targets = Vec::new();
             let mut columns = Vec::new();
             for assignment in &update.assignments {
-                let slot = binder.own_column(&assignment.column)?;
+                let Place { slot, property } = binder.own_place(&assignment.column)?;
                 let earlier: Vec<_> = targets.iter().map(Target::slots).collect();
                 let slot = binder.level.block.updated_slot(slot, &earlier)?;
-                columns.push(binder.target_with(slot, "UPDATE", &mut targets)?);
+                columns.push((binder.target_with(slot, "UPDATE", &mut targets)?, property));
             }
             if (1..targets.len())
                 .any(|n| binder.targets[..n].iter().any(|other| other.id == binder.targets[n].id))
             {
                 return Err(unsupported("updating one table under two aliases"));
             }
-            for (assignment, (place, position)) in update.assignments.iter().zip(columns) {
+            for (assignment, ((place, position), property)) in
+                update.assignments.iter().zip(columns)
+            {
                 let target = &mut targets[place];
-                let value = binder.given(&assignment.value, target.rules.table(), position)?;
-                target.assignments.push(Assignment { position, value });
+                let (table, place) = (target.rules.table(), Place { slot: position, property });
+                target.assignments.push(binder.assignment(&assignment.value, table, place)?);
             }
             let selection = Selection {
                 filter: update.filter.as_ref(),

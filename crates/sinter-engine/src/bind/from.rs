@@ -137,7 +137,7 @@ impl Binder<'_> {
         if join.kind == JoinKind::Right {
             mem::swap(&mut left, &mut right);
         }
-        let ((mut kept, kept_names), (mut other, other_names)) = (left, right);
+        let ((mut kept, mut kept_names), (mut other, mut other_names)) = (left, right);
         match &join.condition {
             JoinCondition::None => {}
             JoinCondition::On(condition) => {
@@ -145,6 +145,11 @@ impl Binder<'_> {
                 self.filter(condition, Clause::On, &mut other)?;
             }
             JoinCondition::Using(columns) => {
+                for side in [&mut kept_names, &mut other_names] {
+                    columns
+                        .iter()
+                        .try_for_each(|name| self.level.block.name_property(side, name))?;
+                }
                 names.columns =
                     self.equate(Some(columns), &kept_names, &other_names, &mut other)?;
             }

@@ -5,6 +5,7 @@ use sinter_expr::{Comparison, Expr, ExprKind};
 use sinter_types::Result;
 
 use super::level::Block;
+use super::property::Place;
 use crate::errors;
 use crate::logical::{Grouping, Join, Member, Select, Source, SourceKind, Window, window_call_in};
 
@@ -31,7 +32,9 @@ pub fn check(select: &Select, block: &Block) -> Result<()> {
 fn check_grouped(select: &Select, grouping: &Grouping, block: &Block) -> Result<()> {
     let mut known = Known::nothing(select);
     match &grouping.rollup {
-        None => known.slots = Known::new(select, grouping.keys.iter()).slots,
+        None => {
+            known = Known { windows: known.windows, ..Known::new(select, grouping.keys.iter()) }
+        }
         // A total has no key that could settle another column.
         Some(rollup) => {
             known.slots[rollup.first_slot..][..grouping.keys.len()].fill(true);
@@ -80,7 +83,9 @@ impl<'a> Known<'a> {
                 known.slots[slot] = true;
             }
         }
-        let count = |known: &Self| known.slots.iter().filter(|slot| **slot).count();
+        let count = |known: &Self| {
+            known.slots.iter().filter(|slot| **slot).count() + known.expressions.len()
+        };
         loop {
             let before = count(&known);
             known.follow(&select.from, None);
@@ -96,31 +101,33 @@ impl<'a> Known<'a> {
         expressions: impl IntoIterator<Item = &'a Expr>,
         block: &Block,
     ) -> Option<(usize, String)> {
-        let (number, slot) = (1..)
+        let (number, Place { slot, property }) = (1..)
             .zip(expressions)
-            .find_map(|(number, expr)| Some((number, self.unknown_slot(expr)?)))?;
+            .find_map(|(number, expr)| Some((number, self.unknown_place(expr)?)))?;
         let name = block.owner(slot).map(|(relation, position)| {
-            let parts = relation
-                .database
-                .as_deref()
-                .into_iter()
-                .chain([&*relation.alias, relation.shape.name(position)]);
+            let parts = relation.database.as_deref().into_iter().chain([
+                &*relation.alias,
+                property.as_deref().unwrap_or(relation.shape.name(position)),
+            ]);
             parts.collect::<Vec<_>>().join(".")
         });
         Some((number, name.unwrap_or_default()))
     }
 
-    fn unknown_slot(&self, expr: &Expr) -> Option<usize> {
+    fn unknown_place(&self, expr: &Expr) -> Option<Place> {
         match &expr.kind {
             _ if self.expressions.contains(&expr) => None,
             ExprKind::Call(call) if call.name() == "any_value" => None,
             ExprKind::Column(slot) => match window_call_in(self.windows, *slot) {
                 Some(call) => {
-                    call.function.operands().into_iter().find_map(|it| self.unknown_slot(it))
+                    call.function.operands().into_iter().find_map(|it| self.unknown_place(it))
                 }
-                None => (!self.slots[*slot]).then_some(*slot),
+                None => (!self.slots[*slot]).then(|| Place::column(*slot)),
             },
-            _ => expr.children().find_map(|child| self.unknown_slot(child)),
+            _ => {
+                let unknown = expr.children().find_map(|child| self.unknown_place(child))?;
+                Some(Place::of(expr).unwrap_or(unknown))
+            }
         }
     }
 
@@ -147,12 +154,16 @@ impl<'a> Known<'a> {
                     ExprKind::Convert(inner) if column.data_type.is_floating() => inner,
                     _ => column,
                 };
-                if let ExprKind::Column(slot) = column.kind
+                if let Some(Place { slot, property }) = Place::of(column)
                     && optional.is_none_or(|own| own.contains(&slot))
                     && !value.is_volatile()
-                    && self.unknown_slot(value).is_none()
+                    && self.unknown_place(value).is_none()
                 {
-                    self.slots[slot] = true;
+                    match property {
+                        None => self.slots[slot] = true,
+                        Some(_) if self.expressions.contains(&&**column) => {}
+                        Some(_) => self.expressions.push(column),
+                    }
                 }
             }
         }
@@ -181,12 +192,12 @@ impl<'a> Known<'a> {
                 let mut inner = Known::new(query, given.map(|(output, _)| output));
                 if let Some(grouping) = &query.grouping
                     && grouping.rollup.is_none()
-                    && grouping.keys.iter().all(|key| inner.unknown_slot(key).is_none())
+                    && grouping.keys.iter().all(|key| inner.unknown_place(key).is_none())
                 {
                     inner.slots.fill(true);
                 }
                 for (known, output) in slots.iter_mut().zip(&query.outputs) {
-                    *known |= inner.unknown_slot(output).is_none();
+                    *known |= inner.unknown_place(output).is_none();
                 }
             }
             _ => {}

@@ -5,19 +5,32 @@ use std::mem;
 use std::sync::Arc;
 
 use sinter_catalog::{Privileges, Table, Visibility};
+use sinter_expr::Expr;
 use sinter_sql::ast::{self, InsertSource, QueryBody};
-use sinter_types::{Result, ResultColumn};
+use sinter_types::{DataType, Result, ResultColumn, Value};
 
 use super::Binder;
-use super::level::{Clause, Shape, written};
+use super::level::{Block, Clause, Shape, written};
+use super::property::{Place, Properties};
 use crate::errors;
 use crate::logical::Select;
 use crate::write::{Assignment, Given, Insert, NewRows, OnConflict, TableRules};
 
+/// A table, or the one behind a view.
+pub(super) struct InsertTarget {
+    pub table: Arc<Table>,
+    /// What a row gives when the statement lists no columns.
+    pub starred: Vec<Place>,
+    /// The properties that a view shows, each after its name there.
+    pub listed: Option<Vec<(String, String)>>,
+    pub rules: TableRules,
+}
+
 impl Binder<'_> {
     pub fn insert(&mut self, insert: &ast::Insert) -> Result<Insert<Select>> {
         let wanted = self.permit_insert(insert)?;
-        let (table, starred, rules) = self.insert_target(&insert.table, wanted)?;
+        let InsertTarget { table, starred, rules, .. } =
+            self.insert_target(&insert.table, wanted)?;
         let positions = self.inserted_columns(insert, &table, starred)?;
 
         // ON DUPLICATE KEY UPDATE may read the SELECT's tables. Those columns come after its own.
@@ -34,15 +47,17 @@ impl Binder<'_> {
                 let query =
                     self.with_borrowed_columns(query, &insert.on_duplicate, &mut borrowed)?;
                 let target = mem::take(&mut self.level);
-                let select = self.query(&query)?;
+                let mut select = self.query(&query)?;
                 self.level = target;
                 if select.outputs.len() != positions.len() + borrowed.len() {
                     return Err(errors::value_count_mismatch(1));
                 }
                 positions.iter().try_for_each(|&position| check_not_generated(&table, position))?;
+                keep_booleans(&mut select, &positions, &table);
                 NewRows::Selected(select)
             }
         };
+        let properties = mem::take(&mut self.level.block.given_properties);
         let on_conflict = if insert.replace {
             OnConflict::Replace
         } else if insert.on_duplicate.is_empty() {
@@ -52,23 +67,22 @@ impl Binder<'_> {
                 NewRows::Selected(select) => &select.columns[positions.len()..],
                 NewRows::Listed(_) | NewRows::Loaded(_) => &[],
             };
-            self.add_inserted_row(insert.row_alias.as_ref(), &table, &positions)?;
+            self.add_inserted_row(insert.row_alias.as_ref(), &table, &positions, &properties)?;
             self.add_borrowed_columns(&borrowed, types);
             OnConflict::Update(self.conflict_assignments(&insert.on_duplicate, &table)?)
         };
         self.permit_columns_read(0, &insert.table)?;
 
-        Ok(Insert { rules, positions, rows, on_conflict, ignore: insert.ignore })
+        Ok(Insert { rules, positions, properties, rows, on_conflict, ignore: insert.ignore })
     }
 
-    /// Makes the target's columns the block's first slots. Also returns the positions of those that
-    /// a row gives when the statement lists none.
+    /// Makes the target's columns the block's first slots.
     pub(super) fn insert_target(
         &mut self,
         name: &ast::TableName,
         wanted: Privileges,
-    ) -> Result<(Arc<Table>, Vec<usize>, TableRules)> {
-        let (table, starred, rules) = if let Some(view) =
+    ) -> Result<InsertTarget> {
+        let mut target = if let Some(view) =
             self.find_view(name)?.filter(|_| self.session.filled_table.is_none())
         {
             self.insertable_view(&view, wanted)?
@@ -77,32 +91,39 @@ impl Binder<'_> {
             let table = filled.cloned().map_or_else(|| self.table(name), Ok)?;
             let is_visible =
                 |&position: &usize| table.columns[position].visibility == Visibility::Visible;
-            let starred = (0..table.columns.len()).filter(is_visible).collect();
+            let starred = (0..table.columns.len()).filter(is_visible).map(Place::column).collect();
             let rules = self.target_rules(&table, 0, &table.name, wanted)?;
-            (table, starred, rules)
+            InsertTarget { table, starred, listed: None, rules }
         };
         self.findings.uses_tables = true;
-        let (block, shape) = (&mut self.level.block, Shape::Table(Arc::clone(&table)));
+        let (block, table) = (&mut self.level.block, &target.table);
+        let shape = Shape::Table(Arc::clone(table));
         (_, block.visible) = block.add_relation(&table.name, Some(&table.database), shape);
-        Ok((table, starred, rules))
+        if let Some(properties) = block.relations.last_mut().and_then(|it| it.properties.as_mut()) {
+            properties.listed = target.listed.take();
+        }
+        Ok(target)
     }
 
     fn inserted_columns(
-        &self,
+        &mut self,
         insert: &ast::Insert,
         table: &Table,
-        starred: Vec<usize>,
+        starred: Vec<Place>,
     ) -> Result<Vec<usize>> {
         if insert.columns.is_empty() {
             let has_no_values =
                 matches!(&insert.source, InsertSource::Values(rows) if rows[0].is_empty());
-            return Ok(if has_no_values { Vec::new() } else { starred });
+            let given = starred.into_iter().filter(|_| !has_no_values);
+            return given.map(|place| self.level.block.given_position(place)).collect();
         }
         let mut positions = Vec::with_capacity(insert.columns.len());
         for name in &insert.columns {
-            let position = self.own_column(name)?;
+            let place = self.own_place(name)?;
+            let position = self.level.block.given_position(place)?;
             if positions.contains(&position) {
-                return Err(errors::column_given_twice(&table.columns[position].name));
+                let declared = table.columns.get(position).map(|column| &column.name);
+                return Err(errors::column_given_twice(declared.unwrap_or(&name.name)));
             }
             positions.push(position);
         }
@@ -125,13 +146,34 @@ impl Binder<'_> {
             .collect()
     }
 
-    /// A value for one column, in VALUES or SET.
-    pub(super) fn given(
+    /// `place` is within a row of the table.
+    pub(super) fn assignment(
         &mut self,
         value: &ast::Expr,
         table: &Table,
-        position: usize,
-    ) -> Result<Given> {
+        place: Place,
+    ) -> Result<Assignment> {
+        let Place { slot: position, property } = place;
+        let value = match property {
+            Some(_) => self.given_property(value)?,
+            None => self.given(value, table, position)?,
+        };
+        Ok(Assignment { position, property, value })
+    }
+
+    fn given_property(&mut self, value: &ast::Expr) -> Result<Given> {
+        let value = match value {
+            ast::Expr::Default => Expr::literal(Value::Null, DataType::Null),
+            _ => self.expression(value, Clause::Values)?,
+        };
+        Ok(Given::Value(value.converted_to(&DataType::Property)))
+    }
+
+    /// A value for one column, in VALUES or SET.
+    fn given(&mut self, value: &ast::Expr, table: &Table, position: usize) -> Result<Given> {
+        if position >= table.columns.len() {
+            return self.given_property(value);
+        }
         if matches!(value, ast::Expr::Default) {
             return Ok(Given::Default);
         }
@@ -151,11 +193,13 @@ impl Binder<'_> {
         if !matches!(&query.body, QueryBody::Select(select) if select.group_by.is_empty()) {
             return Ok(query);
         }
+        let own_properties = self.assigned_properties(&query, assignments)?;
         for assignment in assignments {
             assignment.value.walk(&mut |node| {
                 if let ast::Expr::Column(name) = node
                     && matches!(self.level.block.find(name), Ok(None))
                     && !borrowed.contains(name)
+                    && !own_properties.contains(name)
                     && let QueryBody::Select(select) = &mut query.to_mut().body
                 {
                     borrowed.push((**name).clone());
@@ -166,6 +210,35 @@ impl Binder<'_> {
             });
         }
         Ok(query)
+    }
+
+    /// The names in the assignments that mean properties of the target, and no columns of the query.
+    fn assigned_properties(
+        &self,
+        query: &ast::Query,
+        assignments: &[ast::Assignment],
+    ) -> Result<Vec<ast::ColumnName>> {
+        let mut names = Vec::new();
+        for assignment in assignments {
+            assignment.value.walk(&mut |node| match node {
+                ast::Expr::Column(name) if self.is_own_property(name) => {
+                    names.push((**name).clone())
+                }
+                _ => {}
+            });
+        }
+        let (QueryBody::Select(select), false) = (&query.body, names.is_empty()) else {
+            return Ok(names);
+        };
+        let mut source = Binder::new(self.session, self.catalog, self.parameter_types);
+        source.with_common_tables(query.with.as_ref(), |binder| binder.from(&select.from))?;
+        let is_column = |name: &ast::ColumnName| !matches!(source.level.block.find(name), Ok(None));
+        let given = &self.level.block.given_properties;
+        if let Some(name) = names.iter().find(|it| is_column(it) && given.contains(&it.name)) {
+            return Err(errors::ambiguous_column(written(name), "field list"));
+        }
+        names.retain(|name| !is_column(name));
+        Ok(names)
     }
 
     fn add_borrowed_columns(&mut self, names: &[ast::ColumnName], columns: &[ResultColumn]) {
@@ -188,6 +261,7 @@ impl Binder<'_> {
         alias: Option<&ast::RowAlias>,
         table: &Table,
         positions: &[usize],
+        properties: &[String],
     ) -> Result<()> {
         let block = &mut self.level.block;
         block.inserted_row = Some(block.width);
@@ -210,6 +284,19 @@ impl Binder<'_> {
         let shape = Shape::Columns(table.columns.iter().enumerate().map(column).collect());
         let (_, names) = block.add_relation(&alias.name, None, shape);
         block.visible.extend(&names);
+        let listed = positions.iter().zip(&alias.columns).filter_map(|(position, name)| {
+            Some((
+                name.clone(),
+                properties.get(position.checked_sub(table.columns.len())?)?.clone(),
+            ))
+        });
+        if let (Some(row), Some((body, _))) = (block.relations.last_mut(), table.body()) {
+            let listed = match alias.columns.is_empty() {
+                true => None,
+                false => Some(listed.collect()),
+            };
+            row.properties = Some(Properties { body, listed });
+        }
         Ok(())
     }
 
@@ -220,19 +307,41 @@ impl Binder<'_> {
     ) -> Result<Vec<Assignment>> {
         let bind = |ast::Assignment { column, value }: &ast::Assignment| {
             let is_own = column.table.as_ref().is_none_or(|name| *name == table.name);
-            let found = table.column_named(&column.name).filter(|_| is_own);
-            let (position, _) =
+            let found = self.level.block.inserted_place(&column.name).filter(|_| is_own);
+            let place =
                 found.ok_or_else(|| errors::unknown_column(written(column), "field list"))?;
-            Ok(Assignment { position, value: self.given(value, table, position)? })
+            self.assignment(value, table, place)
         };
         assignments.iter().map(bind).collect()
     }
 }
 
+impl Block {
+    /// What a name means in the target of an INSERT.
+    pub fn inserted_place(&self, name: &str) -> Option<Place> {
+        let target = self.relations.first()?;
+        let column = self.only_named(target.slots(), name).ok().flatten();
+        column.map(Place::column).or_else(|| target.property(name))
+    }
+}
+
+/// Once it is a result, a condition looks like any integer, so it becomes a property before.
+fn keep_booleans(select: &mut Select, positions: &[usize], table: &Table) {
+    let results = select.outputs.iter_mut().zip(&mut select.columns);
+    for ((output, column), position) in results.zip(positions) {
+        if *position >= table.columns.len()
+            && output.data_type.is_integer()
+            && !output.is_volatile()
+        {
+            *output = output.clone().converted_to(&DataType::Property);
+            column.data_type = DataType::Property;
+        }
+    }
+}
+
 fn check_not_generated(table: &Table, position: usize) -> Result<()> {
-    let column = &table.columns[position];
-    match column.generated {
-        Some(_) => Err(errors::generated_column_assigned(&column.name, &table.name)),
+    match table.columns.get(position).filter(|column| column.generated.is_some()) {
+        Some(column) => Err(errors::generated_column_assigned(&column.name, &table.name)),
         None => Ok(()),
     }
 }

@@ -11,6 +11,7 @@ use sinter_types::{ColumnOrigin, DataType, Result, ResultColumn};
 
 use super::merged_view::MergedView;
 use super::permission::Undecided;
+use super::property::Properties;
 use super::rollup::GroupingCall;
 use super::window::Definition;
 use crate::errors;
@@ -53,6 +54,10 @@ pub struct Block {
     pub inserted_row: Option<usize>,
     /// Inner ones before those that name them.
     pub merged_views: Vec<MergedView>,
+    /// The slots that USING has made for properties, each with what it stands for.
+    pub joined_properties: Vec<(usize, Expr)>,
+    /// While the values of an INSERT are bound: the properties that it gives.
+    pub given_properties: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -68,6 +73,7 @@ pub struct Relation {
     pub database: Option<String>,
     pub first_slot: usize,
     pub shape: Shape,
+    pub properties: Option<Properties>,
     /// An outer join may fill it with NULLs.
     pub is_optional: bool,
     /// By position, for the columns that a query computes.
@@ -146,7 +152,9 @@ impl Block {
         let slots = self.allocate(shape.width());
         let names =
             Namespace { relations: vec![self.relations.len()], columns: slots.clone().collect() };
+        let body = if let Shape::Table(table) = &shape { table.body() } else { None };
         self.relations.push(Relation {
+            properties: body.map(|(body, _)| Properties { body, listed: None }),
             alias: alias.to_owned(),
             database: database.map(str::to_owned),
             first_slot: slots.start,

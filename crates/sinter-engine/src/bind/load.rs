@@ -7,6 +7,8 @@ use sinter_types::errors::internal;
 use sinter_types::{Result, Value};
 
 use super::Binder;
+use super::insert::InsertTarget;
+use super::property::Place;
 use crate::load::{Destination, Load, check_format, errors};
 use crate::logical::Select;
 use crate::write::{Insert, NewRows, OnConflict};
@@ -20,7 +22,7 @@ impl Binder<'_> {
         let replaces = load.duplicates == Duplicates::Replace;
         let mut wanted = Privileges::INSERT;
         wanted.set(Privileges::DELETE, replaces);
-        let (table, starred, rules) = self.insert_target(&load.table, wanted)?;
+        let InsertTarget { table, starred, rules, .. } = self.insert_target(&load.table, wanted)?;
         let database =
             self.catalog.database(self.session.database.as_ref().unwrap_or(&table.database));
         let charset =
@@ -28,7 +30,10 @@ impl Binder<'_> {
         let mut fields = Vec::new();
         for target in &load.targets {
             fields.push(match target {
-                ast::Expr::Column(name) => Destination::Column(self.own_column(name)?),
+                ast::Expr::Column(name) => {
+                    let place = self.own_place(name)?;
+                    Destination::Column(self.level.block.given_position(place)?)
+                }
                 ast::Expr::UserVariable(name) => {
                     // SET is bound by the types that its variables have now.
                     self.session.set_user_variable(name, Value::Null, Load::field_type(charset));
@@ -38,9 +43,20 @@ impl Binder<'_> {
             });
         }
         if fields.is_empty() {
-            fields.extend(starred.into_iter().map(Destination::Column));
+            for place in starred {
+                fields.push(Destination::Column(self.level.block.given_position(place)?));
+            }
         }
-        let assignments = self.conflict_assignments(&load.assignments, &table)?;
+        let mut assignments = Vec::new();
+        for written in load.assignments.chunks(1) {
+            for mut assignment in self.conflict_assignments(written, &table)? {
+                let place =
+                    Place { slot: assignment.position, property: assignment.property.take() };
+                assignment.position = self.level.block.given_position(place)?;
+                assignments.push(assignment);
+            }
+        }
+        let properties = std::mem::take(&mut self.level.block.given_properties);
         let loaded = fields.iter().filter_map(|field| match field {
             Destination::Column(position) => Some(*position),
             Destination::Variable(_) => None,
@@ -50,6 +66,6 @@ impl Binder<'_> {
         let rows =
             NewRows::Loaded(Box::new(Load { format, charset, ignored_lines, fields, assignments }));
         let on_conflict = if replaces { OnConflict::Replace } else { OnConflict::Fail };
-        Ok(Insert { rules, positions, rows, on_conflict, ignore: !replaces })
+        Ok(Insert { rules, positions, properties, rows, on_conflict, ignore: !replaces })
     }
 }

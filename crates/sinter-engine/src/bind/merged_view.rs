@@ -14,7 +14,9 @@ use sinter_types::errors::unsupported;
 use sinter_types::{Result, ResultColumn};
 
 use super::from::Joined;
+use super::insert::InsertTarget;
 use super::level::{Block, Clause, Relation, Shape};
+use super::property::Place;
 use super::view::shown_columns;
 use super::{Binder, stored};
 use crate::errors;
@@ -172,12 +174,11 @@ impl Binder<'_> {
     }
 
     /// The table behind a view, as INSERT sees it: under the view's names and with only its columns.
-    /// Also returns the positions of those columns, in the view's order.
     pub(super) fn insertable_view(
         &mut self,
         view: &Arc<View>,
         wanted: Privileges,
-    ) -> Result<(Arc<Table>, Vec<usize>, TableRules)> {
+    ) -> Result<InsertTarget> {
         let refusal = || errors::not_insertable(&view.name);
         self.level.merges_views = true;
         self.merged_view(view, &view.name)?.ok_or_else(refusal)?;
@@ -195,9 +196,14 @@ impl Binder<'_> {
             ..Table::clone(table)
         };
         seen.columns.iter_mut().for_each(|column| column.visibility = Visibility::Hidden);
-        let mut positions = Vec::new();
+        let (mut starred, mut listed) = (Vec::new(), Vec::new());
         for (slot, expr) in (merged.tables.end..).zip(&merged.columns) {
-            let ExprKind::Column(position) = expr.kind else { return Err(refusal()) };
+            let Place { slot: position, property } = Place::of(expr).ok_or_else(refusal)?;
+            starred.push(Place { slot: position, property: property.clone() });
+            if let Some(property) = property {
+                listed.push((block.column_name(slot).to_owned(), property));
+                continue;
+            }
             let column = seen
                 .columns
                 .get_mut(position)
@@ -205,11 +211,10 @@ impl Binder<'_> {
                 .ok_or_else(refusal)?;
             (column.name, column.visibility) =
                 (block.column_name(slot).to_owned(), Visibility::Visible);
-            positions.push(position);
         }
         let rules = self.target_rules(&Arc::clone(table), 0, &view.name, wanted)?;
         self.level = Default::default();
-        Ok((Arc::new(seen), positions, rules))
+        Ok(InsertTarget { table: Arc::new(seen), starred, listed: Some(listed), rules })
     }
 }
 
@@ -234,11 +239,13 @@ fn over_row(mut condition: Expr, slots: Range<usize>) -> Result<Expr> {
 }
 
 impl Block {
-    /// What a column of a merged view stands for.
+    /// What a column of a merged view, or one that USING made of a property, stands for.
     pub fn merged_column(&self, slot: usize) -> Option<&Expr> {
+        let joined = || self.joined_properties.iter().find(|(own, _)| *own == slot);
         self.merged_views
             .iter()
             .find_map(|view| view.columns.get(slot.checked_sub(view.tables.end)?))
+            .or_else(|| joined().map(|(_, property)| property))
     }
 
     /// The relation that a statement's name for the table at `slot` stands for.
@@ -259,7 +266,7 @@ impl Block {
     /// The slot of the table column that UPDATE changes when it sets the one at `slot`.
     pub fn updated_slot(&self, slot: usize, earlier_targets: &[Range<usize>]) -> Result<usize> {
         let stored = match self.merged_column(slot) {
-            None => return Ok(slot),
+            None => slot,
             Some(Expr { kind: ExprKind::Column(stored), .. }) => *stored,
             Some(_) => return Err(errors::column_not_updatable(self.column_name(slot))),
         };

@@ -15,6 +15,7 @@ mod level;
 mod load;
 mod merged_view;
 mod permission;
+mod property;
 mod rollup;
 mod scope;
 mod select;

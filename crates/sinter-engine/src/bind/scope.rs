@@ -68,13 +68,15 @@ impl Scope for Binder<'_> {
 
 impl Binder<'_> {
     pub(super) fn column(&mut self, name: &ast::ColumnName) -> Result<Expr> {
-        if let Some(own) = self.level.block.resolve(name, false)? {
-            return Ok(own);
-        }
-        for depth in (0..self.enclosing.len()).rev() {
-            if let Some(found) = self.enclosing[depth].block.resolve(name, true)? {
-                let inner = self.enclosing[depth + 1..].iter_mut().chain([&mut self.level]);
-                return Ok(inner.fold(found, |outer, level| level.capture(outer)));
+        for resolve in [Block::resolve, Block::resolve_property] {
+            if let Some(own) = resolve(&self.level.block, name, false)? {
+                return Ok(own);
+            }
+            for depth in (0..self.enclosing.len()).rev() {
+                if let Some(found) = resolve(&self.enclosing[depth].block, name, true)? {
+                    let inner = self.enclosing[depth + 1..].iter_mut().chain([&mut self.level]);
+                    return Ok(inner.fold(found, |outer, level| level.capture(outer)));
+                }
             }
         }
         Err(errors::unknown_column(written(name), self.level.block.clause.name()))
@@ -120,6 +122,7 @@ impl Binder<'_> {
         let is_own = |name| {
             let block = &self.level.block;
             !matches!(block.find(name), Ok(None))
+                || self.is_own_property(name)
                 || (block.clause != Clause::Select
                     && !matches!(block.item(&name.name), Ok(None))
                     && name.table.is_none())
@@ -134,14 +137,10 @@ impl Binder<'_> {
         outer && !own
     }
 
-    pub(super) fn own_column(&self, name: &ast::ColumnName) -> Result<usize> {
-        let block = &self.level.block;
-        block.find(name)?.ok_or_else(|| errors::unknown_column(written(name), block.clause.name()))
-    }
-
     fn default_of(&mut self, name: &ast::ColumnName) -> Result<Expr> {
-        let block = &self.level.block;
-        match block.owner(block.updated_slot(self.own_column(name)?, &[])?) {
+        let (block, place) = (&self.level.block, self.own_place(name)?);
+        match block.owner(block.updated_slot(place.slot, &[])?) {
+            _ if place.property.is_some() => Ok(Expr::literal(Value::Null, DataType::Null)),
             Some((Relation { shape: Shape::Table(table), .. }, position)) => {
                 stored::constant_default(&table.columns[position])
             }
@@ -151,14 +150,18 @@ impl Binder<'_> {
 
     fn inserted_value(&mut self, name: &ast::ColumnName) -> Result<Expr> {
         let Level { block, .. } = &self.level;
-        let target = block.relations.first().map(Relation::slots).unwrap_or_default();
-        let (Some(first_slot), Ok(Some(slot))) =
-            (block.inserted_row, block.only_named(target, &name.name))
+        let (Some(first_slot), Some(place)) =
+            (block.inserted_row, block.inserted_place(&name.name))
         else {
-            return self.own_column(name).map(|_| Expr::literal(Value::Null, DataType::Null));
+            return self.own_place(name).map(|_| Expr::literal(Value::Null, DataType::Null));
         };
         self.session.context.warn(errors::values_function_deprecated());
-        Ok(Expr::column(first_slot + slot, block.column(slot).data_type, true))
+        let column =
+            Expr::column(first_slot + place.slot, block.column(place.slot).data_type, true);
+        Ok(match &place.property {
+            Some(property) => Expr::property(column, property),
+            None => column,
+        })
     }
 }
 
@@ -175,7 +178,7 @@ pub fn result_of(aggregate: &Aggregate, slot: usize) -> Expr {
 
 impl Block {
     /// What a column name means in the current clause, which may be an item of the select list.
-    fn resolve(&self, name: &ast::ColumnName, from_subquery: bool) -> Result<Option<Expr>> {
+    pub fn resolve(&self, name: &ast::ColumnName, from_subquery: bool) -> Result<Option<Expr>> {
         // GROUP BY has its own error for it.
         let may_name_window =
             !from_subquery && (self.admits_window() || self.clause == Clause::GroupBy);
@@ -189,7 +192,12 @@ impl Block {
             Some(_) => Ok(None),
         };
         let column = || Ok(self.find(name)?.map(|slot| self.column(slot)));
-        let column_or_item = || column()?.map_or_else(item, |column| Ok(Some(column)));
+        let column_or_item = || match column()? {
+            // A property waits for the columns of all queries, and the properties of inner ones.
+            None if self.mentioned_property(name).is_some() => Ok(None),
+            None => item(),
+            column => Ok(column),
+        };
         match self.clause {
             Clause::Having if !self.inside_aggregate => {
                 // HAVING sees only what is grouped or selected, and the grouped first.
@@ -197,6 +205,13 @@ impl Block {
                 let known = column.as_ref().ok().cloned().flatten();
                 if known.as_ref().is_some_and(|column| self.group_keys.contains(column)) {
                     return Ok(known);
+                }
+                let is_plain = |property: Expr| {
+                    self.group_keys.contains(&property)
+                        || (from_subquery && matches!(item(), Ok(Some(item)) if item == property))
+                };
+                if self.mentioned_property(name).is_some_and(is_plain) {
+                    return Ok(None);
                 }
                 if let Some(item) = item()? {
                     return Ok(Some(item));

@@ -21,9 +21,10 @@ pub fn bind(stored: &StoredExpr, table: &Table, session: &State) -> Result<Expr>
 
 pub fn bind_in(stored: &StoredExpr, table: &Table, context: &Context) -> Result<Expr> {
     let column = |name: &str| {
-        let (_, id) = stored.columns.iter().find(|(own, _)| same_name(own, name))?;
-        let (position, column) = table.column(*id)?;
-        Some(Expr::column(position, column.data_type.clone(), column.nullable))
+        let id = stored.columns.iter().find(|(own, _)| same_name(own, name)).map(|(_, id)| *id);
+        let (position, column) = table.column(id.or(table.properties)?)?;
+        let column = Expr::column(position, column.data_type.clone(), column.nullable);
+        Some(if id.is_some() { column } else { Expr::property(column, name) })
     };
     let mut scope = RowScope {
         column: &column,

@@ -134,8 +134,13 @@ impl Binder<'_> {
         for (position, condition) in conditions.iter_mut().enumerate() {
             let (_, _, side) = sides_of(condition)?;
             let is_keyed = side.expr.data_type.collation() == side.collation;
+            // Distinct integers are distinct properties.
+            let row_value = match &side.expr.kind {
+                ExprKind::Convert(it) if side.expr.is_property() && it.data_type.is_integer() => it,
+                _ => &side.expr,
+            };
             let is_plain =
-                matches!(side.expr.kind, ExprKind::Column(slot) if slot == width + position);
+                matches!(row_value.kind, ExprKind::Column(slot) if slot == width + position);
             if !is_plain || (side.expr.data_type.is_string() && !is_keyed) {
                 return None;
             }

@@ -207,6 +207,9 @@ impl Binder<'_> {
     ) -> Result<Edge> {
         let name = &window.name;
         let key = match &window.order[..] {
+            [key] if key.expr.is_property() => {
+                return Err(unsupported("a RANGE frame measured on a property, without CAST"));
+            }
             [key] if key.expr.data_type.is_numeric() || key.expr.data_type.is_temporal() => key,
             _ => return Err(errors::unmeasurable_order(name)),
         };

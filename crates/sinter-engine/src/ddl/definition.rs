@@ -13,7 +13,7 @@ use sinter_types::{DataType, Result, SqlMode, limits};
 
 use super::change::FullName;
 use super::rules::{collation_of, fit_comment};
-use super::{column, constraint, data_type, errors, expression, index};
+use super::{column, constraint, data_type, errors, expression, index, properties, shard};
 use crate::session::State;
 
 pub fn table(
@@ -42,6 +42,7 @@ pub fn table(
         foreign_keys: Vec::new(),
         checks: Vec::new(),
         next_column_id: ColumnId(0),
+        properties: None,
         collation: database.collation,
         comment: String::new(),
         sequence: None,
@@ -59,6 +60,7 @@ pub fn table(
         column::set_source(definition, position, &mut table, state)?;
     }
     expression::check_references(&table)?;
+    properties::apply(options, &mut table)?;
     for element in elements {
         match element {
             TableElement::Index(key) => index::add(key, edit.new_index_id(), &mut table, state)?,
@@ -67,13 +69,15 @@ pub fn table(
         }
     }
     index::arrange(&mut table)?;
+    shard::apply(options, &mut table)?;
+    properties::check(None, &table)?;
     constraint::define(elements, &mut table, edit, state)?;
     table.sequence = super::sequence::define(&table, options)?;
     check_row_size(&table)?;
     Ok(table)
 }
 
-/// Applies all the options but AUTO_INCREMENT, which is not part of the definition.
+/// Applies the options that name no column. AUTO_INCREMENT is not part of the definition.
 pub fn apply_options(options: &TableOptions, table: &mut Table, state: &State) -> Result<()> {
     if let Some(engine) = &options.engine {
         check_engine(engine, &table.name, state)?;
@@ -162,6 +166,7 @@ pub fn add_row_id(table: &mut Table, edit: &mut CatalogEdit) {
         id: edit.new_index_id(),
         name: index::ROW_ID_KEY.to_owned(),
         parts: vec![IndexPart { column: id, prefix: None, descending: false }],
+        shard_parts: 0,
         unique: true,
         visible: true,
         implicit: false,

@@ -10,7 +10,7 @@ use sinter_types::{DataType, Result};
 
 use super::data_type::{is_large, value_bytes};
 use super::rules::{check_name, complain, fit_comment};
-use super::{errors, functional};
+use super::{errors, functional, properties, shard};
 use crate::session::State;
 
 pub const PRIMARY: &str = "PRIMARY";
@@ -56,7 +56,9 @@ pub fn add(
     {
         state.context.warn(errors::duplicate_index(&name, &table.database, &table.name));
     }
+    let shard_parts = shard::count_parts(&definition.shard_by, &name, &parts, table)?;
     table.indexes.push(Index {
+        shard_parts,
         id,
         name,
         parts,
@@ -126,8 +128,11 @@ fn parts(
             parts.push(IndexPart { column, prefix: None, descending: *descending });
             continue;
         };
-        let (_, column) =
-            table.column_named(name).ok_or_else(|| errors::unknown_key_column(name))?;
+        let id = match table.column_named(name) {
+            Some((_, column)) => column.id,
+            None => properties::key_column(name, definition.kind, table)?,
+        };
+        let (_, column) = table.column(id).ok_or_else(|| errors::unknown_key_column(name))?;
         if parts.iter().any(|part| part.column == column.id) {
             return Err(crate::errors::duplicate_column(name));
         }

@@ -24,7 +24,9 @@ mod functional;
 mod index;
 mod maintenance;
 mod private;
+mod properties;
 mod rules;
+mod shard;
 mod table;
 
 pub mod constraint;

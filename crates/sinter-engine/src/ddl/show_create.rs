@@ -28,15 +28,33 @@ pub fn table(table: &Table, state: &State) -> String {
     let columns = table.columns.iter().filter(|column| column.visibility != Visibility::Hidden);
     let indexes = table.indexes.iter();
     let indexes = indexes.filter(|it| it.state == IndexState::Ready && it.name != ROW_ID_KEY);
-    let lines: Vec<_> = columns
-        .map(|column| column_line(column, table, state))
-        .chain(indexes.map(|index| index_line(index, table, state)))
+    let (on_properties, plain): (Vec<_>, Vec<_>) =
+        indexes.partition(|it| table.indexes_property(it));
+    let mut columns: Vec<_> = columns.map(|column| column_line(column, table, state)).collect();
+    // On lines of their own, clients could not parse these.
+    if let Some(last) = columns.last_mut() {
+        for index in on_properties {
+            let shard_key = shard_by(index, table, state).map(|it| format!(" {it}"));
+            let line = index_line(index, table, state) + &shard_key.unwrap_or_default();
+            *last += &sinter_only(&format!(", {line}"));
+        }
+    }
+    let plain_line = |index: &Index| {
+        let shard_key = shard_by(index, table, state).filter(|_| index.name != PRIMARY);
+        index_line(index, table, state) + &shard_key.as_deref().map(sinter_only).unwrap_or_default()
+    };
+    let lines: Vec<_> = (columns.into_iter())
+        .chain(plain.into_iter().map(plain_line))
         .chain(foreign_key_lines(table, state))
         .chain(table.checks.iter().map(|check| check_line(check, state)))
         .collect();
     let next_id = next_id(table, &*state.engine.store);
     let sequence =
         table.sequence.map(|it| sinter_only(&format!("SEQUENCE {}", sequence::clauses(&it))));
+    let body =
+        table.body().map(|(_, it)| sinter_only(&format!("PROPERTIES={}", quoted(&it.name, state))));
+    let shard_key = table.index_named(PRIMARY).and_then(|it| shard_by(it, table, state));
+    let shard_key = shard_key.as_deref().map(sinter_only);
     let kind = if table.is_private() { "TEMPORARY TABLE" } else { "TABLE" };
     format!(
         "CREATE {kind} {} (\n  {}\n) ENGINE=InnoDB{} DEFAULT CHARSET={}{}{}{}",
@@ -46,8 +64,15 @@ pub fn table(table: &Table, state: &State) -> String {
         table.collation.charset(),
         default_collation(" COLLATE=", table.collation),
         comment(" COMMENT=", &table.comment),
-        sequence.unwrap_or_default(),
+        sequence.into_iter().chain(body).chain(shard_key).collect::<String>(),
     )
+}
+
+fn shard_by(index: &Index, table: &Table, state: &State) -> Option<String> {
+    let columns =
+        index.parts.iter().take(index.shard_parts).filter_map(|it| table.column(it.column));
+    let names: Vec<_> = columns.map(|(_, column)| quoted(&column.name, state)).collect();
+    (!names.is_empty()).then(|| format!("SHARD BY ({})", names.join(",")))
 }
 
 pub fn sequence(table: &Table, sequence: &Sequence, state: &State) -> String {
@@ -130,7 +155,10 @@ pub fn expression(stored: &StoredExpr) -> String {
 
 /// The expression that a hidden column holds for an index.
 pub fn indexed_expression(column: &Column) -> Option<String> {
-    let generated = column.generated.as_ref().filter(|_| column.is_index_expression())?;
+    let generated = column
+        .generated
+        .as_ref()
+        .filter(|_| column.is_index_expression() && !column.is_property())?;
     let text = expression(&generated.expression);
     Some(match column.is_array {
         true => {
@@ -203,11 +231,15 @@ pub(super) fn index_line(index: &Index, table: &Table, state: &State) -> String 
         let prefix = part.prefix.map(|length| format!("({length})")).unwrap_or_default();
         Some(format!("{column}{prefix}{}", if part.descending { " DESC" } else { "" }))
     });
+    let invisibility = match (index.visible, table.indexes_property(index)) {
+        (true, _) => "",
+        (false, true) => " INVISIBLE",
+        (false, false) => " /*!80000 INVISIBLE */",
+    };
     format!(
-        "{heading} ({}){}{}",
+        "{heading} ({}){}{invisibility}",
         parts.collect::<Vec<_>>().join(","),
         comment(" COMMENT ", &index.comment),
-        if index.visible { "" } else { " /*!80000 INVISIBLE */" },
     )
 }
 

@@ -78,7 +78,12 @@ impl Names<'_> {
         let name = |names: &[String], place: &usize| names.get(*place).cloned().unwrap_or_default();
         let (first, rest) =
             operands.split_first().map_or(("", &[][..]), |(first, rest)| (first.as_str(), rest));
+        if let Some((_, property)) = expr.as_property() {
+            return format!("{first}.{property}");
+        }
         match &expr.kind {
+            ExprKind::Literal(Value::Property(property)) => property.json().to_string(),
+            ExprKind::Convert(_) if expr.is_property() => first.to_owned(),
             ExprKind::Literal(value) | ExprKind::BinaryLiteral { value, .. } => {
                 literal(value, &expr.data_type)
             }

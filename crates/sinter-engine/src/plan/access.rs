@@ -110,6 +110,7 @@ impl Planner<'_> {
             usable_indexes[position]
                 && index.state == IndexState::Ready
                 && self.transaction.can_read(index)
+                && request.finds_every_row(index)
         };
         let is_useful = |path: &Path| {
             if table.is_multi_valued(&table.indexes[path.index]) {
@@ -213,6 +214,13 @@ impl Request<'_> {
             reverse: reverse == Some(true),
             estimate: Estimate { rows: 1.0, cost: SEEK_COST },
         }
+    }
+
+    /// A sparse index serves only a read that wants none of the rows which it lacks.
+    fn finds_every_row(&self, index: &Index) -> bool {
+        let table = &self.source.table;
+        let first = || table.position(index.parts.first()?.column);
+        !table.is_sparse(index) || first().is_some_and(|it| self.restriction.excludes_null(it))
     }
 
     fn is_pinned(&self, position: usize) -> bool {

@@ -5,6 +5,8 @@ use sinter_sql::ast::{Limit, RowCount};
 use sinter_types::DataType;
 
 use super::access::Goal;
+use super::computed::Computed;
+use super::select::slots_of;
 use super::{Group, Operator, Planner};
 use crate::logical::{Grouping, Join, Member, Source, SourceKind};
 
@@ -24,8 +26,10 @@ impl Planner<'_> {
         if !grouping.keys.is_empty() || from.conditions.iter().any(Expr::is_volatile) {
             return None;
         }
+        let mut computed = Computed::default();
+        computed.add(&table.table, source.slots.start, self.env.context);
         let mut reads = grouping.aggregates.iter().map(|(aggregate, result_slot)| {
-            let (column, slot, is_max) = ordered_operand(aggregate)?;
+            let (column, slot, is_max) = ordered_operand(aggregate, &computed)?;
             let mut conditions = from.conditions.clone();
             if column.nullable {
                 conditions.push(column.clone().null_test().negated_if(true));
@@ -41,7 +45,7 @@ impl Planner<'_> {
                         ..Grouping::default()
                     },
                     carried: Vec::new(),
-                    argument_slots: vec![slot],
+                    argument_slots: slots_of([column]),
                     is_presorted: true,
                 }))
             })
@@ -52,12 +56,16 @@ impl Planner<'_> {
 }
 
 /// The column of a MIN or MAX that compares as its key sorts, its slot, and whether it is MAX.
-fn ordered_operand(aggregate: &Aggregate) -> Option<(&Expr, usize, bool)> {
+fn ordered_operand<'a>(
+    aggregate: &'a Aggregate,
+    computed: &Computed,
+) -> Option<(&'a Expr, usize, bool)> {
     let (operand, is_max) = aggregate.extreme()?;
     let compares_by_label =
         matches!(operand.data_type, DataType::Enum { .. } | DataType::Set { .. });
     match operand.kind {
         ExprKind::Column(slot) if !compares_by_label => Some((operand, slot, is_max)),
+        _ if operand.is_property() => Some((operand, computed.slot_of(operand)?, is_max)),
         _ => None,
     }
 }

@@ -30,6 +30,7 @@ pub enum Test {
     Like {
         pattern: Expr,
         escape: Option<char>,
+        is_on_property: bool,
     },
     IsNull,
     IsNotNull,
@@ -79,6 +80,16 @@ impl Restriction {
             Self::AllOf(terms) => terms.iter().any(|term| term.narrows(column)),
             Self::OneOf(terms) => terms.iter().all(|term| term.narrows(column)),
             Self::Column { position, .. } => *position == column,
+        }
+    }
+
+    /// Whether no row passes that has NULL in this column.
+    pub fn excludes_null(&self, column: usize) -> bool {
+        match self {
+            Self::Anything => false,
+            Self::AllOf(terms) => terms.iter().any(|term| term.excludes_null(column)),
+            Self::OneOf(terms) => terms.iter().all(|term| term.excludes_null(column)),
+            Self::Column { position, test } => *position == column && !test.admits_null(),
         }
     }
 
@@ -186,13 +197,17 @@ impl Analysis<'_> {
             }
             ExprKind::Like { operand, pattern, escape, collation }
                 if !negated
-                    && operand.data_type.is_string()
+                    && (operand.data_type.is_string() || operand.is_property())
                     && self.is_fixed(pattern)
                     && !starts_with_wildcard(pattern, *escape) =>
             {
                 match self.column(operand, *collation) {
                     Some((position, View::AsStored)) => {
-                        let test = Test::Like { pattern: (**pattern).clone(), escape: *escape };
+                        let test = Test::Like {
+                            pattern: (**pattern).clone(),
+                            escape: *escape,
+                            is_on_property: operand.is_property(),
+                        };
                         Restriction::Column { position, test }
                     }
                     _ => Restriction::Anything,
@@ -233,6 +248,14 @@ impl Analysis<'_> {
         operand: &Expr,
         collation: Collation,
     ) -> Restriction {
+        // A column that is compared with a property is searched for the one value that can equal it.
+        if let ExprKind::Convert(stored) = &column.kind
+            && column.is_property()
+            && operator == Comparison::Equal
+            && let Some(key) = operand.as_key_of(&stored.data_type)
+        {
+            return self.comparison(stored, operator, &key, stored.data_type.collation());
+        }
         match self.column(column, collation) {
             Some((position, view)) if self.is_fixed(operand) => {
                 let test = Test::Compare { operator, operand: operand.clone(), view };

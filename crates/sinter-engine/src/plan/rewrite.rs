@@ -150,7 +150,7 @@ fn rejects_nulls(condition: &Expr, slots: &[usize]) -> bool {
     let is_null = |operand: &Expr| {
         let operand = match &operand.kind {
             ExprKind::Convert(inner) => inner,
-            _ => operand,
+            _ => operand.as_property().map_or(operand, |(body, _)| body),
         };
         matches!(operand.kind, ExprKind::Column(slot) if slots.contains(&slot))
     };

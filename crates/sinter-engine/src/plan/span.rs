@@ -7,7 +7,7 @@ use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
 use sinter_expr::{Comparison, Env};
 use sinter_store::Interval;
-use sinter_types::{Collation, DataType, Decimal, Json, Result, Value};
+use sinter_types::{Collation, DataType, Decimal, Json, Property, Result, Value};
 
 use super::restriction::{Test, View, Wanted};
 use crate::write::elements;
@@ -28,8 +28,13 @@ impl Span {
         Ok(match test {
             Test::IsNull => vec![Self::Point(Value::Null)],
             Test::IsNotNull => vec![Self::NOT_NULL],
-            Test::Like { pattern, escape } => {
-                literal_prefix(pattern.eval(frame, env)?.as_ref(), *escape).into_iter().collect()
+            Test::Like { pattern, escape, is_on_property } => {
+                match literal_prefix(pattern.eval(frame, env)?.as_ref(), *escape) {
+                    Some(Self::StartsWith(Value::Text(prefix))) if *is_on_property => {
+                        properties_starting_with(prefix)
+                    }
+                    span => span.into_iter().collect(),
+                }
             }
             Test::Elements { operand, wanted, element_type } => {
                 match elements::document(operand.eval(frame, env)?.as_ref()) {
@@ -145,6 +150,16 @@ fn literal_prefix(pattern: &Value, escape: Option<char>) -> Option<Span> {
         _ => return Some(Span::NOT_NULL),
     };
     Some(Span::StartsWith(prefix))
+}
+
+/// Any property but a string may show text that starts with `prefix`, wherever it sorts.
+fn properties_starting_with(prefix: String) -> Vec<Span> {
+    let [lowest_string, above_strings] = Property::edges_of_strings();
+    vec![
+        Span::Between(Excluded(Value::Null), Excluded(lowest_string)),
+        Span::StartsWith(Property::new(Json::String(prefix)).into()),
+        Span::Between(Included(above_strings), Unbounded),
+    ]
 }
 
 /// Whether some value can lie between the two bounds.

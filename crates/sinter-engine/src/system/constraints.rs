@@ -98,7 +98,7 @@ fn key_columns<'a>(listing: &'a Listing) -> Vec<KeyColumn<'a>> {
     let mut found = Vec::new();
     for table in listing.stored_tables() {
         let mut add = |constraint, id: ColumnId, number, parent| {
-            let column = table.column(id).filter(|(_, it)| it.is_declared());
+            let column = table.column(id).filter(|(_, it)| it.is_declared() || it.is_property());
             let column = column.map(|(_, column)| column.name.as_str());
             found.extend(column.map(|column| KeyColumn {
                 table,

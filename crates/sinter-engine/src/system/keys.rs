@@ -17,7 +17,7 @@ system_table! {
         INDEX_SCHEMA: NAME => table.database.as_str();
         INDEX_NAME: WORD.or_null() => index.name.as_str();
         SEQ_IN_INDEX: INT_UNSIGNED => number;
-        COLUMN_NAME: WORD.or_null() => column.is_declared().then_some(column.name.as_str());
+        COLUMN_NAME: WORD.or_null() => (column.is_declared() || column.is_property()).then_some(column.name.as_str());
         COLLATION: varchar(1).or_null() => if part.descending { "D" } else { "A" };
         CARDINALITY: BIGINT.or_null() => distinct;
         SUB_PART: BIGINT.or_null() => part.prefix.map(u64::from);

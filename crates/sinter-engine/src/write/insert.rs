@@ -23,6 +23,8 @@ pub struct Insert<Q> {
     pub rules: TableRules,
     /// The columns that each row gives.
     pub positions: Vec<usize>,
+    /// What the positions past the table's columns stand for.
+    pub properties: Vec<String>,
     pub rows: NewRows<Q>,
     pub on_conflict: OnConflict,
     pub ignore: bool,
@@ -67,13 +69,13 @@ struct Tally {
 
 impl<Q> Insert<Q> {
     pub fn map_query<R>(self, plan: impl FnOnce(Q) -> Result<R>) -> Result<Insert<R>> {
-        let Self { rules, positions, rows, on_conflict, ignore } = self;
+        let Self { rules, positions, properties, rows, on_conflict, ignore } = self;
         let rows = match rows {
             NewRows::Listed(rows) => NewRows::Listed(rows),
             NewRows::Loaded(load) => NewRows::Loaded(load),
             NewRows::Selected(query) => NewRows::Selected(plan(query)?),
         };
-        Ok(Insert { rules, positions, rows, on_conflict, ignore })
+        Ok(Insert { rules, positions, properties, rows, on_conflict, ignore })
     }
 }
 
@@ -192,7 +194,10 @@ impl<'a> Inserter<'a> {
         let occasion = Occasion { env: &reader.env(), row: self.tally.records, refuses_null };
         let (values, defaulted) = (self.insert.rules.blank_row(), self.omitted.clone());
         let mut row = NewRow { values, defaulted, has_generated_id: false };
+        let Insert { rules, properties, .. } = self.insert;
+        row.values.extend(properties.iter().map(|_| Value::Null));
         assign(self, &mut row.values, &mut row.defaulted, occasion)?;
+        rules.take_properties(properties, &mut row.values, &mut row.defaulted, occasion)?;
         if let Some(ids) = &self.row_ids {
             row.defaulted.retain(|position| *position != ids.position);
         }

@@ -12,6 +12,7 @@ mod errors;
 mod ids;
 mod insert;
 mod parents;
+mod properties;
 mod retype;
 mod rules;
 mod transition;
@@ -34,5 +35,7 @@ pub enum Given {
 
 pub struct Assignment {
     pub position: usize,
+    /// Only this property of the column is set.
+    pub property: Option<String>,
     pub value: Given,
 }

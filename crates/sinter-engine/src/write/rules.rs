@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sinter_catalog::{Column, ColumnDefault, Index, Table};
 use sinter_expr::{Env, Expr};
-use sinter_types::{Context, DataType, Result, Row, Target, Value, assign, convert};
+use sinter_types::{Context, DataType, Json, Result, Row, Target, Value, assign, convert};
 
 use super::errors::{blame_index, check_violated};
 use super::{Assignment, Given, Transition, elements, ids};
@@ -71,7 +71,7 @@ impl TableRules {
         self.table.columns.iter().map(blank).collect()
     }
 
-    /// The value as the column stores it.
+    /// The value as the column stores it. Past the columns are the properties of a new row.
     pub fn fit(
         &self,
         position: usize,
@@ -79,7 +79,15 @@ impl TableRules {
         from: &DataType,
         occasion: Occasion,
     ) -> Result<Value> {
-        let (column, context) = (&self.table.columns[position], occasion.env.context);
+        let context = occasion.env.context;
+        let Some(column) = self.table.columns.get(position) else {
+            return convert(&value, from, &DataType::Property, context);
+        };
+        if self.table.properties == Some(column.id)
+            && let Some(Ok(body)) = value.as_text().map(Json::parse_with_types)
+        {
+            return Ok(body.into());
+        }
         if !value.is_null() || column.nullable {
             let target =
                 Target { table: &self.table.name, column: &column.name, row: occasion.row };
@@ -210,7 +218,12 @@ impl TableRules {
     ) -> Result<Option<Row>> {
         let slots = first_slot..first_slot + self.table.columns.len();
         let old = frame[slots.clone()].to_vec();
-        for &Assignment { position, ref value } in assignments {
+        for &Assignment { position, ref property, ref value } in assignments {
+            if let (Some(name), Given::Value(expr)) = (property, value) {
+                let value = expr.eval(frame, occasion.env)?.into_owned();
+                self.set_property(&mut frame[slots.clone()], name, value)?;
+                continue;
+            }
             frame[first_slot + position] = match value {
                 Given::Default => self.default_of(
                     position,
@@ -229,6 +242,7 @@ impl TableRules {
         if *row == *old {
             return Ok(None);
         }
+        self.check_body_size(row, occasion.env.context)?;
         for (position, column) in self.table.columns.iter().enumerate() {
             if column.on_update_now && assignments.iter().all(|given| given.position != position) {
                 row[position] = now_for(column, occasion.env.context)?;

@@ -7,15 +7,15 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use sinter_catalog::{Column, ColumnWork, Job, Table};
+use sinter_catalog::{Column, ColumnDefault, ColumnWork, Job, Table};
 use sinter_expr::Env;
 use sinter_store::Series;
 use sinter_types::errors::internal;
-use sinter_types::{Context, DataType, Result, Row, SqlMode, Target, TimeZone, Value};
+use sinter_types::{Context, DataType, Result, Row, SqlMode, Target, TimeZone, Value, assign};
 
-use super::TableRules;
 use super::retype::{retype, truncated};
 use super::rules::{Occasion, now_for, zero_of};
+use super::{TableRules, properties};
 use crate::bind::stored;
 use crate::errors::{ids_exhausted, null_not_allowed};
 use crate::session::State;
@@ -40,6 +40,8 @@ struct Route {
     /// The value that statements see now. For a new column it is `stored`.
     source: usize,
     work: Option<ColumnWork>,
+    /// The column takes a name that meant a property.
+    hides_property: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -76,7 +78,12 @@ impl Transition {
         let route = |column: &Column| {
             let work = plan.columns.iter().find(|(id, _)| *id == column.id).map(|(_, work)| *work);
             let stored = table.position(plan.stand_in(column))?;
-            Some(Route { stored, source: table.position(column.id)?, work })
+            Some(Route {
+                stored,
+                source: table.position(column.id)?,
+                work,
+                hides_property: table.is_shadowed_by(column),
+            })
         };
         let routes = plan.target.columns.iter().map(route).collect::<Option<_>>();
         let (Some(routes), &Value::DateTime(now)) = (routes, &origin.now) else {
@@ -150,6 +157,9 @@ impl Transition {
             if route.work == Some(ColumnWork::Fill) {
                 self.target.refresh_default(position, &mut next, occasion)?;
             }
+            if route.hides_property {
+                self.adopt_property(row, &columns[position], number, &mut next[position])?;
+            }
         }
         super::ids::observe_sequences(session, &self.target, &next)?;
         self.target.generate(&mut next, occasion)?;
@@ -161,6 +171,33 @@ impl Transition {
             }
         }
         Ok(completed)
+    }
+
+    /// Gives a new column the value of the property whose name it takes, or else its default.
+    fn adopt_property(
+        &self,
+        row: &[Value],
+        column: &Column,
+        number: u64,
+        value: &mut Value,
+    ) -> Result<()> {
+        let (to, context) = (&column.data_type, &self.context);
+        let target = Target { table: &self.table.name, column: &column.name, row: number };
+        *value = match (properties::hidden_by(column, &self.table, row)?, &column.default) {
+            (Some(property), _) => {
+                assign(property.into(), &DataType::Property, to, target, context)?
+            }
+            (None, ColumnDefault::Expression(_)) => return Ok(()),
+            (None, _) if !self.table.is_adopted_by(column) => return Ok(()),
+            // The SQL mode may forbid a zero date.
+            (None, ColumnDefault::None)
+                if matches!(to, DataType::Date | DataType::DateTime { .. }) =>
+            {
+                retype(&column.absent_value, to, to, target, context)?
+            }
+            (None, _) => column.absent_value.clone(),
+        };
+        Ok(())
     }
 
     fn convert(

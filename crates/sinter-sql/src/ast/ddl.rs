@@ -114,6 +114,10 @@ pub struct TableOptions {
     pub sequence: Option<SequenceOptions>,
     pub encoding: Encoding,
     pub comment: Option<String>,
+    /// The column that PROPERTIES names, or `Some(None)` for NONE.
+    pub properties: Option<Option<String>>,
+    /// Empty for `SHARD BY DEFAULT`.
+    pub shard_by: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -152,7 +156,14 @@ impl ColumnDefinition {
         let source = KeySource::Column { name: self.name.clone(), prefix: None };
         let parts = vec![KeyPart { source, descending: false }];
         let comment = String::new();
-        TableElement::Index(IndexDefinition { kind, name: None, parts, invisible: false, comment })
+        TableElement::Index(IndexDefinition {
+            kind,
+            name: None,
+            parts,
+            shard_by: Vec::new(),
+            invisible: false,
+            comment,
+        })
     }
 }
 
@@ -250,6 +261,7 @@ pub struct IndexDefinition {
     /// The index's name, or else its constraint's.
     pub name: Option<String>,
     pub parts: Vec<KeyPart>,
+    pub shard_by: Vec<String>,
     pub invisible: bool,
     pub comment: String,
 }

@@ -55,6 +55,8 @@ pub struct Select {
     pub distinct: bool,
     pub straight_join: bool,
     pub calc_found_rows: bool,
+    /// SQL_NO_CACHE, with which dump tools read a table.
+    pub no_cache: bool,
     /// From the hint `/*+ MAX_EXECUTION_TIME(n) */`.
     pub time_limit_milliseconds: Option<u64>,
     pub items: Vec<SelectItem>,

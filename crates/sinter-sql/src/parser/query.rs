@@ -209,8 +209,8 @@ impl Parser<'_> {
                 "DISTINCT" | "DISTINCTROW" => select.distinct = true,
                 "STRAIGHT_JOIN" => select.straight_join = true,
                 "SQL_CALC_FOUND_ROWS" => select.calc_found_rows = true,
-                "HIGH_PRIORITY" | "SQL_SMALL_RESULT" | "SQL_BIG_RESULT" | "SQL_BUFFER_RESULT"
-                | "SQL_NO_CACHE" => {}
+                "SQL_NO_CACHE" => select.no_cache = true,
+                "HIGH_PRIORITY" | "SQL_SMALL_RESULT" | "SQL_BIG_RESULT" | "SQL_BUFFER_RESULT" => {}
                 _ if all && select.distinct => return Err(errors::wrong_usage("ALL", "DISTINCT")),
                 _ => return Ok(()),
             }

@@ -193,14 +193,22 @@ impl Parser<'_> {
         name: Option<String>,
     ) -> Result<IndexDefinition> {
         let parts = self.parenthesized_list(Self::key_part)?;
-        let mut index =
-            IndexDefinition { kind, name, parts, invisible: false, comment: String::new() };
+        let mut index = IndexDefinition {
+            kind,
+            name,
+            parts,
+            shard_by: Vec::new(),
+            invisible: false,
+            comment: String::new(),
+        };
         loop {
             self.refuse(&["WITH"], "full-text parsers")?;
             if let Some(visible) = self.eat_visibility() {
                 index.invisible = !visible;
             } else if self.eat("COMMENT") {
                 index.comment = self.string()?;
+            } else if self.eat_phrase("SHARD BY")? {
+                index.shard_by = self.names()?;
             } else if self.eat("KEY_BLOCK_SIZE") {
                 self.eat("=");
                 self.unsigned()?;
@@ -232,6 +240,15 @@ impl Parser<'_> {
 
     pub(super) fn eat_table_option(&mut self, options: &mut TableOptions) -> Result<bool> {
         if self.eat_encoding_option(&mut options.encoding)? {
+            return Ok(true);
+        }
+        if self.eat("PROPERTIES") {
+            self.eat("=");
+            options.properties = Some(if self.eat("NONE") { None } else { Some(self.name()?) });
+            return Ok(true);
+        }
+        if self.eat_phrase("SHARD BY")? {
+            options.shard_by = Some(if self.eat("DEFAULT") { Vec::new() } else { self.names()? });
             return Ok(true);
         }
         self.refuse(&["TABLESPACE", "DATA", "INDEX", "STORAGE"], "tablespaces")?;

@@ -9,7 +9,7 @@
 //! instead, so that a duplicate is found with one get.
 //!
 //! A multi-valued index has an entry for each distinct element of its array, and one with NULL in
-//! the element's place if there is none.
+//! the element's place if there is none. A sparse index has none for a row whose first part is NULL.
 
 use sinter_catalog::{Column, Index, IndexPart, Table};
 use sinter_types::{
@@ -59,6 +59,10 @@ pub struct Entries(SmallVec<[Entry; 1]>);
 impl Entries {
     /// Returns them in key order.
     pub fn set(&mut self, table: &Table, index: &Index, row: &[Value]) -> Result<&[Entry]> {
+        let lacks_first = || PartFormat::all(table, index).take(1).any(|it| it.of(row).is_null());
+        if table.is_sparse(index) && lacks_first() {
+            return Ok(&[]);
+        }
         self.0.resize_with(1, Entry::default);
         let array = self.0[0].set(table, index, row, &Value::Null);
         if !array.is_empty() {
@@ -297,7 +301,9 @@ pub fn describe_key(table: &Table, index: &Index, row: &[Value], zone: &TimeZone
         }
         let mut text = Vec::new();
         write_text(&value, &part.column.data_type, zone, &mut text);
-        if matches!(*value, Value::Text(_)) {
+        if matches!(&*value, Value::Text(_))
+            || matches!(&*value, Value::Property(it) if !it.is_binary())
+        {
             return String::from_utf8_lossy(&text).into_owned();
         }
         if matches!(part.column.data_type, DataType::String { form: StringForm::Fixed, .. }) {

@@ -17,6 +17,7 @@ mod load_data;
 mod locks;
 mod objects;
 mod plans;
+mod properties;
 mod protocol;
 mod queries;
 mod schema_changes;

@@ -1,6 +1,6 @@
 //! The indexes of an altered table. Clauses name them as the table had them before the statement.
 
-use sinter_catalog::{CatalogEdit, ColumnId, Index, Table};
+use sinter_catalog::{CatalogEdit, ColumnId, Index, IndexPart, Table};
 use sinter_sql::ast::{AlterAction, IndexDefinition, IndexKind, KeySource};
 use sinter_types::{DataType, Result};
 
@@ -66,7 +66,9 @@ fn existing<'a>(name: &str, table: &'a mut Table) -> Result<&'a mut Index> {
 /// A part goes with its column, and a prefix goes where the column's new type has no room for it.
 fn fit_parts(index: &mut Index, table: &Table, state: &State) -> Result<()> {
     let kind = if index.unique { IndexKind::Unique } else { IndexKind::Plain };
-    index.parts.retain(|part| table.column(part.column).is_some());
+    let stays = |part: &IndexPart| table.column(part.column).is_some();
+    index.shard_parts = index.parts.iter().take(index.shard_parts).filter(|it| stays(it)).count();
+    index.parts.retain(stays);
     for part in &mut index.parts {
         let Some((_, column)) = table.column(part.column) else { continue };
         let prefix = part.prefix.filter(|&prefix| match column.data_type {

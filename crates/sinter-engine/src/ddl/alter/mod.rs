@@ -21,7 +21,7 @@ pub use self::job::{SUSPENDED, control, recover};
 pub use self::widening::keeps_every_value;
 use super::change::{Change, FullName};
 use super::rules::collation_of;
-use super::{constraint, definition, functional, index};
+use super::{constraint, definition, functional, index, properties, shard};
 use crate::session::State;
 
 pub fn table(alteration: &AlterTable, change: &Change) -> Result<Outcome> {
@@ -105,6 +105,11 @@ fn redefine(
         encoding::convert(table, &sources, state)?;
     }
     indexes::edit(actions, old, table, state)?;
+    let options = actions.iter().filter_map(|action| match action {
+        AlterAction::SetOptions(options) => Some(options),
+        _ => None,
+    });
+    options.clone().try_for_each(|options| properties::apply(options, table))?;
     let primary = indexes::primary_columns(actions, table);
     for column in table.columns.iter_mut().filter(|column| primary.contains(&column.id)) {
         sources.forbid_nulls(column)?;
@@ -114,5 +119,10 @@ fn redefine(
     functional::follow_change(old, table, state)?;
     constraint::redefine(old, table, actions, ids, state)?;
     index::arrange(table)?;
+    match options.into_iter().rfind(|options| options.shard_by.is_some()) {
+        Some(options) => shard::apply(options, table)?,
+        None => shard::keep(old, table)?,
+    }
+    properties::check(Some(old), table)?;
     definition::check_row_size(table)
 }

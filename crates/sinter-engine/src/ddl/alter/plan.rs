@@ -39,6 +39,12 @@ pub fn between(
             }
             None => freeze_or_fill(&mut target.columns[position], state)?,
         };
+        let column = &target.columns[position];
+        let work = match old.is_shadowed_by(column) {
+            true if old.is_adopted_by(column) => Some(ColumnWork::Fill),
+            true => work.or(Some(ColumnWork::Verify)),
+            false => work,
+        };
         columns.extend(work.map(|work| (id, work)));
     }
     retain_dropped(old, &mut target);

@@ -54,6 +54,7 @@ pub fn add_index(
         kind: IndexKind::Plain,
         name: clause.name.clone().or_else(|| clause.index_name.clone()),
         parts: clause.columns.iter().map(part).collect(),
+        shard_by: Vec::new(),
         invisible: false,
         comment: String::new(),
     };

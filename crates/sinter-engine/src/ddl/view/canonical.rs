@@ -245,6 +245,16 @@ impl<'a> Rewriter<'a> {
                     |column: &ColumnName| names.iter().any(|it| same_name(it, &column.name));
                 let (mut starred, rest): (Vec<_>, Vec<_>) =
                     kept.starred.into_iter().partition(is_shared);
+                // What the kept side lacks is a property of it.
+                for name in names.iter() {
+                    if !starred.iter().any(|column| same_name(&column.name, name)) {
+                        starred.push(ColumnName {
+                            database: None,
+                            table: None,
+                            name: name.clone(),
+                        });
+                    }
+                }
                 starred.extend(rest.into_iter().chain(other.starred).filter(|it| !is_shared(it)));
                 Ok(Columns { starred, ..both })
             }

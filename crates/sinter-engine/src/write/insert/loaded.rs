@@ -75,10 +75,14 @@ impl Inserter<'_> {
                     continue;
                 }
             };
-            let column = &self.insert.rules.table().columns[position];
             if field.is_none() {
                 env.context.complain(errors::too_few_fields(number))?;
             }
+            let Some(column) = self.insert.rules.table().columns.get(position) else {
+                let (value, data_type) = decoded(field.flatten(), load.charset, number)?;
+                row[position] = self.fit(position, value, &data_type, occasion)?;
+                continue;
+            };
             let takes_now = !column.nullable && column.default == ColumnDefault::Now;
             row[position] = match field {
                 _ if column.generated.is_some() => continue,
@@ -110,7 +114,7 @@ impl Inserter<'_> {
         defaulted: &mut Vec<usize>,
         occasion: Occasion,
     ) -> Result<()> {
-        for &Assignment { position, ref value } in assignments {
+        for &Assignment { position, ref value, .. } in assignments {
             defaulted.retain(|other| *other != position);
             match value {
                 Given::Default => defaulted.push(position),
