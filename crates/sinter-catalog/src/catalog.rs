@@ -30,6 +30,7 @@ pub struct Catalog {
     tables: RedBlackTreeMapSync<TableId, Arc<Table>>,
     /// The ids of the tables that are not permanent, by session.
     private_tables: RedBlackTreeMapSync<u32, RedBlackTreeSetSync<TableId>>,
+    retained_tables: RedBlackTreeMapSync<TableId, Arc<Table>>,
     views: RedBlackTreeMapSync<ViewId, Arc<View>>,
     ready_indexes: RedBlackTreeSetSync<IndexId>,
     references: References,
@@ -86,6 +87,29 @@ impl Catalog {
     /// The tables of all sessions that are not permanent.
     pub fn private_tables(&self) -> impl Iterator<Item = &Arc<Table>> {
         self.private_tables.values().flatten().filter_map(|id| self.table_by_id(*id))
+    }
+
+    /// A dropped or truncated table that an undo could bring back. Its rows, indexes and counters
+    /// are kept, and nothing reads or writes them.
+    pub fn retained_table(&self, id: TableId) -> Option<&Arc<Table>> {
+        self.retained_tables.get(&id)
+    }
+
+    pub fn retained_tables(&self) -> impl Iterator<Item = &Arc<Table>> {
+        self.retained_tables.values()
+    }
+
+    /// The definitions that keep a table's data from being reclaimed.
+    pub fn keepers(&self, id: TableId) -> impl Iterator<Item = &Arc<Table>> {
+        self.table_by_id(id).into_iter().chain(self.retained_table(id))
+    }
+
+    pub fn returning_tables(&self) -> impl Iterator<Item = &Arc<Table>> {
+        self.tables.values().filter(|table| table.tenure == Tenure::Returning)
+    }
+
+    pub fn permanent_tables(&self) -> impl Iterator<Item = &Arc<Table>> {
+        self.databases.values().flat_map(|namespace| namespace.tables.values())
     }
 
     pub fn view(&self, database: &str, name: &str) -> Option<&Arc<View>> {
@@ -153,8 +177,7 @@ impl Catalog {
 
     /// The jobs of permanent tables.
     pub fn jobs(&self) -> impl Iterator<Item = (&Arc<Table>, &Arc<Job>)> {
-        let tables = self.databases.values().flat_map(|namespace| namespace.tables.values());
-        tables.filter_map(|table| Some((table, table.job.as_ref()?)))
+        self.permanent_tables().filter_map(|table| Some((table, table.job.as_ref()?)))
     }
 
     pub fn change(&self, id: ChangeId) -> Option<&Arc<SchemaChange>> {
@@ -207,6 +230,12 @@ impl Catalog {
         }
         for table in difference.tables.values().flatten() {
             next.add_table(table)?;
+        }
+        for (id, table) in &difference.retained_tables {
+            match table {
+                Some(table) => next.retained_tables.insert_mut(*id, table.clone()),
+                None => drop(next.retained_tables.remove_mut(id)),
+            }
         }
         for account in difference.accounts.keys().filter_map(|id| self.account_by_id(*id)) {
             next.accounts.remove_mut(&account.name);
@@ -268,8 +297,12 @@ impl Catalog {
                 Some(rest) if !rest.is_empty() => self.private_tables.insert_mut(session, rest),
                 _ => drop(self.private_tables.remove_mut(&session)),
             }
-        } else if let Some(namespace) = self.databases.get_mut(&table.database) {
+        } else {
             self.references.remove(table);
+        }
+        if table.is_permanent()
+            && let Some(namespace) = self.databases.get_mut(&table.database)
+        {
             namespace.tables.remove_mut(&table.name);
         }
         for index in &table.indexes {
@@ -285,9 +318,11 @@ impl Catalog {
             let ids = self.private_tables.get(&session).cloned().unwrap_or_default();
             self.private_tables.insert_mut(session, ids.insert(table.id));
         } else {
+            self.references.add(table)?;
+        }
+        if table.is_permanent() {
             let namespace = self.vacancy(&table.database, &table.name)?;
             namespace.tables.insert_mut(table.name.clone(), table.clone());
-            self.references.add(table)?;
         }
         self.tables.insert_mut(table.id, table.clone());
         for index in table.indexes.iter().filter(|index| index.state == IndexState::Ready) {

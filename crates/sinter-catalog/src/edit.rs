@@ -20,6 +20,7 @@ pub struct Difference {
     pub last_change_id: u64,
     pub databases: BTreeMap<String, Option<Arc<Database>>>,
     pub tables: BTreeMap<TableId, Option<Arc<Table>>>,
+    pub retained_tables: BTreeMap<TableId, Option<Arc<Table>>>,
     pub views: BTreeMap<ViewId, Option<Arc<View>>>,
     /// Left out of the change log, whose readers must not get the hashes of passwords.
     #[serde(skip)]
@@ -106,6 +107,27 @@ impl CatalogEdit {
         self.changes.tables.insert(id, None);
     }
 
+    /// The table as the edit would leave it.
+    pub fn table(&self, id: TableId) -> Option<&Arc<Table>> {
+        self.changes.tables.get(&id).map_or_else(|| self.base.table_by_id(id), Option::as_ref)
+    }
+
+    /// Adds a [retained](Catalog::retained_table) table, or replaces the one with its id.
+    pub fn retain_table(&mut self, table: Table) {
+        self.changes.retained_tables.insert(table.id, Some(Arc::new(table)));
+    }
+
+    /// Its data is reclaimed, unless the table is in use again.
+    pub fn release_table(&mut self, id: TableId) {
+        self.changes.retained_tables.insert(id, None);
+    }
+
+    /// As [`table`](Self::table).
+    pub fn retained_table(&self, id: TableId) -> Option<&Arc<Table>> {
+        let own = self.changes.retained_tables.get(&id);
+        own.map_or_else(|| self.base.retained_table(id), Option::as_ref)
+    }
+
     pub fn new_view_id(&mut self) -> ViewId {
         ViewId(self.base.new_id())
     }
@@ -163,6 +185,8 @@ impl CatalogEdit {
                     .all(|&id| base.account_by_id(id) == current.account_by_id(id))
                 && changes.history.keys().all(|&id| base.change(id) == current.change(id))
                 && (changes.policy.is_none() || base.policy() == current.policy())
+                && (changes.retained_tables.keys())
+                    .all(|&id| base.retained_table(id) == current.retained_table(id))
                 && changes.views.keys().all(|&id| base.view_by_id(id) == current.view_by_id(id))
                 && changes.tables.keys().all(|&id| base.table_by_id(id) == current.table_by_id(id));
         // Trimmed here, against the latest version, so that no two edits conflict over it.

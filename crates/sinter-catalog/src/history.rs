@@ -15,7 +15,7 @@ use sinter_types::limits::{
     MAX_ARCHIVED_CHANGES, MAX_ARCHIVED_FAILURES, MAX_ARCHIVED_NEEDS, MAX_ARCHIVED_STATEMENT_BYTES,
 };
 
-use crate::{AccountId, AccountName, ChangeRequest, Origin, Privileges};
+use crate::{AccountId, AccountName, ChangeRequest, Origin, Privileges, Retention, Reversal};
 
 /// They count from 1. The job of a temporary table, which is in no history, has 0.
 #[derive(
@@ -47,6 +47,7 @@ pub struct SchemaChange {
     /// That of a change which needed approval, until it ends.
     pub request: Option<Arc<ChangeRequest>>,
     pub undoes: Option<ChangeId>,
+    pub retention: Retention,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,7 +130,11 @@ impl SchemaChange {
 
     /// Whether UNDO could take it back, had its retention no end.
     pub fn is_retained(&self) -> bool {
-        false
+        self.reversal().is_some()
+    }
+
+    pub fn reversal(&self) -> Option<&Reversal> {
+        if let Retention::Kept(reversal) = &self.retention { Some(reversal) } else { None }
     }
 
     fn shelf(&self) -> Shelf {

@@ -1,20 +1,11 @@
-//! What schema changes keep with a table: the one that is under way, and what past ones left.
+//! The schema change that a table has under way.
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sinter_types::{Row, Value};
+use sinter_types::{Row, SqlMode, Value};
 
 use crate::{ChangeId, Column, ColumnId, Index, IndexId, IndexState, Table};
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Lineage {
-    /// A statement whose definition has a lower fence would misread rows, or write them short of
-    /// some rule. It must start again.
-    pub fence: u64,
-    /// A snapshot of an earlier catalog version may hold rows that do not fit this definition.
-    pub oldest_snapshot: u64,
-    /// Rows keep their values for these, also when they are updated. In order of field.
-    pub dropped_columns: Vec<Column>,
-}
 
 /// A change that must look at every row. It holds all that any server needs to finish it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +43,24 @@ pub struct Plan {
     pub foreign_keys: Vec<String>,
     /// The AUTO_INCREMENT option.
     pub next_id: Option<u64>,
+    /// The columns of `target` that show a retained field again, each with the id of its stand-in.
+    pub revived: Vec<(ColumnId, ColumnId)>,
+    pub undoing: Option<Undoing>,
+}
+
+/// What sets an undo's plan apart. Its conversions must be exact.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Undoing {
+    pub change: ChangeId,
+    /// Values are converted back in the zone that they were converted in.
+    pub time_zone: String,
+    /// A truncated table, whose rows join the table's own.
+    pub old_rows: Option<Arc<Table>>,
+}
+
+impl Undoing {
+    /// It refuses no value that a table may hold, and replaces none.
+    pub const SQL_MODE: SqlMode = SqlMode::STRICT_ALL_TABLES.union(SqlMode::NO_AUTO_VALUE_ON_ZERO);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +71,9 @@ pub enum ColumnWork {
     Convert,
     /// A new field gets the column's default, generated value or id.
     Fill,
+    /// A retained field returns. A row that has no value in it gets the present one, converted, or
+    /// else the column's default.
+    Restore,
 }
 
 /// A job passes through these in order, and skips those with nothing to do.
@@ -83,6 +95,21 @@ pub struct Progress {
 }
 
 impl Plan {
+    /// One with no work.
+    pub fn instant(old: &Table, target: Table) -> Self {
+        Self {
+            target,
+            first_new_field: old.next_column_id,
+            columns: Vec::new(),
+            verifies_checks: false,
+            indexes: Vec::new(),
+            foreign_keys: Vec::new(),
+            next_id: None,
+            revived: Vec::new(),
+            undoing: None,
+        }
+    }
+
     pub fn is_instant(&self) -> bool {
         !self.has_row_rules() && self.indexes.is_empty() && self.foreign_keys.is_empty()
     }
@@ -103,7 +130,11 @@ impl Plan {
 
     /// The column that holds the values of one of `target` while the job runs.
     pub fn stand_in(&self, column: &Column) -> ColumnId {
-        if column.field >= self.first_new_field { column.field } else { column.id }
+        match self.revived.iter().find(|(id, _)| *id == column.id) {
+            Some((_, stand_in)) => *stand_in,
+            None if column.field >= self.first_new_field => column.field,
+            None => column.id,
+        }
     }
 }
 
@@ -125,11 +156,18 @@ impl Table {
     pub fn without_job(&self) -> Table {
         let mut table = self.clone();
         if let Some(job) = table.job.take() {
-            table.columns.retain(|column| column.id < job.plan.first_new_field);
+            let is_new = |id| id >= job.plan.first_new_field;
+            table.lineage.purge(self.columns.iter().map(|it| it.field).filter(|&it| is_new(it)));
+            table.columns.retain(|column| !is_new(column.id));
         }
         table.indexes.retain(|index| index.state == IndexState::Ready);
         table.forget_unverified();
         table
+    }
+
+    /// The truncated table whose rows its job is bringing back.
+    pub fn old_rows(&self) -> Option<&Arc<Table>> {
+        self.job.as_ref()?.plan.undoing.as_ref()?.old_rows.as_ref()
     }
 
     fn moved(&self) -> Option<&Table> {

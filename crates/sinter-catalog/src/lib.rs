@@ -10,10 +10,12 @@ mod constraint;
 mod edit;
 mod history;
 mod job;
+mod lineage;
 mod policy;
 mod properties;
 mod references;
 mod request;
+mod reversal;
 mod sequence;
 mod table;
 mod view;
@@ -23,9 +25,14 @@ pub use catalog::{Catalog, Database};
 pub use constraint::{Check, ConstraintKind, ConstraintState, ForeignKey, Parent, ReferenceAction};
 pub use edit::{CatalogEdit, Difference};
 pub use history::{ChangeId, ChangeState, Failure, Need, SchemaChange, Subject};
-pub use job::{ColumnWork, Job, JobState, Lineage, Origin, Plan, Progress};
+pub use job::{ColumnWork, Job, JobState, Origin, Plan, Progress, Undoing};
+pub use lineage::{Lineage, RetainedField, Retirement};
 pub use policy::Policy;
 pub use request::{ChangeRequest, Premise};
+pub use reversal::{
+    Alteration, ColumnEdit, Edited, KeptKey, Place, Retention, Reversal, TableEvent, TableOption,
+    Trace,
+};
 pub use sequence::Sequence;
 pub use table::{
     Column, ColumnDefault, ColumnId, Generated, Index, IndexId, IndexPart, IndexState, StoredExpr,

@@ -57,6 +57,7 @@ fn names(table: &Table) -> impl Iterator<Item = ConstraintName> {
     let keys = table.foreign_keys.iter().filter(|key| key.state == ConstraintState::Ready);
     (keys.map(|key| (ConstraintKind::ForeignKey, &key.name)))
         .chain(table.checks.iter().map(|check| (ConstraintKind::Check, &check.name)))
+        .filter(|_| table.is_permanent())
         .map(|(kind, name)| (table.database.clone(), kind, name.to_lowercase()))
 }
 

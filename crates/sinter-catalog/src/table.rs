@@ -53,12 +53,14 @@ pub enum Tenure {
     /// This session is filling it, and may yet make it permanent with its rows. Or it has dropped
     /// it, in a transaction that is still open.
     Unnamed(u32),
+    /// It is retained, and an undo is verifying its foreign keys. Only writers to its parents see it.
+    Returning,
 }
 
 impl Tenure {
     pub fn session(self) -> Option<u32> {
         match self {
-            Self::Permanent => None,
+            Self::Permanent | Self::Returning => None,
             Self::Temporary(session) | Self::Unnamed(session) => Some(session),
         }
     }
@@ -66,7 +68,11 @@ impl Tenure {
 
 impl Table {
     pub fn is_private(&self) -> bool {
-        self.tenure != Tenure::Permanent
+        self.tenure.session().is_some()
+    }
+
+    pub fn is_permanent(&self) -> bool {
+        self.tenure == Tenure::Permanent
     }
 
     pub fn primary_key(&self) -> &Index {

@@ -17,7 +17,8 @@ pub trait Store: Send + Sync {
     fn begin(&self, isolation: Isolation, interrupt: Interrupt) -> Box<dyn Transaction + '_>;
 
     /// Publishes the next catalog version, logged in order with commits, and reclaims the data of
-    /// the tables and indexes that it removes. `statement` is `None` for a change's inner steps.
+    /// the tables and indexes that it removes and does not retain.
+    /// `statement` is `None` for a change's inner steps.
     ///
     /// A stale edit fails with `DEFINITION_CHANGED`.
     fn change_catalog(
@@ -35,11 +36,11 @@ pub trait Store: Send + Sync {
         interrupt: &Interrupt,
     ) -> Result<()>;
 
-    /// Runs `action` at a moment when no transaction holds writes or locks on the table. To find
+    /// Runs `action` at a moment when no transaction holds writes or locks on the tables. To find
     /// one, it may hold new writers back, but only for an instant at a time.
     fn between_writers(
         &self,
-        table: TableId,
+        tables: &[TableId],
         timeout: Duration,
         interrupt: &Interrupt,
         action: &dyn Fn() -> Result<()>,
@@ -64,7 +65,8 @@ pub trait Store: Send + Sync {
 
     /// Fills an index that the table is [building](Table::building), while writes go on. Fails with
     /// 1062 if it is unique and the data is not. The caller then publishes it as `Ready`, or removes
-    /// it. A new primary key gets a copy of the rows.
+    /// it. A new primary key gets a copy of the rows, and of the
+    /// table's [old rows](Table::old_rows).
     ///
     /// A build that was interrupted goes on at the next call. After a restart, so must one that had
     /// finished.
@@ -84,6 +86,9 @@ pub trait Store: Send + Sync {
 
     /// Compares every index with the rows, at one snapshot, and describes the faults.
     fn check_table(&self, table: &Arc<Table>, interrupt: &Interrupt) -> Result<Vec<String>>;
+
+    /// The number of the last change record.
+    fn position(&self) -> u64;
 
     /// Up to `limit` records, from number `position + 1` on.
     fn changes_after(&self, position: u64, limit: usize) -> Result<Vec<ChangeRecord>>;

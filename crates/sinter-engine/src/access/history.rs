@@ -58,7 +58,7 @@ impl Rights<'_> {
         Ok(needs)
     }
 
-    pub(super) fn require(self, need: &Need) -> Result<()> {
+    pub fn require(self, need: &Need) -> Result<()> {
         let Need { subject: Subject { database, table }, privileges, is_choice } = need;
         match table {
             None => self.require_on_database(*privileges, database),

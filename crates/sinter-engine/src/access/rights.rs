@@ -196,6 +196,18 @@ impl<'a> Rights<'a> {
         }
     }
 
+    /// To give a view this definer.
+    pub fn require_to_define_as(self, definer: &AccountName, catalog: &Catalog) -> Result<()> {
+        if *definer == self.account.name {
+            return Ok(());
+        }
+        self.require_one_of("SUPER or SET_ANY_DEFINER")?;
+        match catalog.account(definer) {
+            Some(account) => self.require_power_over(account),
+            None => self.require_one_of(MISSING_DEFINER),
+        }
+    }
+
     pub fn require_to_kill(self, process: &Process, catalog: &Catalog) -> Result<()> {
         let activity = process.activity.lock();
         let is_allowed = (activity.user == self.account.name.user

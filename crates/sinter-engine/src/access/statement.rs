@@ -11,7 +11,7 @@ use sinter_types::Result;
 
 use super::Rights;
 use super::history::SCHEMA_APPROVE;
-use super::rights::MISSING_DEFINER;
+
 use crate::session::State;
 use crate::system::MYSQL;
 
@@ -283,16 +283,8 @@ impl<'a> Guard<'a> {
         if view.mode != ViewMode::Create {
             self.table(Privileges::DROP, &view.name)?;
         }
-        match &view.definer {
-            Some(definer) if !self.is_self(definer) => {
-                self.rights.require_one_of("SUPER or SET_ANY_DEFINER")?;
-                if self.catalog.account(&self.rights.name_of(definer)).is_none() {
-                    self.rights.require_one_of(MISSING_DEFINER)?;
-                }
-                self.power_over(definer)
-            }
-            _ => Ok(()),
-        }
+        let definer = self.rights.name_of(view.definer.as_ref().unwrap_or(&ast::Account::Current));
+        self.rights.require_to_define_as(&definer, self.catalog)
     }
 
     fn show(&self, subject: &ShowSubject) -> Result<()> {

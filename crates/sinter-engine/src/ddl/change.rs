@@ -9,9 +9,9 @@ use sinter_sql::ast::{CreateTable, TableName};
 use sinter_store::{LoggedStatement, Store};
 use sinter_types::{Error, Result};
 
-use super::constraint;
 use super::coordinator::{Claim, Subject};
 use super::effects::Proposal;
+use super::{constraint, undo};
 use crate::session::State;
 use crate::{errors, system};
 
@@ -196,9 +196,11 @@ impl<'a> Change<'a> {
             self.propose(Proposal { edit: &edit, plan: None })?;
             return self.store().change_catalog(edit, None).map(drop);
         }
+        let asked = edit.clone();
         constraint::relink(&mut edit, self.state)?;
         let _exclusion = super::sequence::check_uses(&edit, self.state)?;
         self.propose(Proposal { edit: &edit, plan: None })?;
+        undo::retain(&asked, &mut edit, self)?;
         self.mark(ChangeState::Done, &mut edit)?;
         self.store().change_catalog(edit, Some(self.statement())).map(drop)
     }

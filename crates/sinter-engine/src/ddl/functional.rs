@@ -131,7 +131,8 @@ pub fn follow_change(old: &Table, new: &mut Table, state: &State) -> Result<()> 
             continue;
         };
         check_operands(&generated.expression, owner(column.id).map_or("", |it| &it.name), new)?;
-        let mut is_retyped = false;
+        // One that an undo brings back may be older than its operands' types.
+        let mut is_retyped = column.id < old.next_column_id && old.column(column.id).is_none();
         for (_, before) in generated.expression.columns.iter().filter_map(|(_, id)| old.column(*id))
         {
             let after = new.column(before.id).filter(|(_, it)| same_name(&it.name, &before.name));

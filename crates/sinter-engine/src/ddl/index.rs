@@ -27,9 +27,7 @@ pub fn add(
     if definition.kind == IndexKind::FullText {
         return Err(unsupported("FULLTEXT indexes"));
     }
-    if table.indexes.iter().filter(|index| index.name != ROW_ID_KEY).count() == MAX_INDEXES {
-        return Err(errors::too_many_keys(MAX_INDEXES));
-    }
+    check_count(table, 1)?;
     let is_functional =
         !definition.parts.iter().all(|it| matches!(it.source, KeySource::Column { .. }));
     if is_functional && definition.kind == IndexKind::Primary {
@@ -69,6 +67,11 @@ pub fn add(
         comment,
     });
     Ok(())
+}
+
+pub fn check_count(table: &Table, to_add: usize) -> Result<()> {
+    let count = table.indexes.iter().filter(|index| index.name != ROW_ID_KEY).count() + to_add;
+    if count > MAX_INDEXES { Err(errors::too_many_keys(MAX_INDEXES)) } else { Ok(()) }
 }
 
 /// An index that was made for a foreign key gives way to a new one that starts with its columns.

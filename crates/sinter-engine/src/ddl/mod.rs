@@ -35,6 +35,7 @@ pub mod effects;
 pub mod history;
 pub mod sequence;
 pub mod show_create;
+pub mod undo;
 pub mod view;
 
 use sinter_sql::ast::Ddl;

@@ -57,6 +57,23 @@ pub fn key_column(name: &str, kind: IndexKind, table: &mut Table) -> Result<Colu
     Ok(id)
 }
 
+/// Fits together the indexes that an undo has brought back, those that stayed, and the option.
+pub fn follow_undo(old: &Table, table: &mut Table) -> Result<()> {
+    let has_other_body = table.properties != old.properties;
+    refuse_indexed(table, |property| {
+        table.properties.is_none() || (has_other_body && old.column(property.id).is_some())
+    })?;
+    for own in old.columns.iter().filter(|column| column.is_property()) {
+        let is_twin = |it: &&Column| it.is_property() && it.name == own.name && it.id != own.id;
+        let Some(twin) = table.columns.iter().find(is_twin).map(|twin| twin.id) else { continue };
+        if table.column(own.id).is_some() {
+            let parts = table.indexes.iter_mut().flat_map(|index| &mut index.parts);
+            parts.filter(|part| part.column == twin).for_each(|part| part.column = own.id);
+        }
+    }
+    Ok(())
+}
+
 /// The rules for a finished definition. `old` is the one that it replaces.
 pub fn check(old: Option<&Table>, table: &Table) -> Result<()> {
     match (table.properties, table.body()) {

@@ -9,6 +9,10 @@ use sinter_types::Result;
 use super::change::{Change, FullName};
 use super::{constraint, definition, errors, sequence};
 
+/// Hidden row ids go on after TRUNCATE, so that an undo can put old rows beside new ones. They skip
+/// this many, which writers may draw from the old counter until the statement is published.
+const ROW_ID_MARGIN: u64 = 1 << 20;
+
 pub fn create(creation: &CreateTable, change: &Change) -> Result<()> {
     let state = change.state;
     let name = FullName::created(creation, state)?;
@@ -36,7 +40,7 @@ pub fn create(creation: &CreateTable, change: &Change) -> Result<()> {
         TableSource::Like(model) => {
             let model = FullName::new(model, state)?.require(&catalog)?;
             sequence::require_base_table(model)?;
-            let mut table = empty_copy(model, name, &mut edit);
+            let mut table = empty_copy(&name.given_to(model), &mut edit);
             constraint::copy(&mut table).map(|()| table)?
         }
         TableSource::Definition { elements, options, .. } => {
@@ -66,9 +70,9 @@ pub fn define(
 }
 
 /// The same definition under new ids, which no rows and no counter belong to.
-fn empty_copy(model: &Table, name: FullName, edit: &mut CatalogEdit) -> Table {
+fn empty_copy(model: &Table, edit: &mut CatalogEdit) -> Table {
     let (id, lineage) = (edit.new_table_id(), Lineage::default());
-    let mut table = Table { id, lineage, ..name.given_to(&model.without_job()) };
+    let mut table = Table { id, lineage, ..model.without_job() };
     for index in &mut table.indexes {
         index.id = edit.new_index_id();
     }
@@ -82,10 +86,25 @@ pub fn truncate(name: &TableName, change: &Change) -> Result<()> {
     sequence::require_base_table(table)?;
     change.wait_for_writers(table)?;
     let mut edit = catalog.edit();
-    let empty = empty_copy(table, name, &mut edit);
+    replace_by_empty(table, &mut edit, change)?;
+    change.publish(edit)
+}
+
+/// The successor has the table's past, so that an undo of an earlier change finds it.
+pub fn replace_by_empty(table: &Table, edit: &mut CatalogEdit, change: &Change) -> Result<()> {
+    let mut empty = empty_copy(table, edit);
+    empty.lineage.first_id = Some(table.first_id());
+    empty.lineage.retained_fields.clone_from(&table.lineage.retained_fields);
+    if let Some((_, column)) =
+        table.row_id().filter(|_| table.is_permanent() && !change.is_rehearsal())
+    {
+        let counters = change.store().counters();
+        let last = counters.peek((table.id, column.id)).saturating_add(ROW_ID_MARGIN);
+        counters.observe((empty.id, column.id), last)?;
+    }
     edit.drop_table(table.id);
     edit.put_table(empty);
-    change.publish(edit)
+    Ok(())
 }
 
 pub fn drop(names: &[TableName], if_exists: bool, change: &Change) -> Result<()> {

@@ -9,6 +9,7 @@ mod change;
 mod children;
 pub mod elements;
 mod errors;
+mod exactness;
 mod ids;
 mod insert;
 mod parents;
@@ -21,6 +22,8 @@ mod writer;
 use sinter_expr::Expr;
 
 pub use self::change::{Change, ChangeKind, Target};
+pub use self::errors::NO_PARENT_ROW;
+pub use self::exactness::check_stored;
 pub use self::insert::{Insert, NewRows, OnConflict};
 pub use self::parents::verify_parent;
 pub use self::rules::{TableRules, ViewCheck, now_for};

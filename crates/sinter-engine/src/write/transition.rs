@@ -7,12 +7,13 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use sinter_catalog::{Column, ColumnDefault, ColumnWork, Job, Table};
+use sinter_catalog::{Column, ColumnDefault, ColumnWork, Job, Table, Undoing};
 use sinter_expr::Env;
 use sinter_store::Series;
 use sinter_types::errors::internal;
 use sinter_types::{Context, DataType, Result, Row, SqlMode, Target, TimeZone, Value, assign};
 
+use super::exactness::require_exact;
 use super::retype::{retype, truncated};
 use super::rules::{Occasion, now_for, zero_of};
 use super::{TableRules, properties};
@@ -22,6 +23,8 @@ use crate::session::State;
 
 sinter_types::mysql_errors! {
     invalid_null() = 1138 "22004" "Invalid use of NULL value";
+    hidden_by_returning_column(name) = 9028 "HY000"
+        "Column '{name}' would hide a property of that name, which has another value";
 }
 
 pub struct Transition {
@@ -31,6 +34,8 @@ pub struct Transition {
     /// One for each column of the target.
     routes: Vec<Route>,
     context: Context,
+    /// An undo may round or cut nothing.
+    is_exact: bool,
 }
 
 /// Where a row of the table has a column of the target.
@@ -80,7 +85,7 @@ impl Transition {
             let stored = table.position(plan.stand_in(column))?;
             Some(Route {
                 stored,
-                source: table.position(column.id)?,
+                source: table.position(column.id).unwrap_or(stored),
                 work,
                 hides_property: table.is_shadowed_by(column),
             })
@@ -89,12 +94,15 @@ impl Transition {
         let (Some(routes), &Value::DateTime(now)) = (routes, &origin.now) else {
             return Err(internal("a job does not match its table"));
         };
-        let (sql_mode, time_zone) =
-            (SqlMode::parse(&origin.sql_mode)?, TimeZone::parse(&origin.time_zone)?);
+        let (sql_mode, time_zone) = match &plan.undoing {
+            Some(undoing) => (Undoing::SQL_MODE, TimeZone::parse(&undoing.time_zone)?),
+            None => (SqlMode::parse(&origin.sql_mode)?, TimeZone::parse(&origin.time_zone)?),
+        };
         Ok(Self {
             table: Arc::clone(table),
             target: stored::rules(&Arc::new(plan.target.clone()), session)?,
             routes,
+            is_exact: plan.undoing.is_some(),
             context: Context {
                 sql_mode,
                 time_zone,
@@ -120,6 +128,7 @@ impl Transition {
         new: &[Value],
         session: &State,
     ) -> Result<Row> {
+        let new = &*self.without_outdated(old, new);
         self.complete(new, Age::Written, session).or_else(|error| match old {
             // The row did not fit before, so it lies ahead of the pass, and fails the job there.
             Some(old) if self.has_same_key(old, new) => {
@@ -127,6 +136,17 @@ impl Transition {
             }
             _ => Err(error),
         })
+    }
+
+    /// A write to a column ends the claim of the value that it had before it was converted.
+    fn without_outdated<'r>(&self, old: Option<&[Value]>, new: &'r [Value]) -> Cow<'r, [Value]> {
+        let mut row = Cow::Borrowed(new);
+        for route in self.routes.iter().filter(|route| route.work == Some(ColumnWork::Restore)) {
+            if old.is_some_and(|old| old[route.source] != new[route.source]) {
+                row.to_mut()[route.stored] = self.table.columns[route.stored].unset_value();
+            }
+        }
+        row
     }
 
     fn has_same_key(&self, old: &[Value], new: &[Value]) -> bool {
@@ -140,19 +160,25 @@ impl Transition {
         let number = if let Age::Old(number) = age { number } else { 1 };
         let occasion = Occasion { env: &env, row: number, refuses_null: false };
         let columns = &self.target.table().columns;
-        let mut next = Row::with_capacity(columns.len());
+        let (mut next, mut defaulted) = (Row::with_capacity(columns.len()), Vec::new());
         for (route, column) in self.routes.iter().zip(columns) {
-            let mut value = match route.work {
-                Some(ColumnWork::Verify | ColumnWork::Convert) => {
-                    self.convert(&row[route.source], route, column, age, number)?
-                }
-                _ => restated(&row[route.stored], column),
+            let is_unset = route.work == Some(ColumnWork::Restore)
+                && row[route.stored] == column.unset_value();
+            let stored = if is_unset { &Value::Null } else { &row[route.stored] };
+            let converts = matches!(route.work, Some(ColumnWork::Verify | ColumnWork::Convert))
+                || (is_unset && route.source != route.stored);
+            let mut value = match converts {
+                true => self.convert(&row[route.source], route, column, age, number)?,
+                false => restated(stored, column),
             };
             if column.auto_increment && route.work.is_some_and(|it| it != ColumnWork::Verify) {
-                value = self.id(value, &row[route.stored], column, session)?;
+                value = self.id(value, stored, column, session)?;
+            } else if is_unset && !converts {
+                defaulted.push(next.len());
             }
             next.push(value);
         }
+        self.target.set_defaults(defaulted.into_iter(), &mut next, occasion)?;
         for (position, route) in self.routes.iter().enumerate() {
             if route.work == Some(ColumnWork::Fill) {
                 self.target.refresh_default(position, &mut next, occasion)?;
@@ -164,9 +190,12 @@ impl Transition {
         super::ids::observe_sequences(session, &self.target, &next)?;
         self.target.generate(&mut next, occasion)?;
         self.target.check(&next, &env)?;
+        if self.is_exact {
+            self.require_exact(row, &next, number)?;
+        }
         let mut completed = row.to_vec();
         for (route, value) in self.routes.iter().zip(next) {
-            if matches!(route.work, Some(ColumnWork::Convert | ColumnWork::Fill)) {
+            if route.work.is_some_and(|work| work != ColumnWork::Verify) {
                 completed[route.stored] = value;
             }
         }
@@ -183,10 +212,15 @@ impl Transition {
     ) -> Result<()> {
         let (to, context) = (&column.data_type, &self.context);
         let target = Target { table: &self.table.name, column: &column.name, row: number };
-        *value = match (properties::hidden_by(column, &self.table, row)?, &column.default) {
-            (Some(property), _) => {
-                assign(property.into(), &DataType::Property, to, target, context)?
+        let adopted = properties::hidden_by(column, &self.table, row)?
+            .map(|property| assign(property.into(), &DataType::Property, to, target, context));
+        let is_revived = self.table.lineage.retained(column.field).is_some();
+        *value = match (adopted.transpose()?, &column.default) {
+            (Some(adopted), _) if is_revived && adopted != *value => {
+                return Err(hidden_by_returning_column(&column.name));
             }
+            (Some(adopted), _) => adopted,
+            (None, _) if is_revived => return Ok(()),
             (None, ColumnDefault::Expression(_)) => return Ok(()),
             (None, _) if !self.table.is_adopted_by(column) => return Ok(()),
             // The SQL mode may forbid a zero date.
@@ -197,6 +231,25 @@ impl Transition {
             }
             (None, _) => column.absent_value.clone(),
         };
+        Ok(())
+    }
+
+    /// Each value that was written must be in `next` whole, unless its earlier form has returned.
+    fn require_exact(&self, row: &[Value], next: &[Value], number: u64) -> Result<()> {
+        for ((route, column), value) in
+            self.routes.iter().zip(&self.target.table().columns).zip(next)
+        {
+            let source = &self.table.columns[route.source];
+            let is_replaced = match route.work {
+                Some(ColumnWork::Restore) => row[route.stored] == column.unset_value(),
+                work => matches!(work, Some(ColumnWork::Convert | ColumnWork::Fill)),
+            };
+            if is_replaced && source.is_declared() && source.generated.is_none() {
+                let target = Target { table: &self.table.name, column: &column.name, row: number };
+                let written = (&row[route.source], &source.data_type);
+                require_exact(written, (value, &column.data_type), target, &self.context)?;
+            }
+        }
         Ok(())
     }
 

@@ -127,7 +127,7 @@ impl Entry {
         }
         if carries_fields {
             for part in PartFormat::all(table, index).filter(is_carried) {
-                row::write_field(part.column, value_of(&part), &mut self.bytes);
+                row::write_field(part.column.field, value_of(&part), &mut self.bytes);
             }
         }
         array

@@ -3,5 +3,6 @@
 pub(crate) mod entry;
 pub(crate) mod keys;
 pub(crate) mod log;
+pub(crate) mod retained;
 pub(crate) mod row;
 pub(crate) mod varint;

@@ -5,7 +5,7 @@
 //! when the row was written, and shows its `absent_value`. A field without a column is ignored. So
 //! any version of a table's definition can read any of its rows.
 
-use sinter_catalog::{Column, ColumnId, Table};
+use sinter_catalog::{ColumnId, Table};
 use sinter_types::{Result, Row, Value, codec};
 use smallvec::{SmallVec, smallvec};
 
@@ -16,27 +16,13 @@ pub type ColumnSet = SmallVec<[bool; 64]>;
 
 pub fn write(table: &Table, row: &[Value], out: &mut Vec<u8>) {
     for (column, value) in table.columns.iter().zip(row) {
-        write_field(column, value, out);
+        write_field(column.field, value, out);
     }
 }
 
-pub fn write_field(column: &Column, value: &Value, out: &mut Vec<u8>) {
-    varint::write(column.field.0.into(), out);
+pub fn write_field(field: ColumnId, value: &Value, out: &mut Vec<u8>) {
+    varint::write(field.0.into(), out);
     codec::encode(value, out);
-}
-
-/// The fields that an image has for the table's dropped columns.
-pub fn dropped_fields(table: &Table, mut image: &[u8]) -> Result<Vec<u8>> {
-    let mut fields = Vec::new();
-    while !image.is_empty() {
-        let start = image;
-        let field = ColumnId(varint::read(&mut image)? as u32);
-        codec::skip(&mut image)?;
-        if table.lineage.dropped_columns.binary_search_by_key(&field, |it| it.field).is_ok() {
-            fields.extend_from_slice(&start[..start.len() - image.len()]);
-        }
-    }
-    Ok(fields)
 }
 
 pub fn blank(table: &Table) -> Row {

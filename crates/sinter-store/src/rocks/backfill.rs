@@ -65,30 +65,42 @@ impl Backfill<'_> {
         unread: &Unread,
         sorter: &mut Sorter,
     ) -> Result<(u64, Option<Vec<u8>>)> {
-        let primary = self.source.primary_key();
-        let rest =
-            KeyRange { start: Key::from_slice(&unread.first_key), ..KeyRange::whole(primary.id) };
-        let rows_left = self.store.estimate_rows(self.source, primary, std::slice::from_ref(&rest));
+        let rest = self.ranges_from(&unread.first_key);
+        let rows_left = self.store.estimate_rows(self.source, self.source.primary_key(), &rest);
         let (phase, rows) = ("building an index", unread.rows_before);
         self.throttle.resume(Stage { phase, rows, expected_rows: rows + rows_left });
 
         let columns = entry::columns_of(self.table, std::slice::from_ref(self.index));
         let (mut row, mut entries) = (row::blank(self.table), Entries::default());
         let (is_primary, mut count) = (self.is_primary(), 0);
-        let mut images = view.sweeper(&rest);
-        while let Some((key, image)) = images.item() {
-            if !self.index.unique && sorter.is_nearly_full() {
-                return Ok((count, Some(key.to_vec())));
+        for range in &rest {
+            let mut images = view.sweeper(range);
+            while let Some((key, image)) = images.item() {
+                if !self.index.unique && sorter.is_nearly_full() {
+                    return Ok((count, Some(key.to_vec())));
+                }
+                row::read(self.table, &columns, image, &mut row)?;
+                for entry in entries.set(self.table, self.index, &row)? {
+                    sorter.push(entry.key(), if is_primary { image } else { entry.value() })?;
+                }
+                count += 1;
+                self.throttle.advance(1)?;
+                images.next();
             }
-            row::read(self.table, &columns, image, &mut row)?;
-            for entry in entries.set(self.table, self.index, &row)? {
-                sorter.push(entry.key(), if is_primary { image } else { entry.value() })?;
-            }
-            count += 1;
-            self.throttle.advance(1)?;
-            images.next();
+            images.status().map_err(errors::storage)?;
         }
-        images.status().map(|()| (count, None)).map_err(errors::storage)
+        Ok((count, None))
+    }
+
+    /// Where the rows are, in order. A truncated table's ids are lower than its successor's.
+    fn ranges_from(&self, first_key: &[u8]) -> Vec<KeyRange> {
+        let tables = self.source.old_rows().map(AsRef::as_ref).into_iter().chain([self.source]);
+        let ranges = tables.map(|table| KeyRange::whole(table.primary_key().id));
+        let clipped = |range: KeyRange| KeyRange {
+            start: Key::from_slice(first_key.max(&range.start)),
+            ..range
+        };
+        ranges.filter(|range| first_key < &range.end[..]).map(clipped).collect()
     }
 
     fn write_files(&self, view: &View, mut entries: Sorted, into: &Path) -> Result<Vec<PathBuf>> {

@@ -62,8 +62,8 @@ fn fill(backfill: &Backfill) -> Result<u64> {
         None => {
             // A crash may have come between the first files and their milestone.
             clear(store, index)?;
-            let first_key = KeyRange::whole(backfill.source.primary_key().id).start.to_vec();
-            Milestone { position: u64::MAX, unread: Some(Unread { first_key, rows_before: 0 }) }
+            let unread = Unread { first_key: Vec::new(), rows_before: 0 };
+            Milestone { position: u64::MAX, unread: Some(unread) }
         }
     };
     while let Some(unread) = &milestone.unread {

@@ -16,20 +16,24 @@ const RETRY_PAUSE: Duration = Duration::from_millis(200);
 
 pub fn between_writers(
     store: &RocksStore,
-    table: TableId,
+    tables: &[TableId],
     timeout: Duration,
     interrupt: &Interrupt,
     action: &dyn Fn() -> Result<()>,
 ) -> Result<()> {
     let started = Instant::now();
+    let wait = |since: Instant, patience: Duration| {
+        let left = || patience.saturating_sub(since.elapsed());
+        tables.iter().try_for_each(|&table| store.wait_for_writers(table, left(), interrupt))
+    };
     loop {
         // A long transaction is waited for here, where the wait holds nobody up.
-        store.wait_for_writers(table, timeout.saturating_sub(started.elapsed()), interrupt)?;
-        let closure = store.locks.close(table);
-        if store.wait_for_writers(table, DRAIN_TIME, interrupt).is_ok() {
+        wait(started, timeout)?;
+        let closures: Vec<_> = tables.iter().map(|&table| store.locks.close(table)).collect();
+        if wait(Instant::now(), DRAIN_TIME).is_ok() {
             return action();
         }
-        drop(closure);
+        drop(closures);
         thread::sleep(RETRY_PAUSE);
     }
 }

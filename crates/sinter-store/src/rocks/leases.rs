@@ -24,7 +24,7 @@ impl Ceilings {
     pub fn load(db: &Arc<DB>, catalog: &Catalog) -> Result<Self> {
         let (mut written, mut orphans) = (HashMap::default(), WriteBatch::new());
         for (counter, ceiling) in metadata::load_counters(db)? {
-            match catalog.table_by_id(counter.0) {
+            match catalog.keepers(counter.0).next() {
                 Some(_) => drop(written.insert(counter, ceiling)),
                 None => metadata::add_counter(counter, None, &mut orphans)?,
             }

@@ -20,6 +20,8 @@ const VERSION: &[u8] = b"\0v";
 const DATABASE: &[u8] = b"\0d";
 /// Then the table's id.
 const TABLE: &[u8] = b"\0t";
+/// Then the id of a retained table.
+const RETAINED_TABLE: &[u8] = b"\0r";
 /// Then the view's id.
 const VIEW: &[u8] = b"\0w";
 /// Then the account's id.
@@ -54,6 +56,9 @@ pub fn add_difference(difference: &Difference, batch: &mut WriteBatch) -> Result
     for (id, view) in &difference.views {
         set(&[VIEW, &id.0.to_be_bytes()].concat(), view.as_ref(), batch)?;
     }
+    for (id, table) in &difference.retained_tables {
+        set(&[RETAINED_TABLE, &id.0.to_be_bytes()].concat(), table.as_ref(), batch)?;
+    }
     for (id, table) in &difference.tables {
         set(&[TABLE, &id.0.to_be_bytes()].concat(), table.as_ref(), batch)?;
     }
@@ -67,6 +72,7 @@ pub fn load_catalog(db: &DB) -> Result<Catalog> {
     let accounts = load::<Arc<Account>>(db, ACCOUNT)?.into_iter();
     let views = load::<Arc<View>>(db, VIEW)?.into_iter();
     let history = load::<Arc<SchemaChange>>(db, HISTORY)?.into_iter();
+    let retained = load::<Arc<Table>>(db, RETAINED_TABLE)?.into_iter();
     let everything = Difference {
         version,
         last_id,
@@ -76,6 +82,7 @@ pub fn load_catalog(db: &DB) -> Result<Catalog> {
         databases: databases.map(|database| (database.name.clone(), Some(database))).collect(),
         accounts: accounts.map(|account| (account.id, Some(account))).collect(),
         views: views.map(|view| (view.id, Some(view))).collect(),
+        retained_tables: retained.map(|table| (table.id, Some(table))).collect(),
         tables: tables.map(|table| (table.id, Some(table))).collect(),
     };
     Catalog::default().apply(&everything).ok_or_else(|| errors::damaged("catalog"))

@@ -159,12 +159,12 @@ impl Store for RocksStore {
 
     fn between_writers(
         &self,
-        table: TableId,
+        tables: &[TableId],
         timeout: Duration,
         interrupt: &Interrupt,
         action: &dyn Fn() -> Result<()>,
     ) -> Result<()> {
-        cutover::between_writers(self, table, timeout, interrupt, action)
+        cutover::between_writers(self, tables, timeout, interrupt, action)
     }
 
     fn has_snapshots_before(&self, version: u64) -> bool {
@@ -201,6 +201,10 @@ impl Store for RocksStore {
 
     fn check_table(&self, table: &Arc<Table>, interrupt: &Interrupt) -> Result<Vec<String>> {
         check::check_table(&self.db, &self.latest(), table, interrupt)
+    }
+
+    fn position(&self) -> u64 {
+        self.latest().position
     }
 
     fn changes_after(&self, position: u64, limit: usize) -> Result<Vec<ChangeRecord>> {

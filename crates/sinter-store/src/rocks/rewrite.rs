@@ -13,7 +13,7 @@ use super::writer::Overwrite;
 use super::{RocksStore, change_log};
 use crate::format::keys::Key;
 use crate::format::log::{self, LoggedRow};
-use crate::format::{entry, row};
+use crate::format::{entry, retained, row};
 use crate::{KeyRange, Visit, Visitor, errors};
 
 pub fn rewrite_rows(
@@ -50,7 +50,7 @@ fn new_images(
         let verdict = visit(&mut row)?;
         let mut new = Vec::with_capacity(image.len() + image.len() / 4);
         row::write(table, &row, &mut new);
-        new.extend(row::dropped_fields(table, image)?);
+        retained::copy(table, image, |_| false, &mut new)?;
         if new != image {
             writes.push(Overwrite { key: Key::from_slice(key), value: Some(new) });
         }

@@ -12,7 +12,7 @@ use super::cursor::IndexSource;
 use super::transaction::RocksTransaction;
 use super::view::View;
 use crate::format::entry::{self, Entries};
-use crate::format::row;
+use crate::format::{retained, row};
 use crate::{KeyRange, LockMode};
 
 /// Room for most row images.
@@ -132,21 +132,24 @@ impl RocksTransaction<'_> {
         old: Option<(&[u8], &[Value])>,
         new: Option<&[Value]>,
     ) -> Result<()> {
-        let dropped = match old {
-            Some((key, _)) if !table.lineage.dropped_columns.is_empty() => {
-                self.dropped_fields(view, table, key)?
+        let stored = match old {
+            Some((key, _)) if !table.lineage.retained_fields.is_empty() => {
+                self.stored_image(view, table, key)?
             }
             _ => Vec::new(),
         };
         let mut bytes = Vec::with_capacity(2 * USUAL_IMAGE_BYTES);
         if let Some((_, old)) = old {
             row::write(table, old, &mut bytes);
-            bytes.extend_from_slice(&dropped);
+            retained::copy(table, &stored, |_| false, &mut bytes)?;
         }
         let old_length = bytes.len();
         if let Some(new) = new {
             row::write(table, new, &mut bytes);
-            bytes.extend_from_slice(&dropped);
+            match old {
+                Some((_, old)) => retained::write_updated(table, &stored, (old, new), &mut bytes)?,
+                None => retained::write_inserted(table, &mut bytes),
+            }
         }
         let images_length = bytes.len();
         if let Some(new) = new {
@@ -161,11 +164,11 @@ impl RocksTransaction<'_> {
         )
     }
 
-    /// What a locked row holds for dropped columns. No statement sees it, but its images keep it.
-    fn dropped_fields(&self, view: &View, table: &Arc<Table>, row_key: &[u8]) -> Result<Vec<u8>> {
+    /// A locked row with its retained fields, which no statement sees.
+    fn stored_image(&self, view: &View, table: &Arc<Table>, row_key: &[u8]) -> Result<Vec<u8>> {
         let source = self.source(table, table.primary_key())?;
         let cursor = source.open(view, &KeyRange::point(row_key), false)?;
-        cursor.current().map_or(Ok(Vec::new()), |(_, image)| row::dropped_fields(table, image))
+        Ok(cursor.current().map_or_else(Vec::new, |(_, image)| image.to_vec()))
     }
 
     /// Claims a unique key if it is free. Otherwise locks, in `mode`, the row that has it.

@@ -169,7 +169,8 @@ impl Writer {
             edit.into_difference(&state.catalog).ok_or_else(errors::definition_changed)?;
         let catalog =
             Arc::new(state.catalog.apply(&difference).ok_or_else(errors::definition_changed)?);
-        let dropped = state.review_indexes(&difference)?;
+        state.review_indexes(&difference)?;
+        let dropped = reclaim::dropped_indexes(&state.catalog, &difference, &catalog);
 
         let mut batch = WriteBatch::new();
         metadata::add_difference(&difference, &mut batch)?;
@@ -276,17 +277,10 @@ impl State {
         })
     }
 
-    /// Refuses to make an index ready that may lack entries. Returns those that the change drops.
-    fn review_indexes(&self, difference: &Difference) -> Result<Vec<IndexId>> {
-        let mut dropped = Vec::new();
+    /// Refuses to make an index ready that may lack entries.
+    fn review_indexes(&self, difference: &Difference) -> Result<()> {
         for (&id, new) in &difference.tables {
             let Some(old) = self.catalog.table_by_id(id) else { continue };
-            let is_kept = |index: IndexId| {
-                new.iter().flat_map(|new| new.stored_indexes()).any(|kept| kept.id == index)
-            };
-            dropped.extend(
-                old.stored_indexes().map(|index| index.id).filter(|&index| !is_kept(index)),
-            );
             let Some(new) = new else { continue };
             let keeps_rows = new.primary_key().id == old.primary_key().id;
             for index in new.indexes.iter().filter(|index| index.state == IndexState::Ready) {
@@ -302,7 +296,7 @@ impl State {
                 }
             }
         }
-        Ok(dropped)
+        Ok(())
     }
 }
 

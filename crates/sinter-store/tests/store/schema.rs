@@ -5,7 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use rand::prelude::*;
-use sinter_catalog::{Column, ColumnId, Index, IndexState, Table};
+use sinter_catalog::{Column, ColumnId, Index, IndexState, RetainedField, Retirement, Table};
 use sinter_store::errors::{DEADLOCK, DEFINITION_CHANGED, LOCK_WAIT_TIMEOUT};
 use sinter_store::{Change, LoggedStatement, Store, Throttle};
 use sinter_types::errors::DUPLICATE_ENTRY;
@@ -238,7 +238,13 @@ fn edits_conflict_only_over_the_same_table_or_name() {
 fn an_update_keeps_the_values_of_a_dropped_column() {
     let fixture = Fixture::empty();
     fixture.insert_all([noted(1, 7), noted(2, 8)]);
-    let drop_note = |table: &mut Table| table.lineage.dropped_columns.extend(table.columns.pop());
+    let note = fixture.table().columns.last().unwrap().clone();
+    let cause = Retirement::Dropped { inserted: None };
+    let drop_note = |table: &mut Table| {
+        table
+            .lineage
+            .retain(table.columns.pop().map(|it| RetainedField { field: it.field, cause }));
+    };
     fixture.alter(|table, _| drop_note(table)).unwrap();
     fixture
         .commit(|session| {
@@ -247,7 +253,7 @@ fn an_update_keeps_the_values_of_a_dropped_column() {
             session.set(2, 0, 3_i64)
         })
         .unwrap();
-    fixture.alter(|table, _| table.columns.extend(table.lineage.dropped_columns.pop())).unwrap();
+    fixture.alter(|table, _| table.columns.push(note)).unwrap();
     let rows = fixture.rows();
     let values = rows.iter().map(|row| [0, 1, 3].map(|column| row[column].as_int().unwrap()));
     assert_eq!(values.collect::<Vec<_>>(), [[1, 5, 7], [3, 2, 8]]);

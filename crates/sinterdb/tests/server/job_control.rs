@@ -14,14 +14,14 @@ const DEADLOCK: u16 = 1213;
 const INTERRUPTED: u16 = 1317;
 const WRONG_STATE: u16 = 9003;
 
-const ROWS: u64 = 1 << 14;
+pub const ROWS: u64 = 1 << 14;
 
-fn last_change(column: &str, connection: &mut Conn) -> String {
+pub fn last_change(column: &str, connection: &mut Conn) -> String {
     let changes = "information_schema.schema_changes";
     connection.row(&format!("SELECT {column} FROM {changes} ORDER BY id DESC LIMIT 1"))
 }
 
-fn control(action: &str, connection: &mut Conn) -> mysql::Result<()> {
+pub fn control(action: &str, connection: &mut Conn) -> mysql::Result<()> {
     let id = last_change("id", connection);
     connection.query_drop(format!("{action} SCHEMA CHANGE {id}"))
 }
@@ -32,7 +32,7 @@ fn alter(change: &str, server: &Server) -> JoinHandle<mysql::Result<()>> {
 }
 
 /// The throttle makes a job crawl for as long as the returned session is in its statement.
-fn start_with_slow_jobs() -> (Server, Conn, String) {
+pub fn start_with_slow_jobs() -> (Server, Conn, String) {
     let server = Server::start();
     let (mut admin, mut busy) = (server.connect(), server.connect());
     admin.run("CREATE TABLE t (id INT PRIMARY KEY, v INT, parent INT)");

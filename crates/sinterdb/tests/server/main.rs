@@ -23,4 +23,5 @@ mod queries;
 mod schema_changes;
 mod support;
 mod transactions;
+mod undo;
 mod variables;

@@ -136,7 +136,7 @@ fn place(column: Column, position: Option<&ColumnPosition>, table: &mut Table) -
     Ok(())
 }
 
-fn check_names(table: &Table) -> Result<()> {
+pub fn check_names(table: &Table) -> Result<()> {
     let mut names = HashSet::new();
     for column in table.columns.iter().filter(|column| column.is_declared()) {
         if !names.insert(column.name.to_lowercase()) {

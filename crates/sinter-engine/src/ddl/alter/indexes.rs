@@ -102,7 +102,7 @@ pub fn primary_columns(actions: &[AlterAction], table: &Table) -> Vec<ColumnId> 
     columns.map(|(_, column)| column.id).collect()
 }
 
-/// Adds the new indexes. A table that declares no primary key gets a hidden one.
+/// Adds the new indexes.
 pub fn add(
     actions: &[AlterAction],
     table: &mut Table,
@@ -115,9 +115,14 @@ pub fn add(
         index::drop_row_id(table);
         index::add(definition, ids.new_index_id(), table, state)?;
     }
+    provide_primary_key(table, ids);
+    secondary.into_iter().try_for_each(|key| index::add(key, ids.new_index_id(), table, state))
+}
+
+/// A table that declares none gets a hidden one. It comes first.
+pub fn provide_primary_key(table: &mut Table, ids: &mut CatalogEdit) {
     if !table.indexes.iter().any(|index| index::is_reserved(&index.name)) {
         definition::add_row_id(table, ids);
     }
     table.indexes.sort_by_key(|index| !index::is_reserved(&index.name));
-    secondary.into_iter().try_for_each(|key| index::add(key, ids.new_index_id(), table, state))
 }

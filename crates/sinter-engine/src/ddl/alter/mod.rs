@@ -9,6 +9,7 @@ mod encoding;
 mod errors;
 mod indexes;
 mod job;
+mod merged;
 mod plan;
 mod widening;
 
@@ -17,7 +18,9 @@ use sinter_sql::ast::{AlterAction, AlterTable};
 use sinter_types::errors::unsupported;
 use sinter_types::{Outcome, Result};
 
-pub use self::job::{SUSPENDED, control, recover};
+pub use self::job::{SUSPENDED, carry_out, control, recover};
+pub use self::merged::settle;
+pub use self::plan::between;
 pub use self::widening::keeps_every_value;
 use super::change::{Change, FullName};
 use super::rules::collation_of;
@@ -90,7 +93,7 @@ fn plan(
         }
     }
     redefine(old, &mut target, actions, &mut ids, state)?;
-    Ok(Plan { next_id, ..plan::between(old, target, &mut ids, state)? })
+    Ok(Plan { next_id, ..between(old, target, state.context.sql_mode, &mut ids, state)? })
 }
 
 fn redefine(

@@ -17,10 +17,11 @@ use crate::write::now_for;
 pub fn between(
     old: &Table,
     mut target: Table,
+    mode: SqlMode,
     ids: &mut CatalogEdit,
     state: &State,
 ) -> Result<Plan> {
-    let mut columns = Vec::new();
+    let (mut columns, mut revived) = (Vec::new(), Vec::new());
     // In order, because a generated column depends on what happens to those before it. Other
     // columns come first, because it may also use a later one of those.
     let mut positions: Vec<_> = (0..target.columns.len()).collect();
@@ -29,8 +30,14 @@ pub fn between(
         let column = &target.columns[position];
         let id = column.id;
         let work = match old.column(id) {
+            kept if old.lineage.retained(column.field).is_some() => {
+                let has_gaps =
+                    kept.is_some() || column.value_while_dropped() == column.unset_value();
+                revived.push((id, new_column_id(&mut target)));
+                has_gaps.then_some(ColumnWork::Restore)
+            }
             Some((_, before)) => {
-                let work = work_on_kept(before, column, old, &target, state.context.sql_mode);
+                let work = work_on_kept(before, column, old, &target, mode);
                 if work.is_some_and(|work| work != ColumnWork::Verify) {
                     target.columns[position].field = new_column_id(&mut target);
                     target.columns[position].absent_value = Value::Null;
@@ -41,13 +48,15 @@ pub fn between(
         };
         let column = &target.columns[position];
         let work = match old.is_shadowed_by(column) {
-            true if old.is_adopted_by(column) => Some(ColumnWork::Fill),
+            true if old.is_adopted_by(column) && old.lineage.retained(column.field).is_none() => {
+                Some(ColumnWork::Fill)
+            }
             true => work.or(Some(ColumnWork::Verify)),
             false => work,
         };
         columns.extend(work.map(|work| (id, work)));
     }
-    retain_dropped(old, &mut target);
+
     let indexes = choose_index_ids(old, &mut target, ids);
     let verifies_checks = has_unproven_check(old, &target);
     let is_proven = |key: &&ForeignKey| {
@@ -56,15 +65,13 @@ pub fn between(
     let verifies_keys = state.settings().foreign_key_checks;
     let unproven = target.foreign_keys.iter().filter(|key| verifies_keys && !is_proven(key));
     let foreign_keys = unproven.map(|key| key.name.clone()).collect();
-    let first_new_field = old.next_column_id;
     Ok(Plan {
-        target,
-        first_new_field,
         columns,
         verifies_checks,
         indexes,
         foreign_keys,
-        next_id: None,
+        revived,
+        ..Plan::instant(old, target)
     })
 }
 
@@ -139,13 +146,6 @@ fn has_unproven_check(old: &Table, target: &Table) -> bool {
 
 fn uses(index: &Index, column: &Column) -> bool {
     index.parts.iter().any(|part| part.column == column.id)
-}
-
-fn retain_dropped(old: &Table, target: &mut Table) {
-    let is_dropped = |column: &&Column| column.is_declared() && target.column(column.id).is_none();
-    let dropped: Vec<_> = old.columns.iter().filter(is_dropped).cloned().collect();
-    target.lineage.dropped_columns.extend(dropped);
-    target.lineage.dropped_columns.sort_by_key(|column| column.field);
 }
 
 /// An index takes over the id, and so the entries, of an old one that has just the entries it

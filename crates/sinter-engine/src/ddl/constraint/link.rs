@@ -82,8 +82,8 @@ impl Linker<'_> {
 
     /// TRUNCATE drops a table and puts another in its place, which may be its own child.
     fn orphan(&self, key: &ForeignKey, child: &Table) -> Result<Parent> {
-        let ParentNames { database, table, columns } = ParentNames::of(key, self.base);
-        let successor = self.arriving.get(&(database, table));
+        let names @ ParentNames { database, table, .. } = &ParentNames::of(key, self.base);
+        let successor = self.arriving.get(&(*database, *table));
         if self.state.settings().foreign_key_checks {
             match successor {
                 None => return Err(errors::dropping_parent(table, &key.name, &child.name)),
@@ -93,7 +93,6 @@ impl Linker<'_> {
                 Some(_) => {}
             }
         }
-        let columns = columns.into_iter().map(str::to_owned).collect();
-        Ok(Parent::Missing { database: database.to_owned(), table: table.to_owned(), columns })
+        Ok(names.missing())
     }
 }

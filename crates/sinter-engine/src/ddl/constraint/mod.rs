@@ -7,17 +7,20 @@
 mod check;
 mod errors;
 mod foreign_key;
+mod kept;
 mod link;
 mod names;
 mod text;
 
-use sinter_catalog::{CatalogEdit, ConstraintKind, Table, same_name};
+use sinter_catalog::{Catalog, CatalogEdit, ConstraintKind, Table, same_name};
 use sinter_sql::ast::{self, AlterAction, TableElement};
 use sinter_types::Result;
 
 pub use self::foreign_key::add_index;
+pub use self::kept::{adopted, keep, restore};
 pub use self::link::{dependents, relink};
 use self::names::Namer;
+pub use self::names::renamed;
 pub use self::text::{ParentNames, describe, describe_in_error, describe_to_session};
 use super::change::FullName;
 use crate::session::State;
@@ -133,8 +136,13 @@ fn add(
         let name = namer.name(ConstraintKind::Check, check.name.as_deref())?;
         table.checks.push(check::define(check, name, table, state)?);
     }
+    check_all(table, edit.base())
+}
+
+/// Puts the constraints in order, and checks the rules that span them.
+pub fn check_all(table: &mut Table, catalog: &Catalog) -> Result<()> {
     names::sort(table);
-    names::check_unique(&[table], |_| false, edit.base())?;
+    names::check_unique(&[table], |_| false, catalog)?;
     table.foreign_keys.iter().try_for_each(|key| foreign_key::check_child(key, table))?;
     check::check_columns(table)
 }

@@ -62,12 +62,16 @@ pub fn follow_table(old_name: &str, table: &mut Table) -> Result<()> {
     let keys = table.foreign_keys.iter_mut().map(|key| (ConstraintKind::ForeignKey, &mut key.name));
     let checks = table.checks.iter_mut().map(|check| (ConstraintKind::Check, &mut check.name));
     for (kind, name) in keys.chain(checks) {
-        if let Some(number) = name.strip_prefix(&stem(old_name, kind)) {
-            *name = check_length(stem(&table.name, kind) + number)?;
-        }
+        *name = check_length(renamed(kind, name, old_name, &table.name))?;
     }
     sort(table);
     Ok(())
+}
+
+/// What a constraint is called once its table is.
+pub fn renamed(kind: ConstraintKind, name: &str, old_table: &str, table: &str) -> String {
+    let number = name.strip_prefix(&stem(old_table, kind));
+    number.map_or_else(|| name.to_owned(), |number| stem(table, kind) + number)
 }
 
 /// MySQL shows and evaluates constraints in the order of their names.

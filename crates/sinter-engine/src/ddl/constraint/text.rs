@@ -28,6 +28,15 @@ impl<'a> ParentNames<'a> {
             }
         }
     }
+
+    pub fn missing(&self) -> Parent {
+        let columns = self.columns.iter().map(|&name| name.to_owned()).collect();
+        Parent::Missing {
+            database: self.database.to_owned(),
+            table: self.table.to_owned(),
+            columns,
+        }
+    }
 }
 
 fn names_of<'a>(table: &'a Table, columns: &[ColumnId]) -> Vec<&'a str> {

@@ -36,7 +36,7 @@ impl Comparison<'_> {
             Some(ColumnWork::Verify) => {
                 self.by_job(action).risking("fails if there is a row, which would get a zero date")
             }
-            Some(ColumnWork::Fill | ColumnWork::Convert) => {
+            Some(ColumnWork::Fill | ColumnWork::Convert | ColumnWork::Restore) => {
                 self.by_job(action).risking(self.misfit())
             }
         };

@@ -8,7 +8,7 @@ pub mod errors;
 
 use sinter_catalog::{ChangeState, SchemaChange};
 use sinter_sql::ast::SchemaChangeAction;
-use sinter_types::errors::{internal, unsupported};
+use sinter_types::errors::internal;
 use sinter_types::{Outcome, Result};
 
 pub use self::errors::wrong_state;
@@ -16,6 +16,7 @@ pub use self::record::recover;
 pub use self::underway::{Underway, premises};
 use super::alter::control as job;
 use super::change::Change;
+use super::undo;
 
 /// `change` is the statement that acts, and its account may do so.
 pub fn control(
@@ -23,16 +24,13 @@ pub fn control(
     record: &SchemaChange,
     change: &Change,
 ) -> Result<Outcome> {
-    let missing = |_: &SchemaChange, _: &Change| {
-        Err(unsupported(format_args!("{} SCHEMA CHANGE", action.name())))
-    };
     let end_request = |state| change.decide(record.id, state).map(|_| Outcome::default());
     match action {
         SchemaChangeAction::Cancel if record.state == ChangeState::Requested => {
             end_request(ChangeState::Cancelled)
         }
-        SchemaChangeAction::Undo => missing(record, change),
-        SchemaChangeAction::Purge => missing(record, change),
+        SchemaChangeAction::Undo => undo::undo(record.id, change),
+        SchemaChangeAction::Purge => undo::purge(record.id, change),
         SchemaChangeAction::Pause => job::pause(record, change),
         SchemaChangeAction::Resume => job::resume(record, change),
         SchemaChangeAction::Cancel => job::cancel(record, change),

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::time::SystemTime;
 
-use sinter_catalog::{CatalogEdit, ChangeId, ChangeState, Failure, Origin, SchemaChange};
+use sinter_catalog::{
+    CatalogEdit, ChangeId, ChangeState, Failure, Origin, Retention, SchemaChange,
+};
 use sinter_store::Store;
 use sinter_store::errors::{DEADLOCK, LOCK_WAIT_TIMEOUT};
 use sinter_types::errors::INTERRUPTED;
@@ -48,7 +50,8 @@ impl Change<'_> {
                     error: None,
                     reviewer: None,
                     request: None,
-                    undoes: None,
+                    undoes: underway.undoes.get(),
+                    retention: Retention::Nothing,
                 })
             }
         }

@@ -22,6 +22,7 @@ use crate::ddl::effects::{Effect, Proposal};
 
 #[derive(Default)]
 pub struct Underway {
+    pub undoes: Cell<Option<ChangeId>>,
     /// Drawn when the record is first written.
     pub(super) id: Cell<Option<ChangeId>>,
     pub(super) needs: Vec<Need>,

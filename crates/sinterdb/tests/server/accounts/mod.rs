@@ -7,6 +7,7 @@ mod login;
 mod objects;
 mod privileges;
 mod secrets;
+mod undo;
 
 use mysql::Conn;
 

@@ -80,6 +80,40 @@ pub fn is_asked_to_pause(process: &Process) -> bool {
     process.interrupt.check().is_err_and(|cause| cause.code() == PAUSED)
 }
 
+/// Runs work that is no job, within reach of PAUSE and CANCEL once its record shows it as running.
+pub fn steered(change: &Change, work: impl FnMut() -> Result<()>) -> Result<()> {
+    let (state, id) = (change.state, change.record(&mut change.store().catalog().edit())?.id);
+    let _registration = state.engine.jobs.register(id, &state.process);
+    between_pauses(change, work)
+}
+
+/// Runs `work` again after each pause that unwinds it.
+pub fn between_pauses(change: &Change, mut work: impl FnMut() -> Result<()>) -> Result<()> {
+    let mut outcome = work();
+    while outcome.as_ref().is_err_and(|error| error.code() == PAUSED) {
+        hold(change)?;
+        outcome = work();
+    }
+    outcome
+}
+
+/// Waits to be resumed, with no snapshot, lock or sort. Writes still obey the new rules.
+fn hold(change: &Change) -> Result<()> {
+    let (state, store) = (change.state, change.store());
+    let mark = |as_state| store.amend_catalog(&mut |edit| change.mark(as_state, edit).map(drop));
+    state.locks.end_statement();
+    state.process.activity.lock().stage.get_or_insert_default().phase = "paused";
+    mark(ChangeState::Paused)?;
+    while is_asked_to_pause(&state.process) {
+        thread::sleep(POLL_INTERVAL);
+    }
+    // A new pause may have come since, which the next phase meets.
+    match state.process.interrupt.check() {
+        Err(error) if error.code() != PAUSED => Err(error),
+        _ => mark(ChangeState::Running),
+    }
+}
+
 pub fn pause(record: &SchemaChange, change: &Change) -> Result<Outcome> {
     require(record.id, record.state, ChangeState::Running)?;
     let process = change.state.engine.jobs.signal(record.id, ask_to_pause)?;

@@ -15,8 +15,17 @@ fn kept<'a>(plan: &Plan, table: &'a Table) -> Option<&'a Column> {
     plan.target.auto_increment().filter(|(_, column)| column.id == before.id).map(|_| before)
 }
 
-/// Starts the counter of a column that is about to be numbered.
+/// Starts the counter of a column that is about to be numbered, or moves it past the old rows' ids.
 pub fn prepare(plan: &Plan, table: &Table, change: &Change) -> Result<()> {
+    if let Some(old) = plan.undoing.as_ref().and_then(|undoing| undoing.old_rows.as_ref()) {
+        let counters = change.store().counters();
+        return table.columns.iter().filter(|column| column.auto_increment).try_for_each(
+            |column| {
+                let last = counters.peek((old.id, column.id)).saturating_sub(1);
+                counters.observe((table.id, column.id), last)
+            },
+        );
+    }
     match plan.target.auto_increment() {
         Some((_, column)) if kept(plan, table).is_none() => {
             let (counters, counter) = (change.store().counters(), (table.id, column.id));

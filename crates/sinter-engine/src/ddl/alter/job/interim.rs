@@ -4,18 +4,22 @@ use std::sync::Arc;
 
 use sinter_catalog::{
     CatalogEdit, Column, ColumnDefault, ColumnId, ConstraintState, ForeignKey, Index, IndexState,
-    Job, Parent, Plan, Table, Visibility,
+    Job, Parent, Plan, Retirement, Table, Visibility,
 };
 
 /// The old definition, with the job and with room for what it builds.
 pub fn begin(old: &Table, job: &Arc<Job>, ids: &mut CatalogEdit) -> Table {
-    let Plan { target, first_new_field, indexes, .. } = &job.plan;
+    let Plan { target, first_new_field, indexes, revived, .. } = &job.plan;
     let mut table = old.clone();
     table.job = Some(Arc::clone(job));
     table.next_column_id = target.next_column_id;
-    table.lineage.fence += u64::from(job.plan.has_row_rules());
-    let is_new = |column: &&Column| column.field >= *first_new_field;
-    table.columns.extend(target.columns.iter().filter(is_new).map(stand_in));
+    table.lineage.fence += u64::from(job.plan.has_row_rules() || !revived.is_empty());
+    for column in &target.columns {
+        let id = job.plan.stand_in(column);
+        if id >= *first_new_field {
+            table.columns.push(stand_in(id, column, old));
+        }
+    }
     if job.plan.moves_rows() {
         // The target's indexes lead to another primary key, so the store finds them in the job. New
         // foreign keys need theirs beforehand, and get copies that lead to the present one.
@@ -58,11 +62,19 @@ fn serving<'a>(key: &ForeignKey, table: &'a Table) -> impl Iterator<Item = &'a I
 }
 
 /// A column that stores the same field, and that no statement sees or computes.
-fn stand_in(column: &Column) -> Column {
+fn stand_in(id: ColumnId, column: &Column, old: &Table) -> Column {
+    let (absent_value, inserted) = match old.lineage.retained(column.field).map(|it| &it.cause) {
+        None => (column.absent_value.clone(), column.absent_value.clone()),
+        Some(Retirement::Dropped { .. }) => {
+            (column.absent_value.clone(), column.value_while_dropped())
+        }
+        Some(Retirement::Converted { .. }) => (column.unset_value(), column.unset_value()),
+    };
     Column {
-        id: column.field,
+        id,
         nullable: true,
-        default: ColumnDefault::Value(column.absent_value.clone()),
+        default: ColumnDefault::Value(inserted),
+        absent_value,
         on_update_now: false,
         auto_increment: false,
         generated: None,

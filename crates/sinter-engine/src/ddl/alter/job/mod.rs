@@ -44,6 +44,7 @@ pub use self::errors::SUSPENDED;
 pub use self::recovery::recover;
 use self::run::Run;
 use crate::ddl::change::Change;
+use crate::ddl::undo;
 
 /// How soon a job, or a statement that controls one, notices what it waits for.
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -59,7 +60,10 @@ pub fn carry_out(plan: Plan, table: &Arc<Table>, change: &Change) -> Result<u64>
         change.wait_for_writers(table)?;
     }
     if plan.is_instant() {
-        return publish(&plan, table, table.lineage.oldest_snapshot, change).map(|()| 0);
+        let publish = || publish(&plan, table, table.lineage.oldest_snapshot, change);
+        // An undo may first have to look at what it drops.
+        return if plan.undoing.is_some() { control::steered(change, publish) } else { publish() }
+            .map(|()| 0);
     }
     counter::prepare(&plan, table, change)?;
     let mut edit = change.store().catalog().edit();
@@ -80,7 +84,11 @@ pub fn carry_out(plan: Plan, table: &Arc<Table>, change: &Change) -> Result<u64>
 }
 
 fn take_back(table: &Table, change: &Change) -> Result<()> {
-    commit_step(table.without_job(), change.store().catalog().edit(), change).map(drop)
+    let mut edit = change.store().catalog().edit();
+    if let Some(old_rows) = table.old_rows() {
+        undo::send_back(old_rows.id, &mut edit);
+    }
+    commit_step(table.without_job(), edit, change).map(drop)
 }
 
 /// Publishes a definition that is not the outcome of a statement.
@@ -95,19 +103,26 @@ fn publish(plan: &Plan, table: &Arc<Table>, oldest_snapshot: u64, change: &Chang
     counter::apply_option(plan, table, change)?;
     let mut target = plan.target.clone();
     target.lineage.oldest_snapshot = oldest_snapshot;
-    target.lineage.fence =
-        table.lineage.fence + u64::from(plan.has_row_rules() || changes_reading(plan, table));
+    target.lineage.fence = table.lineage.fence
+        + u64::from(
+            plan.has_row_rules() || !plan.revived.is_empty() || changes_reading(plan, table),
+        );
     let publish = || {
         let mut edit = change.store().catalog().edit();
         edit.put_table(target.clone());
         change.publish(edit)
     };
+    if let Some(undoing) = &plan.undoing
+        && let Some(watch) = undo::Watch::begin(undoing.change, change)?
+    {
+        return watch.publish(&publish);
+    }
     if !plan.moves_rows() {
         return publish();
     }
     let (timeout, interrupt) =
         (change.state.settings().metadata_lock_timeout, &change.state.process.interrupt);
-    change.store().between_writers(table.id, timeout, interrupt, &publish)
+    change.store().between_writers(&[table.id], timeout, interrupt, &publish)
 }
 
 /// Whether rows of the new definition may hold values that `table` would misread.

@@ -16,6 +16,7 @@ use crate::Engine;
 use crate::ddl::change::Change;
 use crate::ddl::coordinator::Subject;
 use crate::ddl::history::Underway;
+use crate::ddl::undo;
 use crate::session::State;
 
 /// Whom the process list shows for a job without a client, as MySQL does for its own threads.
@@ -24,6 +25,7 @@ const USER: &str = "system user";
 /// Sets back the jobs that were past building their indexes. Those must catch up with the log,
 /// and a new foreign key cannot be enforced until then.
 pub fn recover(store: &dyn Store) -> Result<()> {
+    undo::recover(store)?;
     let catalog = store.catalog();
     for (table, job) in catalog.jobs() {
         if matches!(job.state, JobState::ForeignKeys(_) | JobState::Publishing) {
@@ -86,10 +88,12 @@ fn resume(
 
 /// What the job's statement had claimed.
 fn subjects(table: &Table, job: &Job, catalog: &Catalog) -> Vec<Subject> {
-    let parents = interim::new_keys(&job.plan).filter_map(|key| match key.parent {
-        Parent::Present { table, .. } => catalog.table_by_id(table).map(AsRef::as_ref),
-        Parent::Missing { .. } => None,
-    });
+    let of_old_rows = table.old_rows().into_iter().flat_map(|old| &old.foreign_keys);
+    let parents =
+        interim::new_keys(&job.plan).chain(of_old_rows).filter_map(|key| match key.parent {
+            Parent::Present { table, .. } => catalog.table_by_id(table).map(AsRef::as_ref),
+            Parent::Missing { .. } => None,
+        });
     let tables = parents.chain([table, &job.plan.target]);
     tables.map(|table| Subject::table(&table.database, &table.name)).collect()
 }

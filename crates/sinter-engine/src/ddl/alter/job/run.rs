@@ -1,17 +1,17 @@
 //! Taking a job from its recorded state to its end.
 
 use std::sync::Arc;
-use std::thread;
 
 use sinter_catalog::{CatalogEdit, ChangeState, Job, JobState, Parent, Progress, Table};
-use sinter_store::{Stage, Throttle};
+use sinter_store::Throttle;
 use sinter_types::errors::{DUPLICATE_ENTRY, INTERRUPTED};
 use sinter_types::{Error, Result};
 
 use super::control::{self, Registration};
-use super::errors::{self, PAUSED};
-use super::{POLL_INTERVAL, commit_step, interim, pass, publish, readers, take_back};
+
+use super::{commit_step, errors, interim, pass, publish, readers, take_back};
 use crate::ddl::change::Change;
+use crate::ddl::undo;
 use crate::locks::{Claim, Mode, Resource, Term};
 
 /// A job, with the definition that holds it.
@@ -39,7 +39,10 @@ impl<'a> Run<'a> {
     /// Leaves the table changed, or as it was, or to the next start if the server is stopping.
     /// Returns the number of rows that were rewritten.
     pub fn finish(mut self) -> Result<u64> {
-        let Err(error) = self.advance_between_pauses() else { return Ok(self.rows_rewritten) };
+        let change = self.change;
+        let Err(error) = control::between_pauses(change, || self.advance()) else {
+            return Ok(self.rows_rewritten);
+        };
         if error.code() == INTERRUPTED && self.change.state.engine.jobs.is_stopping() {
             return Err(errors::suspended(self.job.id));
         }
@@ -57,33 +60,6 @@ impl<'a> Run<'a> {
 
     pub fn enter(&mut self, state: JobState) -> Result<()> {
         self.record(state, Table::clone(&self.table), self.change.store().catalog().edit())
-    }
-
-    fn advance_between_pauses(&mut self) -> Result<()> {
-        let mut outcome = self.advance();
-        while outcome.as_ref().is_err_and(|error| error.code() == PAUSED) {
-            self.hold()?;
-            outcome = self.advance();
-        }
-        outcome
-    }
-
-    /// Waits to be resumed, with no snapshot, lock or sort. Writes still obey the new rules.
-    fn hold(&self) -> Result<()> {
-        let (state, store) = (self.change.state, self.change.store());
-        let mark =
-            |as_state| store.amend_catalog(&mut |edit| self.change.mark(as_state, edit).map(drop));
-        state.locks.end_statement();
-        self.throttle.resume(Stage { phase: "paused", ..self.throttle.stage() });
-        mark(ChangeState::Paused)?;
-        while control::is_asked_to_pause(&state.process) {
-            thread::sleep(POLL_INTERVAL);
-        }
-        // A new pause may have come since, which the next phase meets.
-        match state.process.interrupt.check() {
-            Err(error) if error.code() != PAUSED => Err(error),
-            _ => mark(ChangeState::Running),
-        }
     }
 
     fn advance(&mut self) -> Result<()> {
@@ -113,6 +89,7 @@ impl<'a> Run<'a> {
 
     fn build_indexes(&mut self) -> Result<()> {
         let (table, store) = (&self.table, self.change.store());
+        undo::verify_old_rows(table, &self.job.plan, self.change)?;
         let timeout = self.change.state.settings().metadata_lock_timeout;
         for index in table.stored_indexes().filter(|index| table.building(index.id).is_some()) {
             store.build_index(table, index.id, timeout, &self.throttle)?;
@@ -166,6 +143,9 @@ impl<'a> Run<'a> {
     /// Clients parse the message of a duplicate to its end, so there only the note has the row.
     fn naming_row(&self, error: Error) -> Error {
         let Some(row) = error.row() else { return error };
+        if let Some(undoing) = &self.job.plan.undoing {
+            return undo::row_in_the_way(undoing.change, error.message_with_row());
+        }
         self.change.state.context.note(errors::misfit(row));
         match error.code() {
             DUPLICATE_ENTRY => error,

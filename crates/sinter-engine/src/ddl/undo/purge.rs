@@ -1,0 +1,149 @@
+//! The end of a change's retention, by PURGE or by age.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use sinter_catalog::{
+    Catalog, CatalogEdit, ChangeId, ChangeState, Retention, Reversal, SchemaChange, Subject, Table,
+    TableId,
+};
+use sinter_types::{Interrupt, Outcome, Result};
+
+use super::scope::Undo;
+use super::{errors, retained};
+use crate::Engine;
+use crate::ddl::change::Change;
+
+/// How many changes expire in one edit.
+const MAX_EXPIRED_AT_ONCE: usize = 256;
+
+pub fn purge(id: ChangeId, change: &Change) -> Result<Outcome> {
+    loop {
+        // Asked first, because a running undo holds the claim.
+        let wanted = purgeable(id, &change.store().catalog())?;
+        let (_claim, catalog) = change.claim(wanted.clone())?;
+        if purgeable(id, &catalog)? != wanted {
+            continue;
+        }
+        let (record, reversal) = retained(id, &catalog)?;
+        let mut edit = catalog.edit();
+        discard_data(reversal, &Families::of(&catalog), &mut edit);
+        let retention = Retention::PurgedBy(change.record(&mut edit)?.id);
+        edit.put_change(SchemaChange { retention, ..record.clone() });
+        return change.publish(edit).map(|()| Outcome::default());
+    }
+}
+
+/// Returns what a purge must claim.
+fn purgeable(id: ChangeId, catalog: &Catalog) -> Result<Vec<Subject>> {
+    let (record, _) = retained(id, catalog)?;
+    match running_undo(id, catalog) {
+        Some(by) => Err(errors::being_undone(id, by)),
+        None => Ok(claims(record, catalog)),
+    }
+}
+
+/// Ends the retention of some changes that are past it. One whose table is busy is left for the
+/// next call.
+pub fn expire(engine: &Engine) -> Result<()> {
+    let catalog = engine.store.catalog();
+    let due = catalog.retained_changes().take_while(|record| is_due(record, &catalog));
+    let (mut held, mut subjects, mut expiring) = (Vec::new(), Vec::new(), Vec::new());
+    for record in due.filter(|record| running_undo(record.id, &catalog).is_none()) {
+        let wanted = claims(record, &catalog);
+        let lacking: Vec<_> = wanted.into_iter().filter(|it| !subjects.contains(it)).collect();
+        let claim =
+            engine.schema_changes.claim(lacking.clone(), Duration::ZERO, &Interrupt::default());
+        let Ok(claim) = claim else { continue };
+        held.push(claim);
+        subjects.extend(lacking);
+        expiring.push(record.id);
+        if expiring.len() == MAX_EXPIRED_AT_ONCE {
+            break;
+        }
+    }
+    engine.store.amend_catalog(&mut |edit| {
+        let catalog = edit.base().clone();
+        let families = Families::of(&catalog);
+        for (record, reversal) in expiring.iter().filter_map(|&id| retained(id, &catalog).ok()) {
+            let is_claimed = claims(record, &catalog).iter().all(|it| subjects.contains(it));
+            if is_claimed && is_due(record, &catalog) {
+                discard_data(reversal, &families, edit);
+                edit.put_change(SchemaChange { retention: Retention::Expired, ..record.clone() });
+            }
+        }
+        Ok(())
+    })
+}
+
+pub fn is_due(record: &SchemaChange, catalog: &Catalog) -> bool {
+    let age = record.ended_at.and_then(|ended_at| ended_at.elapsed().ok());
+    age.is_some_and(|age| age >= catalog.policy().undo_retention)
+}
+
+fn running_undo(id: ChangeId, catalog: &Catalog) -> Option<ChangeId> {
+    let mut begun = catalog.open_changes().filter(|it| it.state != ChangeState::Requested);
+    begun.find(|record| record.undoes == Some(id)).map(|record| record.id)
+}
+
+/// The tables in use whose definitions a purge edits.
+fn claims(record: &SchemaChange, catalog: &Catalog) -> Vec<Subject> {
+    let Some(reversal) = record.reversal() else { return Vec::new() };
+    let undo = Undo::new(record, reversal, catalog);
+    let altered = reversal.tables.iter().filter(|(_, it)| it.retained_fields().next().is_some());
+    let tables = altered.filter_map(|(trace, _)| undo.table(trace.first_id));
+    tables.map(|table| Subject::table(&table.database, &table.name)).collect()
+}
+
+/// The ids that each table has had, in use or retained, by the first of them.
+pub struct Families<'a> {
+    catalog: &'a Catalog,
+    later_ids: OnceCell<HashMap<TableId, Vec<TableId>>>,
+}
+
+impl<'a> Families<'a> {
+    pub fn of(catalog: &'a Catalog) -> Self {
+        Self { catalog, later_ids: OnceCell::new() }
+    }
+
+    fn members(&self, first_id: TableId) -> impl Iterator<Item = TableId> {
+        let later_ids = self.later_ids.get_or_init(|| {
+            let mut later_ids: HashMap<_, Vec<_>> = HashMap::new();
+            for table in self.catalog.permanent_tables().chain(self.catalog.retained_tables()) {
+                if let Some(first_id) = table.lineage.first_id {
+                    later_ids.entry(first_id).or_default().push(table.id);
+                }
+            }
+            later_ids
+        });
+        later_ids.get(&first_id).into_iter().flatten().copied().chain([first_id])
+    }
+}
+
+/// Has `edit` drop the tables that are retained for the change, and give its fields to the cleaner.
+pub fn discard_data(reversal: &Reversal, families: &Families, edit: &mut CatalogEdit) {
+    for (trace, event) in &reversal.tables {
+        if event.retains_table() {
+            edit.release_table(trace.id);
+            continue;
+        }
+        let purged = |table: &Arc<Table>| {
+            let is_retained = |field: &_| table.lineage.retained(*field).is_some();
+            let fields: Vec<_> = event.retained_fields().filter(is_retained).collect();
+            let mut table = (!fields.is_empty()).then(|| Table::clone(table))?;
+            table.lineage.purge(fields);
+            Some(table)
+        };
+        for id in
+            event.retains_data().then(|| families.members(trace.first_id)).into_iter().flatten()
+        {
+            if let Some(table) = edit.table(id).filter(|it| it.is_permanent()).and_then(purged) {
+                edit.put_table(table);
+            } else if let Some(table) = edit.retained_table(id).and_then(purged) {
+                edit.retain_table(table);
+            }
+        }
+    }
+}
