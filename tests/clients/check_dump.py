@@ -1,6 +1,7 @@
 """mysqldump takes a database from Sinter to the real MySQL at MYSQL_PORT, and back again.
 
 The schema is every_type.sql, or the file named as an argument.
+Sequences, which MySQL lacks, go straight back into Sinter.
 """
 
 import os
@@ -40,7 +41,7 @@ def describe(database: str, port: int) -> dict[str, object]:
             )
             rows = query(connection, f"SELECT {columns} FROM `{name}`")
             found[f"rows of {name}"] = sorted(rows, key=repr)
-            if kind == "BASE TABLE":
+            if kind != "VIEW":
                 definition = query(connection, f"SHOW CREATE TABLE `{name}`")[0][1]
                 found |= {
                     f"{name}, line {n}": line for n, line in enumerate(definition.split("\n"))
@@ -90,12 +91,49 @@ def keep_properties() -> None:
                 check("properties in MySQL", [row[0] for row in rows], ["2024-01-31", "1.5"])
 
 
+SEQUENCES = b"""
+CREATE SEQUENCE a_first START WITH 1000 INCREMENT BY 10 CACHE 50;
+CREATE SEQUENCE `z last`;
+CREATE SEQUENCE alone START WITH 5 MAXVALUE 99 COMMENT 'no default uses it';
+CREATE SEQUENCE untouched START WITH 7;
+CREATE TABLE media (
+    id BIGINT PRIMARY KEY DEFAULT (NEXTVAL(a_first)),
+    code VARCHAR(20) DEFAULT (CONCAT('M-', NEXTVAL(`z last`))),
+    token BINARY(16) NOT NULL DEFAULT (UUID_V7())
+);
+INSERT INTO media VALUES (), ();
+DO NEXTVAL(a_first), SETVAL(alone, 41);
+"""
+
+
+def carry_sequences() -> None:
+    """Sequences sort on both sides of their table, and have given ids that no row holds."""
+    with scratch_database("sequences") as original:
+        tool("mysql", original, script=SEQUENCES)
+        expected = describe(original, PORT)
+        for options in OPTION_SETS:
+            dump = tool("mysqldump", *options, original)
+            with scratch_database("there", port=MYSQL_PORT) as there:
+                tool("mysql", there, script=dump, port=MYSQL_PORT)
+                rows = describe(there, MYSQL_PORT)["rows of media"]
+                check("rows in MySQL", rows, expected["rows of media"])
+            with scratch_database("back") as back, connect(back) as connection:
+                for turn in ["into an empty database", "over an earlier restore"]:
+                    tool("mysql", back, script=dump)
+                    check_equal(f"{turn}, with {options}", describe(back, PORT), expected)
+                    query(connection, "INSERT INTO media VALUES ()")
+                    drawn = "SELECT code, NEXTVAL(alone), NEXTVAL(untouched) FROM media"
+                    drawn += " WHERE id = 1030"
+                    check(f"next values {turn}", query(connection, drawn), [("M-3", 42, 7)])
+
+
 def main() -> None:
     with scratch_database("dump") as original:
         tool("mysql", original, script=SCRIPT.read_bytes())
         check("the script made something", bool(describe(original, PORT)), True)
         for options in OPTION_SETS:
             round_trip(original, options)
+    carry_sequences()
     keep_properties()
 
 
