@@ -88,7 +88,7 @@ fn a_waiting_change_blocks_nobody_and_outlives_a_crash() {
     assert_eq!(other.rows("SELECT id FROM t FORCE INDEX (v) WHERE v > 0"), ["1", "3"]);
 }
 
-/// A job would wait for the open writer, and time out.
+/// Only a job reads rows, and a job would wait for the open writer and time out.
 #[test]
 fn instant_changes_wait_for_nobody() {
     let server = Server::start();
@@ -111,11 +111,34 @@ fn instant_changes_wait_for_nobody() {
         "CONVERT TO CHARACTER SET utf8mb4",
         "MODIFY id BIGINT, RENAME INDEX s TO code, ALTER INDEX day INVISIBLE, COMMENT 'changed'",
         "DROP PRIMARY KEY, ADD PRIMARY KEY (id)",
+        "ADD tags JSON DEFAULT (JSON_ARRAY(1 + 1)), ADD label TEXT NOT NULL DEFAULT ('none')",
+        "ADD at TIMESTAMP DEFAULT CURRENT_TIMESTAMP, ADD today DATE DEFAULT (CURDATE())",
+        "DROP at, DROP today, RENAME COLUMN f TO ratio, ALTER x DROP DEFAULT",
+        "MODIFY id DECIMAL(22,1), MODIFY code VARCHAR(400) FIRST, MODIFY note LONGTEXT",
+        "MODIFY id DECIMAL(30,2), MODIFY e ENUM('a','b','c'), DROP INDEX day",
     ] {
         admin.run(&format!("ALTER TABLE t {change}"));
     }
     writer.run("COMMIT");
-    let row = "s|1|4|2.00|é|0.5|2020-01-02 00:00:00.0|a";
+    let row = "s|1.00|4|2.00|é|0.5|2020-01-02 00:00:00.0|a|[2]|none";
     assert_eq!(admin.row("SELECT * FROM t FORCE INDEX (n) WHERE n = 2"), row);
+    assert_eq!(admin.row("SELECT * FROM t WHERE id = 1"), row);
+    assert_eq!(admin.row("SELECT * FROM t WHERE code = 's'"), row);
     assert_eq!(admin.row("CHECK TABLE t"), "test.t|check|status|OK");
+}
+
+#[test]
+fn a_column_is_added_and_dropped_any_number_of_times() {
+    let server = Server::start();
+    let mut admin = server.connect();
+    admin.run("CREATE TABLE t (id INT PRIMARY KEY, v INT)");
+    admin.run("INSERT INTO t VALUES (0, 0)");
+    for cycle in 1..=300 {
+        admin.run(&format!("ALTER TABLE t ADD x INT DEFAULT {cycle} FIRST"));
+        admin.run(&format!("INSERT INTO t (id) VALUES ({cycle})"));
+        admin.run("UPDATE t SET x = -x, v = v + 1 WHERE id = 0");
+        assert_eq!(admin.row("SELECT SUM(x) FROM t"), (cycle * (cycle - 1)).to_string());
+        admin.run("ALTER TABLE t DROP x");
+    }
+    assert_eq!(admin.row("SELECT * FROM t WHERE id = 0"), "0|300");
 }

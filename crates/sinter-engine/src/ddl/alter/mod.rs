@@ -4,6 +4,7 @@
 //! rules. `plan` then compares it with the old one, and lists what must be done to the rows. The
 //! [`job`] module carries a plan out, with one catalog edit if the list is empty.
 
+mod absent;
 mod columns;
 mod encoding;
 mod errors;

@@ -3,16 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use sinter_catalog::{
-    CatalogEdit, Column, ColumnDefault, ColumnId, ColumnWork, ForeignKey, Index, IndexId, Plan,
-    Table,
+    CatalogEdit, Column, ColumnId, ColumnWork, ForeignKey, Index, IndexId, Plan, Table,
 };
 use sinter_types::{DataType, Result, SqlMode, Value};
 
+use super::absent::freeze_or_fill;
 use super::widening::{Fit, computes_alike, fit, sorts_alike};
 use crate::ddl::definition::new_column_id;
 use crate::sequence::Numbering;
 use crate::session::State;
-use crate::write::now_for;
 
 pub fn between(
     old: &Table,
@@ -44,7 +43,7 @@ pub fn between(
                 }
                 work
             }
-            None => freeze_or_fill(&mut target.columns[position], state)?,
+            None => freeze_or_fill(&mut target, position, state)?,
         };
         let column = &target.columns[position];
         let work = match old.is_shadowed_by(column) {
@@ -73,26 +72,6 @@ pub fn between(
         revived,
         ..Plan::instant(old, target)
     })
-}
-
-/// Fixes what old rows show for a new column, if that is the same for all of them.
-fn freeze_or_fill(column: &mut Column, state: &State) -> Result<Option<ColumnWork>> {
-    if column.generated.is_some() || column.auto_increment {
-        return Ok(Some(ColumnWork::Fill));
-    }
-    column.absent_value = match &column.default {
-        ColumnDefault::Expression(_) => return Ok(Some(ColumnWork::Fill)),
-        ColumnDefault::Value(value) => value.clone(),
-        ColumnDefault::Now => now_for(column, &state.context)?,
-        ColumnDefault::None => column.data_type.implicit_default(),
-    };
-    // A zero date is refused only if there is a row to show it.
-    let mode = state.context.sql_mode;
-    let may_be_refused = column.default == ColumnDefault::None
-        && matches!(column.data_type, DataType::Date | DataType::DateTime { .. })
-        && mode.is_strict()
-        && mode.contains(SqlMode::NO_ZERO_DATE);
-    Ok(may_be_refused.then_some(ColumnWork::Verify))
 }
 
 fn work_on_kept(
