@@ -21,9 +21,8 @@ impl Table {
     }
 
     /// Whether the index starts with a property, and so has no entry for a row that lacks that one.
-    #[inline]
     pub fn is_sparse(&self, index: &Index) -> bool {
-        let first = self.properties.and(index.parts.first());
+        let first = index.parts.first();
         first.and_then(|part| self.column(part.column)).is_some_and(|(_, it)| it.is_property())
     }
 

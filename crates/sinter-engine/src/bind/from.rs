@@ -106,7 +106,7 @@ impl Binder<'_> {
         if block.relations.iter().any(|relation| relation.is_named(database, alias)) {
             return Err(errors::duplicate_alias(alias));
         }
-        if block.relations.len() >= MAX_JOINED_TABLES {
+        if block.relations.len() - block.joined_properties.len() >= MAX_JOINED_TABLES {
             return Err(errors::too_many_tables(MAX_JOINED_TABLES));
         }
         let (slots, names) = block.add_relation(alias, database, shape);

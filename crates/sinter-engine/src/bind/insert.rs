@@ -7,6 +7,7 @@ use std::sync::Arc;
 use sinter_catalog::{Privileges, Table, Visibility};
 use sinter_expr::Expr;
 use sinter_sql::ast::{self, InsertSource, QueryBody};
+use sinter_types::limits::MAX_COLUMNS;
 use sinter_types::{DataType, Result, ResultColumn, Value};
 
 use super::Binder;
@@ -154,6 +155,10 @@ impl Binder<'_> {
         place: Place,
     ) -> Result<Assignment> {
         let Place { slot: position, property } = place;
+        self.level.block.assigned_property_count += usize::from(property.is_some());
+        if self.level.block.assigned_property_count > MAX_COLUMNS {
+            return Err(errors::too_many_columns());
+        }
         let value = match property {
             Some(_) => self.given_property(value)?,
             None => self.given(value, table, position)?,

@@ -58,6 +58,7 @@ pub struct Block {
     pub joined_properties: Vec<(usize, Expr)>,
     /// While the values of an INSERT are bound: the properties that it gives.
     pub given_properties: Vec<String>,
+    pub assigned_property_count: usize,
 }
 
 #[derive(Clone, Default)]

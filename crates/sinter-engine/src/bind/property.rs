@@ -137,6 +137,9 @@ impl Block {
             return Ok(());
         }
         let Some(place) = self.only_property(side, name, "from clause")? else { return Ok(()) };
+        if self.joined_properties.len() == MAX_COLUMNS {
+            return Err(errors::too_many_columns());
+        }
         let (name, data_type) = (name.to_owned(), DataType::Property);
         let column = ResultColumn { name, data_type, nullable: true, origin: None };
         let property = self.read(&place);

@@ -242,7 +242,9 @@ impl TableRules {
         if *row == *old {
             return Ok(None);
         }
-        self.check_body_size(row, occasion.env.context)?;
+        if assignments.iter().any(|assignment| assignment.property.is_some()) {
+            self.check_body_size(row, occasion.env.context)?;
+        }
         for (position, column) in self.table.columns.iter().enumerate() {
             if column.on_update_now && assignments.iter().all(|given| given.position != position) {
                 row[position] = now_for(column, occasion.env.context)?;

@@ -59,12 +59,11 @@ pub struct Entries(SmallVec<[Entry; 1]>);
 impl Entries {
     /// Returns them in key order.
     pub fn set(&mut self, table: &Table, index: &Index, row: &[Value]) -> Result<&[Entry]> {
-        let lacks_first = || PartFormat::all(table, index).take(1).any(|it| it.of(row).is_null());
-        if table.is_sparse(index) && lacks_first() {
-            return Ok(&[]);
-        }
         self.0.resize_with(1, Entry::default);
         let array = self.0[0].set(table, index, row, &Value::Null);
+        if self.0[0].starts_with_null && table.is_sparse(index) {
+            return Ok(&[]);
+        }
         if !array.is_empty() {
             self.0.clear();
             for element in elements(array)? {
@@ -94,6 +93,7 @@ pub struct Entry {
     bytes: Vec<u8>,
     key_length: usize,
     is_unique: bool,
+    starts_with_null: bool,
 }
 
 impl Entry {
@@ -117,6 +117,9 @@ impl Entry {
             let is_own = number < index.parts.len();
             if part.column.is_array {
                 array = part.of(row).as_bytes().unwrap_or_default();
+            }
+            if number == 0 {
+                self.starts_with_null = value_of(&part).is_null();
             }
             self.is_unique &= !(is_own && value_of(&part).is_null());
             part.write_stored(value_of(&part), &mut self.bytes);

@@ -207,3 +207,26 @@ fn a_property_finds_the_rows_of_a_typed_column_through_its_index() {
         client.run("DROP TABLE typed");
     }
 }
+
+#[test]
+fn an_index_that_is_added_together_with_the_properties_is_sparse() {
+    let server = Server::start();
+    let mut client = server.connect();
+    client.run("CREATE TABLE t (id INT PRIMARY KEY, body JSON)");
+    client.run(r#"INSERT INTO t VALUES (1, '{"a": 1}'), (2, '{}'), (3, NULL)"#);
+    client.run("ALTER TABLE t PROPERTIES = body, ADD INDEX (a)");
+    assert!(client.row("CHECK TABLE t").ends_with("OK"));
+}
+
+#[test]
+fn a_statement_sets_no_more_properties_than_a_table_has_columns() {
+    let server = Server::start();
+    let mut client = server.connect();
+    client.run("CREATE TABLE t (body JSON) PROPERTIES = body");
+    let set = |count| (0..count).map(|n| format!("p{n} = {n}")).collect::<Vec<_>>().join(",");
+    for verb in ["INSERT", "UPDATE"] {
+        client.run(&format!("{verb} t SET {}", set(4096)));
+        assert_eq!(client.error(&format!("{verb} t SET {}", set(4097))), 1117);
+    }
+    assert_eq!(client.row("SELECT JSON_LENGTH(body), p4095 FROM t"), "4096|4095");
+}
