@@ -225,8 +225,8 @@ fn a_statement_sets_no_more_properties_than_a_table_has_columns() {
     client.run("CREATE TABLE t (body JSON) PROPERTIES = body");
     let set = |count| (0..count).map(|n| format!("p{n} = {n}")).collect::<Vec<_>>().join(",");
     for verb in ["INSERT", "UPDATE"] {
-        client.run(&format!("{verb} t SET {}", set(4096)));
-        assert_eq!(client.error(&format!("{verb} t SET {}", set(4097))), 1117);
+        client.run(&format!("{verb} t SET {}", set(1017)));
+        assert_eq!(client.error(&format!("{verb} t SET {}", set(1018))), 1117);
     }
-    assert_eq!(client.row("SELECT JSON_LENGTH(body), p4095 FROM t"), "4096|4095");
+    assert_eq!(client.row("SELECT JSON_LENGTH(body), p1016 FROM t"), "1017|1016");
 }
