@@ -22,6 +22,7 @@ mod select;
 mod sets;
 pub mod stored;
 mod subquery;
+mod upsert;
 mod view;
 mod window;
 

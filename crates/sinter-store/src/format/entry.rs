@@ -151,7 +151,12 @@ impl Entry {
 }
 
 fn is_carried(part: &PartFormat<'_>) -> bool {
-    part.part.prefix.is_none() && !key::is_decodable(&part.column.data_type)
+    is_given_back(part) && !key::is_decodable(&part.column.data_type)
+}
+
+/// Queries read a property from the body, so its entries need not have it twice.
+fn is_given_back(part: &PartFormat<'_>) -> bool {
+    part.part.prefix.is_none() && !part.column.is_property()
 }
 
 /// The rows of one row change, as far as some indexes need them, and the entries that follow.
@@ -214,8 +219,7 @@ impl<'a> EntryReader<'a> {
 
     pub fn covers(&self, wanted: &[bool]) -> bool {
         let holds = |position| {
-            let is_whole =
-                |part: &&PartFormat<'_>| part.part.prefix.is_none() && !part.column.is_array;
+            let is_whole = |part: &&PartFormat<'_>| is_given_back(part) && !part.column.is_array;
             self.parts.iter().filter(is_whole).any(|part| part.position == position)
         };
         wanted.iter().enumerate().all(|(position, &is_wanted)| !is_wanted || holds(position))
@@ -228,9 +232,7 @@ impl<'a> EntryReader<'a> {
             row::read(self.table, wanted, fields, row)?;
         }
         for (part, mut piece) in self.parts.iter().zip(pieces) {
-            if wanted.get(part.position) == Some(&true)
-                && part.part.prefix.is_none()
-                && !is_carried(part)
+            if wanted.get(part.position) == Some(&true) && is_given_back(part) && !is_carried(part)
             {
                 row[part.position] =
                     key::decode(&mut piece, &part.column.data_type, part.part.descending)?;

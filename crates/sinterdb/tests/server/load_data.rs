@@ -83,3 +83,15 @@ fn a_refused_file_leaves_no_rows_and_a_usable_connection() {
     }
     assert_eq!(session.error("LOAD DATA INFILE 'file' INTO TABLE t"), 1290);
 }
+
+#[test]
+fn fields_become_properties() {
+    let server = Server::start();
+    let mut session = server.connect();
+    session.run("CREATE TABLE t (id INT PRIMARY KEY, body JSON) PROPERTIES = body");
+    let clauses = "INTO TABLE t (id, word, @n) SET n = CAST(@n AS SIGNED), twice = n * 2";
+    let load = offer(&mut session, b"1\t7\t7\n2\t\\N\t\\N\n", 64, clauses);
+    assert_eq!(session.run(&load), 2);
+    let bodies = [r#"{"n": 7, "word": "7", "twice": 14}"#, "{}"];
+    assert_eq!(session.rows("SELECT body FROM t ORDER BY id"), bodies);
+}

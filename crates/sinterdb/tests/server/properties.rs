@@ -230,3 +230,15 @@ fn a_statement_sets_no_more_properties_than_a_table_has_columns() {
     }
     assert_eq!(client.row("SELECT JSON_LENGTH(body), p1016 FROM t"), "1017|1016");
 }
+
+#[test]
+fn an_entry_stays_right_when_its_property_changes_to_an_equal_value() {
+    let server = Server::start();
+    let mut client = server.connect();
+    client.run("CREATE TABLE t (body JSON, UNIQUE KEY (a)) PROPERTIES = body");
+    client.run("INSERT INTO t (a, n) VALUES (0e0, 0)");
+    for value in ["-0e0", "0", "0.00"] {
+        assert_eq!(client.run(&format!("UPDATE t SET a = {value}, n = n + 1 WHERE a = 0")), 1);
+        assert!(client.row("CHECK TABLE t").ends_with("OK"), "{value}");
+    }
+}
