@@ -62,7 +62,7 @@ impl CatalogEdit {
 
     /// Adds the record, or replaces the one with its id.
     pub fn put_change(&mut self, record: SchemaChange) {
-        self.changes.history.insert(record.id, Some(Arc::new(record.cut_if_archived())));
+        self.changes.history.insert(record.id, Some(Arc::new(record.abridged())));
     }
 
     pub fn put_policy(&mut self, policy: Policy) {

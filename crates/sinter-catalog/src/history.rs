@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
 use serde::{Deserialize, Serialize};
 use sinter_types::limits::{
-    MAX_ARCHIVED_CHANGES, MAX_ARCHIVED_FAILURES, MAX_ARCHIVED_NEEDS, MAX_ARCHIVED_STATEMENT_BYTES,
+    MAX_ARCHIVED_CHANGES, MAX_ARCHIVED_FAILURES, MAX_ARCHIVED_NEEDS, MAX_RECORDED_STATEMENT_BYTES,
 };
 
 use crate::{AccountId, AccountName, ChangeRequest, Origin, Privileges, Retention, Reversal};
@@ -146,14 +146,17 @@ impl SchemaChange {
         }
     }
 
-    pub(crate) fn cut_if_archived(mut self) -> Self {
-        if matches!(self.shelf(), Shelf::Archive | Shelf::Failures) {
-            let sql = &mut self.origin.sql;
-            sql.truncate(sql.floor_char_boundary(MAX_ARCHIVED_STATEMENT_BYTES));
-            sql.shrink_to_fit();
-            if self.needs.len() > MAX_ARCHIVED_NEEDS {
-                self.needs = Vec::new();
-            }
+    /// Without what is too large to keep, and of no more use.
+    pub(crate) fn abridged(mut self) -> Self {
+        const ELLIPSIS: &str = "...";
+        let sql = &mut self.origin.sql;
+        if !self.state.is_open() && sql.len() > MAX_RECORDED_STATEMENT_BYTES {
+            let end = sql.floor_char_boundary(MAX_RECORDED_STATEMENT_BYTES - ELLIPSIS.len());
+            *sql = [&sql[..end], ELLIPSIS].concat();
+        }
+        let is_archived = matches!(self.shelf(), Shelf::Archive | Shelf::Failures);
+        if is_archived && self.needs.len() > MAX_ARCHIVED_NEEDS {
+            self.needs = Vec::new();
         }
         self
     }

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use sinter_types::{Charset, Value};
 
+use crate::Table;
+
 /// With its record's account and database, it is all that it takes to run the statement later.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ChangeRequest {
@@ -26,4 +28,12 @@ pub struct Premise {
     pub id: Option<u64>,
     /// The definition of the part that it changes, or of a table that it creates. It may be empty.
     pub definition: String,
+}
+
+impl Premise {
+    /// That the table has its name.
+    pub fn of(table: &Table) -> Self {
+        let object = format!("{}.{}", table.database, table.name);
+        Self { object, id: Some(table.id.0), definition: String::new() }
+    }
 }

@@ -85,9 +85,9 @@ pub const MAX_PREPARED_STATEMENTS: usize = 16_382;
 pub const MAX_ARCHIVED_CHANGES: usize = 10_000;
 /// Schema changes in the history that failed, or were rejected or cancelled. Sinter's own.
 pub const MAX_ARCHIVED_FAILURES: usize = 1000;
-/// Bytes that the history keeps of the statement of either. Sinter's own.
-pub const MAX_ARCHIVED_STATEMENT_BYTES: usize = 8 << 10;
-/// Names in such a statement, beyond which it takes global rights to see it. Sinter's own.
+/// Bytes that the history keeps of the statement of a change that has ended. Sinter's own.
+pub const MAX_RECORDED_STATEMENT_BYTES: usize = 8 << 10;
+/// Names in an archived statement, beyond which it takes global rights to see it. Sinter's own.
 pub const MAX_ARCHIVED_NEEDS: usize = 64;
 /// Schema changes of one account that await approval. Sinter's own.
 pub const MAX_REQUESTS_PER_ACCOUNT: usize = 100;

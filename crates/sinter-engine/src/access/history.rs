@@ -2,11 +2,12 @@
 //!
 //! Both follow from the change's [`Need`]s: the privileges that its statement took.
 
-use sinter_catalog::{ChangeState, Need, Privileges, SchemaChange, Subject};
+use sinter_catalog::{Catalog, ChangeState, Need, Privileges, SchemaChange, Subject};
 use sinter_sql::ast::SchemaChangeAction;
 use sinter_types::Result;
 
 use super::Rights;
+use crate::ddl::undo;
 
 pub const SCHEMA_APPROVE: &str = "SCHEMA_APPROVE";
 
@@ -16,8 +17,11 @@ impl Rights<'_> {
             true => held.contains(Privileges::SELECT | Privileges::SHOW_VIEW),
             false => held.intersects(Privileges::OF_TABLE),
         };
-        let is_to_review = record.state == ChangeState::Requested && self.holds(SCHEMA_APPROVE);
-        self.made(record) || is_to_review || self.holds_on_subjects(record, sees)
+        let reviews =
+            record.request.is_some() || record.reviewer.as_ref() == Some(&self.account.name);
+        self.made(record)
+            || self.holds_on_subjects(record, sees)
+            || (reviews && self.holds(SCHEMA_APPROVE) && self.could_make(record))
     }
 
     /// An error's message may quote a row of any table that the statement read.
@@ -30,8 +34,10 @@ impl Rights<'_> {
 
     /// Merely using a table gives no right to know of other accounts.
     pub fn sees_accounts_of(self, record: &SchemaChange) -> bool {
-        let could_make = || record.needs.iter().all(|need| self.require(need).is_ok());
-        self.made(record) || self.sees_accounts() || self.holds(SCHEMA_APPROVE) || could_make()
+        self.made(record)
+            || self.sees_accounts()
+            || self.holds(SCHEMA_APPROVE)
+            || self.could_make(record)
     }
 
     /// Returns the privileges that the action takes on the change's subjects.
@@ -39,6 +45,7 @@ impl Rights<'_> {
         self,
         action: SchemaChangeAction,
         record: &SchemaChange,
+        catalog: &Catalog,
     ) -> Result<Vec<Need>> {
         let mut needs = record.needs.clone();
         let is_request = record.state == ChangeState::Requested;
@@ -48,7 +55,7 @@ impl Rights<'_> {
             SchemaChangeAction::Approve | SchemaChangeAction::Reject => {
                 self.require_one_of(SCHEMA_APPROVE)?;
             }
-            SchemaChangeAction::Undo => needs.iter_mut().for_each(add_reverse),
+            SchemaChangeAction::Undo => needs.extend(undo::needs_of(record.id, catalog)),
             SchemaChangeAction::Purge
             | SchemaChangeAction::Pause
             | SchemaChangeAction::Resume
@@ -74,6 +81,10 @@ impl Rights<'_> {
         record.account_id == self.account.id
     }
 
+    fn could_make(self, record: &SchemaChange) -> bool {
+        record.needs.iter().all(|need| self.require(need).is_ok())
+    }
+
     /// A record without subjects may be about anything.
     fn holds_on_subjects(
         self,
@@ -86,15 +97,5 @@ impl Rights<'_> {
         };
         suffices(self.account.grants.global)
             || (!record.needs.is_empty() && record.subjects().all(|it| suffices(held(it))))
-    }
-}
-
-/// Undoing drops what a change created, and creates what it dropped.
-fn add_reverse(need: &mut Need) {
-    let wanted = &mut need.privileges;
-    if wanted.intersects(Privileges::CREATE | Privileges::CREATE_VIEW) {
-        wanted.insert(Privileges::DROP);
-    } else if wanted.contains(Privileges::DROP) {
-        wanted.insert(Privileges::CREATE);
     }
 }

@@ -68,7 +68,7 @@ pub fn table(table: &Table, state: &State) -> String {
     )
 }
 
-fn shard_by(index: &Index, table: &Table, state: &State) -> Option<String> {
+pub(super) fn shard_by(index: &Index, table: &Table, state: &State) -> Option<String> {
     let columns =
         index.parts.iter().take(index.shard_parts).filter_map(|it| table.column(it.column));
     let names: Vec<_> = columns.map(|(_, column)| quoted(&column.name, state)).collect();

@@ -13,7 +13,7 @@ use super::{Session, State};
 use crate::access::{Identity, SCHEMA_APPROVE};
 use crate::ddl::Change;
 use crate::ddl::effects::Effect;
-use crate::ddl::history::{self, Underway, errors};
+use crate::ddl::history::{Underway, errors};
 use crate::locks::Claim;
 use crate::variables::Variables;
 
@@ -31,7 +31,7 @@ impl<'e> Session<'e> {
         request: &Request,
         run: impl FnOnce(&mut Self) -> Result<Outcome>,
     ) -> Result<Outcome> {
-        self.state.schema_change = underway.rehearsed();
+        self.state.schema_change = underway.requested();
         let rehearsal = run(self);
         let outcome = match (self.state.schema_change.take_effects(), request.statement) {
             (None, _) => rehearsal,
@@ -53,19 +53,20 @@ impl<'e> Session<'e> {
             ));
         }
         let dialect = request.dialect(&self.state);
+        let change = Change { state: &self.state, sql: request.sql };
         let kept = ChangeRequest {
             text: request.sql.to_vec(),
             charset: dialect.charset,
             sql_mode: dialect.sql_mode.to_string(),
             variables: self.state.variables.save(),
-            premises: history::premises(effects),
+            premises: change.premises(effects),
         };
         if parse(&kept).ok().as_ref() != Some(request.statement) {
             return Err(unsupported(
                 "approval of a statement that begins or ends inside a comment",
             ));
         }
-        Change { state: &self.state, sql: request.sql }.file(kept)
+        change.file(kept)
     }
 
     pub(super) fn approve(&mut self, id: ChangeId, sql: &[u8]) -> Result<Outcome> {

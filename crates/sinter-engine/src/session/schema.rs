@@ -39,7 +39,7 @@ impl Session<'_> {
         change: &Ddl,
         request: &Request,
     ) -> Result<Report> {
-        self.state.schema_change = self.authorized(change, request)?.rehearsed();
+        self.state.schema_change = self.authorized(change, request)?.explained();
         let outcome = self.define(change, request);
         let found = std::mem::take(&mut self.state.schema_change).take_effects();
         found.map_or_else(|| outcome.map(|_| Vec::new()), Ok).map(effects::report)
@@ -70,7 +70,7 @@ impl Session<'_> {
         let rights = self.state.identity.rights(&catalog);
         let record = catalog.change(id).filter(|record| rights.sees_change(record));
         let record = record.ok_or_else(|| errors::unknown_change(id))?;
-        let needs = rights.require_to_control(action, record)?;
+        let needs = rights.require_to_control(action, record, &catalog)?;
         self.commit_before_change()?;
         let sql = format!("{} SCHEMA CHANGE {id}", action.name()).into_bytes();
         if action == SchemaChangeAction::Approve {

@@ -1,5 +1,7 @@
 //! What the planner chooses, as EXPLAIN shows it, and that no choice or spill changes an answer.
 
+mod schema_changes;
+
 use mysql::Conn;
 
 use crate::support::{Server, Sql};

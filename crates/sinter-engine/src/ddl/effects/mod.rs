@@ -42,9 +42,9 @@ enum Method {
 
 impl Effect {
     /// One that is instant and safe, and can be undone.
-    fn new(object: String, id: Option<u64>, action: impl Into<String>) -> Self {
+    fn new(premise: Premise, action: impl Into<String>) -> Self {
         Self {
-            premise: Premise { object, id, definition: String::new() },
+            premise,
             action: action.into(),
             method: Method::Instant,
             risks: Vec::new(),
@@ -53,7 +53,7 @@ impl Effect {
     }
 
     fn on(table: &Table, action: impl Into<String>) -> Self {
-        Self::new(format!("{}.{}", table.database, table.name), Some(table.id.0), action)
+        Self::new(Premise::of(table), action)
     }
 
     fn presuming(self, definition: String) -> Self {
@@ -125,21 +125,29 @@ fn count_rows(table: &Table, state: &State) -> u64 {
     state.engine.store.estimate_rows(table, key, &[KeyRange::whole(key.id)])
 }
 
+fn kind(table: &Table) -> &'static str {
+    if table.sequence.is_some() { "sequence" } else { "table" }
+}
+
 fn removal(verb: &str, table: &Table, state: &State) -> Effect {
-    let rows = count_rows(table, state);
-    Effect::on(table, format!("{verb} table")).risking(format!("loses its rows (about {rows})"))
+    let effect = Effect::on(table, format!("{verb} {}", kind(table)));
+    match table.sequence {
+        Some(_) => effect.risking("loses its position"),
+        None => effect.risking(format!("loses its rows (about {})", count_rows(table, state))),
+    }
 }
 
 fn creation(table: &Table, state: &State) -> Effect {
     let columns = table.columns.iter().filter(|column| column.is_declared());
     let lines: Vec<_> = columns.map(|it| show_create::column_line(it, table, state)).collect();
-    let mut effect = Effect::on(table, "create table").presuming(lines.join(", "));
+    let mut effect =
+        Effect::on(table, format!("create {}", kind(table))).presuming(lines.join(", "));
     effect.premise.id = None;
     if state.schema_change.has_query() {
         effect.method = Method::Job(None);
         effect = effect.risking("fails if the query does");
     }
-    effect.undone("unless rows are written to it")
+    if table.sequence.is_some() { effect } else { effect.undone("unless rows are written to it") }
 }
 
 fn of_database(old: Option<&Database>, new: Option<&Database>) -> Option<Effect> {
@@ -149,7 +157,8 @@ fn of_database(old: Option<&Database>, new: Option<&Database>) -> Option<Effect>
         (None, _) => "create database".to_owned(),
         (_, Some(new)) => format!("set the default collation to {}", new.collation),
     };
-    let effect = Effect::new(old.or(new)?.name.clone(), None, action);
+    let object = old.or(new)?.name.clone();
+    let effect = Effect::new(Premise { object, id: None, definition: String::new() }, action);
     Some(if old.is_none() { effect.undone("while it is empty") } else { effect })
 }
 
@@ -164,8 +173,8 @@ fn of_view(old: Option<&View>, new: Option<&View>) -> Option<Effect> {
         _ => "replace view".to_owned(),
     };
     let View { database, name, query, .. } = old.or(new)?;
-    let effect = Effect::new(format!("{database}.{name}"), old.map(|old| old.id.0), action);
-    Some(effect.presuming(query.clone()))
+    let (object, id) = (format!("{database}.{name}"), old.map(|old| old.id.0));
+    Some(Effect::new(Premise { object, id, definition: query.clone() }, action))
 }
 
 /// The result of EXPLAIN.

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
-use sinter_catalog::{Check, ForeignKey, Index, Plan, Table};
+use sinter_catalog::{Check, ColumnId, ForeignKey, Index, Plan, Table};
 use sinter_sql::{quote_identifier, quote_string};
 
 use super::{Effect, Method, count_rows};
 use crate::ddl::index::ROW_ID_KEY;
-use crate::ddl::show_create::{check_line, index_line};
+use crate::ddl::sequence;
+use crate::ddl::show_create::{check_line, index_line, shard_by};
+use crate::sequence::next_id;
 use crate::session::State;
 
 const IF_ROWS_OBEY: &str = "if the rows still obey it";
@@ -34,6 +36,7 @@ pub fn between(old: &Table, new: &Table, plan: Option<&Plan>, state: &State) -> 
         effects.extend(comparison.foreign_keys());
     }
     effects.extend(comparison.options());
+    effects.extend(comparison.sequence());
     // Whatever has no words above must still show, and so must any reading of the rows.
     if has_work && effects.iter().all(|effect| effect.method == Method::Instant) {
         effects.push(comparison.by_job("verify the rows").risking("fails if one breaks a rule"));
@@ -65,6 +68,11 @@ impl Comparison<'_> {
         Effect { method: self.job, ..self.instant(action) }
     }
 
+    /// For a premise: which of the columns the table has already.
+    fn present(&self, columns: impl Iterator<Item = ColumnId>) -> String {
+        columns.filter(|id| self.old.column(*id).is_some()).map(|id| format!(" {}", id.0)).collect()
+    }
+
     fn indexes(&self) -> Vec<Effect> {
         let (old, new) = (self.old, self.new);
         // One that is built again has a new id, and nothing else new.
@@ -79,7 +87,10 @@ impl Comparison<'_> {
     fn index(&self, before: Option<&Index>, after: Option<&Index>) -> Option<Effect> {
         let line = |index: &Index, table| match index.name == ROW_ID_KEY {
             true => "a hidden primary key".to_owned(),
-            false => index_line(index, table, self.state),
+            false => {
+                let shard_key = shard_by(index, table, self.state).map(|it| format!(" {it}"));
+                index_line(index, table, self.state) + &shard_key.unwrap_or_default()
+            }
         };
         let old_line = before.map(|index| line(index, self.old)).unwrap_or_default();
         let effect = match (before, after) {
@@ -98,7 +109,8 @@ impl Comparison<'_> {
                 self.with_risks_of_building(after, effect)
             }
         };
-        Some(effect.presuming(old_line))
+        let parts = after.into_iter().chain(before).flat_map(|index| &index.parts);
+        Some(effect.presuming(old_line + &self.present(parts.map(|part| part.column))))
     }
 
     fn with_risks_of_building(&self, index: &Index, mut effect: Effect) -> Effect {
@@ -131,7 +143,8 @@ impl Comparison<'_> {
                 false if enforces(before) => self.instant(action).undone(IF_ROWS_OBEY),
                 _ => self.instant(action),
             };
-            Some(effect.presuming(before.map(line).unwrap_or_default()))
+            let columns = after.into_iter().flat_map(|it| &it.condition.columns).map(|(_, id)| *id);
+            Some(effect.presuming(before.map(line).unwrap_or_default() + &self.present(columns)))
         };
         pairs.into_iter().filter_map(effect).collect()
     }
@@ -150,12 +163,23 @@ impl Comparison<'_> {
                 Some(_) if self.state.settings().foreign_key_checks => self.instant(action(verb)),
                 Some(_) => self.instant(action(verb)).risking("rows may be left without a parent"),
             };
-            Some(
-                effect
-                    .presuming(before.map(|key| format!("{:?}", key.columns)).unwrap_or_default()),
-            )
+            let columns = before.into_iter().chain(after).flat_map(|key| &key.columns);
+            Some(effect.presuming(self.present(columns.copied())))
         };
         pairs.into_iter().filter_map(effect).collect()
+    }
+
+    /// A restart may leave the definition as it was, and move only the counter.
+    fn sequence(&self) -> Option<Effect> {
+        let (old, new) = (self.old, self.new);
+        let is_altered =
+            self.plan.is_none() && (&old.database, &old.name) == (&new.database, &new.name);
+        let (before, after) = old.sequence.zip(new.sequence).filter(|_| is_altered)?;
+        let action = format!("continue from {} with {}", after.origin, sequence::clauses(&after));
+        let effect = self.instant(action).presuming(sequence::clauses(&before));
+        let steps_back =
+            next_id(old, &*self.state.engine.store).is_some_and(|it| after.origin < it);
+        Some(if steps_back { effect.risking("gives values a second time") } else { effect })
     }
 
     fn options(&self) -> Vec<Effect> {
@@ -170,6 +194,12 @@ impl Comparison<'_> {
         if old.comment != new.comment {
             effects
                 .push(self.instant(format!("set the comment to {}", quote_string(&new.comment))));
+        }
+        if old.properties != new.properties {
+            effects.push(self.instant(match new.body() {
+                Some((_, body)) => format!("keep properties in {}", quote_identifier(&body.name)),
+                None => "stop taking undeclared names as properties".to_owned(),
+            }));
         }
         if let Some(next) = self.plan.and_then(|plan| plan.next_id) {
             effects.push(self.instant(format!("set AUTO_INCREMENT to {next}")).undone("no"));

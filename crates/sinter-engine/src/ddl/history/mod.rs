@@ -13,7 +13,7 @@ use sinter_types::{Outcome, Result};
 
 pub use self::errors::wrong_state;
 pub use self::record::recover;
-pub use self::underway::{Underway, premises};
+pub use self::underway::Underway;
 use super::alter::control as job;
 use super::change::Change;
 use super::undo;

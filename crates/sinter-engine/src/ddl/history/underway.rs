@@ -5,6 +5,7 @@
 //! code that the change would, and meet the same errors.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -17,8 +18,8 @@ use sinter_types::{Charset, Result};
 
 use super::errors;
 use crate::ddl::change::Change;
-use crate::ddl::constraint;
 use crate::ddl::effects::{Effect, Proposal};
+use crate::ddl::{constraint, sequence};
 
 #[derive(Default)]
 pub struct Underway {
@@ -39,8 +40,10 @@ pub struct Underway {
 enum Gate {
     #[default]
     Open,
-    /// It gets the effects.
-    Rehearsal(RefCell<Option<Vec<Effect>>>),
+    /// A rehearsal for EXPLAIN. It gets the effects.
+    Explained(RefCell<Option<Vec<Effect>>>),
+    /// A rehearsal for a request, which temporary tables do not need. It gets the effects.
+    Requested(RefCell<Option<Vec<Effect>>>),
     /// It holds the request until the change is found to be the one that was requested.
     Approved(Cell<Option<Arc<ChangeRequest>>>),
 }
@@ -55,8 +58,12 @@ impl Underway {
         Self { id: Cell::new(Some(id)), ..Self::default() }
     }
 
-    pub fn rehearsed(self) -> Self {
-        Self { gate: Gate::Rehearsal(RefCell::default()), ..self }
+    pub fn explained(self) -> Self {
+        Self { gate: Gate::Explained(RefCell::default()), ..self }
+    }
+
+    pub fn requested(self) -> Self {
+        Self { gate: Gate::Requested(RefCell::default()), ..self }
     }
 
     pub fn approved(self, record: &SchemaChange) -> Self {
@@ -73,13 +80,13 @@ impl Underway {
     }
 
     pub fn is_rehearsal(&self) -> bool {
-        matches!(self.gate, Gate::Rehearsal(_))
+        matches!(self.gate, Gate::Explained(_) | Gate::Requested(_))
     }
 
     /// `None` unless a rehearsal has come as far as the gate.
     pub fn take_effects(&self) -> Option<Vec<Effect>> {
         match &self.gate {
-            Gate::Rehearsal(effects) => effects.take(),
+            Gate::Explained(effects) | Gate::Requested(effects) => effects.take(),
             Gate::Open | Gate::Approved(_) => None,
         }
     }
@@ -95,14 +102,14 @@ impl Change<'_> {
         let underway = &self.state.schema_change;
         match &underway.gate {
             Gate::Open => Ok(()),
-            Gate::Rehearsal(effects) => {
+            Gate::Requested(_) | Gate::Approved(_) if proposal.edit.is_private() => Ok(()),
+            Gate::Explained(effects) | Gate::Requested(effects) => {
                 effects.replace(Some(proposal.effects(self.state)));
                 Err(internal("a rehearsal goes no further"))
             }
-            Gate::Approved(_) if proposal.edit.is_private() => Ok(()),
             Gate::Approved(request) => {
                 let Some(request) = request.take() else { return Ok(()) };
-                let now = premises(proposal.effects(self.state));
+                let now = self.premises(proposal.effects(self.state));
                 match first_difference(&request.premises, &now) {
                     Some(premise) => Err(errors::outdated(&premise.object)),
                     None => Ok(()),
@@ -120,6 +127,7 @@ impl Change<'_> {
         edit.put_table(plan.target.clone());
         if !edit.is_private() {
             constraint::relink(&mut edit, self.state)?;
+            drop(sequence::check_uses(&edit, self.state)?);
         }
         self.propose(Proposal { edit: &edit, plan: Some((plan, table)) })
     }
@@ -134,13 +142,16 @@ impl Change<'_> {
         let difference = edit.into_difference(&catalog);
         difference.and_then(|it| catalog.apply(&it)).map(Arc::new).ok_or_else(definition_changed)
     }
-}
 
-pub fn premises(effects: Vec<Effect>) -> Vec<Premise> {
-    let mut premises: Vec<_> = effects.into_iter().map(|effect| effect.premise).collect();
-    premises.sort();
-    premises.dedup();
-    premises
+    /// Those of the effects, and the tables that the statement only refers to.
+    pub fn premises(&self, effects: Vec<Effect>) -> Vec<Premise> {
+        let catalog = self.store().catalog();
+        let subjects = self.state.schema_change.needs.iter().map(|need| &need.subject);
+        let tables = subjects.filter_map(|it| catalog.table(&it.database, it.table.as_ref()?));
+        let named = tables.map(|table| Premise::of(table));
+        let premises = effects.into_iter().map(|effect| effect.premise).chain(named);
+        premises.collect::<BTreeSet<_>>().into_iter().collect()
+    }
 }
 
 /// Both are in order.

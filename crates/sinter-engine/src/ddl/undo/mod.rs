@@ -40,6 +40,7 @@ use sinter_types::{Outcome, Result};
 
 pub use self::discard::Watch;
 pub use self::errors::row_in_the_way;
+pub use self::needs::needs_of;
 pub use self::purge::{expire, purge};
 pub use self::record::retain;
 pub use self::refill::verify_old_rows;

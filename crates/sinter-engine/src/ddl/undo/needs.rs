@@ -14,8 +14,17 @@ use crate::session::State;
 
 /// The names that undoing the change must have to itself.
 pub fn subjects(id: ChangeId, catalog: &Catalog) -> Vec<Subject> {
+    all(id, catalog).into_iter().map(|need| need.subject).collect()
+}
+
+/// The privileges that the reverse of the change takes.
+pub fn needs_of(id: ChangeId, catalog: &Catalog) -> impl Iterator<Item = Need> {
+    all(id, catalog).into_iter().filter(|need| !need.privileges.is_empty())
+}
+
+fn all(id: ChangeId, catalog: &Catalog) -> Vec<Need> {
     let Ok((original, reversal)) = retained(id, catalog) else { return Vec::new() };
-    Needs::of(&Undo::new(original, reversal, catalog)).into_iter().map(|it| it.subject).collect()
+    Needs::of(&Undo::new(original, reversal, catalog))
 }
 
 pub fn authorize(undo: &Undo, state: &State) -> Result<()> {
@@ -47,8 +56,13 @@ struct Needs<'a> {
 impl<'a> Needs<'a> {
     fn of(undo: &'a Undo<'a>) -> Vec<Need> {
         let mut this = Self { undo, needs: Vec::new() };
-        for database in undo.reversal.databases.iter().filter_map(Edited::either) {
-            this.add(Privileges::empty(), Subject::database(&database.name));
+        for database in &undo.reversal.databases {
+            let privileges = match (&database.before, &database.after) {
+                (None, _) => Privileges::DROP,
+                (_, None) => Privileges::CREATE,
+                _ => Privileges::ALTER,
+            };
+            database.either().inspect(|it| this.add(privileges, Subject::database(&it.name)));
         }
         undo.reversal.tables.iter().for_each(|(trace, event)| this.table(trace, event));
         for view in &undo.reversal.views {

@@ -42,6 +42,7 @@ pub fn run(trace: &Trace, undo: &Undo, change: &Change) -> Result<()> {
     let counted = table.auto_increment().map(|(_, it)| (it.id, next_id(table, it.id)));
     let outcome = alter::carry_out(plan, table, change).map(drop);
     if let (Err(_), Some((column, before))) = (&outcome, counted)
+        && !change.is_rehearsal()
         && before < next_id(old, column)
     {
         counters.reset((table.id, column), next_id(old, column), before)?;

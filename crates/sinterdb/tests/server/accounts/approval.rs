@@ -20,10 +20,14 @@ fn start() -> (Server, Conn, Conn) {
     for sql in [
         "CREATE TABLE t (id INT PRIMARY KEY AUTO_INCREMENT, n INT, KEY by_n (n))",
         "INSERT INTO t (n) VALUES (5), (5), (300)",
-        "CREATE VIEW v AS SELECT n FROM t",
+        "CREATE SEQUENCE s",
+        "CREATE SEQUENCE idle",
+        "CREATE SEQUENCE unused",
+        "DO NEXTVAL(s)",
         "CREATE USER dev",
         "GRANT ALL ON test.* TO dev",
         "GRANT ALL ON spare.* TO dev",
+        "CREATE DEFINER = dev VIEW v AS SELECT 1",
         "SET GLOBAL sinter_schema_approval = ON",
     ] {
         root.run(sql);
@@ -58,14 +62,21 @@ fn state(session: &mut Conn, id: &str) -> String {
 /// Definitions, rows and counters.
 fn everything(root: &mut Conn) -> Vec<String> {
     let mut found = root.rows("SELECT * FROM information_schema.schemata");
-    for table in root.rows("SHOW TABLES FROM test") {
+    let tables = "SELECT table_name FROM information_schema.tables WHERE table_schema = 'test'";
+    for table in root.rows(tables) {
         found.extend(root.rows(&format!("SHOW CREATE TABLE test.{table}")));
         found.extend(root.rows(&format!("TABLE test.{table}")));
     }
     found
 }
 
-const EVERY_KIND: [&str; 17] = [
+const EVERY_KIND: [&str; 23] = [
+    "CREATE SEQUENCE fresh",
+    "CREATE TABLE drawn SELECT NEXTVAL(s) AS id",
+    "ALTER TABLE t ADD serial BIGINT DEFAULT (NEXTVAL(s))",
+    "ALTER SEQUENCE s RESTART",
+    "RENAME TABLE idle TO resting",
+    "DROP SEQUENCE unused",
     "CREATE DATABASE spare",
     "ALTER DATABASE test COLLATE latin1_bin",
     "CREATE TABLE a (id INT PRIMARY KEY AUTO_INCREMENT) AUTO_INCREMENT = 70",
@@ -119,11 +130,35 @@ fn an_approved_change_does_what_it_would_have_done() {
             "done|dev@%|root@localhost"
         );
         assert_eq!(root.error(&approve(&id)), WRONG_STATE);
-        if !sql.starts_with("DROP DATABASE") && !sql.starts_with("RENAME") {
-            assert_eq!(everything(&mut root), everything(&mut other_root), "{sql}");
-        }
+        assert_eq!(everything(&mut root), everything(&mut other_root), "{sql}");
     }
     assert_eq!(root.error("SHOW TABLES FROM test"), 1049);
+}
+
+#[test]
+fn undo_and_purge_need_approval_too() {
+    for sql in EVERY_KIND
+        .iter()
+        .filter(|sql| !sql.contains("AUTO_INCREMENT = 500") && !sql.contains("RESTART"))
+    {
+        let (_server, mut root, mut dev) = start();
+        let changed = request(&mut dev, sql);
+        root.run(&approve(&changed));
+        let after = everything(&mut root);
+        let undo = request(&mut dev, &format!("UNDO SCHEMA CHANGE {changed}"));
+        let purge = request(&mut dev, &format!("PURGE SCHEMA CHANGE {changed}"));
+        assert_eq!(request(&mut dev, &format!("undo schema change 0 + {changed}")), undo);
+        assert_eq!(everything(&mut root), after, "{sql}");
+        assert_eq!(state(&mut dev, &changed), "done");
+
+        root.run(&approve(&undo));
+        assert_ne!(everything(&mut root), after, "{sql}");
+        assert_eq!([&changed, &undo].map(|id| state(&mut dev, id)), ["undone", "done"]);
+        assert!(root.query_drop(approve(&purge)).is_err(), "{sql}");
+        let purge = request(&mut dev, &format!("PURGE SCHEMA CHANGE {undo}"));
+        root.run(&approve(&purge));
+        assert!(root.query_drop(format!("UNDO SCHEMA CHANGE {undo}")).is_err(), "{sql}");
+    }
 }
 
 #[test]
@@ -159,7 +194,8 @@ fn only_a_valid_change_to_something_shared_is_a_request() {
         assert_eq!(dev.error(sql), code, "{sql:.50}");
     }
     assert_eq!(error_code(dev.exec_drop("CREATE TABLE c SELECT ? AS a", (1,))), 1235);
-    dev.run("DROP TABLE scratch");
+    dev.run("DROP TABLE IF EXISTS scratch, missing");
+    assert_eq!(dev.error("TABLE scratch"), 1146);
     assert_eq!(root.rows("SHOW SCHEMA CHANGES"), history);
 }
 
@@ -212,6 +248,11 @@ fn a_request_does_not_run_against_anything_but_what_it_was_made_for() {
         ("DROP TABLE t", "RENAME TABLE t TO old; CREATE TABLE t LIKE old"),
         ("ALTER TABLE t ADD KEY (n, id)", "RENAME TABLE t TO old; CREATE TABLE t LIKE old"),
         ("ALTER TABLE t DROP n", "ALTER TABLE t RENAME COLUMN n TO m, ADD n INT"),
+        ("CREATE INDEX k ON t (id, n)", "ALTER TABLE t RENAME COLUMN n TO m, ADD n INT"),
+        (
+            "CREATE TABLE c (a INT, FOREIGN KEY (a) REFERENCES t (id))",
+            "RENAME TABLE t TO old; CREATE TABLE t LIKE old",
+        ),
         ("ALTER TABLE t MODIFY n BIGINT", "ALTER TABLE t MODIFY n DECIMAL(30,5)"),
         ("DROP INDEX by_n ON t", "ALTER TABLE t DROP KEY by_n, ADD UNIQUE by_n (id, n)"),
         ("DROP DATABASE test", "CREATE TABLE precious (a INT)"),
@@ -333,6 +374,8 @@ fn who_may_decide() {
 
     assert_eq!(["APPROVE", "REJECT"].map(|it| dev.error(&act(it, &id))), [1227; 2]);
     assert_eq!(["APPROVE", "REJECT", "CANCEL"].map(|it| peer.error(&act(it, &id))), [1227; 3]);
+    assert_eq!(chief.error(&approve(&id)), 9002);
+    root.run("GRANT SELECT ON test.t TO chief");
     assert_eq!(["APPROVE", "REJECT", "CANCEL"].map(|it| chief.error(&act(it, &id))), [1142; 3]);
     assert_eq!(admin.error(&approve(&id)), 9002);
     assert_eq!(admin.error("SET GLOBAL sinter_schema_approval = OFF"), 1227);
@@ -361,7 +404,7 @@ fn a_reviewer_is_not_told_of_rows_that_it_cannot_read() {
     let message = refusal(connect(&server, "chief").query_drop(approve(&id)));
     assert!(message.starts_with("9009") && !message.contains("782"), "{message}");
     assert!(dev.row("SHOW SCHEMA CHANGES LIMIT 1").contains("Duplicate entry '782'"));
-    assert_eq!(root.rows("SHOW TABLES"), ["t", "v"]);
+    assert_eq!(root.error("TABLE c"), 1146);
 }
 
 #[test]
