@@ -26,7 +26,7 @@ pub use constraint::{Check, ConstraintKind, ConstraintState, ForeignKey, Parent,
 pub use edit::{CatalogEdit, Difference};
 pub use history::{ChangeId, ChangeState, Failure, Need, SchemaChange, Subject};
 pub use job::{ColumnWork, Job, JobState, Origin, Plan, Progress, Undoing};
-pub use lineage::{Lineage, RetainedField, Retirement};
+pub use lineage::{Bookmark, Lineage, RetainedField, Retirement, Stripping};
 pub use policy::Policy;
 pub use request::{ChangeRequest, Premise};
 pub use reversal::{

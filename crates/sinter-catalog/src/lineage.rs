@@ -18,6 +18,21 @@ pub struct Lineage {
     pub retained_fields: Vec<RetainedField>,
     /// Rows may still hold these, but no update keeps them and nothing can read them. In order.
     pub purged_fields: Vec<ColumnId>,
+    pub stripping: Option<Stripping>,
+}
+
+/// A pass that takes purged fields out of the rows, and how far it has come.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stripping {
+    pub fields: Vec<ColumnId>,
+    pub rest: Bookmark,
+}
+
+/// What is left of a walk through an index. Only the store knows what the bytes mean.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bookmark {
+    pub next: Vec<u8>,
+    pub end: Vec<u8>,
 }
 
 /// A field that no column shows, and that rows keep so that an undo can show it again.

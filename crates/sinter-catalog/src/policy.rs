@@ -12,12 +12,15 @@ pub struct Policy {
     pub undo_retention: Duration,
     /// The share of one core that a job may take while other statements run.
     pub job_cpu_percent: u64,
+    /// The share of one core that the cleaner may take. Zero turns it off.
+    pub cleaner_cpu_percent: u64,
 }
 
 impl Default for Policy {
     fn default() -> Self {
         Self {
             job_cpu_percent: 30,
+            cleaner_cpu_percent: 1,
             schema_approval: false,
             undo_retention: Duration::from_secs(24 * 60 * 60),
         }

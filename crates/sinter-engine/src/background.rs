@@ -1,14 +1,26 @@
-//! How work that looks at every row gives way to statements.
+//! Work that looks at every row: how it starts, and how it gives way to statements.
 
 use std::cell::Cell;
+use std::thread::{self, Scope};
 
 use sinter_store::Throttle;
-use sinter_types::Interrupt;
+use sinter_types::errors::internal;
+use sinter_types::limits::THREAD_STACK_BYTES;
+use sinter_types::{Interrupt, Result};
 
 use crate::Engine;
 use crate::process::Process;
 
 impl Engine {
+    /// Starts the cleaner and the unfinished jobs, as threads that end with
+    /// [`shut_down`](Self::shut_down). Call it before the first session.
+    pub fn start_background_work<'s>(&'s self, scope: &'s Scope<'s, '_>) -> Result<()> {
+        let thread = thread::Builder::new().name("cleaner".to_owned());
+        let thread = thread.stack_size(THREAD_STACK_BYTES);
+        thread.spawn_scoped(scope, || self.cleaner.run(self)).map_err(internal)?;
+        self.resume_schema_changes(scope)
+    }
+
     /// Holds work to `cpu_percent` of one core, but only while statements run.
     pub(crate) fn throttle<'a>(
         &'a self,

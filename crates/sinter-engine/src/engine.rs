@@ -8,6 +8,7 @@ use sinter_store::Store;
 use sinter_types::Result;
 
 use crate::accounts::{Accounts, Security, StartFailure};
+use crate::cleaner::Cleaner;
 use crate::ddl;
 use crate::locks::{LocalLocks, LockService};
 use crate::process::{Disconnect, Processes};
@@ -23,6 +24,7 @@ pub struct Engine {
     pub(crate) processes: Processes,
     pub(crate) schema_changes: ddl::Coordinator,
     pub(crate) jobs: ddl::Jobs,
+    pub(crate) cleaner: Cleaner,
     pub(crate) started: Instant,
     pub(crate) hostname: String,
     pub(crate) address: SocketAddr,
@@ -42,6 +44,7 @@ impl Engine {
             processes: Processes::default(),
             schema_changes: ddl::Coordinator::default(),
             jobs: ddl::Jobs::default(),
+            cleaner: Cleaner::default(),
             started: Instant::now(),
             hostname: String::new(),
             address: (Ipv4Addr::UNSPECIFIED, 0).into(),
@@ -71,9 +74,10 @@ impl Engine {
         )
     }
 
-    /// Ends every session. Their jobs go on at the next start.
+    /// Ends every session, and the cleaner. Their jobs go on at the next start.
     pub fn shut_down(&self) {
         self.jobs.stop();
+        self.cleaner.stop();
         self.processes.list().iter().for_each(|process| process.kill_connection());
     }
 }

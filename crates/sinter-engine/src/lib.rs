@@ -8,6 +8,7 @@ mod access;
 mod accounts;
 mod background;
 mod bind;
+mod cleaner;
 mod ddl;
 mod engine;
 mod errors;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sinter_catalog::{Catalog, CatalogEdit, Index, IndexId, Table, TableId};
 use sinter_types::{Interrupt, Result, Row, Value};
 
-use crate::{ChangeRecord, Counters, Interval, KeyRange, Throttle};
+use crate::{ChangeRecord, Counters, Interval, KeyRange, Throttle, Upkeep};
 
 /// Durable tables. A change is visible only once it is synced, and is acknowledged only then.
 pub trait Store: Send + Sync {
@@ -84,8 +84,7 @@ pub trait Store: Send + Sync {
     /// Cheap, and near exact for small counts.
     fn estimate_rows(&self, table: &Table, index: &Index, ranges: &[KeyRange]) -> u64;
 
-    /// Compares every index with the rows, at one snapshot, and describes the faults.
-    fn check_table(&self, table: &Arc<Table>, interrupt: &Interrupt) -> Result<Vec<String>>;
+    fn upkeep(&self) -> &dyn Upkeep;
 
     /// The number of the last change record.
     fn position(&self) -> u64;

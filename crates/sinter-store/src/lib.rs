@@ -8,6 +8,7 @@ mod lock;
 mod range;
 mod rocks;
 mod throttle;
+mod upkeep;
 mod writes;
 
 pub mod errors;
@@ -24,3 +25,4 @@ pub use range::{Interval, KeyRange};
 pub use rocks::{OpenError, OpenFailure, RocksStore};
 pub use sorter::{Sorted, Sorter};
 pub use throttle::{Stage, Throttle};
+pub use upkeep::{Compaction, Fault, FaultKind, Remedy, Step, Upkeep};

@@ -64,8 +64,8 @@ impl Listener {
     /// Returns after [`stop`](Self::stop), once the last connection has ended.
     pub fn run(&self) {
         thread::scope(|connections| {
-            if let Err(error) = self.engine.resume_schema_changes(connections) {
-                tracing::error!("cannot resume a schema change: {error}");
+            if let Err(error) = self.engine.start_background_work(connections) {
+                tracing::error!("cannot start background work: {error}");
             }
             while !self.is_stopping() {
                 match self.socket.accept() {

@@ -72,7 +72,7 @@ pub fn authorize(statement: &Statement, state: &State) -> Result<()> {
             check(&|guard| locks.iter().try_for_each(|lock| guard.lock(&lock.table)))
         }
         Statement::Flush(flush) => check(&|guard| guard.flush(flush)),
-        Statement::Maintain { operation, tables } => {
+        Statement::Maintain { operation, tables, .. } => {
             check(&|guard| tables.iter().try_for_each(|table| guard.maintain(*operation, table)))
         }
     }

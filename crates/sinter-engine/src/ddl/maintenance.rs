@@ -8,11 +8,17 @@ use sinter_types::Result;
 
 use super::change::FullName;
 use crate::bind::Binder;
+use crate::cleaner::{self, Message};
 use crate::locks::{Mode, Resource, Term};
 use crate::report::Report;
 use crate::session::State;
 
-pub fn maintain(operation: Maintenance, names: &[TableName], state: &State) -> Result<Report> {
+pub fn maintain(
+    operation: Maintenance,
+    names: &[TableName],
+    index: Option<&str>,
+    state: &State,
+) -> Result<Report> {
     let label = match operation {
         Maintenance::Analyze => "analyze",
         Maintenance::Check => "check",
@@ -20,45 +26,42 @@ pub fn maintain(operation: Maintenance, names: &[TableName], state: &State) -> R
         Maintenance::Repair => "repair",
         Maintenance::Checksum => return super::checksum::report(names, state),
     };
-    let store = &state.engine.store;
     let mut rows = Vec::new();
     for name in names {
         let name = FullName::new(name, state)?;
-        let mut report = |kind: &str, text: &str| {
+        let outcome = maintain_one(operation, name, index, state);
+        state.process.interrupt.check()?;
+        let messages = outcome.unwrap_or_else(|error| {
+            vec![("Error", error.message().to_owned()), ("status", "Operation failed".to_owned())]
+        });
+        for (kind, text) in messages {
             rows.push(vec![name.to_string().into(), label.into(), kind.into(), text.into()]);
-        };
-        let catalog = store.catalog();
-        if let (Some(view), Maintenance::Check) = (name.find_view(&catalog), operation) {
-            match Binder::new(state, &catalog, &[]).view_columns(view) {
-                Ok(_) => report("status", "OK"),
-                Err(error) => {
-                    report("Error", error.message());
-                    report("error", "Corrupt");
-                }
-            }
-            continue;
-        }
-        match (open(name, state), operation) {
-            (Err(error), _) => {
-                report("Error", error.message());
-                report("status", "Operation failed");
-            }
-            (Ok(table), Maintenance::Check) => {
-                let faults = store.check_table(&table, &state.process.interrupt)?;
-                faults.iter().for_each(|fault| report("Warning", fault));
-                if faults.is_empty() { report("status", "OK") } else { report("error", "Corrupt") }
-            }
-            // The planner asks the store for its estimates each time, so they are never stale.
-            (Ok(_), Maintenance::Analyze) => report("status", "OK"),
-            (Ok(_), _) => {
-                report(
-                    "note",
-                    &format!("The storage engine for the table doesn't support {label}"),
-                );
-            }
         }
     }
     Ok(Report::of_text(&["Table", "Op", "Msg_type", "Msg_text"], rows))
+}
+
+fn maintain_one(
+    operation: Maintenance,
+    name: FullName,
+    index: Option<&str>,
+    state: &State,
+) -> Result<Vec<Message>> {
+    let (catalog, ok) = (state.engine.store.catalog(), || vec![("status", "OK".to_owned())]);
+    if let (Some(view), Maintenance::Check, None) = (name.find_view(&catalog), operation, index) {
+        return Ok(match Binder::new(state, &catalog, &[]).view_columns(view) {
+            Ok(_) => ok(),
+            Err(error) => vec![("Error", error.message().into()), ("error", "Corrupt".into())],
+        });
+    }
+    let table = open(name, state)?;
+    match operation {
+        Maintenance::Check => cleaner::check(&table, index, state),
+        Maintenance::Repair => cleaner::repair(&table, index, state),
+        Maintenance::Optimize => cleaner::optimize(&table, state).map(|()| ok()),
+        // The planner asks the store for its estimates each time, so they are never stale.
+        Maintenance::Analyze | Maintenance::Checksum => Ok(ok()),
+    }
 }
 
 /// The table, once the statement may read it.

@@ -22,6 +22,7 @@ mod errors;
 mod expression;
 mod functional;
 mod index;
+mod lineage;
 mod maintenance;
 mod private;
 mod properties;
@@ -48,6 +49,7 @@ pub use coordinator::Coordinator;
 pub use errors::array_is_not_json;
 pub use errors::wrong_kind;
 pub use index::{PRIMARY, part_bytes};
+pub use lineage::amend_lineage;
 pub use maintenance::maintain;
 pub use private::{create_unnamed, drop_private, name_table};
 

@@ -79,9 +79,10 @@ impl Session<'_> {
             Statement::ControlSchemaChange { action, id } => {
                 self.control_schema_change(*action, id, request.parameters)
             }
-            Statement::Maintain { operation, tables } => {
+            Statement::Maintain { operation, tables, index } => {
                 self.transaction.commit()?;
-                reply.report(&ddl::maintain(*operation, tables, &self.state)?, &self.heading())
+                let report = ddl::maintain(*operation, tables, index.as_deref(), &self.state)?;
+                reply.report(&report, &self.heading())
             }
             Statement::Prepare { name, text } => {
                 self.prepare_named(name, text)?;

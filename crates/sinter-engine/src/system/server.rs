@@ -151,7 +151,7 @@ fn status(listing: &Listing, scope: VariableScope) -> Vec<(&'static str, String)
         Session => listing.state.process.activity.lock().questions,
     };
     let tls = listing.state.identity.tls;
-    vec![
+    let mut status = vec![
         ("Queries", engine.processes.questions().to_string()),
         ("Questions", questions.to_string()),
         ("Ssl_cipher", tls.map_or("", |tls| tls.cipher).to_owned()),
@@ -159,5 +159,8 @@ fn status(listing: &Listing, scope: VariableScope) -> Vec<(&'static str, String)
         ("Threads_connected", processes.len().to_string()),
         ("Threads_running", running.count().to_string()),
         ("Uptime", engine.started.elapsed().as_secs().to_string()),
-    ]
+    ];
+    status.extend(engine.cleaner.status().map(|(name, count)| (name, count.to_string())));
+    status.sort();
+    status
 }

@@ -210,6 +210,7 @@ definitions! {
     session_track_state_change: Both, Switch, Hint("OFF");
     session_track_system_variables: Both, Text, Hint("");
     sinter_batched_joins: Both, Switch, field!(batches_joins);
+    sinter_cleaner_cpu_percent: Global, Integer(0, 100), field!(Durable, cleaner_cpu_percent);
     sinter_job_cpu_percent: Global, Integer(1, 100), field!(Durable, job_cpu_percent);
     sinter_last_schema_change: Session, COUNT,
         Fact(|state| state.last_schema_change.map(|id| id.0).into());

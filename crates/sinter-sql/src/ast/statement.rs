@@ -77,6 +77,8 @@ pub enum Statement {
     Maintain {
         operation: Maintenance,
         tables: Vec<TableName>,
+        /// The only one to check or repair.
+        index: Option<String>,
     },
 }
 

@@ -283,6 +283,8 @@ impl Parser<'_> {
         self.eat_any(&["LOCAL", "NO_WRITE_TO_BINLOG"]);
         self.expect_tables()?;
         let tables = self.list(Self::table_name)?;
+        let takes_index = matches!(operation, Maintenance::Check | Maintenance::Repair);
+        let index = (takes_index && self.eat("INDEX")).then(|| self.index_name()).transpose()?;
         // These choose how thorough to be, and every check here is complete.
         let options: &[&str] = match operation {
             Maintenance::Check => &["QUICK", "FAST", "MEDIUM", "EXTENDED", "CHANGED"],
@@ -292,6 +294,6 @@ impl Parser<'_> {
         };
         while self.eat_any(options) || self.eat_phrase("FOR UPGRADE")? {}
         self.refuse(&["UPDATE", "DROP"], "histograms")?;
-        Ok(Statement::Maintain { operation, tables })
+        Ok(Statement::Maintain { operation, tables, index })
     }
 }

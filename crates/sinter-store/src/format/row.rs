@@ -25,6 +25,20 @@ pub fn write_field(field: ColumnId, value: &Value, out: &mut Vec<u8>) {
     codec::encode(value, out);
 }
 
+/// The image without the table's purged fields. `None` if it has none, or is damaged.
+pub fn stripped(table: &Table, image: &[u8]) -> Option<Vec<u8>> {
+    let (mut rest, mut kept) = (image, Vec::with_capacity(image.len()));
+    while !rest.is_empty() {
+        let start = rest;
+        let field = ColumnId(varint::read(&mut rest).ok()? as u32);
+        codec::skip(&mut rest).ok()?;
+        if table.lineage.purged_fields.binary_search(&field).is_err() {
+            kept.extend_from_slice(&start[..start.len() - rest.len()]);
+        }
+    }
+    (kept.len() < image.len()).then_some(kept)
+}
+
 pub fn blank(table: &Table) -> Row {
     vec![Value::Null; table.columns.len()]
 }

@@ -50,6 +50,11 @@ pub fn last_number(db: &DB) -> Result<u64> {
     iterator.key().map_or(Ok(0), number_of)
 }
 
+/// The start of a record, which is all of it unless it is large.
+pub fn first_part(db: &DB, number: u64) -> Result<Option<Vec<u8>>> {
+    db.get_cf(log_family(db)?, key(number, 0)).map_err(errors::storage)
+}
+
 /// Visits the records after number `after`, up to number `last`.
 pub fn read(
     db: &DB,

@@ -3,7 +3,6 @@
 mod backfill;
 mod build;
 mod change_log;
-mod check;
 mod cursor;
 mod cutover;
 mod directory;
@@ -23,6 +22,7 @@ mod rewrite;
 mod row_write;
 mod scan;
 mod transaction;
+mod upkeep;
 mod view;
 mod writer;
 
@@ -50,7 +50,7 @@ use crate::format::log;
 use crate::lock::{LockTable, Locker};
 use crate::{
     ChangeRecord, Counters, Isolation, KeyRange, LoggedStatement, Store, Throttle, Transaction,
-    Visitor, errors,
+    Upkeep, Visitor, errors,
 };
 
 /// Dropping it without [`close`](Self::close) loses no commit, but skips some ids, as a crash does.
@@ -144,7 +144,7 @@ impl Store for RocksStore {
         statement: Option<LoggedStatement>,
     ) -> Result<Arc<Catalog>> {
         let (catalog, dropped) = self.writer.change_catalog(edit, statement)?;
-        dropped.into_iter().for_each(|index| self.reclaimer.reclaim(index));
+        dropped.into_iter().for_each(|index| drop(self.reclaimer.reclaim(index)));
         Ok(catalog)
     }
 
@@ -199,8 +199,8 @@ impl Store for RocksStore {
         estimate::estimate_entries(&self.db, &self.latest(), ranges)
     }
 
-    fn check_table(&self, table: &Arc<Table>, interrupt: &Interrupt) -> Result<Vec<String>> {
-        check::check_table(&self.db, &self.latest(), table, interrupt)
+    fn upkeep(&self) -> &dyn Upkeep {
+        self
     }
 
     fn position(&self) -> u64 {

@@ -1,4 +1,4 @@
-//! Giving back the disk space of dropped indexes, which a range deletion only hides.
+//! Giving back the disk space of dropped indexes and stripped rows, which writes only hide.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, mpsc};
@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 use rocksdb::{BottommostLevelCompaction, CompactOptions, DB, Range, WriteBatch};
 use sinter_catalog::{Catalog, Difference, IndexId};
 
-use crate::KeyRange;
+use crate::{Compaction, KeyRange};
 
 /// Less is left to ordinary compaction.
 const MIN_RECLAIMED_BYTES: u64 = 1 << 20;
@@ -32,16 +32,20 @@ pub fn file_bytes(db: &DB, range: &KeyRange) -> u64 {
     db.get_approximate_sizes(&[Range::new(&range.start, &range.end)]).iter().sum()
 }
 
-/// Compacts deleted indexes, one at a time, in the background.
-pub struct Reclaimer(Option<(mpsc::Sender<IndexId>, JoinHandle<()>)>);
+/// Compacts indexes, one at a time, in the background.
+pub struct Reclaimer(Option<(mpsc::Sender<Request>, JoinHandle<()>)>);
+
+/// An index, and the other end of its [`Compaction`].
+type Request = (IndexId, mpsc::Sender<()>);
 
 impl Reclaimer {
     pub fn start(db: Arc<DB>) -> std::io::Result<Self> {
-        let (sender, indexes) = mpsc::channel();
+        let (sender, requests) = mpsc::channel::<Request>();
         let thread = thread::Builder::new().name("reclaimer".into()).spawn(move || {
             let mut options = CompactOptions::default();
             options.set_bottommost_level_compaction(BottommostLevelCompaction::ForceOptimized);
-            for range in indexes.into_iter().map(KeyRange::whole) {
+            for (index, _dropped_when_done) in requests {
+                let range = KeyRange::whole(index);
                 if file_bytes(&db, &range) >= MIN_RECLAIMED_BYTES {
                     db.compact_range_opt(Some(range.start), Some(range.end), &options);
                 }
@@ -50,11 +54,13 @@ impl Reclaimer {
         Ok(Self(Some((sender, thread))))
     }
 
-    pub fn reclaim(&self, index: IndexId) {
+    pub fn reclaim(&self, index: IndexId) -> Compaction {
+        let (running, done) = mpsc::channel();
         if let Some((sender, _)) = &self.0 {
             // Should the thread be gone, ordinary compaction gets there in the end.
-            let _ = sender.send(index);
+            let _ = sender.send((index, running));
         }
+        Compaction(done)
     }
 }
 

@@ -10,8 +10,8 @@ use sinter_catalog::{
     Column, ColumnId, Database, Index, IndexId, IndexPart, IndexState, Table, Tenure,
 };
 use sinter_store::{
-    Interval, Isolation, KeyRange, Lock, LockMode, LockWait, RocksStore, Scan, Store, Transaction,
-    Visit,
+    Interval, Isolation, KeyRange, Lock, LockMode, LockWait, RocksStore, Scan, Store, Throttle,
+    Transaction, Visit,
 };
 use sinter_types::{Collation, DataType, Interrupt, Result, Row, Value};
 use tempfile::TempDir;
@@ -170,7 +170,9 @@ impl Fixture {
     }
 
     pub fn assert_sound(&self) {
-        assert_eq!(self.store.check_table(&self.table(), &Interrupt::default()), Ok(vec![]));
+        let (table, throttle) = (self.table(), Throttle::open(Interrupt::default()));
+        let indexes: Vec<_> = table.indexes.iter().map(|index| index.id).collect();
+        assert_eq!(self.store.upkeep().unsound_indexes(table.id, &indexes, &throttle), Ok(vec![]));
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod accounts;
 mod cases;
+mod cleaner;
 mod constraints;
 mod crash;
 mod expression_indexes;

@@ -43,7 +43,7 @@ pub fn recover(store: &dyn Store) -> Result<()> {
 impl Engine {
     /// Gives each unfinished job a thread in `scope`, and returns once they have claimed their
     /// tables. Call it before the first session.
-    pub fn resume_schema_changes<'s>(&'s self, scope: &'s Scope<'s, '_>) -> Result<()> {
+    pub(crate) fn resume_schema_changes<'s>(&'s self, scope: &'s Scope<'s, '_>) -> Result<()> {
         let catalog = self.store.catalog();
         for (table, job) in catalog.jobs() {
             let (table, job) = (Arc::clone(table), Arc::clone(job));

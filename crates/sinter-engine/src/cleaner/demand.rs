@@ -1,0 +1,139 @@
+//! CHECK, REPAIR and OPTIMIZE TABLE: the cleaner's chores for one table, at a job's pace.
+
+use std::sync::Arc;
+
+use sinter_catalog::{IndexId, Privileges, Table};
+use sinter_store::errors::definition_changed;
+use sinter_store::{Fault, KeyRange, Remedy};
+use sinter_types::Result;
+
+use super::describe;
+use super::strip::Pass;
+use crate::errors::unknown_key;
+use crate::session::State;
+
+/// For mended and for unmended faults each. Further ones are only counted.
+const MAX_LISTED_FAULTS: usize = 100;
+
+/// A row of the result: its `Msg_type` and `Msg_text`.
+pub type Message = (&'static str, String);
+
+pub fn check(table: &Table, index: Option<&str>, state: &State) -> Result<Vec<Message>> {
+    let Findings { unmended, .. } = verify(table, index, Remedy::Report, state)?;
+    let verdict = if unmended.is_empty() { ("status", "OK") } else { ("error", "Corrupt") };
+    let mut messages = unmended.messages("Warning", may_read(table, state));
+    messages.push((verdict.0, verdict.1.to_owned()));
+    Ok(messages)
+}
+
+pub fn repair(table: &Table, index: Option<&str>, state: &State) -> Result<Vec<Message>> {
+    let Findings { mended, unmended } = verify(table, index, Remedy::Mend, state)?;
+    let verdict = if unmended.is_empty() { "OK" } else { "Operation failed" };
+    let mut messages = mended.messages("info", true);
+    messages.extend(unmended.messages("Error", true));
+    messages.push(("status", verdict.to_owned()));
+    Ok(messages)
+}
+
+/// Strips the purged fields, and compacts the rows and indexes.
+pub fn optimize(table: &Arc<Table>, state: &State) -> Result<()> {
+    let (engine, interrupt) = (state.engine, &state.process.interrupt);
+    let timeout = state.settings().metadata_lock_timeout;
+    let throttle = engine.job_throttle(&state.process);
+    let mut table = Arc::clone(table);
+    // A saved pass may be for some of the fields only.
+    while !table.lineage.purged_fields.is_empty() {
+        throttle.begin("stripping rows", estimate_rows(&table, state));
+        let mut pass = Pass::begin(engine, &table, timeout, interrupt)?;
+        while !pass.is_walked {
+            throttle.advance(pass.step()?)?;
+        }
+        pass.finish(timeout, interrupt)?;
+        let latest = engine.store.catalog().table_by_id(table.id).cloned();
+        table = latest.ok_or_else(definition_changed)?;
+    }
+    throttle.begin("compacting", 0);
+    for index in &table.indexes {
+        engine.store.upkeep().compact(index.id).wait(interrupt)?;
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Findings {
+    mended: Faults,
+    unmended: Faults,
+}
+
+#[derive(Default)]
+struct Faults {
+    listed: Vec<Fault>,
+    unlisted: u64,
+}
+
+impl Faults {
+    fn is_empty(&self) -> bool {
+        self.listed.is_empty()
+    }
+
+    fn push(&mut self, fault: Fault) {
+        if self.listed.len() < MAX_LISTED_FAULTS {
+            self.listed.push(fault);
+        } else {
+            self.unlisted += 1;
+        }
+    }
+
+    fn messages(&self, kind: &'static str, shows_rows: bool) -> Vec<Message> {
+        let listed = self.listed.iter().map(|fault| describe(fault, shows_rows));
+        let rest = (self.unlisted > 0).then(|| format!("{} more are not listed", self.unlisted));
+        listed.chain(rest).map(|text| (kind, text)).collect()
+    }
+}
+
+fn verify(table: &Table, index: Option<&str>, remedy: Remedy, state: &State) -> Result<Findings> {
+    let upkeep = state.engine.store.upkeep();
+    let (indexes, rows) = (chosen_indexes(table, index, state)?, estimate_rows(table, state));
+    let throttle = state.engine.job_throttle(&state.process);
+    throttle.begin("comparing indexes", rows.saturating_mul(indexes.len() as u64));
+    let mut findings = Findings::default();
+    for index in upkeep.unsound_indexes(table.id, &indexes, &throttle)? {
+        throttle.begin("finding faults", rows.saturating_mul(2));
+        let mut from = None;
+        loop {
+            let step = upkeep.verify(table.id, index, from.as_ref(), remedy)?;
+            for fault in step.faults {
+                match fault.is_mended {
+                    true => findings.mended.push(fault),
+                    false => findings.unmended.push(fault),
+                }
+            }
+            throttle.advance(step.entries)?;
+            from = step.rest;
+            if from.is_none() {
+                break;
+            }
+        }
+    }
+    Ok(findings)
+}
+
+/// The primary key is always among them, because no index can be judged by a damaged row.
+fn chosen_indexes(table: &Table, name: Option<&str>, state: &State) -> Result<Vec<IndexId>> {
+    let Some(name) = name else { return Ok(table.indexes.iter().map(|it| it.id).collect()) };
+    let catalog = state.engine.store.catalog();
+    let index = table.index_named(name).filter(|index| catalog.is_ready(index.id));
+    let index = index.ok_or_else(|| unknown_key(name, &table.name))?;
+    Ok(vec![table.primary_key().id, index.id])
+}
+
+fn estimate_rows(table: &Table, state: &State) -> u64 {
+    let primary = table.primary_key();
+    state.engine.store.estimate_rows(table, primary, &[KeyRange::whole(primary.id)])
+}
+
+fn may_read(table: &Table, state: &State) -> bool {
+    let catalog = state.engine.store.catalog();
+    let privileges = state.identity.rights(&catalog).on_table(&table.database, &table.name);
+    table.is_private() || privileges.contains(Privileges::SELECT)
+}
