@@ -138,6 +138,14 @@ impl Trace {
     }
 }
 
+impl Alteration {
+    pub fn is_renaming(&self) -> bool {
+        let Self { options, columns, indexes, foreign_keys, checks } = self;
+        matches!(options[..], [(TableOption::Name { .. }, _)])
+            && columns.len() + indexes.len() + foreign_keys.len() + checks.len() == 0
+    }
+}
+
 impl TableEvent {
     pub fn alteration(&self) -> Option<&Alteration> {
         if let Self::Altered(alteration) = self { Some(alteration) } else { None }

@@ -3,9 +3,10 @@
 use sinter_expr::Env;
 use sinter_types::{Context, DataType, Result, Target, Value};
 
-use super::TableRules;
 use super::retype::{retype, truncated};
+use super::{TableRules, ids};
 use crate::errors::null_not_allowed;
+use crate::session::State;
 
 sinter_types::mysql_errors! {
     inexact(column) = 9027 "22000"
@@ -32,15 +33,17 @@ pub fn require_exact(
         DataType::Float { .. } | DataType::Double { .. } | DataType::Json => Some(to.clone()),
         _ => None,
     };
-    let is_exact = match &meaning {
-        Some(finest) => as_type(value, from, finest) == as_type(converted, to, finest),
-        None => as_type(converted, to, from).as_ref() == Some(value),
+    let means_the_same = |finest| {
+        as_type(value, from, finest).is_some_and(|it| Some(it) == as_type(converted, to, finest))
     };
+    let is_exact = meaning.as_ref().is_some_and(means_the_same)
+        || as_type(converted, to, from).as_ref() == Some(value);
     if is_exact { Ok(()) } else { Err(inexact(target.column)) }
 }
 
-/// Fails unless a row that was stored under another definition obeys `rules` as it is.
-pub fn check_stored(rules: &TableRules, row: &[Value], env: &Env) -> Result<()> {
+/// Fails unless a row that was stored under another definition obeys `rules` as it is. Their
+/// sequences move past its ids.
+pub fn check_stored(rules: &TableRules, row: &[Value], env: &Env, session: &State) -> Result<()> {
     let table = rules.table();
     for (value, column) in row.iter().zip(&table.columns).filter(|(_, it)| it.is_declared()) {
         if value.is_null() && !column.nullable {
@@ -52,5 +55,6 @@ pub fn check_stored(rules: &TableRules, row: &[Value], env: &Env) -> Result<()> 
             return Err(truncated(&column.name, 1));
         }
     }
-    rules.check(row, env)
+    rules.check(row, env)?;
+    ids::observe_sequences(session, rules, row)
 }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use sinter_catalog::{Catalog, IndexId, IndexState, Table, TableId};
+use sinter_catalog::{Catalog, IndexId, IndexState, Table, TableId, Tenure};
 use sinter_types::Result;
 use smallvec::SmallVec;
 
@@ -77,14 +77,15 @@ impl Commit {
     }
 }
 
-/// Fails if a table was dropped, or has a new primary key, as after TRUNCATE.
+/// Fails if a table has a new primary key, or was dropped or truncated and has not yet returned.
 fn definitions(
     catalog: &Catalog,
     written: impl Iterator<Item = (TableId, IndexId)>,
 ) -> Result<Vec<Arc<Table>>> {
     let definition = |(table, primary_key)| {
-        let current =
-            catalog.table_by_id(table).filter(|table| table.primary_key().id == primary_key);
+        let current = catalog.table_by_id(table).filter(|table| {
+            table.primary_key().id == primary_key && table.tenure != Tenure::Returning
+        });
         current.cloned().ok_or_else(errors::definition_changed)
     };
     written.map(definition).collect()

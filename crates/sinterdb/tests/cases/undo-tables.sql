@@ -517,3 +517,86 @@ UNDO SCHEMA CHANGE @drop;
 SELECT * FROM t;
 -- > | 1 | 115 |
 -- > | 2 | 116 |
+DROP TABLE t;
+-- > ok
+
+-- Old ids stay used, also by a counter whose column is dropped and by a later sequence.
+CREATE TABLE t (k INT PRIMARY KEY, id INT AUTO_INCREMENT UNIQUE, n INT);
+-- > ok
+INSERT INTO t VALUES (5, 1, 500);
+-- > ok affected=1 insert_id=1
+ALTER TABLE t DROP id;
+-- > ok
+SET @drop = @@sinter_last_schema_change;
+-- > ok
+TRUNCATE t;
+-- > ok
+SET @truncate = @@sinter_last_schema_change;
+-- > ok
+ALTER TABLE t ALTER n SET DEFAULT (NEXTVAL(s));
+-- > ok
+UNDO SCHEMA CHANGE @truncate;
+-- > ok
+INSERT INTO t (k) VALUES (1);
+-- > ok affected=1 insert_id=501
+UNDO SCHEMA CHANGE @drop;
+-- > ok
+SELECT * FROM t;
+-- > | 1 | 2 | 501 |
+-- > | 5 | 1 | 500 |
+DROP TABLE t;
+-- > ok
+
+-- No column returns over a property, and no old row returns under a column that would hide one.
+CREATE TABLE t (id INT PRIMARY KEY, title TEXT, body JSON, KEY a (tag)) PROPERTIES = body;
+-- > ok
+INSERT INTO t (id, title, tag) VALUES (1, 'old', 'x');
+-- > ok affected=1
+ALTER TABLE t DROP title, DROP KEY a;
+-- > ok
+SET @drop = @@sinter_last_schema_change;
+-- > ok
+CREATE INDEX b ON t (tag, id);
+-- > ok
+UPDATE t SET title = 'new';
+-- > ok affected=1
+UNDO SCHEMA CHANGE @drop;
+-- > error 9024
+UPDATE t SET body = JSON_REMOVE(body, '$.title');
+-- > ok affected=1
+UNDO SCHEMA CHANGE @drop;
+-- > ok
+SELECT title FROM t FORCE INDEX (a) WHERE tag = 'x';
+-- > | old |
+ALTER TABLE t DROP KEY a, DROP KEY b;
+-- > ok
+TRUNCATE t;
+-- > ok
+SET @truncate = @@sinter_last_schema_change;
+-- > ok
+ALTER TABLE t ADD tag TEXT;
+-- > ok
+SET @add = @@sinter_last_schema_change;
+-- > ok
+UNDO SCHEMA CHANGE @truncate;
+-- > error 9022
+UNDO SCHEMA CHANGE @add;
+-- > ok
+UNDO SCHEMA CHANGE @truncate;
+-- > ok
+SELECT tag FROM t;
+-- > | x |
+
+-- Tables swap databases again, though their constraints have the same names.
+CREATE TABLE twin (v INT CHECK (v > 0));
+-- > ok
+CREATE TABLE shop.twin (w INT CHECK (w > 0));
+-- > ok
+RENAME TABLE twin TO swap, shop.twin TO twin, swap TO shop.twin;
+-- > ok
+SET @swap = @@sinter_last_schema_change;
+-- > ok
+UNDO SCHEMA CHANGE @swap;
+-- > ok
+SELECT v FROM twin;
+-- > no rows

@@ -273,3 +273,77 @@ fn purge_and_a_retention_of_zero_give_the_disk_space_back() {
         assert_eq!(admin.error(&undo), NOT_RETAINED);
     }
 }
+
+/// The definitions and rows of the tables that `sql` may name. Counters are left out, as none goes back.
+fn dump(sql: &str, connection: &mut Conn) -> Vec<String> {
+    let mut lines = Vec::new();
+    let listing = "SELECT table_name, table_type FROM information_schema.tables
+        WHERE table_schema = DATABASE() ORDER BY 1";
+    for (name, kind) in connection.query::<(String, String), _>(listing).unwrap() {
+        if !sql.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == name) {
+            continue;
+        }
+        let name = format!("`{}`", name.replace('`', "``"));
+        let definition = connection.row(&format!("SHOW CREATE TABLE {name}"));
+        let words = definition.split(' ').filter(|word| !word.starts_with("AUTO_INCREMENT="));
+        lines.push(words.collect::<Vec<_>>().join(" "));
+        if kind == "BASE TABLE" {
+            let mut rows = connection.rows(&format!("SELECT * FROM {name}"));
+            rows.sort();
+            lines.extend(rows);
+        }
+    }
+    lines
+}
+
+#[test]
+fn every_change_of_the_recorded_scripts_can_be_undone_and_made_again() {
+    let scripts = [
+        include_str!("../cases/checks.sql"),
+        include_str!("../cases/ddl-clauses.sql"),
+        include_str!("../cases/ddl-columns.sql"),
+        include_str!("../cases/ddl-indexes.sql"),
+        include_str!("../cases/ddl-keys.sql"),
+        include_str!("../cases/ddl-types.sql"),
+        include_str!("../cases/foreign-key-definitions.sql"),
+        include_str!("../cases/functional-indexes.sql"),
+        include_str!("../cases/schemaless-definitions.sql"),
+        include_str!("../cases/tables-implicit-key.sql"),
+    ];
+    let mut faults = Vec::new();
+    for script in scripts {
+        let server = Server::start();
+        let mut connection = server.connect();
+        let lines: Vec<_> = script.lines().filter(|line| !line.starts_with("--")).collect();
+        for sql in lines.join("\n").split(";\n").map(str::trim) {
+            faults.extend(
+                run_back_and_forth(sql, &mut connection).err().map(|it| format!("{sql}\n{it}")),
+            );
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+}
+
+fn run_back_and_forth(sql: &str, connection: &mut Conn) -> Result<(), String> {
+    let changes_schema =
+        ["ALTER", "CREATE", "DROP", "RENAME", "TRUNCATE"].iter().any(|it| sql.starts_with(it));
+    let before = changes_schema.then(|| dump(sql, connection));
+    let succeeded = connection.query_drop(sql).is_ok();
+    let Some(before) = before.filter(|_| succeeded && !sql.contains("TEMPORARY")) else {
+        return Ok(());
+    };
+    let after = dump(sql, connection);
+    if after == before {
+        return Ok(());
+    }
+    for expected in [before, after] {
+        let undo = connection.query_drop("UNDO SCHEMA CHANGE @@sinter_last_schema_change");
+        undo.map_err(|error| error.to_string())?;
+        let found = dump(sql, connection);
+        if let Some((wanted, got)) = expected.iter().zip(&found).find(|(a, b)| a != b) {
+            return Err(format!("wanted {wanted}\ngot {got}"));
+        }
+        assert_eq!(found.len(), expected.len(), "{sql}");
+    }
+    Ok(())
+}

@@ -3,6 +3,7 @@
 use sinter_catalog::{CatalogEdit, Table};
 use sinter_types::Result;
 
+use super::widening::{Fit, fit, sorts_alike};
 use super::{columns, indexes};
 use crate::ddl::index::{self, PRIMARY};
 use crate::ddl::{constraint, definition, errors, expression, functional, properties};
@@ -26,6 +27,17 @@ pub fn settle(old: &Table, table: &mut Table, ids: &mut CatalogEdit, state: &Sta
         }
     }
     functional::follow_change(&old, table, state)?;
+    // A foreign key does not mind a shorter string either, as each value is verified to fit.
+    for before in &mut old.columns {
+        if let Some((_, column)) =
+            table.column(before.id).filter(|(_, it)| it.field == before.field)
+            && fit(&before.data_type, &column.data_type) == Fit::IfSmallEnough
+            && column.data_type.is_string()
+            && sorts_alike(&before.data_type, &column.data_type)
+        {
+            before.data_type.clone_from(&column.data_type);
+        }
+    }
     constraint::redefine(&old, table, &[], ids, state)?;
     index::arrange(table)?;
     properties::check(Some(&old), table)?;

@@ -129,7 +129,7 @@ fn is_redefined(before: &Column, after: &Column) -> bool {
         }
 }
 
-/// A longest subsequence that ascends. The columns outside it are the fewest that can have moved.
+/// A longest subsequence that ascends. The things outside it are the fewest that can have moved.
 fn longest_ascent(numbers: impl Iterator<Item = usize>) -> HashSet<usize> {
     // The smallest end of an ascent of each length, and what precedes each number in its ascent.
     let (mut ends, mut previous) = (Vec::new(), HashMap::new());
@@ -147,16 +147,27 @@ fn longest_ascent(numbers: impl Iterator<Item = usize>) -> HashSet<usize> {
 /// An index that was rebuilt has a new id, and is known by its name.
 fn indexes(old: &Table, new: &Table) -> Vec<(usize, Edited<Index>)> {
     let is_declared = |index: &&Index| index.name != ROW_ID_KEY;
-    let mut unmet: Vec<_> = new.indexes.iter().filter(is_declared).collect();
-    let mut edits = Vec::new();
-    for (position, before) in old.indexes.iter().filter(is_declared).enumerate() {
-        let namesake = |it: &&Index| it.name == before.name && old.index(it.id).is_none();
-        let same = unmet.iter().position(|it| it.id == before.id);
+    let mut unmet: Vec<_> = new.indexes.iter().filter(is_declared).enumerate().collect();
+    let mut pairs = Vec::new();
+    for before in old.indexes.iter().filter(is_declared) {
+        let namesake = |(_, it): &(_, &Index)| it.name == before.name && old.index(it.id).is_none();
+        let same = unmet.iter().position(|(_, it)| it.id == before.id);
         let after = same.or_else(|| unmet.iter().position(namesake)).map(|at| unmet.remove(at));
-        if after.is_none_or(|after| *before != Index { id: before.id, ..after.clone() }) {
-            edits.push((position, Edited { before: Some(before.clone()), after: after.cloned() }));
+        pairs.push((before, after));
+    }
+    let unmoved = longest_ascent(pairs.iter().filter_map(|(_, after)| Some(after.as_ref()?.0)));
+    let mut edits = Vec::new();
+    for (position, (before, after)) in pairs.into_iter().enumerate() {
+        if after.is_none_or(|(at, after)| !unmoved.contains(&at) || !is_alike(before, after)) {
+            let after = after.map(|(_, index)| index.clone());
+            edits.push((position, Edited { before: Some(before.clone()), after }));
         }
     }
-    edits.extend(unmet.into_iter().map(|it| (0, Edited { before: None, after: Some(it.clone()) })));
+    let unmet = unmet.into_iter().map(|(_, index)| index);
+    edits.extend(unmet.map(|it| (0, Edited { before: None, after: Some(it.clone()) })));
     edits
+}
+
+pub fn is_alike(index: &Index, other: &Index) -> bool {
+    *index == Index { id: index.id, ..other.clone() }
 }

@@ -32,6 +32,9 @@ pub fn table(
 ) -> Result<Table> {
     let mut merge = Merge { present, trace, undo, target: present.clone() };
     alteration.options.iter().try_for_each(|(before, after)| merge.option(before, after))?;
+    if alteration.is_renaming() {
+        return Ok(merge.target);
+    }
     columns::merge(&alteration.columns, &mut merge.target, undo)?;
     merge.indexes(&alteration.indexes)?;
     merge.checks(&alteration.checks)?;
@@ -65,7 +68,12 @@ impl Merge<'_> {
                 returning.extend(before.clone().map(|index| (position, index)));
                 continue;
             };
-            let present = self.take_index(after).ok_or_else(|| self.index_has_changed(after))?;
+            let has_only_moved = before.as_ref().is_some_and(|it| difference::is_alike(it, after));
+            let present = match self.take_index(after) {
+                Some(present) => present,
+                None if has_only_moved => continue,
+                None => return Err(self.index_has_changed(after)),
+            };
             if let Some(before) = before {
                 let index = reverted_index(before, after, &present);
                 returning.push((position, index.ok_or_else(|| self.index_has_changed(after))?));

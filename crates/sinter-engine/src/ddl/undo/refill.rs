@@ -93,6 +93,10 @@ fn check_fields(old: &Table, table: &Table, undo: &Undo) -> Result<()> {
 
 /// Whether the rows of `old` have the column's field, or rightly lack it.
 fn reads(column: &Column, old: &Table) -> bool {
+    // They may have a property of its name, which it would hide.
+    if old.is_shadowed_by(column) {
+        return false;
+    }
     if let Some((_, own)) = old.column(column.id) {
         return own.field == column.field;
     }
@@ -102,8 +106,8 @@ fn reads(column: &Column, old: &Table) -> bool {
     }
     let was_filled = column.generated.is_some()
         || column.auto_increment
-        || matches!(column.default, ColumnDefault::Expression(_))
-        || (column.absent_value.is_null() && !column.nullable);
+        || (column.absent_value.is_null()
+            && (!column.nullable || matches!(column.default, ColumnDefault::Expression(_))));
     column.field == column.id && !was_filled
 }
 
@@ -146,7 +150,7 @@ pub fn verify_old_rows(table: &Table, plan: &Plan, change: &Change) -> Result<()
         let context = Context { sql_mode: Undoing::SQL_MODE, strict: true, ..Context::default() };
         let env = sinter_expr::Env { context: &context, ..change.state.env() };
         rows::any(&reading, change, |row, _| {
-            check_stored(&rules, row, &env).map(|()| false).map_err(|error| {
+            check_stored(&rules, row, &env, change.state).map(|()| false).map_err(|error| {
                 let row = describe_row(&reading, row, &change.state.context.time_zone);
                 let cause =
                     format_args!("of the old rows, {row} breaks a later rule: {}", error.message());

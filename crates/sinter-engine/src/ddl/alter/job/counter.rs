@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sinter_catalog::{Column, Plan, Table};
+use sinter_catalog::{Column, ColumnId, Plan, Table};
 use sinter_store::{Isolation, KeyRange, Scan, Visit};
 use sinter_types::Result;
 
@@ -19,12 +19,13 @@ fn kept<'a>(plan: &Plan, table: &'a Table) -> Option<&'a Column> {
 pub fn prepare(plan: &Plan, table: &Table, change: &Change) -> Result<()> {
     if let Some(old) = plan.undoing.as_ref().and_then(|undoing| undoing.old_rows.as_ref()) {
         let counters = change.store().counters();
-        return table.columns.iter().filter(|column| column.auto_increment).try_for_each(
-            |column| {
-                let last = counters.peek((old.id, column.id)).saturating_sub(1);
-                counters.observe((table.id, column.id), last)
-            },
-        );
+        // A column that is dropped may have a counter too, and may yet return.
+        return (0..old.next_column_id.0).map(ColumnId).try_for_each(|column| {
+            match counters.peek((old.id, column)) {
+                0 | 1 => Ok(()),
+                next => counters.observe((table.id, column), next - 1),
+            }
+        });
     }
     match plan.target.auto_increment() {
         Some((_, column)) if kept(plan, table).is_none() => {
