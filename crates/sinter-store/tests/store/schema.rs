@@ -5,7 +5,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use rand::prelude::*;
-use sinter_catalog::{Column, ColumnId, Index, IndexState, RetainedField, Retirement, Table};
+use sinter_catalog::{
+    CatalogEdit, Column, ColumnId, Index, IndexState, RetainedField, Retirement, Table, Tenure,
+};
 use sinter_store::errors::{DEADLOCK, DEFINITION_CHANGED, LOCK_WAIT_TIMEOUT};
 use sinter_store::{Change, LoggedStatement, Store, Throttle};
 use sinter_types::errors::DUPLICATE_ENTRY;
@@ -154,6 +156,31 @@ fn an_index_cannot_be_made_ready_without_a_build() {
     assert_eq!(code(publish()), Some(DEFINITION_CHANGED));
     build(&fixture).unwrap();
     publish().unwrap();
+    fixture.assert_sound();
+}
+
+#[test]
+fn a_retained_table_keeps_its_rows_and_takes_no_commit_until_it_is_back() {
+    let fixture = Fixture::new();
+    let (table, rows) = (fixture.table(), fixture.rows());
+    let change = |step: &dyn Fn(&mut CatalogEdit)| {
+        let mut edit = fixture.store.catalog().edit();
+        step(&mut edit);
+        fixture.store.change_catalog(edit, None).unwrap();
+    };
+    let mut late = fixture.impatient();
+    late.delete(10).unwrap();
+    change(&|edit| {
+        edit.drop_table(table.id);
+        edit.retain_table(Table::clone(&table));
+    });
+    change(&|edit| edit.put_table(Table { tenure: Tenure::Returning, ..Table::clone(&table) }));
+    assert_eq!(code(late.commit()), Some(DEFINITION_CHANGED));
+    change(&|edit| {
+        edit.put_table(Table::clone(&table));
+        edit.release_table(table.id);
+    });
+    assert_eq!(fixture.rows(), rows);
     fixture.assert_sound();
 }
 

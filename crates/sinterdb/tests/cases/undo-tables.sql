@@ -600,3 +600,27 @@ UNDO SCHEMA CHANGE @swap;
 -- > ok
 SELECT v FROM twin;
 -- > no rows
+
+-- A dropped column that the old rows never had must be given up first.
+INSERT INTO twin VALUES (1);
+-- > ok affected=1
+TRUNCATE twin;
+-- > ok
+SET @truncate = @@sinter_last_schema_change;
+-- > ok
+ALTER TABLE twin ADD token CHAR(36) NOT NULL DEFAULT (UUID());
+-- > ok
+SET @add = @@sinter_last_schema_change;
+-- > ok
+UNDO SCHEMA CHANGE @add;
+-- > ok
+SET @undo = @@sinter_last_schema_change;
+-- > ok
+UNDO SCHEMA CHANGE @truncate;
+-- > error 9022
+PURGE SCHEMA CHANGE @undo;
+-- > ok
+UNDO SCHEMA CHANGE @truncate;
+-- > ok
+SELECT * FROM twin;
+-- > | 1 |

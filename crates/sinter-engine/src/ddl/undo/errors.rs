@@ -16,6 +16,8 @@ sinter_types::mysql_errors! {
         "Cannot undo schema change {id}: {by} has changed or dropped {object}. Undo that one first";
     needed_since(id, object, by) = 9022 "HY000"
         "Cannot undo schema change {id}: {by} depends on {object}. Undo that one first";
+    old_rows_lack(id, by, column) = 9022 "HY000" "Cannot undo schema change {id}: schema change {by} \
+        retains a column '{column}' that does not suit the old rows. Purge that one first";
     would_discard(id, data, statement) = 9023 "HY000" "Cannot undo schema change {id}: that would \
         discard {data}. To do so all the same, run {statement}";
     row_in_the_way(id, cause) = 9024 "HY000"

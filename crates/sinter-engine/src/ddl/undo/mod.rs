@@ -54,6 +54,7 @@ use crate::locks::{Claim, Mode, Resource, Term};
 pub fn undo(id: ChangeId, change: &Change) -> Result<Outcome> {
     change.state.schema_change.undoes.set(Some(id));
     loop {
+        respect_locks(id, change)?;
         let wanted = needs::subjects(id, &change.store().catalog());
         let (_claim, catalog) = change.claim(wanted.clone())?;
         if needs::subjects(id, &catalog) != wanted {
@@ -65,7 +66,7 @@ pub fn undo(id: ChangeId, change: &Change) -> Result<Outcome> {
         }
         let undo = Undo::new(record, reversal, &catalog);
         needs::authorize(&undo, change.state)?;
-        respect_locks(id, change)?;
+
         let outcome = match &reversal.tables[..] {
             [(trace, TableEvent::Altered(alteration))] => alter(trace, alteration, &undo, change),
             [(trace, TableEvent::Truncated)] => refill::run(trace, &undo, change),

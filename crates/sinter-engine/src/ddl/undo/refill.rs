@@ -70,12 +70,11 @@ fn plan(table: &Table, old: &Table, undoing: Undoing, undo: &Undo) -> Plan {
 
 /// Refuses a column that would misread the old rows, now or after a further undo.
 fn check_fields(old: &Table, table: &Table, undo: &Undo) -> Result<()> {
-    if let Some(column) = table.columns.iter().find(|column| !reads(column, old)) {
+    // They may have a property of a column's name, which it would hide.
+    let misreads = |column: &&Column| !reads(column, old) || old.is_shadowed_by(column);
+    if let Some(column) = table.columns.iter().find(misreads) {
         return Err(undo.column_has_changed(table, column));
     }
-    let later = undo.later().flat_map(|(_, reversal)| &reversal.tables);
-    let later = later.filter(|(trace, _)| trace.first_id == table.first_id());
-    let edits = later.filter_map(|(_, event)| event.alteration()).flat_map(|it| &it.columns);
     // Nothing will verify a dropped column when it returns.
     let is_safe = |column: &Column| match old.column(column.id) {
         Some((_, own)) => {
@@ -85,18 +84,20 @@ fn check_fields(old: &Table, table: &Table, undo: &Undo) -> Result<()> {
         }
         None => column.id >= old.next_column_id && reads(column, old),
     };
-    let mut dropped = edits.filter(|it| it.column.after.is_none()).filter_map(|it| it.retired());
-    dropped
-        .find(|column| !is_safe(column))
-        .map_or(Ok(()), |it| Err(undo.column_has_changed(table, it)))
+    for (id, reversal) in undo.later() {
+        let own = reversal.tables.iter().filter(|(trace, _)| trace.first_id == table.first_id());
+        let edits = own.filter_map(|(_, event)| event.alteration()).flat_map(|it| &it.columns);
+        let mut dropped =
+            edits.filter(|it| it.column.after.is_none()).filter_map(|it| it.retired());
+        if let Some(column) = dropped.find(|column| !is_safe(column)) {
+            return Err(errors::old_rows_lack(undo.id, id, &column.name));
+        }
+    }
+    Ok(())
 }
 
 /// Whether the rows of `old` have the column's field, or rightly lack it.
 fn reads(column: &Column, old: &Table) -> bool {
-    // They may have a property of its name, which it would hide.
-    if old.is_shadowed_by(column) {
-        return false;
-    }
     if let Some((_, own)) = old.column(column.id) {
         return own.field == column.field;
     }
@@ -152,8 +153,8 @@ pub fn verify_old_rows(table: &Table, plan: &Plan, change: &Change) -> Result<()
         rows::any(&reading, change, |row, _| {
             check_stored(&rules, row, &env, change.state).map(|()| false).map_err(|error| {
                 let row = describe_row(&reading, row, &change.state.context.time_zone);
-                let cause =
-                    format_args!("of the old rows, {row} breaks a later rule: {}", error.message());
+                let rule = error.message().trim_end_matches('.');
+                let cause = format_args!("of the old rows, {row} breaks a later rule: {rule}");
                 errors::old_row_in_the_way(undone, cause)
             })
         })?;
