@@ -20,9 +20,15 @@ Some forms are left out because MySQL 8.4 gets them wrong under every plan:
   the type BIT, or as bytes under a number's type.
 - `EXTRACT(DAY_HOUR FROM ..)` and its kin drop the day of a computed date, though not of a column.
 - MD5 and SHA2 of REGEXP_REPLACE or REGEXP_SUBSTR hash other bytes than those return.
-- `18446744073709551615 IN (-1, ..)` can be true.
+- `18446744073709551615 IN (-1, ..)` can be true, so no literal or column holds that number.
 - In a condition, though not in a select list, a DECIMAL(10,0) that holds 0 is less than `-0.5`.
 - `MIN(id)` and `MAX(id)` without GROUP BY count rows that a join with JSON_TABLE drops.
 - `(a, b) >= (1, 2)` in WHERE makes an outer join an inner one, though it can hold with a NULL b.
   This is left out of views only.
+- A view with DISTINCT cannot be read if it sorts by the position of a correlated subquery, though
+  it can if it sorts by its name. Views with DISTINCT and a subquery column sort by names.
+- In a change, a group's MAX of a TIMESTAMP column fails as a zero date if the group has only NULLs.
+  There the column is cast to DATETIME.
+
+Other forms that it gets wrong stay in, and `rewrites.py` lists how MySQL is asked again.
 """

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from .constructs import Construct, Dice
+from .rewrites import BIG_OPERAND
 from .templates import CHOICES, FUNCTIONS, OUTERMOST, SAFE
 from .values import EXACT, LITERALS, NARROWER, NUMBERS, ORDERED, PASSED_ON, Kind
 
@@ -130,7 +131,8 @@ class Expressions:
                 return f"{term.sql} {negation}BETWEEN {low} AND {high}"
             case "in":
                 items = self._peers(term.kind, dice.randint(1, 4))
-                return f"{term.sql} {negation}IN ({', '.join(items)})"
+                mark = BIG_OPERAND if term.kind == Kind.BIG else ""
+                return f"{mark}{term.sql} {negation}IN ({', '.join(items)})"
             case "like" if term.kind in (Kind.TEXT, Kind.WORD):
                 return f"{term.sql} {negation}LIKE {dice.choice(CHOICES['like'])}"
             case "row":

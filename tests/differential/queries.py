@@ -4,16 +4,16 @@ import re
 
 from .constructs import Construct, Dice
 from .expressions import Expressions, Term
+from .rewrites import AFTER_COMMON_TABLE, OPERAND
 from .schema import Table
 from .sources import Query, Source, Sources
 from .templates import AGGREGATES, GROUP_AGGREGATES, SAFE
 from .values import EXACT, ORDERED, Kind
 from .windows import window_call
 
-# Marks each column of a set operation's operand, for a trial that rewrites them.
-OPERAND = "/* operand */"
 SET_OPERATORS = [Construct.UNION, Construct.UNION, Construct.INTERSECT, Construct.EXCEPT]
 ROW_INEQUALITY = re.compile(r"\) (<|<=|>|>=|<>) \(")
+DISTINCT_SUBQUERY = re.compile(r"SELECT DISTINCT ((?! FROM ).)*\(SELECT ")
 EXTREME_ID = re.compile(r"((?:MIN|MAX)\(\w+\.id)\)")
 
 
@@ -21,10 +21,16 @@ class Queries:
     def __init__(self, dice: Dice, tables: list[Table], *, in_change: bool = False) -> None:
         self.dice = dice
         self._in_change = in_change
+        self._timestamps = [
+            column.name
+            for table in tables
+            for column in table.columns
+            if column.type.sql.startswith("TIMESTAMP")
+        ]
         self.sources = Sources(dice, tables, self.query)
 
     def view(self, name: str) -> str:
-        query = self.query([], 1)
+        query = self.query([], 1, is_view=True)
         self.sources.named[name] = (Construct.VIEW, query.columns)
         sql = query.sql
         if ("LEFT JOIN" in sql or "RIGHT JOIN" in sql) and ROW_INEQUALITY.search(sql):
@@ -46,10 +52,11 @@ class Queries:
         }
         return self.dice.choices(list(makers), list(makers.values()))[0]()
 
-    def query(self, outer: list[Term], depth: int) -> Query:
+    def query(self, outer: list[Term], depth: int, *, is_view: bool = False) -> Query:
         """A query that may read the `outer` columns."""
         query = self._unordered(outer, depth)
-        return self._ordered(query) if self.dice.chance(0.35) else query
+        by_name = is_view and bool(DISTINCT_SUBQUERY.match(query.sql))
+        return self._ordered(query, by_name=by_name) if self.dice.chance(0.35) else query
 
     def where(self, source: Source, outer: list[Term], depth: int) -> str:
         dice = self.dice
@@ -109,6 +116,8 @@ class Queries:
         outputs += [self._aggregate(source.columns) for _ in range(dice.randint(1, 3))]
         if not keys and "JSON_TABLE" in source.sql:
             outputs = [Term(EXTREME_ID.sub(r"\1 + 0)", term.sql), term.kind) for term in outputs]
+        if keys and self._in_change:
+            outputs = [self._without_timestamp_maximum(term) for term in outputs]
         rest = source.sql + self.where(source, outer, depth)
         if keys:
             dice.use(Construct.GROUP_BY)
@@ -124,6 +133,12 @@ class Queries:
         dice.use(Construct.HAVING)
         tested = Expressions(dice, [self._aggregate(source.columns, Kind.INT), *query.columns])
         return Query(f"{query.sql} HAVING ({tested.condition(0)})", query.columns)
+
+    def _without_timestamp_maximum(self, term: Term) -> Term:
+        maximum = re.fullmatch(r"MAX\((\w+\.(\w+))\)", term.sql)
+        if maximum and maximum[2] in self._timestamps:
+            return Term(f"MAX(CAST({maximum[1]} AS DATETIME(3)))", term.kind)
+        return term
 
     def _set_operation(self, outer: list[Term], depth: int) -> Query:
         dice = self.dice
@@ -141,12 +156,13 @@ class Queries:
             sql += f" {operator.name}{' ALL' if keeps_all else ''} {text}"
         return Query(sql, first.columns)
 
-    def _ordered(self, query: Query) -> Query:
+    def _ordered(self, query: Query, *, by_name: bool = False) -> Query:
         """Sorts by every column, so that rows that tie look alike."""
         dice = self.dice
         dice.use(Construct.ORDER_BY)
         keys = [
-            dice.choice([column.sql, str(number)]) + dice.choice(["", " DESC"])
+            dice.choice([column.sql, column.sql if by_name else str(number)])
+            + dice.choice(["", " DESC"])
             for number, column in enumerate(query.columns, 1)
         ]
         dice.shuffle(keys)
@@ -187,7 +203,8 @@ class Queries:
             case form:
                 dice.use(Construct.IN_SUBQUERY)
                 operands = [operand, enclosing.column([Kind.INT])] if form == "row" else [operand]
-                query = self._of_kinds([each.kind for each in operands], outer, depth)
+                mark = OPERAND if form == "row" else ""
+                query = self._of_kinds([each.kind for each in operands], outer, depth, mark)
                 return f"({', '.join(each.sql for each in operands)}) {negation}IN ({query.sql})"
 
     def _functions(self) -> Query:
@@ -212,7 +229,8 @@ class Queries:
 
     def _with_common_table(self) -> Query:
         definition = self.query([], 1)
-        return self._with(f"WITH x AS ({definition.sql})", Construct.CTE, definition.columns)
+        clause = f"WITH x AS ({definition.sql}){AFTER_COMMON_TABLE}"
+        return self._with(clause, Construct.CTE, definition.columns)
 
     def _with_recursion(self) -> Query:
         dice = self.dice

@@ -51,6 +51,10 @@ class Scenario:
             *self._contents,
         ]
 
+    def forget_view(self, name: str) -> None:
+        """For one that could not be created. Which of two errors comes first is not defined."""
+        del self._queries.sources.named[name]
+
     def statements(self, count: int) -> Iterator[Statement]:
         dice = self._dice
         for _ in range(count):

@@ -180,14 +180,15 @@ OUTERMOST = {
         RELEASE_LOCK(DATABASE())); IS_USED_LOCK(DATABASE()); RELEASE_LOCK(DATABASE())"""),
 }
 
+# The last bits of a variance depend on the order of rows. PI keeps it off a midpoint of ROUND.
 AGGREGATES = {
     Kind.INT: _split("COUNT(*); COUNT({any}); MIN({int}); MAX({int})"),
     Kind.BIG: _split("MAX({big}); MIN({big})"),
     Kind.DECIMAL: _split("""SUM({int}); SUM({big}); SUM({decimal}); MIN({decimal});
         ROUND(AVG({int}), 3); ROUND(AVG({decimal}), 2)"""),
     Kind.REAL: _split("SUM({real} + 0e0); MAX({real})"),
-    Kind.DOUBLE: _split("""AVG({real} + 0e0); MIN({double}); ROUND(VAR_POP({int} % 9), 7);
-        ROUND(STDDEV_SAMP({int} % 9), 7)"""),
+    Kind.DOUBLE: _split("""AVG({real} + 0e0); MIN({double}); ROUND(VAR_POP({int} % 9) * PI(), 7);
+        ROUND(STDDEV_SAMP({int} % 9) * PI(), 7)"""),
     Kind.WORD: _split("MIN({word}); MAX({word})"),
     Kind.BYTES: _split("MAX({bytes})"),
     Kind.DATE: _split("MIN({date})"),

@@ -2,23 +2,20 @@
 
 MySQL's answer sometimes depends on its plan, and then one of its answers is wrong. A difference
 is put down to that only if MySQL gives exactly Sinter's answer with other optimizer switches,
-without indexes, or for a statement that differs only by functions that return their argument.
+without indexes, or for another spelling of the statement.
 """
 
 import os
-import re
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from .constructs import Construct
-from .queries import OPERAND
+from .rewrites import spellings, without_hints
 from .scenario import Scenario, Statement
 from .server import Answer, Server
 
 STATEMENTS_PER_SCENARIO = 250
-INDEX_HINT = re.compile(r" (USE|FORCE|IGNORE) INDEX \(\w+\)")
-CONDITION = re.compile(r" (WHERE|ON|HAVING) \(")
 PLAIN_SUBQUERIES = "semijoin=off,materialization=off"
 PLAIN_DERIVED_TABLES = "derived_merge=off,derived_condition_pushdown=off"
 PLANS = [
@@ -71,9 +68,7 @@ class Trial:
             raise RuntimeError(refusal)
         try:
             for sql in self._scenario.setup(self._database, with_indexes=True):
-                ours, theirs = self._sinter.execute(sql), self._mysql.execute(sql)
-                if ours != theirs:
-                    self._tally.differences.append(self._describe(sql, ours, theirs))
+                self._set_up(sql)
             for statement in self._scenario.statements(STATEMENTS_PER_SCENARIO):
                 self._compare(statement)
         finally:
@@ -81,6 +76,18 @@ class Trial:
             self._mysql.execute(f"DROP DATABASE {self._database}")
             self._mysql.execute(f"DROP DATABASE IF EXISTS {self._unindexed}")
         return self._tally
+
+    def _set_up(self, sql: str) -> None:
+        ours, theirs = self._sinter.execute(sql), self._mysql.execute(sql)
+        if ours.error and sql.startswith("CREATE VIEW"):
+            name = sql.split()[2]
+            self._scenario.forget_view(name)
+            if not theirs.error:
+                # MySQL checks the collations of IN, ANY and ALL only when the view is read.
+                theirs = self._mysql.execute(f"SELECT * FROM {name}")
+                self._mysql.execute(f"DROP VIEW {name}")
+        if ours != theirs:
+            self._tally.differences.append(self._describe(sql, ours, theirs))
 
     def _compare(self, statement: Statement) -> None:
         ours, theirs = self._sinter.answer(statement), self._mysql.answer(statement)
@@ -95,19 +102,10 @@ class Trial:
         if not self._has_unindexed:
             self._has_unindexed = True
             for sql in self._scenario.setup(self._unindexed, with_indexes=False):
-                mysql.execute(INDEX_HINT.sub("", sql))
-        unhinted = INDEX_HINT.sub("", statement.sql)
-        # COALESCE of one argument means the same, but the optimizer concludes nothing from it.
-        opaque = CONDITION.sub(r" \1 COALESCE(", unhinted)
-        # MySQL mistakes a NULL for a value in EXCEPT and INTERSECT if the first operand has none.
-        nullable = opaque.replace(f"{OPERAND}(", "IF(FALSE, NULL, ")
+                mysql.execute(without_hints(sql))
+        attempts = [(self._unindexed, sql) for sql in spellings(statement.sql)]
         answers = []
-        for database, sql in [
-            (self._unindexed, nullable),
-            (self._unindexed, opaque),
-            (self._unindexed, unhinted),
-            (self._database, statement.sql),
-        ]:
+        for database, sql in [*attempts, (self._database, statement.sql)]:
             mysql.execute(f"USE {database}")
             for plan in PLANS:
                 mysql.execute(f"SET {plan}")
