@@ -74,7 +74,8 @@ FUNCTIONS = {
         Kind.INT: _split("""LENGTH({text}); CHAR_LENGTH({text}); BIT_LENGTH({bytes}); ASCII({text});
             ORD({text}); LOCATE({text}, {text}); LOCATE({text}, {text}, {small});
             INSTR({text}, {text}); FIELD({text}, {text}, {text}); FIND_IN_SET({text}, {text});
-            STRCMP({text}, {text}); ({text} LIKE {text}); ({text} LIKE 'a|%%' ESCAPE '|')"""),
+            (STRCMP({text}, {text}) + 0); ({text} LIKE {text});
+            ({text} LIKE 'a|%%' ESCAPE '|')"""),
     },
     Construct.NUMERIC_FUNCTION: {
         Kind.BIG: _split("""({big} + {big}); ({big} - {big}); ({big} * {big}); ({big} DIV {big});

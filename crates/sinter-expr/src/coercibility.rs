@@ -4,6 +4,7 @@ use std::fmt;
 
 use sinter_types::{Charset, Collation, DataType, Error, Result, Value};
 
+use crate::functions::Repertoire;
 use crate::{Expr, ExprKind, errors};
 
 /// How readily an expression gives up its collation. The lowest wins.
@@ -72,12 +73,7 @@ impl Derivation {
     /// The collation of a string that is made of `operands`.
     pub fn for_result(operands: &[&Expr], operation: &str, numbers: Collation) -> Result<Self> {
         let merged = Self::of_all(operands, operation, numbers)?;
-        let may_lose_characters = |operand: &&Expr| {
-            merged.is_narrower_than(Self::of(operand, numbers))
-                && !operand.is_constant()
-                && reads_wide_text(operand)
-        };
-        if operands.iter().any(may_lose_characters) {
+        if operands.iter().any(|operand| merged.may_lack_characters_of(operand, numbers)) {
             return Err(illegal_mix(operands, operation, numbers));
         }
         Ok(merged)
@@ -99,7 +95,10 @@ impl Derivation {
                 Some(_) => return Err(errors::many_collations(OPERATION)),
                 None => return Err(illegal()),
             };
-            if next.lacks_literal(operand) || !merged_is_ascii && next.is_narrower_than(merged) {
+            if next.lacks_literal(operand)
+                || next.may_lack_characters_of(operand, Collation::default())
+                || !merged_is_ascii && next.is_narrower_than(merged)
+            {
                 return Err(illegal());
             }
             merged_is_ascii &= is_ascii(operand) || !reads_wide_text(operand);
@@ -141,6 +140,12 @@ impl Derivation {
         charset != Charset::Binary && text.is_some_and(|text| charset.first_missing(text).is_some())
     }
 
+    fn may_lack_characters_of(self, operand: &Expr, numbers: Collation) -> bool {
+        self.is_narrower_than(Self::of(operand, numbers))
+            && !operand.is_constant()
+            && reads_wide_text(operand)
+    }
+
     fn is_narrower_than(self, other: Self) -> bool {
         matches!(self.collation.charset(), Charset::Ascii | Charset::Latin1)
             && other.collation.charset().is_unicode()
@@ -157,11 +162,7 @@ impl Derivation {
             if let Some(Value::Bytes(bytes)) = operand.as_literal()
                 && charset.decode(bytes).is_err()
             {
-                let shown = bytes.iter().take(6).map(|byte| match byte {
-                    b' '..=b'~' => char::from(*byte).to_string(),
-                    _ => format!("\\x{byte:02X}"),
-                });
-                return Err(errors::not_text(shown.collect::<String>(), charset));
+                return Err(errors::cannot_convert(bytes, Charset::Binary, charset));
             }
         }
         Ok(merged)
@@ -179,7 +180,7 @@ impl Derivation {
                 || weak.collation == Collation::Binary
                 || weak.coercibility >= Coercibility::SystemConstant
                 || weak_is_ascii
-                || strong.can_hold(weak)
+                || can_hold(strong.collation.charset(), weak.collation.charset())
                 || strong.collation.charset().is_unicode();
             return converts.then_some(strong);
         }
@@ -191,12 +192,7 @@ impl Derivation {
             return None;
         }
         if charset != other.collation.charset() {
-            return match (self.can_hold(other), other.can_hold(self)) {
-                (true, _) => Some(self),
-                (_, true) => Some(other),
-                _ if is_ascii != other_is_ascii => Some(if is_ascii { other } else { self }),
-                _ => None,
-            };
+            return Some(if can_hold(charset, other.collation.charset()) { self } else { other });
         }
         match (self.collation.is_binary_order(), other.collation.is_binary_order()) {
             (true, false) => Some(self),
@@ -207,18 +203,18 @@ impl Derivation {
             }),
         }
     }
+}
 
-    /// Whether this character set is the wider of two different ones.
-    fn can_hold(self, other: Self) -> bool {
-        let width = |derivation: Self| match derivation.collation.charset() {
-            Charset::Ascii => 0,
-            Charset::Latin1 => 1,
-            Charset::Utf8mb3 => 2,
-            Charset::Utf8mb4 => 3,
-            Charset::Binary => 4,
-        };
-        width(self) > width(other)
-    }
+/// Whether `wider` has every character of `narrower`.
+pub(crate) fn can_hold(wider: Charset, narrower: Charset) -> bool {
+    let width = |charset| match charset {
+        Charset::Ascii => 0,
+        Charset::Latin1 => 1,
+        Charset::Utf8mb3 => 2,
+        Charset::Utf8mb4 => 3,
+        Charset::Binary => 4,
+    };
+    width(wider) >= width(narrower)
 }
 
 impl fmt::Display for Derivation {
@@ -252,7 +248,11 @@ fn reads_wide_text(expr: &Expr) -> bool {
     match &expr.kind {
         _ if !has_collation(&expr.data_type) => false,
         ExprKind::Literal(_) => !is_ascii(expr),
-        ExprKind::Column(_) | ExprKind::Outer(_) => expr.coercibility <= Coercibility::Implicit,
+        ExprKind::Column(_) | ExprKind::Outer(_) | ExprKind::Subquery { .. } => {
+            expr.coercibility <= Coercibility::Implicit
+        }
+        ExprKind::Call(call) if call.repertoire() == Repertoire::Ascii => false,
+        ExprKind::Call(call) if call.repertoire() == Repertoire::Wide => true,
         _ => expr.children().any(reads_wide_text),
     }
 }

@@ -14,7 +14,7 @@ use crate::coercibility::{Coercibility, Derivation};
 use crate::conversion::quoted;
 use crate::functions::{Call, Function};
 use crate::typing::{DATETIME, INTEGER, Numeric, TIME, decimal_type};
-use crate::{Comparison, Expr, ExprKind, cast, errors, literal};
+use crate::{Comparison, Expr, ExprKind, cast, errors, literal, time_or_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Domain {
@@ -30,6 +30,8 @@ pub(crate) enum Domain {
     /// UTC, to which a constant is converted once so that a TIMESTAMP need not be.
     Timestamp,
     Time,
+    /// `Time` or `String`, as the value of a computed constant turns out.
+    TimeOrText,
     /// A YEAR, against which 24 means 2024.
     Year,
     /// An ENUM's ordinal, against which a string means the member of that name.
@@ -109,16 +111,18 @@ impl Domain {
         }
         // A number that is no date or time is compared as a number.
         let is_unlike = |temporal: &DataType| {
-            is_number && constant.as_literal().is_some() && constant.folded(temporal).is_none()
+            let is_misfit = constant.as_literal().is_some() && constant.folded(temporal).is_none();
+            is_number && (is_misfit || constant.is_correlated())
         };
         match column.data_type {
+            DataType::Year | DataType::Time { .. } if constant.is_correlated() => None,
             DataType::Year if is_number || other.is_string() => Some(Self::Year),
             DataType::Int { .. } | DataType::Bit { .. } => Some(Self::Exact),
             // Below 16 digits, distinct decimals are distinct doubles.
             DataType::Decimal { precision: ..=15, .. } => Some(Self::Exact),
             DataType::Enum { .. } | DataType::Set { .. } if is_number => Some(Self::Exact),
-            DataType::Time { .. } if is_unlike(&TIME) || is_text_but_no_time(constant) => None,
-            DataType::Time { .. } if is_number || other.is_string() => Some(Self::Time),
+            DataType::Time { .. } if is_number => (!is_unlike(&TIME)).then_some(Self::Time),
+            DataType::Time { .. } if other.is_string() => Some(time_or_text::domain(constant)),
             _ if !column.data_type.has_date() || is_unlike(&DATETIME) => None,
             DataType::Timestamp { .. } => Some(Self::Timestamp),
             _ => Some(Self::DateTime),
@@ -127,14 +131,14 @@ impl Domain {
 
     /// The collation under which `operands` are compared.
     pub fn collation(self, operands: &[&Expr], operation: &str) -> Result<Collation> {
-        if self == Self::Json {
-            // JSON's own order decides, but the collations must still go together.
-            Derivation::for_comparison(operands, operation, Collation::default())?;
-        }
-        if !matches!(self, Self::String | Self::Member) {
+        let is_collated = matches!(self, Self::String | Self::Member);
+        // Where another order decides, strings must still go together.
+        let has_number = operands.iter().any(|operand| operand.data_type.is_numeric());
+        if self == Self::Property || has_number && !is_collated && self != Self::Json {
             return Ok(Collation::Binary);
         }
-        Ok(Derivation::for_comparison(operands, operation, Collation::default())?.collation)
+        let common = Derivation::for_comparison(operands, operation, Collation::default())?;
+        Ok(if is_collated { common.collation } else { Collation::Binary })
     }
 
     /// Converts one side. `other` is the type of the side that it is compared with.
@@ -154,7 +158,7 @@ impl Domain {
             {
                 temporal(operand, other.clone())
             }
-            Self::Time => temporal(operand, TIME),
+            Self::Time | Self::TimeOrText => temporal(operand, TIME),
             Self::Timestamp if matches!(operand.data_type, DataType::Timestamp { .. }) => operand,
             Self::Timestamp => {
                 temporal(operand, DATETIME).retyped(DataType::Timestamp { precision: 6 })
@@ -167,13 +171,6 @@ impl Domain {
             },
         }
     }
-}
-
-fn is_text_but_no_time(constant: &Expr) -> bool {
-    constant.as_literal().filter(|value| value.as_bytes().is_some()).is_some_and(|text| {
-        let reading = Time::read(text, &constant.data_type, &Context::default());
-        !reading.is_ok_and(|time| time.flaw.is_none())
-    })
 }
 
 fn is_decimal_against_text(decimal: &Expr, text: &Expr) -> bool {
@@ -212,13 +209,16 @@ impl Expr {
         Self::compare_in(domain, operator, left, right, operation)
     }
 
-    fn compare_in(
+    pub(crate) fn compare_in(
         domain: Domain,
         operator: Comparison,
         left: Self,
         right: Self,
         operation: &str,
     ) -> Result<Self> {
+        if domain == Domain::TimeOrText {
+            return time_or_text::compare(operator, &left, &right, operation);
+        }
         let collation = domain.collation(&[&left, &right], operation)?;
         let shown_scale = left.scale().max(right.scale());
         let is_inexact = |side: &Self| match side.data_type {
@@ -299,7 +299,9 @@ fn exact_number(
 fn exact_value(value: &Value, data_type: &DataType, context: &Context) -> Result<Value> {
     let text = match value {
         Value::Json(json) => match &**json {
-            Json::Int(integer) => return Ok(Decimal::from(*integer).into()),
+            Json::Int(integer) | Json::Unsigned(integer) => {
+                return Ok(Decimal::from(*integer).into());
+            }
             Json::Decimal(decimal) => return Ok(decimal.clone().into()),
             Json::String(text) => Some(text.as_str()),
             _ => None,

@@ -7,17 +7,40 @@ use sinter_types::{
     to_double,
 };
 
-use crate::coercibility::{Coercibility, Derivation};
-use crate::functions::temporal;
+use crate::coercibility::{Coercibility, Derivation, can_hold};
+use crate::functions::{Call, Function, temporal};
 use crate::typing::{Numeric, UNSIGNED, decimal_type, integer_type, string_type};
-use crate::{Expr, ExprKind, cast};
+use crate::{Expr, ExprKind, cast, errors};
 
 impl Expr {
     /// Gives values in the representation of `target`. Where they have it already, as any two
     /// integer types do, the expression stays as it is, its own type included.
     pub fn converted_to(self, target: &DataType) -> Self {
         let expr = self.assigned_to(target);
-        if needs_conversion(&expr.data_type, target) { expr.retyped(target.clone()) } else { expr }
+        if !needs_conversion(&expr.data_type, target) {
+            return expr;
+        }
+        expr.checked_for(target).retyped(target.clone())
+    }
+
+    /// Fails for text that would turn into `?` on its way to `target`. Only a cast may lose text.
+    fn checked_for(self, target: &DataType) -> Self {
+        static CHECKED: Function = Function::operator("representable", check_characters);
+        let is_text =
+            |data_type| matches!(data_type, &DataType::String { .. }) && !is_binary(data_type);
+        let charset = target.collation().charset();
+        let is_safe = match &self.kind {
+            _ if !is_text(&self.data_type) || !is_text(target) => true,
+            ExprKind::Literal(Value::Text(text)) => charset.first_missing(text).is_none(),
+            // A parameter has a check and an error of its own.
+            ExprKind::Literal(_) | ExprKind::Parameter(_) => true,
+            _ => can_hold(charset, self.data_type.collation().charset()),
+        };
+        if is_safe {
+            return self;
+        }
+        let (data_type, coercibility) = (self.data_type.clone(), self.coercibility);
+        Self { coercibility, ..CHECKED.applied_to(vec![self], data_type).prepared_with(charset) }
     }
 
     /// Settles what `0x41` means beside a value or a column of type `target`: 65 or 'A'.
@@ -161,6 +184,16 @@ fn needs_conversion(from: &DataType, to: &DataType) -> bool {
     }
 }
 
+fn check_characters(call: &Call) -> Result<Value> {
+    let (text, from) = (call.text(0)?, call.collation.charset());
+    match call.prepared::<Charset>() {
+        Some(to) if to.first_missing(text).is_some() => {
+            Err(errors::cannot_convert(&from.encode(text), from, *to))
+        }
+        _ => Ok(text.into()),
+    }
+}
+
 /// Refuses what would become `?` or NULL, and so match rows that the client never asked for.
 pub(crate) fn check_parameter(value: &Value, from: &DataType, to: &DataType) -> Result<()> {
     let (collation, charset) = (to.collation(), to.collation().charset());
@@ -172,10 +205,7 @@ pub(crate) fn check_parameter(value: &Value, from: &DataType, to: &DataType) -> 
             _ => false,
         };
     if is_lost {
-        return Err(crate::errors::unconvertible_parameter(
-            from.collation().name(),
-            collation.name(),
-        ));
+        return Err(errors::unconvertible_parameter(from.collation().name(), collation.name()));
     }
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! The errors and warnings of expressions.
 
+use sinter_types::{Charset, Error, escaped};
+
 sinter_types::mysql_errors! {
     unknown_order_column(name) = 1054 "42S22" "Unknown column '{name}' in 'order clause'";
     no_database() = 1046 "3D000" "No database selected";
@@ -50,8 +52,14 @@ sinter_types::mysql_errors! {
         = 3513 "HY000" "Binary operands of bitwise operators must be of equal length";
     binary_aggregate_too_long() = 3514 "HY000"
         "Aggregate bitwise functions cannot accept arguments longer than 511 bytes; consider using the SUBSTRING() function";
-    not_text(bytes, charset)
-        = 3854 "HY000" "Cannot convert string '{bytes}' from binary to {charset}";
+    conversion_failed(excerpt, from, to)
+        = 3854 "HY000" "Cannot convert string '{excerpt}' from {from} to {to}";
     unconvertible_parameter(from, to)
         = 3988 "HY000" "Conversion from collation {from} into {to} impossible for parameter";
+}
+
+pub fn cannot_convert(bytes: &[u8], from: Charset, to: Charset) -> Error {
+    const SHOWN_BYTES: usize = 6;
+    let excerpt = escaped(&bytes[..bytes.len().min(SHOWN_BYTES)]);
+    conversion_failed(excerpt + if bytes.len() > SHOWN_BYTES { "..." } else { "" }, from, to)
 }

@@ -214,6 +214,11 @@ impl Expr {
         }
     }
 
+    /// Whether it reads a column of an enclosing query.
+    pub(crate) fn is_correlated(&self) -> bool {
+        self.contains(&|kind| matches!(kind, ExprKind::Outer(_)))
+    }
+
     fn contains(&self, wanted: &impl Fn(&ExprKind) -> bool) -> bool {
         wanted(&self.kind) || self.children().any(|child| child.contains(wanted))
     }

@@ -21,6 +21,7 @@ mod literal;
 mod predicates;
 mod property;
 mod rows;
+mod time_or_text;
 mod typing;
 mod variables;
 

@@ -68,6 +68,9 @@ pub(crate) fn xor(operands: Vec<Expr>) -> Expr {
 
 pub(crate) fn between(operand: Expr, low: Expr, high: Expr) -> Result<Expr> {
     let domain = match (Domain::of(&operand, &low), Domain::of(&operand, &high)) {
+        (Domain::TimeOrText, _) | (_, Domain::TimeOrText) => {
+            return between_apart(operand, low, high);
+        }
         (domain, Domain::Unknown) | (Domain::Unknown, domain) => domain,
         (first, second) if first == second => first,
         (Domain::DateTime, Domain::String) | (Domain::String, Domain::DateTime) => Domain::DateTime,
@@ -76,24 +79,24 @@ pub(crate) fn between(operand: Expr, low: Expr, high: Expr) -> Result<Expr> {
             Domain::Double | Domain::Exact | Domain::String,
             Domain::Double | Domain::Exact | Domain::String,
         ) => Domain::Double,
-        _ => {
-            let mut sharing = Sharing::default();
-            let operand = sharing.share(operand);
-            let bound = |operator, bound| {
-                Expr::compare_leniently(operator, operand.clone(), bound, "between")
-            };
-            let terms = vec![
-                bound(Comparison::GreaterOrEqual, low)?,
-                bound(Comparison::LessOrEqual, high)?,
-            ];
-            return Ok(sharing.finish(Expr::and(terms)));
-        }
+        _ => return between_apart(operand, low, high),
     };
     let collation = domain.collation(&[&operand, &low, &high], "between")?;
     let own = operand.data_type.clone();
     let [operand, low, high] =
         [operand, low, high].map(|each| Box::new(domain.admit(each, &own, collation)));
     Ok(Expr::predicate(ExprKind::Between { operand, low, high, collation }))
+}
+
+/// For bounds that share no domain.
+fn between_apart(operand: Expr, low: Expr, high: Expr) -> Result<Expr> {
+    let mut sharing = Sharing::default();
+    let operand = sharing.share(operand);
+    let bound =
+        |operator, bound| Expr::compare_leniently(operator, operand.clone(), bound, "between");
+    let terms =
+        vec![bound(Comparison::GreaterOrEqual, low)?, bound(Comparison::LessOrEqual, high)?];
+    Ok(sharing.finish(Expr::and(terms)))
 }
 
 /// Each item is compared as `=` would compare it, so the list is split by domain.
@@ -129,6 +132,11 @@ pub(crate) fn in_list(operand: Expr, list: Vec<Expr>) -> Result<Expr> {
 }
 
 fn in_domain(domain: Domain, operand: Expr, items: Vec<Expr>) -> Result<Expr> {
+    if domain == Domain::TimeOrText {
+        let equals =
+            |item| Expr::compare_leniently(Comparison::Equal, operand.clone(), item, " IN ");
+        return Ok(Expr::or(items.into_iter().map(equals).collect::<Result<_>>()?));
+    }
     let operands: Vec<_> = std::iter::once(&operand).chain(&items).collect();
     let collation = domain.collation(&operands, " IN ")?;
     let (mut list, others): (Vec<_>, Vec<_>) = items

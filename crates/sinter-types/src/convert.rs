@@ -69,6 +69,7 @@ pub fn to_json(value: &Value, data_type: &DataType, zone: &TimeZone) -> Json {
         (Value::Int(_), DataType::Enum { .. } | DataType::Set { .. }) => {
             Json::String(String::from_utf8_lossy(&text_of(value, data_type, zone)).into())
         }
+        (Value::Int(natural @ 0..), _) if data_type.is_unsigned() => Json::Unsigned(*natural),
         (Value::Int(integer), _) => Json::Int(*integer),
         (Value::Decimal(decimal), _) => Json::Decimal(decimal.clone()),
         (Value::Double(double), _) => Json::Double(*double),

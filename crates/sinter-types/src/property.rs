@@ -33,7 +33,12 @@ impl Property {
     pub const COLLATION: Collation = Collation::Utf8mb4_0900Bin;
 
     pub fn new(json: impl Into<Arc<Json>>) -> Option<Self> {
-        Some(json.into()).filter(|json| **json != Json::Null).map(Self)
+        let json = json.into();
+        match *json {
+            Json::Null => None,
+            Json::Unsigned(natural) => Some(Self(Json::Int(natural).into())),
+            _ => Some(Self(json)),
+        }
     }
 
     /// An SQL value as a property. Text becomes a string: it is not parsed.
@@ -124,7 +129,7 @@ impl Property {
 
     fn class(&self) -> Class {
         match &*self.0 {
-            Json::Int(_) | Json::Decimal(_) | Json::Double(_) => Class::Number,
+            Json::Int(_) | Json::Unsigned(_) | Json::Decimal(_) | Json::Double(_) => Class::Number,
             Json::Time(time) => match time.total_microseconds() {
                 ..0 => Class::NegativeTime,
                 0..LONG_TIME_MICROSECONDS => Class::String,

@@ -99,7 +99,9 @@ impl Span {
 fn holding(values: &[Json], wanted: Wanted, element_type: &DataType) -> Vec<Span> {
     let span = |value: &Json| match value {
         // Values that are equal may be written in different ways.
-        Json::Int(_) | Json::Decimal(_) | Json::Double(_) if !element_type.is_numeric() => {
+        Json::Int(_) | Json::Unsigned(_) | Json::Decimal(_) | Json::Double(_)
+            if !element_type.is_numeric() =>
+        {
             Some(Span::NOT_NULL)
         }
         Json::Date(_) | Json::DateTime(_) if element_type.is_string() => Some(Span::NOT_NULL),

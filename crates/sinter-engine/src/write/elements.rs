@@ -57,7 +57,7 @@ pub fn element(json: &Json, to: &DataType, index: &str) -> Result<Value> {
         Json::Time(time) => (Value::Time(*time), DataType::Time { precision: 6 }),
         other if to.is_string() => text(other.to_string()),
         Json::Bool(truth) => typed((*truth).into()),
-        Json::Int(integer) => typed(Value::Int(*integer)),
+        Json::Int(integer) | Json::Unsigned(integer) => typed(Value::Int(*integer)),
         Json::Decimal(decimal) => typed(decimal.clone().into()),
         Json::Double(number) => {
             typed(Decimal::from_f64(*number).map_or(Value::Double(*number), Value::Decimal))

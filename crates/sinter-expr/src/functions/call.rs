@@ -10,7 +10,7 @@ use sinter_types::{
 };
 use smallvec::SmallVec;
 
-use super::definition::{Function, Implementation, Returns, Takes, Volatility};
+use super::definition::{Function, Implementation, Repertoire, Returns, Takes, Volatility};
 use super::temporal;
 use crate::coercibility::{Coercibility, Derivation};
 use crate::conversion::quoted;
@@ -46,6 +46,10 @@ impl FunctionCall {
 
     pub(crate) fn volatility(&self) -> Volatility {
         self.function.volatility
+    }
+
+    pub(crate) fn repertoire(&self) -> Repertoire {
+        self.function.repertoire
     }
 
     pub(crate) fn eval<'a>(&'a self, data_type: &DataType, frame: &Frame<'a, '_>) -> Result<Value> {

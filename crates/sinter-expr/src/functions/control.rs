@@ -7,7 +7,6 @@ use sinter_types::{Collation, DataType, Result, Value};
 use super::Takes::Any;
 use super::{Call, Function, MANY, Signature, narrow};
 use crate::bind::{exactly, only};
-use crate::coercibility::Derivation;
 use crate::compare::temporal;
 use crate::conditional::{bits_as_number, case, coalesce};
 use crate::expr::Sharing;
@@ -63,9 +62,6 @@ fn extreme(function: &'static Function, arguments: Vec<Expr>, settings: &Setting
     let (mut result, coercibility) = unify(&operands, function.name, settings.collation)?;
     if result == DataType::Json {
         result = string_type(u32::MAX.into(), Collation::Utf8mb4Bin);
-    }
-    if result.is_string() {
-        Derivation::for_comparison(&operands, function.name, settings.collation)?;
     }
     let picked = match common_date(&operands).filter(|_| result.is_string()) {
         Some(date) => {

@@ -52,6 +52,14 @@ pub(crate) enum Volatility {
     Volatile,
 }
 
+/// The characters that MySQL expects in a function's text, which decide what it may be mixed with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Repertoire {
+    OfArguments,
+    Ascii,
+    Wide,
+}
+
 pub(super) type Returns = fn(&mut Signature) -> Result<DataType>;
 pub(super) type Body = fn(&Call) -> Result<Value>;
 pub(super) type Rewrite = fn(Vec<Expr>, &Settings) -> Result<Expr>;
@@ -72,6 +80,7 @@ pub(crate) struct Function {
     pub(super) arity: RangeInclusive<usize>,
     pub(super) implementation: Implementation,
     pub(super) volatility: Volatility,
+    pub(super) repertoire: Repertoire,
     pub(super) nullable: bool,
     pub(super) sees_nulls: bool,
     pub(super) compares: bool,
@@ -111,6 +120,7 @@ impl Function {
             arity,
             implementation,
             volatility: Volatility::Deterministic,
+            repertoire: Repertoire::OfArguments,
             nullable: false,
             sees_nulls: false,
             compares: false,
@@ -132,6 +142,16 @@ impl Function {
     /// It compares its `Collated` arguments, so they must settle on a definite collation.
     pub const fn compares(self) -> Self {
         Self { compares: true, ..self }
+    }
+
+    /// Its text is ASCII, whatever its arguments hold.
+    pub const fn ascii(self) -> Self {
+        Self { repertoire: Repertoire::Ascii, ..self }
+    }
+
+    /// Its text counts as more than ASCII, whatever its arguments hold.
+    pub const fn wide(self) -> Self {
+        Self { repertoire: Repertoire::Wide, ..self }
     }
 
     /// The last `count` of `takes` serve further arguments in turn.

@@ -14,9 +14,9 @@ const MAX_RANDOM_BYTES: u32 = 1024;
 
 pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("crc32", 1..=1, &[Bytes], |_| Ok(bigint(10, true)), checksum),
-    Function::new("md5", 1..=1, &[Bytes], text::<32>, digest::<Md5>).nullable(),
-    Function::new("sha", 1..=1, &[Bytes], text::<40>, digest::<Sha1>).nullable(),
-    Function::new("sha2", 2..=2, &[Bytes, Int], sha2_type, sha2).nullable(),
+    Function::new("md5", 1..=1, &[Bytes], text::<32>, digest::<Md5>).ascii().nullable(),
+    Function::new("sha", 1..=1, &[Bytes], text::<40>, digest::<Sha1>).ascii().nullable(),
+    Function::new("sha2", 2..=2, &[Bytes, Int], sha2_type, sha2).ascii().nullable(),
     Function::new("random_bytes", 1..=1, &[Int], bytes::<MAX_RANDOM_BYTES>, random_bytes)
         .nullable()
         .volatile(),

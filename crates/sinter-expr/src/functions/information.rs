@@ -17,17 +17,21 @@ const SLEEP_SLICE: Duration = Duration::from_millis(10);
 
 pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("database", 0..=0, &[], system::<64>, |call| fact(call, SessionFact::Database))
+        .wide()
         .nullable()
         .per_statement(),
     Function::new("user", 0..=0, &[], system::<288>, |call| fact(call, SessionFact::User))
+        .wide()
         .nullable()
         .per_statement(),
     Function::new("current_user", 0..=0, &[], system::<288>, |call| {
         fact(call, SessionFact::CurrentUser)
     })
+    .wide()
     .nullable()
     .per_statement(),
     Function::new("version", 0..=0, &[], system::<64>, |call| fact(call, SessionFact::Version))
+        .wide()
         .per_statement(),
     Function::new("connection_id", 0..=0, &[], unsigned, |call| {
         fact(call, SessionFact::ConnectionId)

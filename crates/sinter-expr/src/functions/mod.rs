@@ -33,7 +33,7 @@ use sinter_types::{Collation, DataType, Result};
 
 pub use self::call::FunctionCall;
 pub(crate) use self::call::{Call, Signature};
-pub(crate) use self::definition::{Function, MANY, Takes, Volatility};
+pub(crate) use self::definition::{Function, MANY, Repertoire, Takes, Volatility};
 pub use self::json::JsonTable;
 pub(crate) use self::json::{bind_json_value, bind_member_of};
 pub(crate) use self::string::{bind_char, bind_trim};

@@ -11,9 +11,9 @@ use crate::errors;
 
 pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("inet_aton", 1..=1, &[Bytes], unsigned, to_number).nullable(),
-    Function::new("inet_ntoa", 1..=1, &[Int], text::<31>, from_number).nullable(),
+    Function::new("inet_ntoa", 1..=1, &[Int], text::<31>, from_number).wide().nullable(),
     Function::new("inet6_aton", 1..=1, &[Bytes], bytes::<16>, to_bytes).nullable(),
-    Function::new("inet6_ntoa", 1..=1, &[Takes::String], text::<39>, from_bytes).nullable(),
+    Function::new("inet6_ntoa", 1..=1, &[Takes::String], text::<39>, from_bytes).ascii().nullable(),
     Function::new("is_ipv4", 1..=1, &[Bytes], boolean, |call| {
         Ok(ipv4(call.bytes(0)?).is_some().into())
     }),

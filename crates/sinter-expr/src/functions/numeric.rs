@@ -49,9 +49,10 @@ pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("conv", 3..=3, &[Any, Int], digits_type, |call| {
         rebase(call, call.int(1)?, call.int(2)?)
     })
+    .wide()
     .nullable(),
-    Function::new("bin", 1..=1, &[Any], digits_type, |call| rebase(call, 10, 2)).nullable(),
-    Function::new("oct", 1..=1, &[Any], digits_type, |call| rebase(call, 10, 8)).nullable(),
+    Function::new("bin", 1..=1, &[Any], digits_type, |call| rebase(call, 10, 2)).wide().nullable(),
+    Function::new("oct", 1..=1, &[Any], digits_type, |call| rebase(call, 10, 8)).wide().nullable(),
 ];
 
 fn absolute_type(signature: &mut Signature) -> Result<DataType> {

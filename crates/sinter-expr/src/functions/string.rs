@@ -81,7 +81,7 @@ impl<'a> Call<'a> {
         let value = self.value(position);
         let (from, to) =
             (self.argument_type(position).collation().charset(), self.collation.charset());
-        let refuse = |bytes| errors::cannot_convert(bytes, from, to);
+        let refuse = |bytes| crate::errors::cannot_convert(bytes, from, to);
         match (value, self.collation) {
             (Value::Text(text), Collation::Binary) => {
                 Ok(Cow::Owned(Value::Bytes(from.encode(text).into())))

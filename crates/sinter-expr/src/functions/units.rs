@@ -23,10 +23,12 @@ pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("format_bytes", 1..=1, &[Double], text::<11>, |call| {
         scaled(call, "bytes", 4, BYTES)
     })
+    .wide()
     .nullable(),
     Function::new("format_pico_time", 1..=1, &[Double], text::<11>, |call| {
         scaled(call, "ps", 3, PICOSECONDS)
     })
+    .wide()
     .nullable(),
 ];
 

@@ -43,7 +43,10 @@ pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("uuid_to_bin", 1..=2, &[Bytes, Int], bytes::<16>, to_binary)
         .sees_nulls()
         .nullable(),
-    Function::new("bin_to_uuid", 1..=2, &[Bytes, Int], text::<36>, to_text).sees_nulls().nullable(),
+    Function::new("bin_to_uuid", 1..=2, &[Bytes, Int], text::<36>, to_text)
+        .ascii()
+        .sees_nulls()
+        .nullable(),
 ];
 
 fn generated_type(_: &mut Signature) -> Result<DataType> {

@@ -39,7 +39,7 @@ impl<'a> Number<'a> {
             (Value::Time(time), _) => temporal(time.to_number()),
             (Value::Json(json), _) => match &**json {
                 Json::Bool(truth) => Self::Int((*truth).into()),
-                Json::Int(integer) => Self::Int(*integer),
+                Json::Int(integer) | Json::Unsigned(integer) => Self::Int(*integer),
                 Json::Decimal(decimal) => Self::Decimal(Cow::Borrowed(decimal)),
                 Json::Double(double) => Self::Double(*double),
                 Json::String(text) => Self::Text(text.as_bytes()),
@@ -47,7 +47,7 @@ impl<'a> Number<'a> {
             },
             (Value::Property(property), _) => match &**property.json() {
                 Json::Bool(truth) => Self::Int((*truth).into()),
-                Json::Int(integer) => Self::Int(*integer),
+                Json::Int(integer) | Json::Unsigned(integer) => Self::Int(*integer),
                 Json::Decimal(decimal) => Self::Decimal(Cow::Borrowed(decimal)),
                 Json::Double(double) => Self::Double(*double),
                 Json::String(text) => Self::Text(text.as_bytes()),

@@ -7,6 +7,7 @@
 //! |---|---|---|
 //! | `CONSTANT` | 0 null, 1 false, 2 true | |
 //! | `NATURAL`, `NEGATIVE` | the integer, or its complement | |
+//! | `UNSIGNED` | the integer | |
 //! | `DOUBLE` | its bits with the bytes reversed, so that round numbers are short | |
 //! | `DECIMAL`, `STRING` | length | the text |
 //! | `ARRAY` | count | the elements |
@@ -32,6 +33,7 @@ const DATE: u8 = 8;
 const DATE_TIME: u8 = 9;
 const TIME: u8 = 10;
 const OPAQUE: u8 = 11;
+const UNSIGNED: u8 = 12;
 const CONTINUES: u8 = 0x80;
 
 impl Json {
@@ -41,6 +43,7 @@ impl Json {
             Self::Bool(truth) => write_header(CONSTANT, 1 + u64::from(*truth), out),
             Self::Int(natural @ 0..) => write_header(NATURAL, *natural as u64, out),
             Self::Int(negative) => write_header(NEGATIVE, !negative as u64, out),
+            Self::Unsigned(natural) => write_header(UNSIGNED, *natural as u64, out),
             Self::String(text) => write_text(STRING, text, out),
             Self::Array(elements) => {
                 write_header(ARRAY, elements.len() as u64, out);
@@ -97,6 +100,7 @@ fn read(input: &mut &[u8], depth: usize) -> Option<Json> {
         (CONSTANT, 1 | 2) => Json::Bool(number == 2),
         (NATURAL, _) => Json::Int(number.into()),
         (NEGATIVE, _) => Json::Int(!i128::from(i64::try_from(number).ok()?)),
+        (UNSIGNED, _) => Json::Unsigned(number.into()),
         (DOUBLE, _) => {
             Json::Double(Some(f64::from_bits(number.swap_bytes())).filter(|n| n.is_finite())?)
         }

@@ -31,6 +31,9 @@ pub enum Json {
     Null,
     Bool(bool),
     Int(i128),
+    /// From an unsigned SQL type, or from text if it needs more than 32 bits. Only its type name
+    /// sets it apart from an `Int`.
+    Unsigned(i128),
     Double(f64),
     Decimal(Decimal),
     String(String),
@@ -52,7 +55,7 @@ impl Json {
         match self {
             Self::Null => "NULL",
             Self::Bool(_) => "BOOLEAN",
-            Self::Int(0x1_0000_0000..) => "UNSIGNED INTEGER",
+            Self::Unsigned(_) | Self::Int(0x8000_0000_0000_0000..) => "UNSIGNED INTEGER",
             Self::Int(_) => "INTEGER",
             Self::Double(_) => "DOUBLE",
             Self::Decimal(_) => "DECIMAL",

@@ -23,7 +23,7 @@ impl Json {
         END_OF_ARRAY
             + match self {
                 Self::Null => 1,
-                Self::Int(_) | Self::Double(_) | Self::Decimal(_) => 2,
+                Self::Int(_) | Self::Unsigned(_) | Self::Double(_) | Self::Decimal(_) => 2,
                 Self::String(_) => 3,
                 Self::Object(_) => 4,
                 Self::Array(_) => 5,
@@ -47,7 +47,7 @@ impl Json {
         match self {
             Self::Null => {}
             Self::Bool(truth) => out.push(u8::from(*truth)),
-            Self::Int(integer) => write_number(&integer.to_string(), out),
+            Self::Int(integer) | Self::Unsigned(integer) => write_number(&integer.to_string(), out),
             Self::Double(double) => write_number(&double.to_string(), out),
             Self::Decimal(decimal) => write_number(&decimal.to_string(), out),
             Self::String(text) => write_bytes_key(text.as_bytes(), out),

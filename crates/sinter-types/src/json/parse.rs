@@ -168,7 +168,11 @@ impl<'a> Parser<'a> {
         let number = self.text_since(too_big.position);
         match number.parse() {
             Ok(integer) if (i64::MIN.into()..=u64::MAX.into()).contains(&integer) => {
-                Ok(Json::Int(integer))
+                Ok(if integer > u32::MAX.into() {
+                    Json::Unsigned(integer)
+                } else {
+                    Json::Int(integer)
+                })
             }
             _ => {
                 number.parse().ok().filter(|n: &f64| n.is_finite()).map(Json::Double).ok_or(too_big)

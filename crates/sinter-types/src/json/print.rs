@@ -24,7 +24,9 @@ impl Json {
         match self {
             Self::Null => f.write_str("null"),
             Self::Bool(truth) => write!(f, "{truth}"),
-            Self::Int(integer) => f.write_str(itoa::Buffer::new().format(*integer)),
+            Self::Int(integer) | Self::Unsigned(integer) => {
+                f.write_str(itoa::Buffer::new().format(*integer))
+            }
             Self::Double(double) => write_double(f, *double),
             Self::Decimal(decimal) => write!(f, "{decimal}"),
             Self::String(text) => JsonQuoted(text).fmt(f),

@@ -271,3 +271,76 @@ SELECT JSON_SEARCH('["a"]', 'one', 'a');
 -- > error 1267
 SET collation_connection = DEFAULT;
 -- > ok
+
+-- Some functions give ASCII whatever they read, and others count as more whatever they give.
+CREATE TABLE mixed (latin VARCHAR(9) CHARSET latin1, wide VARCHAR(9), general VARCHAR(9) COLLATE utf8mb4_general_ci, n INT, day DATE);
+-- > ok
+INSERT INTO mixed VALUES ('?', 'é', 'b', 1, '2024-02-29');
+-- > ok affected=1
+SELECT CONCAT(latin, HEX(wide)), CONCAT(latin, LEFT(SHA2(wide, 256), 4)), IF(n, TO_BASE64(wide), latin), CONCAT(latin, (SELECT LEFT(MD5(wide), 4))) FROM mixed;
+-- > | ?C3A9 | ?4a99 | w6k= | ?66dd |
+SELECT CONCAT(latin, MONTHNAME(day)) FROM mixed;
+-- > error 1267
+SELECT COALESCE(latin, BIN(n)) FROM mixed;
+-- > error 1267
+SELECT latin FROM mixed UNION SELECT DAYNAME(day) FROM mixed;
+-- > error 1267
+SELECT CONCAT(latin, MONTHNAME('2024-02-29')), CONCAT(latin, DATE_FORMAT(day, wide)), latin = MONTHNAME(day) FROM mixed;
+-- > | ?February | ?é | 0 |
+
+-- Computed text never matches as the `?` that a narrower character set would make of it.
+SELECT latin = LEFT('日', n) FROM mixed;
+-- > error 3854
+SELECT latin LIKE LEFT('日', n) FROM mixed;
+-- > error 3854
+SELECT latin IN ('a', LEFT('日', n)) FROM mixed;
+-- > error 3854
+SELECT FIELD(latin, '日') FROM mixed;
+-- > error 3854
+SELECT latin = LEFT('é', n), latin = CONVERT(LEFT('日', n) USING latin1) FROM mixed;
+-- > | 0 | 1 |
+
+-- Text without a definite collation is compared with no other text, nor with NULL or a date.
+SELECT CONCAT(wide, general) = NULL FROM mixed;
+-- > error 1267
+SELECT NULL BETWEEN wide AND general FROM mixed;
+-- > error 1270
+SELECT CONCAT(wide, general) = day FROM mixed;
+-- > error 1267
+SELECT CONCAT(wide, general) = 0, GREATEST(wide, general), FIELD(CONCAT(wide, general), 'éb') FROM mixed;
+-- > | 1 | é | 1 |
+
+-- Beside a TIME column, computed text is a time only if it reads as one.
+CREATE TABLE clock (id INT PRIMARY KEY, span TIME, written VARCHAR(9), era YEAR, n INT, KEY (span));
+-- > ok
+INSERT INTO clock VALUES (1, '00:00:00', 'a', 2020, 20), (2, '01:00:00', '1:00', 2021, 2020), (3, NULL, NULL, NULL, NULL);
+-- > ok affected=3
+SET @word = 'a';
+-- > ok
+SELECT id, span = CONCAT('a', ''), span < @word, (SELECT 'a') > span, span IN (@word, 'b'), span BETWEEN CONCAT('0:30', '') AND CONCAT('2:00', ''), span = CONCAT('1:00', ''), span <=> CONCAT(NULL) FROM clock ORDER BY id;
+-- > | 1 | 0 | 1 | 1 | 0 | 0 | 0 | 0 |
+-- > | 2 | 0 | 1 | 1 | 0 | 1 | 1 | 0 |
+-- > | 3 | NULL | NULL | NULL | NULL | NULL | NULL | 1 |
+SELECT id FROM clock WHERE span < CONCAT('a', '') ORDER BY id;
+-- > | 1 |
+-- > | 2 |
+SELECT id FROM clock WHERE CONCAT('0:30', '') < span ORDER BY id;
+-- > | 2 |
+SELECT id FROM clock WHERE span = CONCAT('a', '');
+-- > no rows
+
+-- A column of an enclosing query is no constant, so it is not fitted to a TIME or a YEAR.
+SELECT id, (SELECT COUNT(*) FROM clock c WHERE c.span = clock.written), (SELECT COUNT(*) FROM clock c WHERE c.era = clock.n) FROM clock ORDER BY id;
+-- > | 1 | 0 | 0 |
+-- > | 2 | 0 | 1 |
+-- > | 3 | 0 | 0 |
+
+-- JSON remembers that an integer was unsigned, and treats it as any other.
+CREATE TABLE signs (document JSON);
+-- > ok
+INSERT INTO signs SELECT JSON_ARRAY(era, CAST(n AS UNSIGNED), n, 4294967296, CAST('4294967296' AS JSON)) FROM clock WHERE id = 1;
+-- > ok affected=1
+SELECT document, JSON_TYPE(document->'$[0]'), JSON_TYPE(document->'$[1]'), JSON_TYPE(document->'$[2]'), JSON_TYPE(document->'$[3]'), JSON_TYPE(document->'$[4]') FROM signs;
+-- > | [2020, 20, 20, 4294967296, 4294967296] | UNSIGNED INTEGER | UNSIGNED INTEGER | INTEGER | INTEGER | UNSIGNED INTEGER |
+SELECT document->'$[1]' = document->'$[2]', document->'$[0]' + 1, 2020 MEMBER OF (document), JSON_CONTAINS(document, '2020'), JSON_VALUE(document, '$[0]' RETURNING SIGNED) FROM signs;
+-- > | 1 | 2021 | 1 | 1 | 2020 |

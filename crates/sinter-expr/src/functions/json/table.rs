@@ -228,7 +228,7 @@ fn stored(json: &Json, column: &ResultColumn, context: &Context) -> Result<Value
         require_number(text.trim(), column)?;
     }
     let (value, from) = match json {
-        Json::Int(number) if column.data_type != DataType::Json => {
+        Json::Int(number) | Json::Unsigned(number) if column.data_type != DataType::Json => {
             (Value::Int(*number), DataType::BIGINT)
         }
         _ => sql_value(json, &column.data_type),

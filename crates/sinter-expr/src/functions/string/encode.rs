@@ -22,17 +22,20 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         .nullable(),
     Function::new("from_base64", 1..=1, &[Bytes], from_base64_type, from_base64).nullable(),
     Function::rewritten("hex", 1..=1, bind_hex),
-    Function::new("to_base64", 1..=1, &[Bytes], to_base64_type, to_base64).nullable(),
+    Function::new("to_base64", 1..=1, &[Bytes], to_base64_type, to_base64).ascii().nullable(),
     Function::new("unhex", 1..=1, &[Bytes], unhex_type, unhex).nullable(),
     Function::new("weight_string", 1..=1, &[Collated], weight_string_type, weight_string)
         .nullable(),
 ];
 
 static CHAR: Function =
-    Function::new("char", 1..=MANY, &[Int], char_type, char).sees_nulls().nullable();
-static HEX_OF_BYTES: Function = Function::new("hex", 1..=1, &[Bytes], hex_type, hex).nullable();
+    Function::new("char", 1..=MANY, &[Int], char_type, char).wide().sees_nulls().nullable();
+static HEX_OF_BYTES: Function =
+    Function::new("hex", 1..=1, &[Bytes], hex_type, hex).ascii().nullable();
 static HEX_OF_NUMBER: Function =
-    Function::new("hex", 1..=1, &[Int], |signature| signature.string(16), hex_of_number).nullable();
+    Function::new("hex", 1..=1, &[Int], |signature| signature.string(16), hex_of_number)
+        .ascii()
+        .nullable();
 
 /// Like MySQL, it ignores the spare bits of the last digit.
 const BASE64: GeneralPurpose = GeneralPurpose::new(

@@ -29,7 +29,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
 ];
 
 static FIELD_OF_STRINGS: Function =
-    Function::new("field", 2..=MANY, &[Collated], narrow::<3>, field).sees_nulls().compares();
+    Function::new("field", 2..=MANY, &[Collated], narrow::<3>, field).sees_nulls();
 static FIELD_OF_EXACT_NUMBERS: Function =
     Function::new("field", 2..=MANY, &[Number], narrow::<3>, field).sees_nulls();
 static FIELD_OF_DOUBLES: Function =

@@ -58,8 +58,8 @@ pub(in crate::functions) static FUNCTIONS: &[Function] = &[
     Function::new("yearweek", 1..=2, &[RealDate, Int], narrow::<7>, year_week)
         .sees_nulls()
         .nullable(),
-    Function::new("monthname", 1..=1, &[PartialDate], text::<9>, month_name).nullable(),
-    Function::new("dayname", 1..=1, &[RealDate], text::<9>, day_name),
+    Function::new("monthname", 1..=1, &[PartialDate], text::<9>, month_name).wide().nullable(),
+    Function::new("dayname", 1..=1, &[RealDate], text::<9>, day_name).wide(),
     Function::new("hour", 1..=1, &[Takes::Time], narrow::<4>, |call| of_time(call, Time::hour))
         .nullable(),
     Function::new("minute", 1..=1, &[Takes::Time], narrow::<3>, |call| of_time(call, Time::minute))

@@ -37,7 +37,7 @@ const STANDARD_FORMATS: [(&str, [&str; 3]); 5] = [
 pub(in crate::functions) static FUNCTIONS: &[Function] = &[
     Function::new("date_format", 2..=2, &[PartialDate, Text], formatted_type, format).nullable(),
     Function::new("time_format", 2..=2, &[Takes::Time, Text], formatted_type, format).nullable(),
-    Function::new("get_format", 2..=2, &[Text], text::<17>, standard_format).nullable(),
+    Function::new("get_format", 2..=2, &[Text], text::<17>, standard_format).ascii().nullable(),
 ];
 
 #[derive(Clone, Copy)]
@@ -72,6 +72,7 @@ fn formatted_type(signature: &mut Signature) -> Result<DataType> {
         Some(format) => pieces(format).map(width).sum(),
         None => signature.length(1) * 10,
     };
+    signature.coercibility = signature.coercibility.min(signature.argument(1)?.coercibility);
     text::<0>(signature)?;
     signature.string(length)
 }
