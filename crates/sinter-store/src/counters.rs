@@ -18,8 +18,8 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard, RwLock};
 use sinter_catalog::{ColumnId, TableId};
 use sinter_types::Result;
 
-/// Unless its series says otherwise, a lease is in proportion to its counter, so that a crash cannot
-/// use up a small integer type.
+/// Unless its series has a cache, a lease is in proportion to its counter. None takes more than this
+/// fraction of the ids that are left, so that a crash cannot use up a short series.
 const LEASE_FRACTION: u64 = 8;
 const MIN_LEASE: u64 = 8;
 const MAX_LEASE: u64 = 1 << 14;
@@ -71,7 +71,8 @@ impl Series {
 
     fn lease_size(self, next: u64) -> u64 {
         let in_proportion = (next / LEASE_FRACTION).clamp(MIN_LEASE, MAX_LEASE);
-        self.cache.map_or(in_proportion, |cache| cache.saturating_mul(self.step))
+        let wanted = self.cache.map_or(in_proportion, |cache| cache.saturating_mul(self.step));
+        wanted.min(self.max.saturating_sub(next) / LEASE_FRACTION)
     }
 }
 

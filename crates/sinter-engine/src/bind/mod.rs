@@ -63,6 +63,8 @@ pub struct Binder<'a> {
     /// The statement is LOCK TABLES.
     is_locking: bool,
     queries_bound: usize,
+    /// A call that has been bound moves a sequence.
+    moves_sequence: bool,
     /// The user variables that the statement assigns, as far as it has been bound.
     assigned_variables: HashSet<String>,
     pub findings: Findings,
@@ -102,6 +104,7 @@ impl<'a> Binder<'a> {
             views: Vec::new(),
             is_locking: false,
             queries_bound: 0,
+            moves_sequence: false,
             assigned_variables: HashSet::default(),
             findings: Findings::default(),
         }

@@ -155,6 +155,7 @@ impl<'a> Binder<'a> {
         let moves = call.function != ast::SequenceFunction::Last;
         let wanted = if moves { Privileges::INSERT } else { Privileges::SELECT };
         self.rights().require_on_table(wanted, database, name)?;
+        self.moves_sequence |= moves;
         self.findings.claims.extend(moves.then_some(Claim::CHANGES));
         self.permit_behind_view(&call.sequence)?;
         Source::find(self.catalog, database, name).map(drop)

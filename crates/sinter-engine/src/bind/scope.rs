@@ -4,6 +4,7 @@ use std::mem;
 
 use sinter_expr::{Aggregate, Coercibility, Expr, ExprKind, Host, Scope, Settings};
 use sinter_sql::ast;
+use sinter_types::errors::unsupported;
 use sinter_types::limits::MAX_RESULT_COLUMNS;
 use sinter_types::{DataType, Result, Value};
 
@@ -15,7 +16,7 @@ use crate::{errors, variables};
 impl Scope for Binder<'_> {
     fn resolve(&mut self, expr: &ast::Expr) -> Result<Option<Expr>> {
         Ok(Some(match expr {
-            ast::Expr::Column(name) => self.column(name)?,
+            ast::Expr::Column(name) => self.column(name).and_then(|it| self.repeatable(it))?,
             ast::Expr::Parameter(index) => Expr::parameter(
                 *index,
                 self.parameter_types.get(*index).cloned().unwrap_or(DataType::Null),
@@ -80,6 +81,15 @@ impl Binder<'_> {
             }
         }
         Err(errors::unknown_column(written(name), self.level.block.clause.name()))
+    }
+
+    /// An item of the select list is evaluated again wherever its alias stands. One that moves a
+    /// sequence would show another value than the one that was tested or grouped by.
+    pub(super) fn repeatable(&self, item: Expr) -> Result<Expr> {
+        match self.moves_sequence && item.is_volatile() {
+            true => Err(unsupported("an alias of NEXTVAL in GROUP BY, HAVING or an expression")),
+            false => Ok(item),
+        }
     }
 
     /// An aggregate belongs to the innermost query whose columns it reads.

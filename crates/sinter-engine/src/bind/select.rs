@@ -189,7 +189,7 @@ impl Binder<'_> {
 
     fn group_key(&mut self, key: &ast::Expr) -> Result<Expr> {
         let expr = match self.item_at(key, Clause::GroupBy)? {
-            Some(item) => item,
+            Some(item) => self.repeatable(item)?,
             None => self.expression(key, Clause::GroupBy)?,
         };
         let block = &self.level.block;

@@ -127,9 +127,14 @@ impl<'a> Inserter<'a> {
                 for (given, &position) in given.iter().zip(&inserter.insert.positions) {
                     let Given::Value(expr) = given else {
                         // An expression sees the values to its left, and those to its right see it.
+                        // One that may read an id waits until that is drawn.
                         let rules = &inserter.insert.rules;
+                        let awaits_id =
+                            |(it, _): &(usize, _)| *it == position || defaulted.contains(it);
                         match rules.table().columns[position].default {
-                            ColumnDefault::Expression(_) if rules.numbering(position).is_none() => {
+                            ColumnDefault::Expression(_)
+                                if !rules.numbered.iter().any(awaits_id) =>
+                            {
                                 rules.set_defaults([position].into_iter(), row, occasion)?
                             }
                             _ => defaulted.push(position),

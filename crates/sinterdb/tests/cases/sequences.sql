@@ -102,6 +102,8 @@ TRUNCATE plain;
 -- > error 1347
 ALTER TABLE plain AUTO_INCREMENT = 1;
 -- > error 1347
+CREATE TABLE wrong (a BIGINT, FOREIGN KEY (a) REFERENCES plain (id));
+-- > error 1347
 CREATE TABLE wrong LIKE plain;
 -- > error 1347
 CREATE TABLE wrong (a BIGINT AS (NEXTVAL(plain)));
@@ -135,6 +137,12 @@ SELECT NEXTVAL(calls) AS id, NEXTVAL(calls) FROM three ORDER BY id;
 -- > | 13 | 14 |
 -- > | 15 | 16 |
 -- > | 17 | 18 |
+SELECT NEXTVAL(calls) AS id FROM three HAVING id > 19;
+-- > error 1235
+SELECT NEXTVAL(calls), COUNT(*) FROM three GROUP BY 1;
+-- > error 1235
+SELECT NEXTVAL(calls) AS id FROM three ORDER BY -id;
+-- > error 1235
 DO SETVAL(calls, 24);
 -- > ok
 SELECT DISTINCT NEXTVAL(calls) FROM three;
@@ -248,6 +256,12 @@ INSERT INTO invoices VALUES (), ();
 SELECT code FROM invoices;
 -- > | INV-3006 |
 -- > | INV-3007 |
+CREATE TABLE derived (id INT DEFAULT (NEXTVAL(later)), next INT DEFAULT (id + 1));
+-- > ok
+INSERT INTO derived VALUES (DEFAULT, DEFAULT);
+-- > ok affected=1 insert_id=3008
+SELECT * FROM derived;
+-- > | 3008 | 3009 |
 
 -- Running out is an error in every SQL mode.
 SET sql_mode = '';

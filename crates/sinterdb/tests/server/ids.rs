@@ -72,7 +72,10 @@ fn a_crash_skips_one_cache_at_most_and_a_clean_stop_nothing() {
     assert!((4..=14).contains(&after(Signal::KILL, "DO NEXTVAL(s)")));
     assert_eq!(after(Signal::KILL, "DO SETVAL(s, 500)"), 501);
     assert_eq!(after(Signal::KILL, "ALTER SEQUENCE s RESTART WITH 7"), 7);
-    let explicit = "CREATE TABLE t (id INT DEFAULT (NEXTVAL(s))); INSERT INTO t VALUES (900)";
+    let short = "ALTER SEQUENCE s CACHE 1000 MAXVALUE 100 RESTART WITH 20; DO NEXTVAL(s)";
+    assert!((21..=31).contains(&after(Signal::KILL, short)));
+    let explicit = "ALTER SEQUENCE s NO MAXVALUE;
+        CREATE TABLE t (id INT DEFAULT (NEXTVAL(s))); INSERT INTO t VALUES (900)";
     assert!(after(Signal::KILL, explicit) > 900);
 }
 

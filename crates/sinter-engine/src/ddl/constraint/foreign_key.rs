@@ -124,6 +124,7 @@ pub fn link(
     parent: &Table,
     state: &State,
 ) -> Result<Parent> {
+    crate::ddl::sequence::require_base_table(parent)?;
     let mut columns = Vec::new();
     for name in names {
         let unknown = || errors::unknown_parent_column(name, &key.name, &parent.name);
