@@ -1,4 +1,4 @@
-//! Why a server did not start. Each reason reads as one line that says what to do.
+//! Why a database did not open, or its server did not start. Each reason reads as one line that says what to do.
 
 use std::error::Error;
 use std::io;

@@ -47,13 +47,13 @@ pub fn bind(
 pub struct Listener {
     socket: TcpListener,
     address: SocketAddr,
-    engine: Engine,
+    engine: Arc<Engine>,
     keys: Keys,
     stopping: AtomicBool,
 }
 
 impl Listener {
-    pub fn new(socket: TcpListener, address: SocketAddr, engine: Engine, keys: Keys) -> Self {
+    pub fn new(socket: TcpListener, address: SocketAddr, engine: Arc<Engine>, keys: Keys) -> Self {
         Self { socket, address, engine, keys, stopping: AtomicBool::new(false) }
     }
 
@@ -64,9 +64,6 @@ impl Listener {
     /// Returns after [`stop`](Self::stop), once the last connection has ended.
     pub fn run(&self) {
         thread::scope(|connections| {
-            if let Err(error) = self.engine.start_background_work(connections) {
-                tracing::error!("cannot start background work: {error}");
-            }
             while !self.is_stopping() {
                 match self.socket.accept() {
                     Ok((socket, peer)) => self.spawn(connections, Arc::new(socket), peer),
@@ -76,8 +73,6 @@ impl Listener {
                     }
                 }
             }
-            // `stop` may have come before a resumed change was there to be killed.
-            self.engine.shut_down();
         });
     }
 

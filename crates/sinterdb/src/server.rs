@@ -6,10 +6,9 @@ use std::thread::{self, JoinHandle};
 
 use gethostname::gethostname;
 use sinter_engine::{Engine, Security};
-use sinter_store::RocksStore;
-use sinter_types::limits::MIN_MEMORY_BYTES;
 use sinter_types::{Result, errors};
 
+use crate::database::{self, Database};
 use crate::keys::Keys;
 use crate::listener::{self, Listener};
 use crate::{Config, StartError};
@@ -17,7 +16,7 @@ use crate::{Config, StartError};
 /// A running server. Dropping it stops it too, but only [`stop`](Self::stop) tells how that went.
 pub struct Server {
     listener: Arc<Listener>,
-    store: Arc<RocksStore>,
+    database: Database,
     /// Outlives every connection's thread. `None` once stopped.
     acceptor: Option<JoinHandle<()>>,
 }
@@ -25,28 +24,25 @@ pub struct Server {
 impl Server {
     /// Returns once the server is ready for queries.
     pub fn start(config: &Config) -> Result<Self, StartError> {
-        if config.memory.as_u64() < MIN_MEMORY_BYTES {
-            return Err(StartError::TooLittleMemory(config.memory));
-        }
         let candidates = listener::resolve(&config.listen)?;
         let is_exposed = listener::is_exposed(&candidates);
         let bind = || listener::bind(&config.listen, &candidates);
         // A loopback port comes first, so that a start that is refused leaves no directory behind.
         // Any other waits until the engine has found that every account has a password.
         let loopback = (!is_exposed).then(bind).transpose()?;
-        let memory_bytes = usize::try_from(config.memory.as_u64()).unwrap_or(usize::MAX);
-        let store = Arc::new(RocksStore::open(&config.data, memory_bytes)?);
+        let store = database::open_store(&config.data, config.memory)?;
         let keys = Keys::open(config)?;
         let security = Security { root_password: &config.root_password.0, is_exposed };
         let engine = Engine::new(store.clone(), security)?;
         let (socket, address) = loopback.map_or_else(bind, Ok)?;
         let engine = engine.reached_at(gethostname().to_string_lossy().into_owned(), address);
-        let listener = Arc::new(Listener::new(socket, address, engine, keys));
+        let database = Database::start(store, engine)?;
+        let listener = Arc::new(Listener::new(socket, address, database.engine().clone(), keys));
         let acceptor = thread::Builder::new().name("listener".to_owned()).spawn({
             let listener = Arc::clone(&listener);
             move || listener.run()
         });
-        Ok(Self { listener, store, acceptor: Some(acceptor.map_err(StartError::Thread)?) })
+        Ok(Self { listener, database, acceptor: Some(acceptor.map_err(StartError::Thread)?) })
     }
 
     /// Where clients connect. It has the real port if the configuration asked for port 0.
@@ -63,7 +59,7 @@ impl Server {
         let Some(acceptor) = self.acceptor.take() else { return Ok(()) };
         self.listener.stop(|| acceptor.is_finished());
         let joined = acceptor.join();
-        self.store.close()?;
+        self.database.shut_down()?;
         joined.map_err(|_| errors::internal("a connection's thread panicked"))
     }
 }

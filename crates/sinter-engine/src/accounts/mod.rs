@@ -27,6 +27,8 @@ use crate::access::{self, NAMED_PRIVILEGES, pattern::LOCALHOST};
 use crate::locks::Claim;
 use crate::session::State;
 
+pub const ROOT: &str = "root";
+
 /// How a server is set up for its accounts.
 #[derive(Clone, Copy, Default)]
 pub struct Security<'a> {
@@ -82,19 +84,22 @@ impl Accounts {
     }
 }
 
+/// An account with every privilege, and as yet no id and no password.
+pub fn root(host: &str) -> Account {
+    let named = NAMED_PRIVILEGES.iter().map(|name| (name.to_string(), true)).collect();
+    Account {
+        name: AccountName { user: ROOT.to_owned(), host: host.to_owned() },
+        grants: Grants { global: Privileges::all(), named, ..Grants::default() },
+        ..Account::default()
+    }
+}
+
 fn create_root(store: &dyn Store, catalog: &Catalog, password: &str) -> Result<()> {
     let password = password::hash(Plugin::default(), password.as_bytes())?;
     let host = if password.is_some() { "%" } else { LOCALHOST };
-    let named = NAMED_PRIVILEGES.iter().map(|name| (name.to_string(), true)).collect();
     let mut edit = catalog.edit();
     let id = edit.new_account_id();
-    edit.put_account(Account {
-        id,
-        name: AccountName { user: "root".to_owned(), host: host.to_owned() },
-        password,
-        grants: Grants { global: Privileges::all(), named, ..Grants::default() },
-        ..Account::default()
-    });
+    edit.put_account(Account { id, password, ..root(host) });
     store.change_catalog(edit, None).map(drop)
 }
 

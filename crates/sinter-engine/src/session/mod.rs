@@ -6,6 +6,7 @@ mod filling;
 mod guards;
 mod locking;
 mod login;
+mod owner;
 mod plan_cache;
 mod prepared;
 mod reply;

@@ -13,6 +13,7 @@ mod ids;
 mod indexes;
 mod job_control;
 mod jobs;
+mod library;
 mod lifecycle;
 mod load_data;
 mod locks;
