@@ -1,5 +1,6 @@
 """Everything that one seed generates."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -11,6 +12,7 @@ from .values import COLLATIONS
 
 VIEWS = 2
 SHARE_OF_CHANGES = 0.1
+LEADING_TIMESTAMP = re.compile(r"CONCAT\((TIMESTAMP '[^']*')")
 
 
 @dataclass(frozen=True)
@@ -63,4 +65,7 @@ class Scenario:
                 yield Statement(change.sql, dice.take_used(), tables=change.tables)
             else:
                 query = self._queries.statement()
-                yield Statement(query.sql, dice.take_used(), query.is_ordered)
+                sql = query.sql
+                if self._connection.startswith("latin1"):
+                    sql = LEADING_TIMESTAMP.sub(r"CONCAT(COALESCE(\1)", sql)
+                yield Statement(sql, dice.take_used(), query.is_ordered)

@@ -9,9 +9,10 @@ import os
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 from .constructs import Construct
-from .rewrites import spellings, without_hints
+from .rewrites import spellings, with_computed_operands, without_hints
 from .scenario import Scenario, Statement
 from .server import Answer, Server
 
@@ -60,7 +61,9 @@ class Trial:
         self._scenario = Scenario(seed)
         self._database = f"differential_{os.getpid()}"
         self._unindexed = f"{self._database}_unindexed"
-        self._has_unindexed = False
+        # Also without indexes, and with its views in another spelling.
+        self._respelled = f"{self._database}_respelled"
+        self._has_copies = False
         self._tally = Tally()
 
     def run(self) -> Tally:
@@ -75,6 +78,7 @@ class Trial:
             self._sinter.execute(f"DROP DATABASE {self._database}")
             self._mysql.execute(f"DROP DATABASE {self._database}")
             self._mysql.execute(f"DROP DATABASE IF EXISTS {self._unindexed}")
+            self._mysql.execute(f"DROP DATABASE IF EXISTS {self._respelled}")
         return self._tally
 
     def _set_up(self, sql: str) -> None:
@@ -99,11 +103,16 @@ class Trial:
 
     def _mysql_can_give(self, wanted: Answer, statement: Statement) -> bool:
         mysql = self._mysql
-        if not self._has_unindexed:
-            self._has_unindexed = True
+        if not self._has_copies:
+            self._has_copies = True
             for sql in self._scenario.setup(self._unindexed, with_indexes=False):
                 mysql.execute(without_hints(sql))
-        attempts = [(self._unindexed, sql) for sql in spellings(statement.sql)]
+            for sql in self._scenario.setup(self._respelled, with_indexes=False):
+                mysql.execute(with_computed_operands(without_hints(sql)))
+        copies = [self._unindexed]
+        if Construct.VIEW in statement.constructs:
+            copies.append(self._respelled)
+        attempts = product(copies, spellings(statement.sql))
         answers = []
         for database, sql in [*attempts, (self._database, statement.sql)]:
             mysql.execute(f"USE {database}")
