@@ -27,6 +27,7 @@ PLANS = [
     f"optimizer_switch = '{PLAIN_SUBQUERIES},{PLAIN_DERIVED_TABLES},block_nested_loop=off'",
     f"optimizer_switch = '{PLAIN_SUBQUERIES},hash_set_operations=off'",
     "sql_buffer_result = ON",
+    "sql_buffer_result = ON, optimizer_switch = 'hash_set_operations=off'",
 ]
 
 
