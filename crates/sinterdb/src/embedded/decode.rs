@@ -72,7 +72,7 @@ impl<'de> Deserializer<'de> for Decoder {
         match self.0 {
             Json::Null => visitor.visit_unit(),
             Json::Bool(truth) => visitor.visit_bool(truth),
-            Json::Int(integer) => visit_integer(integer, visitor),
+            Json::Int(integer) | Json::Unsigned(integer) => visit_integer(integer, visitor),
             Json::Double(number) => visitor.visit_f64(number),
             Json::Decimal(number) => visitor.visit_string(number.to_string()),
             Json::String(text) => visitor.visit_string(text),
@@ -89,7 +89,9 @@ impl<'de> Deserializer<'de> for Decoder {
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self.0 {
-            Json::Int(flag @ (0 | 1)) => visitor.visit_bool(flag == 1),
+            Json::Int(flag @ (0 | 1)) | Json::Unsigned(flag @ (0 | 1)) => {
+                visitor.visit_bool(flag == 1)
+            }
             _ => self.deserialize_any(visitor),
         }
     }
