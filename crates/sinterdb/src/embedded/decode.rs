@@ -25,13 +25,24 @@ macro_rules! of_only_value {
     )*};
 }
 
-pub struct Decoder(pub Json);
+pub struct Decoder {
+    value: Json,
+    /// It is a member's name, which may be a map's integer key.
+    is_name: bool,
+}
 
 impl Decoder {
+    pub fn new(value: Json) -> Self {
+        Self { value, is_name: false }
+    }
+
     /// A DECIMAL is text to serde, but may be read as the number that it is.
     fn integer<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let Json::Decimal(number) = &self.0 else { return self.deserialize_any(visitor) };
-        let text = number.to_string();
+        let text = match &self.value {
+            Json::Decimal(number) => number.to_string(),
+            Json::String(name) if self.is_name => name.clone(),
+            _ => return self.deserialize_any(visitor),
+        };
         let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
         match whole.parse() {
             Ok(integer) if fraction.bytes().all(|digit| digit == b'0') => {
@@ -42,7 +53,7 @@ impl Decoder {
     }
 
     fn float<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let Json::Decimal(number) = &self.0 else { return self.deserialize_any(visitor) };
+        let Json::Decimal(number) = &self.value else { return self.deserialize_any(visitor) };
         visitor.visit_f64(number.to_string().parse().map_err(Error::custom)?)
     }
 }
@@ -57,8 +68,11 @@ fn visit_integer<'de, V: Visitor<'de>>(integer: i128, visitor: V) -> Result<V::V
 
 fn members<'de>(
     members: impl IntoIterator<Item = (String, Json)>,
-) -> MapDeserializer<'de, impl Iterator<Item = (Name, Decoder)>, Error> {
-    MapDeserializer::new(members.into_iter().map(|(name, value)| (Name(name), Decoder(value))))
+) -> MapDeserializer<'de, impl Iterator<Item = (Decoder, Decoder)>, Error> {
+    let key = |name| Decoder { value: Json::String(name), is_name: true };
+    MapDeserializer::new(
+        members.into_iter().map(move |(name, value)| (key(name), Decoder::new(value))),
+    )
 }
 
 impl<'de> Deserializer<'de> for Decoder {
@@ -69,7 +83,7 @@ impl<'de> Deserializer<'de> for Decoder {
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self.0 {
+        match self.value {
             Json::Null => visitor.visit_unit(),
             Json::Bool(truth) => visitor.visit_bool(truth),
             Json::Int(integer) | Json::Unsigned(integer) => visit_integer(integer, visitor),
@@ -81,14 +95,14 @@ impl<'de> Deserializer<'de> for Decoder {
             Json::DateTime(moment) => visitor.visit_string(moment.to_string()),
             Json::Time(time) => visitor.visit_string(time.to_string()),
             Json::Array(items) => {
-                SeqDeserializer::new(items.into_iter().map(Decoder)).deserialize_any(visitor)
+                SeqDeserializer::new(items.into_iter().map(Decoder::new)).deserialize_any(visitor)
             }
             Json::Object(object) => members(object).deserialize_any(visitor),
         }
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self.0 {
+        match self.value {
             Json::Int(flag @ (0 | 1)) | Json::Unsigned(flag @ (0 | 1)) => {
                 visitor.visit_bool(flag == 1)
             }
@@ -97,11 +111,11 @@ impl<'de> Deserializer<'de> for Decoder {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        if self.0 == Json::Null { visitor.visit_none() } else { visitor.visit_some(self) }
+        if self.value == Json::Null { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self.0 {
+        match self.value {
             Json::Opaque { bytes, .. } => bytes.into_deserializer().deserialize_any(visitor),
             _ => self.deserialize_any(visitor),
         }
@@ -121,7 +135,7 @@ impl<'de> Deserializer<'de> for Decoder {
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        match self.0 {
+        match self.value {
             Json::String(variant) => visitor.visit_enum(StringDeserializer::new(variant)),
             Json::Object(object) if object.len() == 1 => {
                 visitor.visit_enum(MapAccessDeserializer::new(members(object)))
@@ -148,70 +162,13 @@ impl IntoDeserializer<'_, Error> for Decoder {
     }
 }
 
-/// A member's name, which may be a map's integer key.
-struct Name(String);
-
-impl Name {
-    fn integer<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self.0.parse() {
-            Ok(integer) => visit_integer(integer, visitor),
-            Err(_) => visitor.visit_string(self.0),
-        }
-    }
-}
-
-impl<'de> Deserializer<'de> for Name {
-    type Error = Error;
-
-    fn is_human_readable(&self) -> bool {
-        false
-    }
-
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        visitor.visit_string(self.0)
-    }
-
-    fn deserialize_newtype_struct<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        visitor: V,
-    ) -> Result<V::Value, Error> {
-        visitor.visit_newtype_struct(self)
-    }
-
-    fn deserialize_enum<V: Visitor<'de>>(
-        self,
-        name: &'static str,
-        variants: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, Error> {
-        Decoder(Json::String(self.0)).deserialize_enum(name, variants, visitor)
-    }
-
-    forward!(integer: deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64);
-    forward!(integer: deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64);
-    forward!(integer: deserialize_i128 deserialize_u128);
-    forward_to_deserialize_any! {
-        bool f32 f64 char str string bytes byte_buf option unit unit_struct seq tuple tuple_struct
-        map struct identifier ignored_any
-    }
-}
-
-impl IntoDeserializer<'_, Error> for Name {
-    type Deserializer = Self;
-
-    fn into_deserializer(self) -> Self {
-        self
-    }
-}
-
 /// A row is a tuple by position, a struct or a map by name, and anything else by its only value.
 pub struct RowDecoder(pub Vec<(String, Json)>);
 
 impl RowDecoder {
     fn only_value(self) -> Result<Decoder, Error> {
         match <[_; 1]>::try_from(self.0) {
-            Ok([(_, value)]) => Ok(Decoder(value)),
+            Ok([(_, value)]) => Ok(Decoder::new(value)),
             Err(row) => Err(Error::invalid_length(row.len(), &"one column")),
         }
     }
@@ -229,7 +186,7 @@ impl<'de> Deserializer<'de> for RowDecoder {
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Error> {
-        let values = self.0.into_iter().map(|(_, value)| Decoder(value));
+        let values = self.0.into_iter().map(|(_, value)| Decoder::new(value));
         SeqDeserializer::new(values).deserialize_any(visitor)
     }
 

@@ -106,6 +106,6 @@ impl Layout {
         };
         let fields = self.fields().map(|column| column.name.clone()).zip(values);
         let entity = Json::Object(properties.into_iter().flatten().chain(fields).collect());
-        T::deserialize(Decoder(entity)).map_err(errors::unreadable)
+        T::deserialize(Decoder::new(entity)).map_err(errors::unreadable)
     }
 }

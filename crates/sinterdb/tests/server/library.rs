@@ -6,6 +6,7 @@ use std::sync::Barrier;
 use std::thread;
 
 use rand::prelude::*;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteBuf, Bytes};
 use sinterdb::{Connection, Database, Lookup};
@@ -186,7 +187,10 @@ fn an_entity_comes_back_exactly() {
         test.put(TABLE, &entity).unwrap();
         assert_eq!(test.get(TABLE, entity.id), Ok(Some(entity.clone())));
         let lookup = Lookup::index("i`").equal(entity.owner).equal(true);
-        assert_eq!(test.get_all::<Everything>(TABLE, &lookup).unwrap().entities, [entity.clone()]);
+        assert_eq!(
+            test.get_all::<Everything>(TABLE, &lookup).unwrap().entities,
+            std::slice::from_ref(&entity)
+        );
         let declared =
             "SELECT declared, JSON_CONTAINS_PATH(body, 'one', '$.declared') FROM `odd``; table`";
         assert_eq!(test.query_one(declared, ()), Ok((-128, false)));
@@ -232,6 +236,29 @@ fn put_replaces_its_own_entity_and_no_other() {
         assert_eq!(code(test.get::<User>("plain", 1)), 9062);
         let all = test.get_all::<User>("users", &Lookup::index("PRIMARY")).unwrap();
         assert_eq!(all.entities, users);
+    });
+}
+
+#[test]
+fn a_page_reads_no_more_of_the_index_than_it_holds() {
+    let schema = "CREATE TABLE t (id INT PRIMARY KEY, body JSON) PROPERTIES = body;
+        INSERT INTO t (id, a, b) WITH RECURSIVE numbers (n) AS
+            (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 99) SELECT n, n DIV 50, n DIV 2 FROM numbers;
+        CREATE INDEX pair ON t (a, b); CREATE UNIQUE INDEX single ON t (b, id)";
+    with_database(schema, |test, database| {
+        // A SERIALIZABLE transaction locks what it reads, so the locks tell how far that was.
+        test.execute("SET SESSION TRANSACTION ISOLATION LEVEL SERIALIZABLE", ()).unwrap();
+        let mut observer = database.connect("test").unwrap();
+        let (pair, single) = (Lookup::index("pair"), Lookup::index("single"));
+        for lookup in [pair.clone(), pair.clone().equal(1), pair.equal(0).reverse(), single] {
+            let mut next = lookup.limit(5);
+            for _ in 0..4 {
+                let mut reading = test.transaction().unwrap();
+                next = reading.get_all::<IgnoredAny>("t", &next).unwrap().next.unwrap();
+                let free = observer.query::<u32>("SELECT id FROM t FOR UPDATE SKIP LOCKED", ());
+                assert_eq!(free.unwrap().len(), 99 - 6, "{next:?}");
+            }
+        }
     });
 }
 
