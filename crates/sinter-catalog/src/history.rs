@@ -121,6 +121,11 @@ impl SchemaChange {
         self.needs.iter().map(|need| &need.subject)
     }
 
+    /// Whether its error may quote rows of tables that it does not name.
+    pub fn reads_further(&self) -> bool {
+        self.has_query || self.undoes.is_some()
+    }
+
     /// A copy in another state. The first state that is not open ends it.
     pub fn in_state(&self, state: ChangeState) -> Self {
         let ended_at = self.ended_at.or_else(|| (!state.is_open()).then(SystemTime::now));

@@ -29,7 +29,7 @@ impl Rights<'_> {
         let reads = |held: Privileges| held.contains(Privileges::SELECT);
         self.made(record)
             || reads(self.account.grants.global)
-            || (!record.has_query && self.holds_on_subjects(record, reads))
+            || (!record.reads_further() && self.holds_on_subjects(record, reads))
     }
 
     /// Merely using a table gives no right to know of other accounts.

@@ -78,9 +78,9 @@ impl<'e> Session<'e> {
         let record = Change { state: &self.state, sql }.decide(id, ChangeState::Running)?;
         let record = Arc::new(record);
         let catalog = self.state.engine.store.catalog();
-        // The reviewer may have no right to the rows that the request's query reads.
+        // The reviewer may have no right to the rows that the request reads.
         let is_discreet =
-            record.has_query && !self.state.identity.rights(&catalog).sees_error_of(&record);
+            record.reads_further() && !self.state.identity.rights(&catalog).sees_error_of(&record);
         let outcome = self.in_place_of_requester(&record, Self::run_request);
         self.state.last_schema_change = Some(id);
         self.state.schema_change = Underway::of(id);

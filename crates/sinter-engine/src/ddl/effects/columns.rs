@@ -8,6 +8,8 @@ use super::table::{Comparison, pairs};
 use crate::ddl::alter::keeps_every_value;
 use crate::ddl::show_create::column_line;
 
+const HIDES_PROPERTY: &str = "fails if a row has a property of that name";
+
 impl Comparison<'_> {
     pub fn columns(&self) -> Vec<Effect> {
         let pairs = pairs(&self.old.columns, &self.new.columns, |column| column.id);
@@ -33,6 +35,9 @@ impl Comparison<'_> {
         let action = format!("add column {}", column_line(column, self.new, self.state));
         let effect = match self.work_on(column) {
             None => self.instant(action),
+            Some(_) if self.old.is_shadowed_by(column) && !self.old.is_adopted_by(column) => {
+                self.by_job(action).risking(HIDES_PROPERTY)
+            }
             Some(ColumnWork::Verify) => {
                 self.by_job(action).risking("fails if there is a row, which would get a zero date")
             }
@@ -69,6 +74,7 @@ impl Comparison<'_> {
         let is_numbered = after.auto_increment && !before.auto_increment;
         let nulls = if is_strict { "fails if a value is NULL" } else { "replaces NULL" };
         let risks = [
+            (self.old.is_shadowed_by(after), HIDES_PROPERTY),
             (is_computed && before.generated.is_none(), "loses its values"),
             (is_computed || may_misfit, self.misfit()),
             (work == ColumnWork::Convert && may_misfit && is_strict, "may change values"),

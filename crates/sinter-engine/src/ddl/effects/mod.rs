@@ -103,8 +103,17 @@ impl Proposal<'_> {
         }
         let (left, taken) = (names(&leaving), names(&arriving));
         for table in leaving {
-            let verb = if taken.contains(&name(table)) { "truncate" } else { "drop" };
-            effects.push(removal(verb, table, state));
+            let has_keys = !table.foreign_keys.is_empty()
+                || self.edit.base().children(table.id).next().is_some();
+            effects.push(match taken.contains(&name(table)) {
+                true => {
+                    removal("truncate", table, state).undone("unless new rows clash with the old")
+                }
+                false if has_keys => {
+                    removal("drop", table, state).undone("if its foreign keys still hold")
+                }
+                false => removal("drop", table, state),
+            });
         }
         arriving.retain(|table| !left.contains(&name(table)));
         effects.extend(arriving.into_iter().map(|table| creation(table, state)));

@@ -179,7 +179,11 @@ impl Comparison<'_> {
         let effect = self.instant(action).presuming(sequence::clauses(&before));
         let steps_back =
             next_id(old, &*self.state.engine.store).is_some_and(|it| after.origin < it);
-        Some(if steps_back { effect.risking("gives values a second time") } else { effect })
+        Some(if steps_back {
+            effect.risking("gives values a second time").undone("no")
+        } else {
+            effect
+        })
     }
 
     fn options(&self) -> Vec<Effect> {

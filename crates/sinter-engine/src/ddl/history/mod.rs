@@ -1,4 +1,7 @@
 //! The history of schema changes, and the statements that act on one of them.
+//!
+//! A session describes its statement in an [`Underway`], from which `record` writes the change's
+//! record. `requests` keeps those that await approval.
 
 mod record;
 mod requests;

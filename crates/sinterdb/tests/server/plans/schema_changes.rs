@@ -61,8 +61,14 @@ fn each_effect_has_a_row() {
             "add FOREIGN KEY `t_ibfk_1`|job|3|fails if a row has no parent|yes",
         ],
     );
-    explains("TRUNCATE t", &["truncate table|instant|0|loses its rows (about 3)|yes"]);
-    explains("DROP TABLE t", &["drop table|instant|0|loses its rows (about 3)|yes"]);
+    explains(
+        "TRUNCATE t",
+        &["truncate table|instant|0|loses its rows (about 3)|unless new rows clash with the old"],
+    );
+    explains(
+        "DROP TABLE t",
+        &["drop table|instant|0|loses its rows (about 3)|if its foreign keys still hold"],
+    );
     explains("RENAME TABLE t TO u", &["rename to test.u|instant|0|NULL|yes"]);
     explains("ALTER TABLE t ENGINE = InnoDB", &[]);
 
@@ -146,7 +152,7 @@ fn sequences_and_properties_have_their_effects() {
     assert_eq!(
         root.row("EXPLAIN ALTER SEQUENCE s RESTART"),
         "test.s|continue from 1 with START WITH 1 MINVALUE 1 MAXVALUE 99 INCREMENT BY 1 CACHE 1000|\
-         instant|0|gives values a second time|yes"
+         instant|0|gives values a second time|no"
     );
     assert_eq!(
         root.rows("EXPLAIN ALTER TABLE t ADD body JSON, PROPERTIES = body, ADD KEY (link)")[1..],
@@ -155,5 +161,8 @@ fn sequences_and_properties_have_their_effects() {
             "test.t|keep properties in `body`|instant|0|NULL|yes"
         ]
     );
+    root.run("ALTER TABLE t ADD body JSON, PROPERTIES = body");
+    let renaming = root.row("EXPLAIN ALTER TABLE t RENAME COLUMN n TO link");
+    assert!(renaming.ends_with("|job|3|fails if a row has a property of that name|yes"));
     assert_eq!(root.row("SELECT NEXTVAL(s)"), "2");
 }
