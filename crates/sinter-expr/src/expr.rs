@@ -280,7 +280,10 @@ impl Sharing {
     pub fn share(&mut self, operand: Expr) -> Expr {
         let is_leaf = match operand.as_literal() {
             Some(value) => value.memory_bytes() <= Self::MAX_COPIED_BYTES,
-            None => operand.is_column() || matches!(operand.kind, ExprKind::Parameter(_)),
+            None => {
+                let read = operand.as_property().map_or(&operand, |(body, _)| body);
+                read.is_column() || matches!(read.kind, ExprKind::Parameter(_))
+            }
         };
         if is_leaf {
             return operand;
