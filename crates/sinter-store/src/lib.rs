@@ -3,16 +3,16 @@
 mod amend;
 mod contract;
 mod counters;
-mod format;
-mod lock;
 mod range;
 mod rocks;
 mod throttle;
 mod upkeep;
-mod writes;
 
 pub mod errors;
+pub mod format;
+pub mod lock;
 pub mod sorter;
+pub mod writes;
 
 pub use contract::{
     Isolation, Lock, LockMode, LockWait, LoggedStatement, Lookup, RowFilter, Savepoint, Scan,

@@ -23,10 +23,10 @@ pub enum Interval {
 /// The keys from `start` up to, and without, `end`. It may hold more rows than were asked for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KeyRange {
-    pub(crate) start: Key,
-    pub(crate) end: Key,
+    pub start: Key,
+    pub end: Key,
     /// `start` is a whole key, and the only one in the range.
-    pub(crate) is_point: bool,
+    pub is_point: bool,
 }
 
 impl KeyRange {
@@ -103,15 +103,15 @@ impl KeyRange {
         KeyRange::spanning(start, past(last))
     }
 
-    pub(crate) fn point(key: &[u8]) -> KeyRange {
+    pub fn point(key: &[u8]) -> KeyRange {
         KeyRange { is_point: true, ..KeyRange::under(key) }
     }
 
-    pub(crate) fn spanning(start: Key, end: Key) -> KeyRange {
+    pub fn spanning(start: Key, end: Key) -> KeyRange {
         KeyRange { start, end, is_point: false }
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.start >= self.end
     }
 

@@ -39,7 +39,7 @@ pub struct RowChange {
 
 /// A whole row as it is stored.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct RowImage(pub(crate) Vec<u8>);
+pub struct RowImage(pub Vec<u8>);
 
 impl RowImage {
     /// The row as any version of its table's definition shows it.
@@ -54,15 +54,10 @@ pub struct SchemaChange {
     pub difference: Difference,
 }
 
-pub(crate) const ROWS: u8 = 1;
-pub(crate) const SCHEMA: u8 = 2;
+pub const ROWS: u8 = 1;
+pub const SCHEMA: u8 = 2;
 
-pub(crate) fn write_header(
-    kind: u8,
-    time_microseconds: u64,
-    schema_version: u64,
-    out: &mut Vec<u8>,
-) {
+pub fn write_header(kind: u8, time_microseconds: u64, schema_version: u64, out: &mut Vec<u8>) {
     out.push(kind);
     varint::write(time_microseconds, out);
     varint::write(schema_version, out);
@@ -79,12 +74,12 @@ fn damaged(number: u64) -> Error {
 }
 
 /// The row changes of a record, which has none unless it is a commit's.
-pub(crate) fn rows_body(number: u64, mut input: &[u8]) -> Result<&[u8]> {
+pub fn rows_body(number: u64, mut input: &[u8]) -> Result<&[u8]> {
     let (kind, ..) = read_header(number, &mut input)?;
     Ok(if kind == ROWS { input } else { &[] })
 }
 
-pub(crate) fn read_record(number: u64, mut input: &[u8]) -> Result<ChangeRecord> {
+pub fn read_record(number: u64, mut input: &[u8]) -> Result<ChangeRecord> {
     let (kind, time_microseconds, schema_version) = read_header(number, &mut input)?;
     let change = match kind {
         ROWS => {
@@ -104,7 +99,7 @@ pub(crate) fn read_record(number: u64, mut input: &[u8]) -> Result<ChangeRecord>
 
 /// A row change in place in a record's body.
 #[derive(Clone, Copy)]
-pub(crate) struct LoggedRow<'a> {
+pub struct LoggedRow<'a> {
     pub table: TableId,
     pub old: Option<&'a [u8]>,
     pub new: Option<&'a [u8]>,

@@ -15,5 +15,5 @@ mod locker;
 mod range_set;
 mod table;
 
-pub(crate) use locker::{Grant, Locker};
-pub(crate) use table::LockTable;
+pub use locker::{Grant, Locker};
+pub use table::LockTable;

@@ -1,0 +1,81 @@
+//! A partition's one write.
+
+use std::ops::Range;
+
+use sinter_types::Error;
+
+use super::{Key, Marks, Partition, Version};
+use crate::Timestamp;
+
+/// Happens whole and durably, or not at all:
+///
+/// 1. The admission and the checks must hold.
+/// 2. The partition's marks rise to `raise`. A decision then ticks its clock by one.
+/// 3. The writes are made in order, under the next version and stamped with the clock.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    pub partition: Partition,
+    pub admission: Option<Admission>,
+    pub checks: Vec<Check>,
+    pub raise: Marks,
+    pub writes: Vec<Write>,
+    /// A log record. It is put at [`log_key`](crate::format::keys::log_key) of the ticked clock.
+    pub decision: Option<Vec<u8>>,
+}
+
+impl Batch {
+    /// Every backend takes this many checks, and as many writes.
+    pub const MAX_KEYS: usize = 1000;
+    /// A batch passes this size only for the sake of a single value.
+    pub const USUAL_BYTES: usize = 1 << 20;
+
+    pub fn new(partition: Partition) -> Self {
+        let (admission, checks, raise, writes, decision) = Default::default();
+        Self { partition, admission, checks, raise, writes, decision }
+    }
+}
+
+/// Holds unless `begun` is below the partition's horizon, or `schema_version` below its fence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Admission {
+    pub begun: Timestamp,
+    pub schema_version: u64,
+}
+
+impl Admission {
+    /// Passes every fence, and is exact in a backend that counts in doubles.
+    pub const ANY_SCHEMA: u64 = 1 << 52;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Check {
+    /// The key has this version, or is absent.
+    Unchanged(Key, Option<Version>),
+    /// No key in the range has a later version.
+    NoneNewer(Range<Key>, Version),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Write {
+    Put(Key, Vec<u8>),
+    Delete(Key),
+}
+
+/// Only `Committed` and `Unknown` can have changed anything.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Committed {
+        version: Version,
+        stamp: Timestamp,
+    },
+    /// The check at this position was the first to fail.
+    Conflict(usize),
+    /// The admission's catalog version is too old. This is tested first.
+    Fenced,
+    /// The admission is below the horizon. This is tested before the checks.
+    Expired,
+    /// It did not happen and never will, as when the partition has moved.
+    Failed(Error),
+    /// It may have happened, or may at any later time. It is never sent again.
+    Unknown(Error),
+}

@@ -1,0 +1,9 @@
+//! What the keys and values of a partition mean. All of it is part of the stored format.
+
+mod attempt;
+mod cell;
+
+pub mod keys;
+
+pub use attempt::{AttemptId, NodeId};
+pub use cell::{Cell, Intent, RowVersion};

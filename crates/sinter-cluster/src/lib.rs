@@ -1,0 +1,18 @@
+//! The `Store` contract over partitions that other servers keep.
+//!
+//! A [`backend`] offers ordered keys, and one kind of atomic write within a partition. All else is
+//! built on that here, the same for every backend. Nodes never speak to each other.
+
+pub mod backend;
+pub mod errors;
+pub mod format;
+
+mod fate;
+mod link;
+mod placement;
+mod time;
+
+pub use fate::Fate;
+pub use link::Link;
+pub use placement::{Layout, Placement};
+pub use time::{SystemTime, Time, Timestamp};

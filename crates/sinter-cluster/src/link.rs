@@ -1,0 +1,78 @@
+//! A node's way to the partitions. It carries the node's clock out with each batch, and brings the
+//! marks of each reply back.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use sinter_types::Result;
+
+use crate::backend::{
+    Address, Backend, Batch, Key, Marks, Page, Partition, Scan, Status, Stored, Verdict,
+};
+use crate::{Layout, Time, Timestamp};
+
+pub struct Link {
+    backend: Arc<dyn Backend>,
+    pub time: Arc<dyn Time>,
+    pub layout: Layout,
+    marks: Mutex<Marks>,
+}
+
+impl Link {
+    pub fn new(backend: Arc<dyn Backend>, time: Arc<dyn Time>, layout: Layout) -> Self {
+        Self { backend, time, layout, marks: Mutex::default() }
+    }
+
+    /// The node's clock, and the highest horizon and fence that any reply has carried. So a reader
+    /// looks at them after it has read.
+    pub fn marks(&self) -> Marks {
+        *self.marks.lock()
+    }
+
+    /// A time that this node has not given before, above all that it has seen.
+    pub fn tick(&self) -> Timestamp {
+        let wall = self.time.wall();
+        let mut marks = self.marks.lock();
+        marks.clock = marks.clock.next().max(wall);
+        marks.clock
+    }
+
+    pub fn get(&self, addresses: &[Address]) -> Result<Vec<Option<Stored>>> {
+        if addresses.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.backend.get(addresses).map(|reply| self.learn(reply))
+    }
+
+    pub fn scan(&self, scans: &[Scan<'_>]) -> Result<Vec<Page>> {
+        if scans.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.backend.scan(scans).map(|reply| self.learn(reply))
+    }
+
+    pub fn write(&self, mut batches: Vec<Batch>) -> Vec<Verdict> {
+        if batches.is_empty() {
+            return Vec::new();
+        }
+        let clock = self.tick();
+        batches.iter_mut().for_each(|batch| batch.raise.clock = batch.raise.clock.max(clock));
+        self.learn(self.backend.write(&batches))
+    }
+
+    pub fn status(&self, partitions: &[Partition]) -> Result<Vec<Status>> {
+        let statuses = self.backend.status(partitions)?;
+        statuses.iter().for_each(|status| self.learn(((), status.marks)));
+        Ok(statuses)
+    }
+
+    pub fn delete_range(&self, partitions: &[Partition], keys: &Range<Key>) -> Result<()> {
+        self.backend.delete_range(partitions, keys)
+    }
+
+    fn learn<T>(&self, (reply, marks): (T, Marks)) -> T {
+        self.marks.lock().raise(marks);
+        reply
+    }
+}

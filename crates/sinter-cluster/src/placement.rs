@@ -1,0 +1,98 @@
+//! Which partition holds a row or a hint.
+//!
+//! The CRC-32 of a key's first parts decides, and that choice is part of the stored format. The
+//! parts are hashed as they are encoded, so values that a collation holds equal stay together. The
+//! index id is left out, so tables with equal shard keys do too.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use sinter_catalog::{Index, Table};
+use sinter_store::errors::damaged;
+use sinter_store::format::keys::without_index_id;
+use sinter_types::{Result, key};
+
+use crate::backend::{Address, Key, Partition};
+
+/// Fixed when the cluster is made. The partitions of rows come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Layout {
+    /// At least one.
+    pub row_partitions: u16,
+    /// If there are any, they hold the global indexes.
+    pub index_partitions: u16,
+}
+
+impl Layout {
+    pub fn partitions(self) -> Vec<Partition> {
+        (0..self.row_partitions + self.index_partitions).map(Partition).collect()
+    }
+
+    fn of_global_indexes(self) -> Range<u16> {
+        match self.index_partitions {
+            0 => 0..self.row_partitions,
+            count => self.row_partitions..self.row_partitions + count,
+        }
+    }
+}
+
+/// How the keys of one index are spread.
+#[derive(Clone, Debug)]
+pub struct Placement {
+    /// For each hashed part, whether it descends.
+    descending: Vec<bool>,
+    partitions: Range<u16>,
+}
+
+impl Placement {
+    /// An index that starts with the table's shard key is *local*: its hints lie beside their rows.
+    pub fn of(table: &Table, index: &Index, layout: Layout) -> Self {
+        let primary = table.primary_key();
+        let shard_key = match primary.shard_parts {
+            0 => primary.parts.len(),
+            declared => declared,
+        };
+        let mut pairs = primary.parts.iter().zip(&index.parts).take(shard_key);
+        let is_local = index.id == primary.id
+            || ([0, shard_key].contains(&index.shard_parts)
+                && index.parts.len() >= shard_key
+                && pairs.all(|(key, own)| key.holds_same_as(own)));
+        let (count, partitions) = match is_local {
+            true => (shard_key, 0..layout.row_partitions),
+            false => (index.shard_parts.max(1), layout.of_global_indexes()),
+        };
+        let descending = index.parts.iter().take(count).map(|part| part.descending).collect();
+        Self { descending, partitions }
+    }
+
+    /// `key` is a row key or a hint of the index.
+    pub fn address(&self, key: Key) -> Result<Address> {
+        let (partition, _) = self.hash(&key).ok_or_else(|| damaged("key"))?;
+        Ok(Address { partition, key })
+    }
+
+    /// The partitions that may hold keys from `start` up to `end`: one, or all.
+    pub fn partitions(&self, start: &[u8], end: &[u8]) -> Vec<Partition> {
+        match self.hash(start) {
+            Some((partition, hashed)) if end.starts_with(hashed) => vec![partition],
+            _ => self.partitions.clone().map(Partition).collect(),
+        }
+    }
+
+    /// Also returns the start of the key that decided. `None` if it lacks a part.
+    fn hash<'k>(&self, key: &'k [u8]) -> Option<(Partition, &'k [u8])> {
+        let mut hasher = crc32fast::Hasher::new();
+        let mut rest = without_index_id(key);
+        for &descending in &self.descending {
+            let before = rest;
+            key::skip(&mut rest, descending).ok()?;
+            let part = &before[..before.len() - rest.len()];
+            match descending {
+                true => part.iter().for_each(|byte| hasher.update(&[!byte])),
+                false => hasher.update(part),
+            }
+        }
+        let offset = hasher.finalize().checked_rem(self.partitions.len() as u32)?;
+        Some((Partition(self.partitions.start + offset as u16), &key[..key.len() - rest.len()]))
+    }
+}

@@ -1,0 +1,3 @@
+//! The cluster below SQL.
+
+mod fates;
