@@ -10,13 +10,15 @@ use sinter_types::Result;
 
 use super::examiner::Examiner;
 use crate::Step;
-use crate::format::entry::{self, Entries};
+use crate::format::entry::{self, EntryChanges};
 use crate::format::keys::Key;
 use crate::format::log::{self, LoggedRow};
 use crate::format::row;
 use crate::rocks::{RocksStore, change_log};
 
 const MAX_ROWS: usize = 1024;
+/// Each entry of a multi-valued index leads to the whole row again.
+const MAX_BYTES_READ: usize = 1 << 20;
 
 pub fn mend_change(store: &RocksStore, number: u64) -> Result<Step> {
     let (view, mut step) = (store.latest(), Step::default());
@@ -29,10 +31,14 @@ pub fn mend_change(store: &RocksStore, number: u64) -> Result<Step> {
             let Some(mut examiner) = Examiner::new(&store.db, &view, table.id, index.id) else {
                 continue;
             };
-            let mut suspects = Vec::new();
+            let (mut suspects, mut bytes) = (Vec::new(), 0);
             for key in touched_keys(table, index, &changes)? {
                 if !examiner.examine_key(&key)?.is_empty() {
                     suspects.push(key);
+                }
+                bytes += examiner.take_bytes_read();
+                if bytes > MAX_BYTES_READ {
+                    break;
                 }
             }
             step.faults.extend(store.mend(table.id, index.id, suspects)?);
@@ -51,15 +57,14 @@ fn by_table(mut body: &[u8]) -> BTreeMap<TableId, Vec<LoggedRow<'_>>> {
 }
 
 fn touched_keys(table: &Table, index: &Index, changes: &[LoggedRow<'_>]) -> Result<Vec<Key>> {
-    let (mut keys, mut entries) = (Vec::new(), Entries::default());
+    let (mut keys, mut entries) = (Vec::new(), EntryChanges::new(table, &table.indexes));
     for change in changes {
         if let Some(new) = change.new {
             keys.push(entry::row_key(table, &row::read_whole(table, new)?).into());
         }
-        if let Some(old) = change.old {
-            let old = entries.set(table, index, &row::read_whole(table, old)?)?;
-            keys.extend(old.iter().map(|entry| Key::from_slice(entry.key())));
-        }
+        entries.load(change.old, change.new)?;
+        let (removed, added) = entries.entries(index)?;
+        keys.extend(entry::lacking(removed, added).map(|entry| Key::from_slice(entry.key())));
     }
     keys.sort_unstable();
     keys.dedup();

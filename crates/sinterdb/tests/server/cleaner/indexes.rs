@@ -211,6 +211,30 @@ fn check_names_rows_only_to_those_who_may_read_them() {
 }
 
 #[test]
+fn what_cannot_be_checked_or_repaired_is_a_row_of_the_result() {
+    let (_server, mut admin) = start_without_cleaner();
+    admin.run("CREATE TEMPORARY TABLE t (id INT PRIMARY KEY, n INT, KEY (n))");
+    admin.run("CREATE VIEW v AS SELECT 1");
+    assert_eq!(messages(&mut admin, "CHECK TABLE t INDEX PRIMARY"), ["status|OK"]);
+    assert_eq!(
+        messages(&mut admin, "CHECK TABLE t INDEX m"),
+        ["Error|Key 'm' doesn't exist in table 't'", "status|Operation failed"]
+    );
+    for verb in ["REPAIR", "OPTIMIZE"] {
+        assert_eq!(
+            messages(&mut admin, &format!("{verb} TABLE v, x, t")),
+            [
+                "Error|'test.v' is not BASE TABLE",
+                "status|Operation failed",
+                "Error|Table 'test.x' doesn't exist",
+                "status|Operation failed",
+                "status|OK",
+            ]
+        );
+    }
+}
+
+#[test]
 fn kill_query_ends_check_and_repair() {
     let (server, mut admin) = start_without_cleaner();
     admin.run("CREATE TABLE t (id INT PRIMARY KEY, n INT, KEY (n))");
