@@ -17,6 +17,7 @@ mod library;
 mod lifecycle;
 mod load_data;
 mod locks;
+mod model;
 mod objects;
 mod plans;
 mod properties;
