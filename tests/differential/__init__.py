@@ -17,6 +17,8 @@ Some forms are left out because MySQL 8.4 gets them wrong under every plan:
 - JSON_VALID of an ENUM or a SET that is NULL gives 0.
 - On a latin1 connection, `CONCAT(TIMESTAMP '..', n)` writes one row's number over the year in the
   next row. There the literal stands in a COALESCE.
+- Under ROLLUP, though not without it, `ROUND(AVG(n), 3)` rounds twice, first to the decimals that
+  the average shows. There the average is rounded from its text.
 - STRCMP becomes a boolean in JSON, where -1 is `true`, so 0 is added to it.
 - A time made from a quotient is cut to its decimals as text, but rounded as a number.
 - A BIT that passes through DISTINCT, a window, or an IF beside a number is sent as digits under

@@ -14,6 +14,7 @@ from .windows import window_call
 SET_OPERATORS = [Construct.UNION, Construct.UNION, Construct.INTERSECT, Construct.EXCEPT]
 ROW_INEQUALITY = re.compile(r"\) (<|<=|>|>=|<>) \(")
 DISTINCT_SUBQUERY = re.compile(r"SELECT DISTINCT ((?! FROM ).)*\(SELECT ")
+ROUNDED_AVERAGE = re.compile(r"ROUND\((AVG\(.*\)), (\d)\)")
 EXTREME_ID = re.compile(r"((?:MIN|MAX)\(\w+\.id)\)")
 
 
@@ -126,6 +127,8 @@ class Queries:
         if keys and not has_members and not outer and dice.chance(0.25):
             dice.use(Construct.ROLLUP)
             rest += " WITH ROLLUP"
+            as_shown = r"CAST(CONCAT(\1) AS DECIMAL(30,\2))"
+            outputs = [Term(ROUNDED_AVERAGE.sub(as_shown, term.sql), term.kind) for term in outputs]
             outputs.append(Term(f"GROUPING({dice.choice(keys).sql})", Kind.INT))
         query = self._select(outputs, rest)
         if dice.chance(0.7):
