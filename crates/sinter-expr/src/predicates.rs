@@ -161,8 +161,9 @@ pub(crate) fn like(
 ) -> Result<Expr> {
     static COMPUTED_ESCAPE: Function =
         Function::operator("like", like_with_escape).sees_nulls().nullable();
+    let operands: Vec<_> = [&operand, &pattern].into_iter().chain(&escape).collect();
     let Derivation { collation, .. } =
-        Derivation::for_comparison(&[&operand, &pattern], "like", settings.collation)?;
+        Derivation::for_comparison(&operands, "like", settings.collation)?;
     // A property may be a binary string, which no conversion to text would keep.
     let is_left_alone = operand.is_property() && collation == Property::COLLATION;
     let operand = Box::new(if is_left_alone { operand } else { operand.into_string(collation) });

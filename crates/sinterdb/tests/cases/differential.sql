@@ -344,3 +344,9 @@ SELECT document, JSON_TYPE(document->'$[0]'), JSON_TYPE(document->'$[1]'), JSON_
 -- > | [2020, 20, 20, 4294967296, 4294967296] | UNSIGNED INTEGER | UNSIGNED INTEGER | INTEGER | INTEGER | UNSIGNED INTEGER |
 SELECT document->'$[1]' = document->'$[2]', document->'$[0]' + 1, 2020 MEMBER OF (document), JSON_CONTAINS(document, '2020'), JSON_VALUE(document, '$[0]' RETURNING SIGNED) FROM signs;
 -- > | 1 | 2021 | 1 | 1 | 2020 |
+
+-- The escape character of LIKE has a say in the collation.
+SELECT wide LIKE general ESCAPE '|' FROM mixed;
+-- > error 1270
+SELECT 'a' LIKE 'A' ESCAPE '|', 'a' LIKE 'A' ESCAPE '|' COLLATE utf8mb4_bin;
+-- > | 1 | 0 |
