@@ -93,11 +93,12 @@ UNDO SCHEMA CHANGE @truncate;
 SELECT REGEXP_REPLACE(REPLACE(error, DATABASE(), 'DB'), '[0-9]+', 'N')
 FROM information_schema.schema_changes WHERE id = @@sinter_last_schema_change;
 -- > | Cannot undo schema change N: Duplicate entry 'N' for key 't.PRIMARY' (in the row with primary key 'N'). Change or delete that row, and try again |
+-- Even an undo that fails leaves the counter past the old ids, since no counter ever goes back.
 INSERT INTO t (v) VALUES (4);
--- > ok affected=1 insert_id=2
+-- > ok affected=1 insert_id=5
 SELECT * FROM t;
 -- > | 1 | 10 |
--- > | 2 | 4 |
+-- > | 5 | 4 |
 UPDATE t SET id = id - 10;
 -- > ok affected=2
 UNDO SCHEMA CHANGE @truncate;
@@ -109,14 +110,14 @@ UNDO SCHEMA CHANGE @truncate;
 SET @undo = @@sinter_last_schema_change;
 -- > ok
 INSERT INTO t (v) VALUES (12);
--- > ok affected=1 insert_id=5
+-- > ok affected=1 insert_id=6
 SELECT * FROM t;
 -- > | -9 | 10 |
--- > | -8 | 11 |
+-- > | -5 | 11 |
 -- > | 1 | 1 |
 -- > | 2 | 2 |
 -- > | 4 | 4 |
--- > | 5 | 12 |
+-- > | 6 | 12 |
 UNDO SCHEMA CHANGE @undo;
 -- > error 9023
 TRUNCATE t;

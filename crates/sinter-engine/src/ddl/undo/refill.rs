@@ -8,8 +8,7 @@
 use std::sync::Arc;
 
 use sinter_catalog::{
-    Column, ColumnDefault, ColumnId, ForeignKey, Index, Parent, Plan, Retirement, Table, Trace,
-    Undoing,
+    Column, ColumnDefault, ForeignKey, Index, Parent, Plan, Retirement, Table, Trace, Undoing,
 };
 use sinter_store::describe_row;
 use sinter_types::errors::internal;
@@ -35,19 +34,7 @@ pub fn run(trace: &Trace, undo: &Undo, change: &Change) -> Result<()> {
         Table { database: table.database.clone(), name: table.name.clone(), ..Table::clone(old) };
     let old_rows = Some(returning::candidate(&named, keys.iter()));
     let plan = plan(table, old, Undoing { old_rows, ..undo.undoing() }, undo);
-
-    // The job moves the counter past the old ids. If no id is drawn before it fails, that is undone.
-    let counters = change.store().counters();
-    let next_id = |table: &Table, column: ColumnId| counters.peek((table.id, column));
-    let counted = table.auto_increment().map(|(_, it)| (it.id, next_id(table, it.id)));
-    let outcome = alter::carry_out(plan, table, change).map(drop);
-    if let (Err(_), Some((column, before))) = (&outcome, counted)
-        && !change.is_rehearsal()
-        && before < next_id(old, column)
-    {
-        counters.reset((table.id, column), next_id(old, column), before)?;
-    }
-    outcome
+    alter::carry_out(plan, table, change).map(drop)
 }
 
 /// Builds every index anew.
