@@ -1,7 +1,7 @@
 //! Names that no table declares, which a schemaless table takes as its properties.
 //!
-//! A property is the last meaning tried: any column or alias that MySQL would find comes first,
-//! also one of an enclosing query. Unlike the name of a column, a property's is case-sensitive.
+//! A property is the last meaning tried: any column or alias of its query comes first. Unlike the
+//! name of a column, a property's is case-sensitive.
 
 use sinter_catalog::same_name;
 use sinter_expr::{Expr, ExprKind};
@@ -166,6 +166,24 @@ impl Block {
 }
 
 impl Binder<'_> {
+    /// In `a IN (SELECT a FROM schemaless)`, taking the second `a` for the enclosing query's would
+    /// match every row. `depth` is that of the query which has the name.
+    pub(super) fn refuse_hidden_property(
+        &self,
+        name: &ast::ColumnName,
+        depth: usize,
+    ) -> Result<()> {
+        for level in self.enclosing[depth + 1..].iter().chain([&self.level]) {
+            if level.block.property(name)?.is_some() {
+                return Err(errors::ambiguous_column(
+                    written(name),
+                    self.level.block.clause.name(),
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// What a name means as the target of a value.
     pub(super) fn own_place(&self, name: &ast::ColumnName) -> Result<Place> {
         let block = &self.level.block;

@@ -75,6 +75,7 @@ impl Binder<'_> {
             }
             for depth in (0..self.enclosing.len()).rev() {
                 if let Some(found) = resolve(&self.enclosing[depth].block, name, true)? {
+                    self.refuse_hidden_property(name, depth)?;
                     let inner = self.enclosing[depth + 1..].iter_mut().chain([&mut self.level]);
                     return Ok(inner.fold(found, |outer, level| level.capture(outer)));
                 }

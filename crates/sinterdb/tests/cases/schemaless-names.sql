@@ -21,13 +21,17 @@ SELECT body, `a.b`, `$`, `x"y`, posts.`*`, a, title, Title FROM posts WHERE id =
 DELETE FROM posts WHERE `a.b` = 1;
 -- > ok affected=1
 
--- Columns come first, also those of an enclosing query.
+-- Columns come first. Beside a schemaless table, one of an enclosing query needs its table.
 SELECT id, name, p.name FROM posts p JOIN users u ON u.user_id = p.user_id ORDER BY id;
 -- > | 1 | Ann | ann |
 -- > | 2 | Ann | Ann |
-SELECT name, (SELECT COUNT(*) FROM posts WHERE user_id = 7), (SELECT COUNT(*) FROM posts p WHERE p.user_id = users.user_id) FROM users ORDER BY name;
--- > | Ann | 4 | 2 |
--- > | Bob | 0 | 0 |
+SELECT name, (SELECT COUNT(*) FROM posts p WHERE p.user_id = users.user_id) FROM users ORDER BY name;
+-- > | Ann | 2 |
+-- > | Bob | 0 |
+DELETE FROM users WHERE user_id IN (SELECT user_id FROM posts);
+-- > error 1052
+SELECT name FROM users WHERE EXISTS (SELECT 1 FROM posts WHERE EXISTS (SELECT 1 WHERE user_id = 7));
+-- > error 1052
 SELECT p.id FROM posts p JOIN users u ON u.name = p.name;
 -- > | 2 |
 SELECT title FROM posts, likes;
@@ -118,6 +122,16 @@ INSERT INTO titles (id, n) VALUES (6, 2) ON DUPLICATE KEY UPDATE heading = CONCA
 SELECT id, title, n FROM posts WHERE id IN (3, 6) ORDER BY id;
 -- > | 3 | B | 4 |
 -- > | 6 | f2 | 16 |
+CREATE TABLE shelves (shelf INT, secret INT INVISIBLE DEFAULT 5);
+-- > ok
+INSERT INTO shelves VALUES (1);
+-- > ok affected=1
+CREATE VIEW shelved AS SELECT user_id, secret FROM posts JOIN shelves ON shelf = id;
+-- > ok
+ALTER TABLE shelves ADD user_id INT DEFAULT 99;
+-- > ok
+SELECT * FROM shelved;
+-- > | 7 | 5 |
 CREATE VIEW joined AS SELECT * FROM posts JOIN users USING (user_id);
 -- > ok
 SELECT user_id, name FROM joined WHERE id = 1;

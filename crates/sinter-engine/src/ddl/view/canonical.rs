@@ -1,10 +1,12 @@
 //! Rewrites a view's query so that its meaning cannot drift: `*` and NATURAL become lists of
-//! columns, tables get their database, and columns get their table.
+//! columns, tables get their database, and columns and properties get their table.
 //!
 //! The query has been bound already, so a name that is not found here is no error. It belongs to an
 //! enclosing query or is invisible, and stays as it was written.
 
-use sinter_catalog::{Catalog, same_name};
+use std::sync::Arc;
+
+use sinter_catalog::{Catalog, Table, same_name};
 use sinter_sql::ast::{
     ColumnName, Expr, Join, JoinCondition, JoinKind, JsonTableColumn, Literal, NamedTable,
     OrderItem, Query, QueryBody, RowCount, Select, SelectItem, TableRef,
@@ -35,6 +37,8 @@ struct Columns {
     all: Vec<ColumnName>,
     /// What `*` gives. A USING column is here once.
     starred: Vec<ColumnName>,
+    /// The stored tables, each with the database and the name by which it goes here.
+    tables: Vec<(Arc<Table>, Option<String>, String)>,
 }
 
 impl<'a> Rewriter<'a> {
@@ -116,9 +120,10 @@ impl<'a> Rewriter<'a> {
     fn select(&mut self, select: &mut Select, order_by: &mut [OrderItem]) -> Result<Vec<String>> {
         let mut columns = Columns::default();
         for reference in &mut select.from {
-            let Columns { all, starred } = self.table_reference(reference)?;
+            let Columns { all, starred, tables } = self.table_reference(reference)?;
             columns.all.extend(all);
             columns.starred.extend(starred);
+            columns.tables.extend(tables);
         }
         let mut items = Vec::new();
         for item in std::mem::take(&mut select.items) {
@@ -171,7 +176,8 @@ impl<'a> Rewriter<'a> {
                 name.database.take_if(|database| Some(database.as_str()) == self.home);
                 let is_alias =
                     name.table.is_none() && aliases.iter().any(|it| same_name(it, &name.name));
-                if let Some(full) = columns.only(name).filter(|_| !is_alias) {
+                let full = columns.only(name).or_else(|| columns.property(name));
+                if let Some(full) = full.filter(|_| !is_alias) {
                     **name = full;
                 }
             }
@@ -213,18 +219,22 @@ impl<'a> Rewriter<'a> {
             return Err(errors::temporary_table_in_view(&name.name));
         }
         let columns = Binder::new(self.state, self.catalog, &[]).columns_of(name)?;
+        let stored = self.catalog.table(&database, &name.name);
         name.database =
             Some(database).filter(|it| common.is_some() || Some(it.as_str()) != self.home);
         self.names_a_database |= name.database.is_some();
         let database = name.database.clone().filter(|_| alias.is_none());
-        Ok(Columns::new(database, label, columns.into_iter().map(|column| column.name).collect()))
+        let tables = Vec::from_iter(stored.map(|it| (it.clone(), database.clone(), label.clone())));
+        let names = columns.into_iter().map(|column| column.name).collect();
+        Ok(Columns { tables, ..Columns::new(database, label, names) })
     }
 
     fn join(&mut self, join: &mut Join) -> Result<Columns> {
         let left = self.table_reference(&mut join.left)?;
         let right = self.table_reference(&mut join.right)?;
         let all = [&left.all[..], &right.all].concat();
-        let both = Columns { all, starred: [&left.starred[..], &right.starred].concat() };
+        let tables = [&left.tables[..], &right.tables].concat();
+        let both = Columns { all, starred: [&left.starred[..], &right.starred].concat(), tables };
         let (kept, other) =
             if join.kind == JoinKind::Right { (right, left) } else { (left, right) };
         if join.condition == JoinCondition::Natural {
@@ -267,7 +277,7 @@ impl Columns {
         let full =
             |name| ColumnName { database: database.clone(), table: Some(table.to_owned()), name };
         let all: Vec<_> = names.into_iter().map(full).collect();
-        Self { starred: all.clone(), all }
+        Self { starred: all.clone(), all, tables: Vec::new() }
     }
 
     /// Those of one table, or without one those of `*`.
@@ -288,6 +298,16 @@ impl Columns {
         let candidates = self.of(name.table.as_ref().map(|table| (&name.database, table)));
         let mut found = candidates.filter(|column| same_name(&column.name, &name.name));
         found.next().filter(|_| found.next().is_none()).cloned()
+    }
+
+    /// The full name of a bare one that only a schemaless table can have.
+    fn property(&self, name: &ColumnName) -> Option<ColumnName> {
+        let is_column = self.starred.iter().any(|column| same_name(&column.name, &name.name))
+            || self.tables.iter().any(|(table, ..)| table.column_named(&name.name).is_some());
+        let mut schemaless = self.tables.iter().filter(|(table, ..)| table.properties.is_some());
+        let (_, database, label) = schemaless.next().filter(|_| schemaless.next().is_none())?;
+        let (database, table) = (database.clone(), Some(label.clone()));
+        (name.table.is_none() && !is_column).then(|| ColumnName { database, table, ..name.clone() })
     }
 }
 
