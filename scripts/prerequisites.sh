@@ -85,11 +85,15 @@ link_prebuilt_rocksdb() {
 [env]
 ROCKSDB_LIB_DIR = "$1"
 
+[build]
+rustdocflags = [${list%, }]
+
 [target.'cfg(unix)']
 rustflags = [${list%, }]
 END
-  # Cargo ignores configured flags when this variable is set.
+  # Cargo ignores configured flags when these variables are set.
   if [[ ${RUSTFLAGS+set} ]]; then export RUSTFLAGS="$RUSTFLAGS ${flags[*]}"; fi
+  if [[ ${RUSTDOCFLAGS+set} ]]; then export RUSTDOCFLAGS="$RUSTDOCFLAGS ${flags[*]}"; fi
 }
 
 link_compiled_rocksdb() {
