@@ -10,7 +10,7 @@ use super::codes::{Failure, Outcome};
 use super::compare::compare;
 use super::database::{Action, Database};
 use super::definition::Identity;
-use super::run::{CUT_SHORT, Pending, Record, Run};
+use super::run::{CUT_SHORT, Pending, Run};
 use super::statements::Statement;
 use crate::support::{error_code, eventually};
 
@@ -78,6 +78,10 @@ impl Run {
         if kills {
             self.assert_nothing_mended();
             self.kill();
+            if self.was_cut_short(race.change) {
+                self.model = race.without;
+                return;
+            }
         }
         assert_eq!(self.newest_record().state, "paused");
         compare(&race.without, &mut self.client);
@@ -96,19 +100,25 @@ impl Run {
         self.tried.insert("cancel a job");
     }
 
-    /// The transaction is lost, and the job goes on. An undo that was only looking has no job yet.
+    /// The transaction is lost, and the job goes on.
     fn kill_job(&mut self, change: &Statement, alone: Outcome<Database>, pending: Pending) {
         self.assert_nothing_mended();
         self.kill();
         assert!(pending.join().unwrap().is_err());
-        let kind = match (&change.action, self.await_end_of_job()) {
-            (Action::Undo(_), Record { error: Some(CUT_SHORT), .. }) => return,
-            (_, Record { error: Some(code), .. }) => panic!("the job failed with error {code}"),
-            (Action::Undo(_), _) => "kill during an undo's job",
-            _ => "kill during a job",
-        };
+        if self.was_cut_short(change) {
+            return;
+        }
+        assert_eq!(self.await_end_of_job().state, "done");
         self.conclude(change, alone, Ok(()));
-        self.tried.insert(kind);
+        self.tried.insert(match change.action {
+            Action::Undo(_) => "kill during an undo's job",
+            _ => "kill during a job",
+        });
+    }
+
+    /// An undo that is only looking at what it would drop has no job that could outlive a kill.
+    fn was_cut_short(&mut self, change: &Statement) -> bool {
+        matches!(change.action, Action::Undo(_)) && self.newest_record().error == Some(CUT_SHORT)
     }
 
     /// From a session of its own, because the statement would commit the open transaction.
