@@ -6,7 +6,10 @@
 //! | A *hint*: index id, the entry's parts, the attempt that wrote it | Empty |
 //! | `0 'p'`, row key, commit time | A past [`RowVersion`](super::RowVersion), for snapshots |
 //! | `0 'o'`, attempt | Its outcome, at its home. The item's stamp is the time of the commit. |
-//! | `0 'l'`, commit time, partition | A log record, at its attempt's home |
+//! | `0 'o'`, attempt, number | A part of its [`Debris`](super::Debris) |
+//! | `0 'l'`, commit time, partition | A log [`Record`](super::Record), at its attempt's home |
+//! | `0 'k'`, attempt, number | A chunk of its record |
+//! | `0 'k'`, attempt | Empty. It shows that the chunks were committed, and when. |
 //!
 //! No index id starts with a zero byte. Numbers in keys have their highest byte first.
 
@@ -22,6 +25,7 @@ use crate::backend::{Address, Key, Partition};
 pub const PAST: &[u8] = b"\0p";
 pub const OUTCOME: &[u8] = b"\0o";
 pub const LOG: &[u8] = b"\0l";
+pub const CHUNKS: &[u8] = b"\0k";
 
 /// `entry` is an index id and all of the entry's parts.
 pub fn hint_key(entry: &[u8], writer: AttemptId) -> Key {
@@ -42,8 +46,31 @@ pub fn past_key(row_key: &[u8], committed: Timestamp) -> Key {
 }
 
 pub fn outcome_address(attempt: AttemptId) -> Address {
-    let mut key = OUTCOME.to_vec();
+    at_home(OUTCOME, attempt, &[])
+}
+
+pub fn debris_address(attempt: AttemptId, number: u32) -> Address {
+    at_home(OUTCOME, attempt, &number.to_be_bytes())
+}
+
+/// The attempt of a key under [`OUTCOME`], and whether the key is that of a part of its debris.
+pub fn split_outcome(key: &[u8]) -> Result<(AttemptId, bool)> {
+    let mut rest = key.strip_prefix(OUTCOME).ok_or_else(|| damaged("outcome"))?;
+    Ok((AttemptId::read(&mut rest)?, !rest.is_empty()))
+}
+
+pub fn chunks_address(attempt: AttemptId) -> Address {
+    at_home(CHUNKS, attempt, &[])
+}
+
+pub fn chunk_address(attempt: AttemptId, number: u32) -> Address {
+    at_home(CHUNKS, attempt, &number.to_be_bytes())
+}
+
+fn at_home(kind: &[u8], attempt: AttemptId, suffix: &[u8]) -> Address {
+    let mut key = kind.to_vec();
     attempt.write(&mut key);
+    key.extend(suffix);
     Address { partition: attempt.home, key }
 }
 

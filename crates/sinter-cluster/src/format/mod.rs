@@ -2,8 +2,12 @@
 
 mod attempt;
 mod cell;
+mod debris;
+mod record;
 
 pub mod keys;
 
 pub use attempt::{AttemptId, NodeId};
 pub use cell::{Cell, Intent, RowVersion};
+pub use debris::Debris;
+pub use record::Record;
