@@ -6,6 +6,7 @@
 pub mod backend;
 pub mod errors;
 pub mod format;
+pub mod read;
 
 mod fate;
 mod link;

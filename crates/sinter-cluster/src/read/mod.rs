@@ -1,0 +1,5 @@
+//! Reading rows.
+
+mod found;
+
+pub use found::{Found, latest, resolve};
