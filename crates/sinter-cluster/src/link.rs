@@ -52,6 +52,11 @@ impl Link {
         self.backend.scan(scans).map(|reply| self.learn(reply))
     }
 
+    /// See [`Backend::scan_replica`].
+    pub fn scan_replica(&self, scans: &[Scan<'_>], fence: u64) -> Result<Vec<Page>> {
+        self.backend.scan_replica(scans, fence).map(|reply| self.learn(reply))
+    }
+
     pub fn write(&self, mut batches: Vec<Batch>) -> Vec<Verdict> {
         if batches.is_empty() {
             return Vec::new();

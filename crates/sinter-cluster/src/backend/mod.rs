@@ -6,6 +6,8 @@
 
 mod batch;
 mod memory;
+mod server;
+mod server_url;
 
 use std::fmt;
 use std::ops::Range;
@@ -15,6 +17,8 @@ use sinter_types::Result;
 
 pub use self::batch::{Admission, Batch, Check, Verdict, Write};
 pub use self::memory::Memory;
+pub use self::server::{Connector, Server, Survey};
+pub use self::server_url::{Access, Kind, ServerUrl};
 use crate::Timestamp;
 
 /// A read fails whole if any of its partitions cannot be read. A missing one is never empty.
@@ -25,6 +29,11 @@ pub trait Backend: Send + Sync {
 
     /// One page for each scan, with marks as for `get`. Within a partition a page is of one moment.
     fn scan(&self, scans: &[Scan<'_>]) -> Result<(Vec<Page>, Marks)>;
+
+    /// As `scan`, but a replica may answer for partitions whose fence has reached `fence` there.
+    fn scan_replica(&self, scans: &[Scan<'_>], _fence: u64) -> Result<(Vec<Page>, Marks)> {
+        self.scan(scans)
+    }
 
     /// One verdict for each batch. Batches for one partition are checked in order, and fail alone.
     fn write(&self, batches: &[Batch]) -> (Vec<Verdict>, Marks);
