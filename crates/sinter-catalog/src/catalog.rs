@@ -50,6 +50,11 @@ struct Namespace {
 }
 
 impl Catalog {
+    /// An empty one, whose edits draw the ids of tables, indexes, views and accounts above `id`.
+    pub fn drawing_ids_above(id: u64) -> Self {
+        Self { last_id: Arc::new(AtomicU64::new(id)), ..Self::default() }
+    }
+
     pub fn version(&self) -> u64 {
         self.version
     }

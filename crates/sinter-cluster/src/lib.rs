@@ -8,12 +8,17 @@ pub mod errors;
 pub mod format;
 pub mod read;
 
+mod background;
 mod fate;
 mod link;
+mod node;
 mod placement;
+mod store;
 mod time;
 
 pub use fate::Fate;
 pub use link::Link;
+pub use node::{Base, Node};
 pub use placement::{Layout, Placement};
+pub use store::ClusterStore;
 pub use time::{SystemTime, Time, Timestamp};

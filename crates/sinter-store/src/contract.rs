@@ -5,16 +5,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use sinter_catalog::{Catalog, CatalogEdit, Index, IndexId, Table, TableId};
+use sinter_catalog::{Catalog, CatalogEdit, ChangeId, Index, IndexId, Table, TableId};
 use sinter_types::{Interrupt, Result, Row, Value};
 
-use crate::{ChangeRecord, Counters, Interval, KeyRange, Throttle, Upkeep};
+use crate::{Alone, ChangeRecord, Counters, Interval, KeyRange, Peers, Throttle, Upkeep};
 
 /// Durable tables. A change is visible only once it is synced, and is acknowledged only then.
+///
+/// The methods that have a body suit a store that one process has to itself.
 pub trait Store: Send + Sync {
     fn catalog(&self) -> Arc<Catalog>;
 
     fn begin(&self, isolation: Isolation, interrupt: Interrupt) -> Box<dyn Transaction + '_>;
+
+    fn default_isolation(&self) -> Isolation {
+        Isolation::RepeatableRead
+    }
 
     /// Publishes the next catalog version, logged in order with commits, and reclaims the data of
     /// the tables and indexes that it removes and does not retain.
@@ -26,6 +32,15 @@ pub trait Store: Send + Sync {
         edit: CatalogEdit,
         statement: Option<LoggedStatement>,
     ) -> Result<Arc<Catalog>>;
+
+    /// Above all that were drawn before.
+    fn new_change_id(&self) -> Result<ChangeId> {
+        Ok(self.catalog().edit().new_change_id())
+    }
+
+    fn peers(&self) -> &dyn Peers {
+        &Alone
+    }
 
     /// Waits for the transactions that hold writes or locks on the table now. Nobody queues behind
     /// the waiter.
@@ -166,7 +181,8 @@ pub trait Transaction {
     /// Undoes later writes. Locks stay, except on the keys that those writes had added.
     fn rollback_to(&mut self, savepoint: Savepoint);
 
-    /// Returns once the writes are synced. Fails with `DEFINITION_CHANGED` if their table is gone.
+    /// Returns once the writes are synced. Fails with `DEFINITION_CHANGED` if their table is gone,
+    /// and with `DEADLOCK` if a transaction of another node got in first.
     fn commit(self: Box<Self>) -> Result<()>;
 }
 

@@ -16,5 +16,8 @@ sinter_types::mysql_errors! {
     storage(cause) = 1030 "HY000" "Got error '{cause}' from storage engine";
     /// Stored bytes do not follow their format.
     damaged(what) = 1030 "HY000" "Got error 'damaged {what}' from storage engine";
+    /// The client must get no answer: its connection is closed.
+    outcome_unknown(cause) as OUTCOME_UNKNOWN
+        = 9102 "08007" "The outcome of the commit is unknown: {cause}";
     shutting_down() = 1053 "08S01" "Server shutdown in progress";
 }

@@ -3,6 +3,7 @@
 mod amend;
 mod contract;
 mod counters;
+mod peers;
 mod range;
 mod rocks;
 mod throttle;
@@ -21,6 +22,7 @@ pub use contract::{
 pub use counters::{CounterId, Counters, Leases, Series};
 pub use format::entry::{describe_row, duplicate_in_zone};
 pub use format::log::{Change, ChangeRecord, RowChange, RowImage, SchemaChange};
+pub use peers::{Alone, Notice, NoticeId, Peers, Posted};
 pub use range::{Interval, KeyRange};
 pub use rocks::{OpenError, OpenFailure, RocksStore};
 pub use sorter::{Sorted, Sorter};

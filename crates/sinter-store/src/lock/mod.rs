@@ -16,4 +16,4 @@ mod range_set;
 mod table;
 
 pub use locker::{Grant, Locker};
-pub use table::LockTable;
+pub use table::{Closure, LockTable, Members};

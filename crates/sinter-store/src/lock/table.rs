@@ -3,7 +3,7 @@
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Bound::{Excluded, Included};
-use std::ops::RangeInclusive;
+use std::ops::{Deref, RangeInclusive};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread::Thread;
 
@@ -28,19 +28,36 @@ pub struct LockTable {
 }
 
 /// Keeps new members out of a table until it is dropped.
-pub struct Closure<'a>(&'a LockTable, TableId);
+pub struct Closure<Locks: Deref<Target = LockTable>>(Locks, TableId);
 
-impl Drop for Closure<'_> {
+impl<Locks: Deref<Target = LockTable>> Closure<Locks> {
+    pub fn new(locks: Locks, table: TableId) -> Self {
+        locks.state().closed.push(table);
+        Self(locks, table)
+    }
+}
+
+impl<Locks: Deref<Target = LockTable>> Drop for Closure<Locks> {
     fn drop(&mut self) {
-        self.0.state().closed.retain(|table| *table != self.1);
+        let closed = &mut self.0.state().closed;
+        if let Some(place) = closed.iter().position(|table| *table == self.1) {
+            closed.swap_remove(place);
+        }
         self.0.reopened.notify_all();
     }
 }
 
+/// The transactions that locked or wrote a table at some moment.
+pub struct Members(TableId, Owners);
+
 impl LockTable {
-    pub fn close(&self, table: TableId) -> Closure<'_> {
-        self.state().closed.push(table);
-        Closure(self, table)
+    pub fn members(&self, table: TableId) -> Members {
+        Members(table, self.state().members(table))
+    }
+
+    pub fn have_left(&self, Members(table, owners): &Members) -> bool {
+        let state = self.state();
+        !owners.iter().any(|&owner| state.members.contains_key(&(*table, owner)))
     }
 
     pub(super) fn join(&self, owner: Owner, table: TableId) {

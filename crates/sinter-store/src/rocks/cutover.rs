@@ -8,6 +8,7 @@ use sinter_types::{Interrupt, Result};
 
 use super::RocksStore;
 use crate::Store;
+use crate::lock::Closure;
 
 /// New writers are held back for this long at most, while the present ones finish.
 const DRAIN_TIME: Duration = Duration::from_millis(50);
@@ -29,7 +30,8 @@ pub fn between_writers(
     loop {
         // A long transaction is waited for here, where the wait holds nobody up.
         wait(started, timeout)?;
-        let closures: Vec<_> = tables.iter().map(|&table| store.locks.close(table)).collect();
+        let closures: Vec<_> =
+            tables.iter().map(|&table| Closure::new(&store.locks, table)).collect();
         if wait(Instant::now(), DRAIN_TIME).is_ok() {
             return action();
         }

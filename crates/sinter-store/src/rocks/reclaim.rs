@@ -1,26 +1,15 @@
 //! Giving back the disk space of dropped indexes and stripped rows, which writes only hide.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
 use rocksdb::{BottommostLevelCompaction, CompactOptions, DB, Range, WriteBatch};
-use sinter_catalog::{Catalog, Difference, IndexId};
+use sinter_catalog::IndexId;
 
 use crate::{Compaction, KeyRange};
 
 /// Less is left to ordinary compaction.
 const MIN_RECLAIMED_BYTES: u64 = 1 << 20;
-
-/// The indexes that no table has after the step, be it in use or retained.
-pub fn dropped_indexes(before: &Catalog, step: &Difference, after: &Catalog) -> Vec<IndexId> {
-    let stored = |catalog: &Catalog| -> BTreeSet<IndexId> {
-        let touched = step.tables.keys().chain(step.retained_tables.keys());
-        let tables = touched.flat_map(|&id| catalog.keepers(id));
-        tables.flat_map(|table| table.stored_indexes()).map(|index| index.id).collect()
-    };
-    stored(before).difference(&stored(after)).copied().collect()
-}
 
 pub fn add_deletion(index: IndexId, batch: &mut WriteBatch) {
     let range = KeyRange::whole(index);

@@ -22,6 +22,7 @@ use super::mutations::Mutation;
 use super::point_cache::PointCache;
 use super::view::{Era, View};
 use super::{change_log, metadata, reclaim};
+use crate::format::catalog::dropped_indexes;
 use crate::format::keys::Key;
 use crate::format::log;
 use crate::{LoggedStatement, SchemaChange, errors};
@@ -170,7 +171,7 @@ impl Writer {
         let catalog =
             Arc::new(state.catalog.apply(&difference).ok_or_else(errors::definition_changed)?);
         state.review_indexes(&difference)?;
-        let dropped = reclaim::dropped_indexes(&state.catalog, &difference, &catalog);
+        let dropped = dropped_indexes(&state.catalog, &difference, &catalog);
 
         let mut batch = WriteBatch::new();
         metadata::add_difference(&difference, &mut batch)?;

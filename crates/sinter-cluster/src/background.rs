@@ -1,0 +1,59 @@
+//! The threads that call a node's background steps. Nothing else in the protocol starts one.
+
+use std::io;
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use sinter_types::Result;
+
+use crate::Node;
+
+/// Its name, its step, and the rest between steps. Each has a thread, so none holds up another.
+type Chore = (&'static str, Box<dyn FnMut(&Node) -> Result<()> + Send>, Duration);
+
+fn chores() -> Vec<Chore> {
+    vec![
+        ("lease", Box::new(Node::keep_lease), Node::POLL_INTERVAL),
+        ("catalog", Box::new(Node::tidy_catalog), Duration::from_millis(500)),
+    ]
+}
+
+/// Dropping it ends the threads, once their steps have.
+pub struct Background(Vec<(mpsc::Sender<()>, JoinHandle<()>)>);
+
+impl Background {
+    pub fn start(node: &Arc<Node>) -> io::Result<Self> {
+        let mut background = Self(Vec::new());
+        for chore in chores() {
+            let (node, (stop, stopped)) = (Arc::clone(node), mpsc::channel());
+            let thread = thread::Builder::new().name(chore.0.to_owned());
+            background.0.push((stop, thread.spawn(move || repeat(chore, &node, &stopped))?));
+        }
+        Ok(background)
+    }
+}
+
+impl Drop for Background {
+    /// The lease is kept until the other chores have ended.
+    fn drop(&mut self) {
+        for (stop, thread) in self.0.drain(..).rev() {
+            drop(stop);
+            let _ = thread.join();
+        }
+    }
+}
+
+/// Logs a failure when it begins, and not each time that it recurs.
+fn repeat((name, mut step, rest): Chore, node: &Node, stopped: &mpsc::Receiver<()>) {
+    let mut is_failing = false;
+    while stopped.recv_timeout(rest) == Err(mpsc::RecvTimeoutError::Timeout) {
+        let outcome = step(node);
+        match &outcome {
+            Err(error) if !is_failing => tracing::warn!("the {name} thread is held up: {error}"),
+            Ok(()) if is_failing => tracing::info!("the {name} thread goes on"),
+            _ => {}
+        }
+        is_failing = outcome.is_err();
+    }
+}

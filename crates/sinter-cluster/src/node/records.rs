@@ -1,0 +1,90 @@
+//! Reading and writing the first partition's records, which are JSON.
+
+use std::ops::Range;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sinter_store::format::json;
+use sinter_types::Result;
+use sinter_types::errors::internal;
+
+use super::Node;
+use crate::backend::{Address, Batch, Check, Item, Key, Partition, Scan, Verdict, Version, Write};
+use crate::format::NodeId;
+
+pub const HEAD: &[u8] = b"\0Ch";
+pub const STEP: &[u8] = b"\0Cs";
+pub const OBJECT: &[u8] = b"\0Co";
+pub const FOLDED: &[u8] = b"\0Cf";
+pub const LAST_CHANGE: &[u8] = b"\0Cc";
+pub const LAST_NODE: &[u8] = b"\0Ni";
+pub const LEASE: &[u8] = b"\0Nl";
+pub const NOTICE: &[u8] = b"\0Nn";
+pub const BELL: &[u8] = b"\0Nb";
+
+const ITEMS_PER_PAGE: usize = 1000;
+
+pub fn step_key(version: u64) -> Key {
+    [STEP, &version.to_be_bytes()].concat()
+}
+
+pub fn lease_key(node: NodeId) -> Key {
+    [LEASE, &node.0.to_be_bytes()].concat()
+}
+
+pub fn address(key: &[u8]) -> Address {
+    Address { partition: Partition::FIRST, key: key.into() }
+}
+
+pub fn put(key: impl Into<Key>, record: &impl Serialize) -> Result<Write> {
+    Ok(Write::Put(key.into(), json::write(record)?.into_bytes()))
+}
+
+pub fn decode<T: DeserializeOwned>(value: &[u8]) -> Result<T> {
+    json::read("record of the cluster", value)
+}
+
+pub fn batch(checks: Vec<Check>, writes: Vec<Write>) -> Batch {
+    Batch { checks, writes, ..Batch::new(Partition::FIRST) }
+}
+
+/// The batch's version, or `None` if a check failed. After an error it may land at any time.
+pub fn landed(verdict: Option<Verdict>) -> Result<Option<Version>> {
+    match verdict {
+        Some(Verdict::Committed { version, .. }) => Ok(Some(version)),
+        Some(Verdict::Conflict(_)) => Ok(None),
+        Some(Verdict::Failed(error) | Verdict::Unknown(error)) => Err(error),
+        _ => Err(internal("a batch was refused for an admission that it does not have")),
+    }
+}
+
+impl Node {
+    pub(super) fn read<T: DeserializeOwned>(&self, key: &[u8]) -> Result<Option<(T, Version)>> {
+        let stored = self.link.get(&[address(key)])?.pop().flatten();
+        stored.map(|it| Ok((decode(&it.value)?, it.version))).transpose()
+    }
+
+    /// One that is absent is zero.
+    pub(super) fn read_number(&self, key: &[u8]) -> Result<(u64, Option<Version>)> {
+        let (number, version) = self.read(key)?.unzip();
+        Ok((number.unwrap_or(0), version))
+    }
+
+    pub(super) fn read_range(&self, keys: Range<Key>) -> Result<Vec<Item>> {
+        let (mut items, mut rest) = (Vec::new(), Some(keys));
+        while let Some(keys) = rest.take() {
+            let partitions = &[Partition::FIRST];
+            let scan = Scan { partitions, keys, reverse: false, limit: ITEMS_PER_PAGE };
+            for page in self.link.scan(&[scan])? {
+                items.extend(page.items);
+                rest = page.rest;
+            }
+        }
+        Ok(items)
+    }
+
+    /// Returns as [`landed`] does.
+    pub(super) fn write(&self, checks: Vec<Check>, writes: Vec<Write>) -> Result<Option<Version>> {
+        landed(self.link.write(vec![batch(checks, writes)]).pop())
+    }
+}
