@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use sinter_types::Error;
 
-use super::{Key, Marks, Partition, Version};
+use super::{Key, Marks, Partition, Status, Version};
 use crate::Timestamp;
 
 /// Happens whole and durably, or not at all:
@@ -32,6 +32,34 @@ impl Batch {
     pub fn new(partition: Partition) -> Self {
         let (admission, checks, raise, writes, decision) = Default::default();
         Self { partition, admission, checks, raise, writes, decision }
+    }
+
+    /// The keys and values that it stores. The log record's key is not known yet, and is left empty.
+    pub fn puts(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
+        let puts = self.writes.iter().filter_map(|write| match write {
+            Write::Put(key, value) => Some((&key[..], &value[..])),
+            Write::Delete(_) => None,
+        });
+        puts.chain(self.decision.iter().map(|record| (&[][..], &record[..])))
+    }
+}
+
+impl Status {
+    /// Takes the first two steps of a batch, given the first of its checks that fails.
+    pub(super) fn judge(&mut self, batch: &Batch, failing: Option<usize>) -> Verdict {
+        match (batch.admission, failing) {
+            (Some(admission), _) if admission.schema_version < self.marks.fence => Verdict::Fenced,
+            (Some(admission), _) if admission.begun < self.marks.horizon => Verdict::Expired,
+            (_, Some(position)) => Verdict::Conflict(position),
+            (_, None) => {
+                self.marks.raise(batch.raise);
+                if batch.decision.is_some() {
+                    self.marks.clock = self.marks.clock.next();
+                }
+                self.version.0 += 1;
+                Verdict::Committed { version: self.version, stamp: self.marks.clock }
+            }
+        }
     }
 }
 

@@ -106,22 +106,9 @@ impl Contents {
     }
 
     fn apply(&mut self, batch: &Batch) -> Verdict {
-        let marks = self.status.marks;
-        match batch.admission {
-            Some(admission) if admission.schema_version < marks.fence => return Verdict::Fenced,
-            Some(admission) if admission.begun < marks.horizon => return Verdict::Expired,
-            _ => {}
-        }
-        if let Some(position) = batch.checks.iter().position(|check| !self.holds(check)) {
-            return Verdict::Conflict(position);
-        }
-        let Status { marks, version } = &mut self.status;
-        marks.raise(batch.raise);
-        if batch.decision.is_some() {
-            marks.clock = marks.clock.next();
-        }
-        version.0 += 1;
-        let (version, stamp) = (*version, marks.clock);
+        let failing = batch.checks.iter().position(|check| !self.holds(check));
+        let verdict = self.status.judge(batch, failing);
+        let Verdict::Committed { version, stamp } = verdict else { return verdict };
         let stored = |value: &Vec<u8>| Stored { version, stamp, value: value.clone() };
         for write in &batch.writes {
             match write {
@@ -132,6 +119,6 @@ impl Contents {
         if let Some(record) = &batch.decision {
             self.items.insert(keys::log_key(stamp, batch.partition), stored(record));
         }
-        Verdict::Committed { version, stamp }
+        verdict
     }
 }

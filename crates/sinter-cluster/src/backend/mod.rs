@@ -6,6 +6,8 @@
 
 mod batch;
 mod memory;
+mod mysql;
+mod queue;
 mod server;
 mod server_url;
 
@@ -17,6 +19,7 @@ use sinter_types::Result;
 
 pub use self::batch::{Admission, Batch, Check, Verdict, Write};
 pub use self::memory::Memory;
+pub use self::mysql::MySql;
 pub use self::server::{Connector, Server, Survey};
 pub use self::server_url::{Access, Kind, ServerUrl};
 use crate::Timestamp;
@@ -73,6 +76,16 @@ pub struct Version(pub u64);
 
 impl Version {
     pub const SEQUENCE_BITS: u32 = 48;
+
+    pub fn epoch(self) -> u64 {
+        self.0 >> Self::SEQUENCE_BITS
+    }
+
+    /// Below every version of the next epoch, and above all of this one.
+    pub fn next_epoch(self) -> Result<Self> {
+        let first = (self.epoch() + 1).checked_mul(1 << Self::SEQUENCE_BITS);
+        first.map(Self).ok_or_else(crate::errors::out_of_epochs)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,3 +1,4 @@
 //! The cluster below SQL.
 
+mod conformance;
 mod fates;

@@ -1,0 +1,82 @@
+//! Reading keys. Every read sees its partitions' rows and their items at one moment.
+
+use std::collections::BTreeMap;
+
+use mysql::Row;
+use sinter_types::Result;
+
+use super::MySql;
+use super::connection::{Connection, Outcome, decode};
+use super::items::{self, Listed};
+use super::partitions::{self, Record, Stage};
+use crate::backend::{Address, Marks, Partition, Status, Stored};
+use crate::errors;
+
+const ONE_KEY: &str = "SELECT stage, server, clock, horizon, fence, i.version, stamp, \
+    small_value, large_value FROM sinter_partitions p \
+    LEFT JOIN sinter_items i ON i.part = p.part AND name = ? WHERE p.part = ?";
+
+impl MySql {
+    pub(super) fn get_one(&self, address: &Address) -> Result<(Option<Stored>, Marks)> {
+        let partition = address.partition;
+        self.pool.run(|connection| {
+            let row = connection.execute(ONE_KEY, (items::name_of(&address.key), partition.0))?;
+            let row = row.ok_or_else(|| errors::moved(partition, &self.url))?;
+            let (stage, server, clock, horizon, fence, version, stamp, small, large) = decode(row)?;
+            let server: String = server;
+            self.require_served(partition, Stage::read(stage)?, server == connection.server)?;
+            let stored = match (version, stamp, small, large) {
+                (Some(version), Some(stamp), Some(small), Some(large)) => {
+                    Some(items::stored(version, stamp, small, large))
+                }
+                _ => None,
+            };
+            Ok((stored, partitions::marks(clock, horizon, fence)))
+        })
+    }
+
+    pub(super) fn get_many(&self, addresses: &[Address]) -> Result<(Vec<Option<Stored>>, Marks)> {
+        let partitions: Vec<_> = addresses.iter().map(|address| address.partition).collect();
+        self.pool.run(|connection| {
+            begin(connection, &partitions)?;
+            let keys = addresses.iter().map(|address| (address.partition, address.key.as_slice()));
+            items::select(connection, items::WHOLE, keys)?;
+            let mut results = connection.end_reading()?.into_iter();
+            let marks = self.admit(results.next(), &partitions, connection)?;
+            let found = Listed::read_all(results.flatten())?.into_iter();
+            let found: BTreeMap<_, _> = found.map(|it| (it.item.address, it.item.stored)).collect();
+            Ok((addresses.iter().map(|address| found.get(address).cloned()).collect(), marks))
+        })
+    }
+
+    pub(super) fn statuses(&self, partitions: &[Partition]) -> Result<Vec<Status>> {
+        let selection = partitions::selection(&partitions::among(partitions.iter().copied()));
+        self.pool.run(|connection| {
+            connection.push(&selection)?;
+            let records = Record::read_all(connection.send()?.into_iter().flatten())?;
+            let status = |&partition| self.served(&records, partition, connection);
+            Ok(partitions.iter().map(status).collect::<Result<_>>()?)
+        })
+    }
+
+    /// Takes the rows that [`begin`] selected. Returns the highest marks, if all are served.
+    pub(super) fn admit(
+        &self,
+        rows: Option<Vec<Row>>,
+        partitions: &[Partition],
+        connection: &Connection,
+    ) -> Result<Marks> {
+        let records = Record::read_all(rows.into_iter().flatten())?;
+        let mut marks = Marks::default();
+        for &partition in partitions {
+            marks.raise(self.served(&records, partition, connection)?.marks);
+        }
+        Ok(marks)
+    }
+}
+
+/// Begins to read, with a statement that selects the partitions' rows.
+pub fn begin(connection: &mut Connection, partitions: &[Partition]) -> Outcome<()> {
+    connection.begin_reading()?;
+    connection.push(&partitions::selection(&partitions::among(partitions.iter().copied())))
+}
