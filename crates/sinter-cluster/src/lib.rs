@@ -7,6 +7,7 @@ pub mod backend;
 pub mod errors;
 pub mod format;
 pub mod read;
+pub mod servers;
 
 mod background;
 mod fate;

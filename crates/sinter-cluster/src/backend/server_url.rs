@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use percent_encoding::percent_decode_str;
+use serde::{Deserialize, Deserializer, de};
 use sinter_types::{Error, Result};
 use url::{Host, Url};
 
@@ -82,7 +83,7 @@ impl FromStr for ServerUrl {
             _ => return Err(bad_url("it starts with neither mysql:// nor kvrocks://")),
         };
         if url.fragment().is_some() || url[url::Position::BeforePath..].contains('@') {
-            return Err(bad_url("write / ? # in a password as %2F %3F %23"));
+            return Err(bad_url("write / ? # , in a password as %2F %3F %23 %2C"));
         }
         let mut parsed = Self {
             kind,
@@ -99,6 +100,13 @@ impl FromStr for ServerUrl {
         };
         url.query_pairs().try_for_each(|(option, value)| parsed.set_option(&option, &value))?;
         Ok(parsed)
+    }
+}
+
+impl<'de> Deserialize<'de> for ServerUrl {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let parsed = String::deserialize(deserializer)?.parse();
+        parsed.map_err(|error: Error| de::Error::custom(error.message()))
     }
 }
 

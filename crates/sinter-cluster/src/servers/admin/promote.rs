@@ -1,0 +1,78 @@
+//! Puts a promoted replica in its primary's place. It may lack the last writes, so nodes refuse its
+//! partitions from then until the repair has ended.
+
+use sinter_types::Result;
+
+use super::Cluster;
+use crate::backend::{Batch, Marks, ServerUrl, Verdict};
+use crate::servers::{Census, Contacts, Member, Seat, errors};
+use crate::{Link, Timestamp};
+
+impl Cluster {
+    /// The servers that are expected may be all that is left of the cluster.
+    pub fn open_after_failure(contacts: &Contacts) -> Result<Self> {
+        let mut contacts = contacts.clone();
+        contacts.urls.extend(contacts.newcomers.clone());
+        Ok(Self { census: Census::take(&contacts)?, contacts })
+    }
+
+    /// Points the cluster at the server, and starts a new epoch there. Its label tells whose replica
+    /// it was. Returns the address that this had.
+    pub fn promote(&mut self, url: &ServerUrl) -> Result<String> {
+        let heir = Seat::ask(&self.contacts, &self.contacts.url_of(&url.to_string())?)?;
+        heir.server.check_settings()?;
+        self.seat_heir(heir)
+    }
+
+    /// A way to all partitions, also those that nodes refuse, with the marks that those may have
+    /// lost made good. Every server must be up.
+    pub fn link_for_repair(&self) -> Result<Link> {
+        let link = self.contacts.link(Census::take_sound(&self.contacts)?, true)?;
+        let partitions = link.layout.partitions();
+        link.status(&partitions)?;
+        let raise = Marks { horizon: Timestamp::default(), ..link.marks() };
+        let batches = partitions.into_iter().map(|it| Batch { raise, ..Batch::new(it) });
+        for verdict in link.write(batches.collect()) {
+            if let Verdict::Failed(error) | Verdict::Unknown(error) = verdict {
+                return Err(error);
+            }
+        }
+        Ok(link)
+    }
+
+    /// Lets the nodes use the promoted servers.
+    pub fn end_repair(&mut self) -> Result<()> {
+        let mut manifest = self.census.manifest.clone();
+        manifest.members.iter_mut().for_each(|member| member.intact_until = None);
+        self.publish(manifest)
+    }
+
+    fn seat_heir(&mut self, heir: Seat) -> Result<String> {
+        let mut manifest = self.census.manifest.clone();
+        let label = heir.label()?.ok_or_else(|| errors::no_cluster(&heir.url))?;
+        let address = heir.url.to_string();
+        let is_replaced = |member: &Member| [&label.address, &address].contains(&&member.address);
+        let place = manifest.members.iter().position(is_replaced);
+        let place = place.ok_or_else(|| errors::not_a_member(&label.address))?;
+        let (survey, old) = (heir.answer()?, &self.census.seats[place]);
+        let is_another = old.answer().is_ok_and(|it| it.instance != survey.instance);
+        if is_another && !old.partitions().is_empty() && old.server.check_settings().is_ok() {
+            return Err(errors::primary_is_alive(&old.url));
+        }
+        let clocks = heir.server.status(&survey.partitions)?;
+        let lowest = clocks.iter().map(|status| status.marks.clock).min().unwrap_or_default();
+        heir.server.start_epoch()?;
+
+        let member = &mut manifest.members[place];
+        let former = std::mem::replace(&mut member.address, address.clone());
+        member.instance.clone_from(&survey.instance);
+        member.intact_until.get_or_insert(lowest);
+        for end in manifest.moving.iter_mut().flat_map(|it| [&mut it.from, &mut it.to]) {
+            if *end == former {
+                end.clone_from(&address);
+            }
+        }
+        self.census.seats[place] = heir;
+        self.publish(manifest).map(|()| former)
+    }
+}
