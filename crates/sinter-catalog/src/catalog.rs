@@ -199,6 +199,11 @@ impl Catalog {
         self.history.on(Shelf::Open)
     }
 
+    /// Those of them that are running or paused.
+    pub fn begun_changes(&self) -> impl Iterator<Item = &Arc<SchemaChange>> {
+        self.open_changes().filter(|record| record.state.is_begun())
+    }
+
     /// The changes that are [retained](SchemaChange::is_retained), in the order that they ended.
     pub fn retained_changes(&self) -> impl Iterator<Item = &Arc<SchemaChange>> {
         self.history.on(Shelf::Retained)

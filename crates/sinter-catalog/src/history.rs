@@ -42,6 +42,8 @@ pub struct SchemaChange {
     pub requested_at: SystemTime,
     pub ended_at: Option<SystemTime>,
     pub state: ChangeState,
+    /// The session that runs it. `None` unless it is running or paused, and while its job awaits one.
+    pub runner: Option<u32>,
     pub error: Option<Failure>,
     pub reviewer: Option<AccountName>,
     /// That of a change which needed approval, until it ends.
@@ -109,6 +111,10 @@ impl ChangeState {
         }
     }
 
+    pub fn is_begun(self) -> bool {
+        matches!(self, Self::Running | Self::Paused)
+    }
+
     /// Whether the change has yet to end.
     pub fn is_open(self) -> bool {
         matches!(self, Self::Requested | Self::Running | Self::Paused)
@@ -130,7 +136,8 @@ impl SchemaChange {
     pub fn in_state(&self, state: ChangeState) -> Self {
         let ended_at = self.ended_at.or_else(|| (!state.is_open()).then(SystemTime::now));
         let request = self.request.clone().filter(|_| state.is_open());
-        Self { state, ended_at, request, ..self.clone() }
+        let runner = self.runner.filter(|_| state.is_begun());
+        Self { state, ended_at, request, runner, ..self.clone() }
     }
 
     /// Whether UNDO could take it back, had its retention no end.

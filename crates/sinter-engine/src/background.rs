@@ -9,16 +9,18 @@ use sinter_types::limits::THREAD_STACK_BYTES;
 use sinter_types::{Interrupt, Result};
 
 use crate::Engine;
+use crate::peers::{Responder, Steward};
 use crate::process::Process;
 
 impl Engine {
-    /// Starts the cleaner and the unfinished jobs, as threads that end with
+    /// Starts the cleaner, the unfinished jobs and the work with other nodes, as threads that end with
     /// [`shut_down`](Self::shut_down). Call it before the first session.
     pub fn start_background_work<'s>(&'s self, scope: &'s Scope<'s, '_>) -> Result<()> {
         let thread = thread::Builder::new().name("cleaner".to_owned());
         let thread = thread.stack_size(THREAD_STACK_BYTES);
         thread.spawn_scoped(scope, || self.cleaner.run(self)).map_err(internal)?;
-        self.resume_schema_changes(scope)
+        Responder::start(self, scope)?;
+        Steward::start(self, scope)
     }
 
     /// Holds work to `cpu_percent` of one core, but only while statements run.

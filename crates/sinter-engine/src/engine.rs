@@ -5,12 +5,14 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use sinter_store::Store;
+use sinter_store::errors::shutting_down;
 use sinter_types::Result;
 
 use crate::accounts::{Accounts, Security, StartFailure};
 use crate::cleaner::Cleaner;
 use crate::ddl;
-use crate::locks::{LocalLocks, LockService};
+use crate::locks::LocalLocks;
+use crate::peers::{self, Attendants};
 use crate::process::{Disconnect, Processes};
 use crate::session::Session;
 use crate::variables::Globals;
@@ -20,11 +22,12 @@ pub struct Engine {
     pub(crate) store: Arc<dyn Store>,
     pub(crate) accounts: Accounts,
     pub(crate) globals: Globals,
-    pub(crate) locks: Arc<dyn LockService>,
+    pub(crate) locks: Arc<LocalLocks>,
     pub(crate) processes: Processes,
     pub(crate) schema_changes: ddl::Coordinator,
     pub(crate) jobs: ddl::Jobs,
     pub(crate) cleaner: Cleaner,
+    pub(crate) attendants: Attendants,
     pub(crate) started: Instant,
     pub(crate) hostname: String,
     pub(crate) address: SocketAddr,
@@ -32,23 +35,24 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(store: Arc<dyn Store>, security: Security) -> Result<Self, StartFailure> {
-        let accounts = Accounts::open(&*store, security)?;
-        ddl::drop_private(&*store, |_| true)?;
-        ddl::recover(&*store)?;
-        ddl::history::recover(&*store)?;
-        Ok(Self {
-            store,
-            accounts,
-            globals: Globals::default(),
-            locks: Arc::new(LocalLocks::default()),
+        let schema_changes = ddl::Coordinator::default();
+        let engine = Self {
+            accounts: Accounts::open(&*store, &schema_changes, security)?,
+            globals: Globals::new(store.default_isolation()),
+            locks: Arc::default(),
             processes: Processes::default(),
-            schema_changes: ddl::Coordinator::default(),
+            schema_changes,
             jobs: ddl::Jobs::default(),
             cleaner: Cleaner::default(),
+            attendants: Attendants::default(),
             started: Instant::now(),
             hostname: String::new(),
             address: (Ipv4Addr::UNSPECIFIED, 0).into(),
-        })
+            store,
+        };
+        peers::clear_leftovers(&engine)?;
+        engine.processes.open(engine.store.peers().session_ids());
+        Ok(engine)
     }
 
     /// Tells the engine where its server listens, which clients can ask.
@@ -74,10 +78,12 @@ impl Engine {
         )
     }
 
-    /// Ends every session, and the cleaner. Their jobs go on at the next start.
+    /// Ends every session, and the background work. Their jobs go on at the next start, or on
+    /// another node.
     pub fn shut_down(&self) {
         self.jobs.stop();
         self.cleaner.stop();
-        self.processes.list().iter().for_each(|process| process.kill_connection());
+        self.attendants.stop();
+        self.processes.close(shutting_down());
     }
 }

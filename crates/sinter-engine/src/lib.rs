@@ -17,6 +17,7 @@ mod explain;
 mod load;
 mod locks;
 mod logical;
+mod peers;
 mod plan;
 mod process;
 mod program;

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Instant;
 
 use parking_lot::Mutex;
 use sinter_catalog::AccountId;
 use sinter_store::Stage;
+use sinter_store::errors::shutting_down;
 use sinter_types::errors::interrupted;
-use sinter_types::{Interrupt, Result};
+use sinter_types::{Error, Interrupt, Result};
 
 use crate::errors;
 
@@ -22,8 +24,9 @@ pub type Disconnect = Box<dyn Fn() + Send + Sync>;
 #[derive(Default)]
 pub struct Processes(Mutex<Register>);
 
-#[derive(Default)]
 struct Register {
+    /// The ids that new sessions get, or why there can be none.
+    ids: Result<RangeInclusive<u32>>,
     open: BTreeMap<u32, Arc<Process>>,
     last_id: u32,
     questions_of_closed: u64,
@@ -53,7 +56,29 @@ pub struct Activity {
     killed: bool,
 }
 
+impl Default for Register {
+    fn default() -> Self {
+        Self {
+            ids: Err(shutting_down()),
+            open: BTreeMap::new(),
+            last_id: 0,
+            questions_of_closed: 0,
+        }
+    }
+}
+
 impl Processes {
+    /// Begins to admit sessions.
+    pub fn open(&self, ids: RangeInclusive<u32>) {
+        self.0.lock().ids = Ok(ids);
+    }
+
+    /// Kills every session, and refuses new ones with `cause`.
+    pub fn close(&self, cause: Error) {
+        self.0.lock().ids = Err(cause);
+        self.list().iter().for_each(|process| process.kill_connection());
+    }
+
     pub fn admit(
         &self,
         peer: SocketAddr,
@@ -61,14 +86,12 @@ impl Processes {
         limit: usize,
     ) -> Result<Arc<Process>> {
         let mut register = self.0.lock();
-        if register.open.len() >= limit {
-            return Err(errors::too_many_connections());
-        }
-        let mut id = register.last_id.wrapping_add(1);
-        while id == 0 || register.open.contains_key(&id) {
-            id = id.wrapping_add(1);
-        }
-        register.last_id = id;
+        let ids = register.ids.clone()?;
+        let later = register.last_id.saturating_add(1).max(*ids.start())..=*ids.end();
+        let free = later.chain(ids).find(|id| !register.open.contains_key(id));
+        let id = free.filter(|_| register.open.len() < limit);
+        let id = id.ok_or_else(errors::too_many_connections)?;
+        register.last_id = id % u32::MAX;
         let activity = Mutex::new(Activity {
             user: String::new(),
             account: AccountId::default(),
@@ -92,9 +115,8 @@ impl Processes {
         register.questions_of_closed += questions;
     }
 
-    pub fn find(&self, id: u64) -> Result<Arc<Process>> {
-        let found = u32::try_from(id).ok().and_then(|id| self.0.lock().open.get(&id).cloned());
-        found.ok_or_else(|| errors::unknown_thread(id))
+    pub fn find(&self, id: u32) -> Option<Arc<Process>> {
+        self.0.lock().open.get(&id).cloned()
     }
 
     /// In order of id.

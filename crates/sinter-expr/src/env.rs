@@ -38,7 +38,7 @@ pub trait NamedLocks {
     /// Returns how many releases that took the place of.
     fn release_all(&self) -> u64;
     /// The id of the connection that holds it.
-    fn holder(&self, name: &str) -> Option<u32>;
+    fn holder(&self, name: &str) -> Result<Option<u32>>;
 }
 
 /// Each goes by its database and its name.

@@ -8,7 +8,7 @@ use sinter_types::login::TlsDetails;
 use sinter_types::{Error, Result};
 
 use super::{Scope, Selection, errors, pattern};
-use crate::process::Process;
+use crate::peers::Owner;
 use crate::system::{self, INFORMATION_SCHEMA, MYSQL, PERFORMANCE_SCHEMA, yes_or_no};
 
 pub(super) const MISSING_DEFINER: &str = "SUPER or ALLOW_NONEXISTENT_DEFINER";
@@ -208,13 +208,12 @@ impl<'a> Rights<'a> {
         }
     }
 
-    pub fn require_to_kill(self, process: &Process, catalog: &Catalog) -> Result<()> {
-        let activity = process.activity.lock();
-        let is_allowed = (activity.user == self.account.name.user
+    pub fn require_to_kill(self, session: u32, owner: &Owner, catalog: &Catalog) -> Result<()> {
+        let is_allowed = (owner.user == self.account.name.user
             || self.require_one_of("SUPER or CONNECTION_ADMIN").is_ok())
-            && (catalog.account_by_id(activity.account))
+            && (catalog.account_by_id(owner.account))
                 .is_none_or(|owner| self.require_power_over(owner).is_ok());
-        require(is_allowed, || errors::not_own_thread(process.id))
+        require(is_allowed, || errors::not_own_thread(session))
     }
 
     pub fn database_denied(self, database: &str) -> Error {

@@ -13,21 +13,25 @@ mod users;
 
 use std::collections::HashMap;
 use std::hash::RandomState;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use sinter_catalog::{Account, AccountId, AccountName, Catalog, Grants, PasswordHash, Privileges};
 use sinter_sql::ast::{AccountOptions, AccountStatement, Statement};
 use sinter_store::Store;
 use sinter_types::login::Plugin;
-use sinter_types::{Error, Result};
+use sinter_types::{Error, Interrupt, Result};
 
 use self::draft::Draft;
 use self::password::Verifier;
 use crate::access::{self, NAMED_PRIVILEGES, pattern::LOCALHOST};
+use crate::ddl::{self, Coordinator};
 use crate::locks::Claim;
 use crate::session::State;
 
 pub const ROOT: &str = "root";
+/// A statement holds it from its check until it has published.
+const TURN: &str = "accounts";
 
 /// How a server is set up for its accounts.
 #[derive(Clone, Copy, Default)]
@@ -56,8 +60,6 @@ impl From<Error> for StartFailure {
 
 pub struct Accounts {
     is_exposed: bool,
-    /// Held by a statement from its check until it has published.
-    changing: Mutex<()>,
     /// Of the passwords that clients have shown since the start. Each goes with the hash it fitted.
     verifiers: Mutex<HashMap<AccountId, (PasswordHash, Verifier)>>,
     /// Picks the plugin that an unknown user seems to have.
@@ -66,8 +68,15 @@ pub struct Accounts {
 
 impl Accounts {
     /// Gives a new store its root account.
-    pub fn open(store: &dyn Store, security: Security) -> Result<Self, StartFailure> {
+    pub fn open(
+        store: &dyn Store,
+        coordinator: &Coordinator,
+        security: Security,
+    ) -> Result<Self, StartFailure> {
         let Security { root_password, is_exposed } = security;
+        let take_turn =
+            || coordinator.take_turn(store.peers(), TURN, Duration::MAX, &Interrupt::default());
+        let _turn = (store.catalog().version() == 0).then(take_turn).transpose()?;
         let catalog = store.catalog();
         if catalog.version() == 0 {
             if is_exposed && root_password.is_empty() {
@@ -79,8 +88,8 @@ impl Accounts {
         {
             return Err(StartFailure::NoPassword(open.name.to_string()));
         }
-        let (changing, verifiers, decoys) = Default::default();
-        Ok(Self { is_exposed, changing, verifiers, decoys })
+        let (verifiers, decoys) = Default::default();
+        Ok(Self { is_exposed, verifiers, decoys })
     }
 }
 
@@ -106,7 +115,7 @@ fn create_root(store: &dyn Store, catalog: &Catalog, password: &str) -> Result<(
 /// Runs `change`, which is what `statement` holds.
 pub fn execute(statement: &Statement, change: &AccountStatement, state: &State) -> Result<()> {
     state.locks.acquire(&[Claim::CHANGES], state.settings().metadata_lock_timeout)?;
-    let _turn = state.engine.accounts.changing.lock();
+    let _turn = ddl::take_turn(TURN, state)?;
     // The accounts may have changed while the statement waited for its turn.
     access::authorize(statement, state)?;
     let catalog = state.engine.store.catalog();

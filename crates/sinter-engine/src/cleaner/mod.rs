@@ -1,4 +1,5 @@
-//! The cleaner: one background thread that reclaims dropped data and keeps indexes sound.
+//! The cleaner: one background thread that reclaims dropped data and keeps indexes sound. Of the
+//! nodes that share a store, only the leader's works.
 //!
 //! It takes turns at three chores, a short step of each:
 //!
@@ -57,7 +58,7 @@ impl Cleaner {
         let (mut stripper, mut verifier) = (Stripper::new(engine), Verifier::new(engine));
         let mut next_expiry = Instant::now();
         while throttle.pace().is_ok() {
-            if cpu_percent() == 0 {
+            if cpu_percent() == 0 || !engine.store.peers().is_leader() {
                 self.idle();
                 continue;
             }

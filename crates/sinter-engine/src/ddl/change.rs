@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use sinter_catalog::{Catalog, CatalogEdit, ChangeState, Database, Table, Tenure, View};
 use sinter_sql::ast::{CreateTable, TableName};
@@ -14,6 +16,10 @@ use super::effects::Proposal;
 use super::{constraint, undo};
 use crate::session::State;
 use crate::{errors, system};
+
+/// How long a change leaves a table's job to be resumed, before it goes on in spite of it.
+const RESUMING_PATIENCE: Duration = Duration::from_secs(5);
+const RESUMING_INTERVAL: Duration = Duration::from_millis(200);
 
 /// A table's full name, whether or not the table exists.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -117,26 +123,45 @@ impl<'a> Change<'a> {
         if self.is_rehearsal() {
             return Ok((None, self.rehearsal_catalog(&subjects)?));
         }
-        let timeout = state.settings().metadata_lock_timeout;
+        let (timeout, started) = (state.settings().metadata_lock_timeout, Instant::now());
+        let mut first_claimed = None;
         loop {
-            let children = constraint::dependents(&subjects, &self.store().catalog());
-            let all = [&subjects[..], &children].concat();
-            // A job publishes only once the session has unlocked its table.
-            if state.locks.has_tables() && all.iter().any(|subject| self.has_job(subject)) {
-                return Err(sinter_store::errors::deadlock());
-            }
-            let claim =
-                state.engine.schema_changes.claim(all, timeout, &state.process.interrupt)?;
-            let catalog = self.store().catalog();
-            if constraint::dependents(&subjects, &catalog) == children {
+            let left = timeout.saturating_sub(started.elapsed());
+            let (claim, catalog) = self.claim_within(subjects.clone(), left)?;
+            // Nobody runs a job whose table can be claimed, but some node is about to.
+            let has_waited = first_claimed.get_or_insert_with(Instant::now).elapsed();
+            let awaits_resuming = claim.subjects().iter().any(|it| has_job(it, &catalog));
+            if !awaits_resuming || has_waited >= RESUMING_PATIENCE {
                 return Ok((Some(claim), catalog));
             }
+            drop(claim);
+            state.process.interrupt.check()?;
+            thread::sleep(RESUMING_INTERVAL);
         }
     }
 
-    fn has_job(&self, Subject { database, table }: &Subject) -> bool {
-        let catalog = self.store().catalog();
-        table.as_ref().and_then(|it| catalog.table(database, it)).is_some_and(|it| it.job.is_some())
+    /// As `claim`, but it takes no notice of a job that nobody runs.
+    pub fn claim_within(
+        &self,
+        subjects: Vec<Subject>,
+        timeout: Duration,
+    ) -> Result<(Claim<'a>, Arc<Catalog>)> {
+        let (state, peers) = (self.state, self.store().peers());
+        loop {
+            let catalog = self.store().catalog();
+            let children = constraint::dependents(&subjects, &catalog);
+            let all = [&subjects[..], &children].concat();
+            // A job publishes only once the session has unlocked its table.
+            if state.locks.has_tables() && all.iter().any(|subject| has_job(subject, &catalog)) {
+                return Err(sinter_store::errors::deadlock());
+            }
+            let claim =
+                state.engine.schema_changes.claim(peers, all, timeout, &state.process.interrupt)?;
+            let catalog = self.store().catalog();
+            if constraint::dependents(&subjects, &catalog) == children {
+                return Ok((claim, catalog));
+            }
+        }
     }
 
     pub fn claim_tables<'n>(
@@ -204,4 +229,8 @@ impl<'a> Change<'a> {
         self.mark(ChangeState::Done, &mut edit)?;
         self.store().change_catalog(edit, Some(self.statement())).map(drop)
     }
+}
+
+fn has_job(Subject { database, table }: &Subject, catalog: &Catalog) -> bool {
+    table.as_ref().and_then(|it| catalog.table(database, it)).is_some_and(|it| it.job.is_some())
 }

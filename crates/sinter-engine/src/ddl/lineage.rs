@@ -27,7 +27,8 @@ pub fn amend_lineage(
     };
     let claimed = current(&engine.store.catalog())?;
     let subject = (!claimed.is_private()).then(|| Subject::table(&claimed.database, &claimed.name));
-    let _claim = engine.schema_changes.claim(Vec::from_iter(subject), timeout, interrupt)?;
+    let (peers, subjects) = (engine.store.peers(), Vec::from_iter(subject));
+    let _claim = engine.schema_changes.claim(peers, subjects, timeout, interrupt)?;
     let catalog = engine.store.catalog();
     let mut table = Table::clone(&*current(&catalog)?);
     if table.job.is_some() || (&table.database, &table.name) != (&claimed.database, &claimed.name) {

@@ -43,15 +43,15 @@ use sinter_sql::ast::Ddl;
 
 use sinter_types::{Outcome, Result};
 
-pub use alter::control::Jobs;
-pub use alter::recover;
-pub use coordinator::Coordinator;
+pub use alter::control::{Jobs, Order, progress};
+pub use alter::{release_jobs, resume_jobs};
+pub use coordinator::{Coordinator, take_turn};
 pub use errors::array_is_not_json;
 pub use errors::wrong_kind;
 pub use index::{PRIMARY, part_bytes};
 pub use lineage::amend_lineage;
 pub use maintenance::maintain;
-pub use private::{create_unnamed, drop_private, name_table};
+pub use private::{create_unnamed, drop_abandoned, drop_private, name_table};
 
 pub use self::change::Change;
 pub use self::data_type::resolve as resolve_type;

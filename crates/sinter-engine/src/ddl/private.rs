@@ -2,9 +2,9 @@
 //!
 //! They are in the catalog and the store like any other, so transactions, indexes and ALTER TABLE
 //! need know nothing of them. No name leads other sessions there, and no statement is logged for
-//! them. A session drops its own when it ends; after a crash, the next start does.
+//! them. A session drops its own when it ends; after a crash, the steward does.
 
-use sinter_catalog::{Table, TableId, Tenure};
+use sinter_catalog::{CatalogEdit, Table, TableId, Tenure};
 use sinter_sql::ast::{CreateTable, TableElement, TableSource};
 use sinter_store::Store;
 use sinter_types::errors::{internal, unsupported};
@@ -12,6 +12,7 @@ use sinter_types::{Result, ResultColumn};
 
 use super::change::{Change, FullName};
 use super::{column, derived_column, errors, table};
+use crate::peers::Whereabouts;
 use crate::session::State;
 
 /// Drops those that are `unwanted`.
@@ -24,6 +25,19 @@ pub fn drop_private(store: &dyn Store, unwanted: impl Fn(Tenure) -> bool) -> Res
     let mut edit = catalog.edit();
     tables.for_each(|table| edit.drop_table(table.id));
     store.change_catalog(edit, None).map(drop)
+}
+
+/// Has `edit` drop those whose sessions are gone.
+pub fn drop_abandoned(edit: &mut CatalogEdit, whereabouts: &Whereabouts) -> Result<()> {
+    for table in edit.base().clone().private_tables() {
+        if let Some(session) = table.tenure.session()
+            && whereabouts.engine.processes.find(session).is_none()
+            && !whereabouts.is_elsewhere(session)?
+        {
+            edit.drop_table(table.id);
+        }
+    }
+    Ok(())
 }
 
 /// The empty table of CREATE TABLE .. SELECT. `None` if IF NOT EXISTS leaves nothing to do.

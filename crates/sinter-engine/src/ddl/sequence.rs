@@ -6,7 +6,6 @@
 
 use std::collections::HashSet;
 
-use parking_lot::MutexGuard;
 use sinter_catalog::{
     Catalog, CatalogEdit, Column, ColumnDefault, Sequence, StoredExpr, Table, TableId,
 };
@@ -16,6 +15,7 @@ use sinter_types::errors::unsupported;
 use sinter_types::{DataType, Result};
 
 use super::change::{Change, FullName};
+use super::coordinator::{Claim, take_turn};
 use super::errors::wrong_kind;
 use super::table;
 use crate::sequence::{Numbering, Source, errors};
@@ -148,7 +148,7 @@ fn uses(table: &Table) -> impl Iterator<Item = (SequenceName, &Column)> {
 
 /// Fails if the edit would leave a default without its sequence. The answer holds for as long as
 /// the result is kept, which must be until the edit is published.
-pub fn check_uses<'s>(edit: &CatalogEdit, state: &'s State) -> Result<Option<MutexGuard<'s, ()>>> {
+pub fn check_uses<'s>(edit: &CatalogEdit, state: &State<'s>) -> Result<Option<Claim<'s>>> {
     let name_of = |table: &Table| {
         let is_named_sequence = table.sequence.is_some() && !table.is_private();
         is_named_sequence.then(|| (table.database.clone(), table.name.clone()))
@@ -167,7 +167,7 @@ pub fn check_uses<'s>(edit: &CatalogEdit, state: &'s State) -> Result<Option<Mut
     if (lost.is_empty() && gained.is_empty()) || !state.settings().foreign_key_checks {
         return Ok(None);
     }
-    let exclusion = state.engine.schema_changes.sequence_uses.lock();
+    let exclusion = take_turn("sequences", state)?;
     let catalog = state.engine.store.catalog();
     require_present(gained, &catalog, state)?;
     if !lost.is_empty() {

@@ -1,4 +1,4 @@
-//! The lock service of a single server.
+//! Deciding between the claims of one node's sessions.
 //!
 //! 1. Each session keeps its claims under a mutex of its own. While no table lock is held or
 //!    awaited, a use takes only that mutex.
@@ -7,7 +7,6 @@
 //! 3. A use queues behind a lock that is waiting, which a busy table would otherwise starve. A
 //!    session that anyone is waiting for never queues, so queueing closes no cycle.
 
-use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -17,7 +16,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use sinter_store::errors::{deadlock, lock_wait_timeout};
 use sinter_types::{Interrupt, Result};
 
-use super::{Claim, Claimant, LockService, Mode, Resource, Term, TransactionId};
+use super::{Claim, Mode, Resource, Term, TransactionId};
 
 const INTERRUPT_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -52,8 +51,9 @@ struct Member {
 #[derive(Default)]
 struct Held([HashMap<Resource, Mode>; Term::ALL.len()]);
 
-struct LocalClaimant {
-    service: Arc<LocalLocks>,
+/// Its claims end when it is dropped.
+pub struct LocalClaimant {
+    pub service: Arc<LocalLocks>,
     member: Arc<Member>,
     interrupt: Interrupt,
 }
@@ -88,7 +88,7 @@ fn locks_tables(term: Term) -> bool {
     matches!(term, Term::LockTables | Term::GlobalReadLock)
 }
 
-fn are_uses(claims: &[Claim]) -> bool {
+pub fn are_uses(claims: &[Claim]) -> bool {
     !claims.iter().any(|claim| claim.mode.is_lock())
 }
 
@@ -107,9 +107,7 @@ impl Registry {
 
     fn must_queue(&self, asker: &Member, claims: &[Claim]) -> bool {
         let others = self.waiting.iter().filter(|(id, _)| **id != asker.id).map(|(_, it)| it);
-        let meets = |lock: &Claim| {
-            claims.iter().any(|own| own.resource == lock.resource && own.mode.excludes(lock.mode))
-        };
+        let meets = |lock: &Claim| claims.iter().any(|own| own.meets(lock));
         are_uses(claims)
             && others.clone().flatten().any(meets)
             && !others.clone().any(|awaited| asker.held.lock().excludes(awaited))
@@ -130,15 +128,31 @@ impl Registry {
     }
 }
 
-impl LockService for LocalLocks {
-    fn join(self: Arc<Self>, session: u32, interrupt: Interrupt) -> Rc<dyn Claimant> {
+impl LocalLocks {
+    pub fn join(self: Arc<Self>, session: u32, interrupt: Interrupt) -> LocalClaimant {
         let mut registry = self.registry.lock();
         registry.last_id += 1;
         let (held, ended_transactions) = Default::default();
         let member = Arc::new(Member { id: registry.last_id, session, held, ended_transactions });
         registry.members.insert(member.id, Arc::clone(&member));
         drop(registry);
-        Rc::new(LocalClaimant { service: self, member, interrupt })
+        LocalClaimant { service: self, member, interrupt }
+    }
+
+    pub fn holder(&self, resource: &Resource) -> Option<u32> {
+        let reading = [resource.clone().claim(Mode::Read, Term::Statement)];
+        let registry = self.registry.lock();
+        let holder = registry.members.values().find(|member| member.held.lock().excludes(&reading));
+        holder.map(|member| member.session)
+    }
+
+    pub fn transactions_using(&self, resource: &Resource) -> Vec<TransactionId> {
+        let transaction = |member: &Arc<Member>| {
+            let held = member.held.lock();
+            let id = (member.session, member.ended_transactions.load(Ordering::Relaxed));
+            held.0[Term::Transaction as usize].contains_key(resource).then_some(id)
+        };
+        self.registry.lock().members.values().filter_map(transaction).collect()
     }
 }
 
@@ -180,10 +194,8 @@ impl LocalClaimant {
         self.set_locker(registry, is_locker);
         self.service.released.notify_all();
     }
-}
 
-impl Claimant for LocalClaimant {
-    fn acquire(&self, claims: &[Claim], timeout: Duration) -> Result<bool> {
+    pub fn acquire(&self, claims: &[Claim], timeout: Duration) -> Result<bool> {
         let mut held = self.member.held.lock();
         if are_uses(claims) && !self.service.is_contested.load(Ordering::SeqCst) {
             return Ok(held.add(claims));
@@ -199,7 +211,7 @@ impl Claimant for LocalClaimant {
         Ok(self.member.held.lock().add(claims))
     }
 
-    fn release(&self, term: Term, only: Option<&Resource>) {
+    pub fn release(&self, term: Term, only: Option<&Resource>) {
         let mut guard = self.member.held.lock();
         let held = &mut guard.0[term as usize];
         if held.is_empty() {
@@ -216,22 +228,6 @@ impl Claimant for LocalClaimant {
         if term == Term::NamedLock || self.service.is_contested.load(Ordering::SeqCst) {
             self.announce(&mut self.service.registry.lock());
         }
-    }
-
-    fn holder(&self, resource: &Resource) -> Option<u32> {
-        let reading = [resource.clone().claim(Mode::Read, Term::Statement)];
-        let registry = self.service.registry.lock();
-        let holder = registry.members.values().find(|member| member.held.lock().excludes(&reading));
-        holder.map(|member| member.session)
-    }
-
-    fn transactions_using(&self, resource: &Resource) -> Vec<TransactionId> {
-        let transaction = |member: &Arc<Member>| {
-            let held = member.held.lock();
-            let id = (member.session, member.ended_transactions.load(Ordering::Relaxed));
-            held.0[Term::Transaction as usize].contains_key(resource).then_some(id)
-        };
-        self.service.registry.lock().members.values().filter_map(transaction).collect()
     }
 }
 

@@ -8,49 +8,24 @@
 //! | **Shared** | | waits | | waits |
 //! | **Exclusive** | waits | waits | waits | waits |
 //!
-//! [`LockService`] is all that sessions share. [`SessionLocks`] adds MySQL's rules to it.
+//! [`LocalLocks`] decides between the sessions of one node, and a [`Claimant`] carries locks to the
+//! others. [`SessionLocks`] adds MySQL's rules.
 
+mod claimant;
 pub mod errors;
 mod local;
 mod session;
 
-use std::hash::BuildHasher;
-use std::rc::Rc;
-use std::sync::Arc;
-use std::time::Duration;
+use serde::{Deserialize, Serialize};
 
-use foldhash::quality::FixedState;
-use sinter_types::{Interrupt, Result};
-
+pub use self::claimant::{Claimant, Wish};
 pub use self::local::LocalLocks;
 pub use self::session::{LockedTable, SessionLocks, TransactionLocks};
-
-/// Decides between the claims of all sessions.
-pub trait LockService: Send + Sync {
-    fn join(self: Arc<Self>, session: u32, interrupt: Interrupt) -> Rc<dyn Claimant>;
-}
-
-/// One session's standing with the service. Its claims end when it is dropped, so a service that
-/// spans servers can keep them under one lease.
-pub trait Claimant {
-    /// Grants all the claims or none. Fails with `LOCK_WAIT_TIMEOUT`, with `DEADLOCK`, or with the
-    /// interrupt. Returns whether any of them was not held before.
-    fn acquire(&self, claims: &[Claim], timeout: Duration) -> Result<bool>;
-
-    /// Ends the claims of a term: all of them, or `only` those on one resource.
-    fn release(&self, term: Term, only: Option<&Resource>);
-
-    /// The session that has an exclusive lock on the resource.
-    fn holder(&self, resource: &Resource) -> Option<u32>;
-
-    /// The open transactions that have used the resource.
-    fn transactions_using(&self, resource: &Resource) -> Vec<TransactionId>;
-}
 
 /// A session, and how many of its transactions have ended.
 pub type TransactionId = (u32, u64);
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Claim {
     pub resource: Resource,
     pub mode: Mode,
@@ -58,7 +33,7 @@ pub struct Claim {
 }
 
 /// Tables and views go by a hash of their name. Two that share one only wait for each other.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Resource {
     /// Used by every statement that changes something.
     Changes,
@@ -70,7 +45,7 @@ pub enum Resource {
     Named(String),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Mode {
     Read,
     Write,
@@ -79,7 +54,7 @@ pub enum Mode {
 }
 
 /// What a claim lasts for.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Term {
     Statement,
     Transaction,
@@ -90,11 +65,18 @@ pub enum Term {
 
 impl Claim {
     pub const CHANGES: Self = Resource::Changes.claim(Mode::Write, Term::Statement);
+
+    fn meets(&self, other: &Self) -> bool {
+        self.resource == other.resource && self.mode.excludes(other.mode)
+    }
 }
 
 impl Resource {
+    /// The hash is FNV-1a, which nodes of different builds agree on.
     pub fn table(database: &str, name: &str) -> Self {
-        Self::Table(FixedState::default().hash_one((database, name)))
+        let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+        let bytes = database.bytes().chain([0]).chain(name.bytes());
+        Self::Table(bytes.fold(0xcbf2_9ce4_8422_2325, mix))
     }
 
     pub const fn claim(self, mode: Mode, term: Term) -> Claim {

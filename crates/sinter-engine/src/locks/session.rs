@@ -12,7 +12,7 @@ use sinter_types::Result;
 use super::{Claim, Claimant, Mode, Resource, Term, TransactionId, errors};
 
 pub struct SessionLocks {
-    claimant: Rc<dyn Claimant>,
+    claimant: Rc<Claimant>,
     /// While there are any, the session may use no other table.
     tables: HashMap<Resource, Vec<LockedTable>>,
     has_global_read_lock: bool,
@@ -29,7 +29,7 @@ pub struct LockedTable {
 
 /// Ends a transaction's uses when it is dropped.
 pub struct TransactionLocks {
-    claimant: Rc<dyn Claimant>,
+    claimant: Rc<Claimant>,
     /// Set once the transaction has changed a table: how long its commit may wait.
     pub commit_timeout: Option<Duration>,
 }
@@ -44,7 +44,7 @@ impl LockedTable {
 }
 
 impl SessionLocks {
-    pub fn new(claimant: Rc<dyn Claimant>) -> Self {
+    pub fn new(claimant: Rc<Claimant>) -> Self {
         let (tables, named) = Default::default();
         Self { claimant, tables, has_global_read_lock: false, named }
     }
@@ -62,7 +62,7 @@ impl SessionLocks {
         Ok(!claims.is_empty() && self.claimant.acquire(claims, timeout)?)
     }
 
-    pub fn transactions_using(&self, resource: &Resource) -> Vec<TransactionId> {
+    pub fn transactions_using(&self, resource: &Resource) -> Result<Vec<TransactionId>> {
         self.claimant.transactions_using(resource)
     }
 
@@ -171,7 +171,7 @@ impl NamedLocks for SessionLocks {
         self.named.take().into_values().sum()
     }
 
-    fn holder(&self, name: &str) -> Option<u32> {
+    fn holder(&self, name: &str) -> Result<Option<u32>> {
         self.claimant.holder(&Resource::Named(name.to_owned()))
     }
 }

@@ -194,12 +194,7 @@ impl Session<'_> {
         let (value, data_type) = self.evaluate(id, request.parameters)?;
         let id = convert(&value, &data_type, &DataType::BIGINT_UNSIGNED, &self.state.context)?;
         let id = id.as_int().and_then(|id| u64::try_from(id).ok()).unwrap_or(0);
-        let process = self.process_to_kill(id)?;
-        if query_only {
-            process.kill_query();
-        } else {
-            process.kill_connection();
-        }
+        self.kill_on_any_node(id, query_only)?;
         self.state.process.interrupt.check()
     }
 }

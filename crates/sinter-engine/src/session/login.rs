@@ -1,13 +1,13 @@
 //! Logging in, and the commands that a statement and the protocol both have: USE and KILL.
 
-use std::sync::Arc;
+use std::time::Duration;
 
 use sinter_types::login::{Admission, Login, Plugin, Proof};
 use sinter_types::{Collation, Result};
 
 use super::Session;
 use crate::access::Identity;
-use crate::process::Process;
+use crate::peers::{Owner, Question};
 use crate::variables::Variables;
 use crate::{errors, system};
 
@@ -23,6 +23,7 @@ impl Session<'_> {
         self.state.set_database(None);
         self.state.set_identity(Identity::default());
         let engine = self.state.engine;
+        engine.store.peers().require_membership()?;
         let Some(identity) = engine.accounts.authenticate(login, proof, &self.state)? else {
             return Ok(Admission::NeedsPassword);
         };
@@ -49,13 +50,16 @@ impl Session<'_> {
 
     /// Ends the connection with this id.
     pub fn kill(&mut self, id: u64) -> Result<()> {
-        self.process_to_kill(id).map(|process| process.kill_connection())
+        self.kill_on_any_node(id, false)
     }
 
-    pub(super) fn process_to_kill(&self, id: u64) -> Result<Arc<Process>> {
-        let engine = self.state.engine;
-        let (process, catalog) = (engine.processes.find(id)?, engine.store.catalog());
-        self.state.identity.rights(&catalog).require_to_kill(&process, &catalog)?;
-        Ok(process)
+    pub(super) fn kill_on_any_node(&self, id: u64, query_only: bool) -> Result<()> {
+        let (state, unknown) = (&self.state, || errors::unknown_thread(id));
+        let session = u32::try_from(id).map_err(|_| unknown())?;
+        let owner: Owner =
+            Question::Owner(session).find(state, Duration::MAX)?.ok_or_else(unknown)?;
+        let catalog = state.engine.store.catalog();
+        state.identity.rights(&catalog).require_to_kill(session, &owner, &catalog)?;
+        Question::Kill { session, query_only }.find::<u32>(state, Duration::MAX).map(drop)
     }
 }

@@ -21,6 +21,7 @@ use std::time::Duration;
 
 use sinter_catalog::Tenure;
 use sinter_sql::{Parser, ast};
+use sinter_store::errors::OUTCOME_UNKNOWN;
 use sinter_types::{Charset, Level, Result, ResultSink, SqlMode, Status};
 
 use self::dispatch::Request;
@@ -140,6 +141,7 @@ impl<'e> Session<'e> {
             ast::Statement::Account(_) => sinter_sql::CONCEALED.as_bytes(),
             _ => request.sql,
         };
+        self.state.engine.store.peers().require_membership()?;
         self.state.process.begin_statement(shown)?;
         self.state.refresh_context();
         let keeps_diagnostics = reads_diagnostics(request.statement);
@@ -148,6 +150,13 @@ impl<'e> Session<'e> {
         }
         let mut reply = Reply::new(sink, more_results);
         let result = self.dispatch(request, &mut reply);
+        if let Err(error) = &result
+            && error.code() == OUTCOME_UNKNOWN
+        {
+            // Any answer could be a lie.
+            tracing::warn!("closing connection {}: {error}", self.id());
+            self.state.process.kill_connection();
+        }
         if !self.transaction.is_open() && self.state.has_unnamed_tables.take() {
             self.drop_private_tables(|tenure| matches!(tenure, Tenure::Unnamed(_)));
         }
@@ -165,7 +174,7 @@ impl<'e> Session<'e> {
         reply.finish(&outcome, status)
     }
 
-    /// Only a store that takes no more changes can fail here, and its next start drops them.
+    /// Only a store that takes no more changes can fail here, and the steward drops them later.
     fn drop_private_tables(&self, unwanted: fn(Tenure) -> bool) {
         let is_due = |tenure: Tenure| tenure.session() == Some(self.id()) && unwanted(tenure);
         let _ = ddl::drop_private(&*self.state.engine.store, is_due);

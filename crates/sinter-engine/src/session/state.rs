@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use sinter_catalog::{Catalog, ChangeId, SchemaChange, Table, TableId, Tenure};
@@ -13,7 +14,7 @@ use sinter_types::{Collation, Context, DataType, DateTime, Interrupt, Result, Va
 
 use crate::access::Identity;
 use crate::ddl::history::Underway;
-use crate::locks::SessionLocks;
+use crate::locks::{Claimant, SessionLocks};
 use crate::process::Process;
 use crate::variables::{Settings, Variables};
 use crate::{Engine, VERSION, errors};
@@ -30,6 +31,8 @@ pub struct State<'e> {
     pub counts_matched_rows: bool,
     /// By name in lower case.
     pub(super) user_variables: RefCell<HashMap<String, (Value, DataType)>>,
+    /// What those that were set since the last [`Rewind`] began held before.
+    pub(super) overwritten: RefCell<HashMap<String, Option<(Value, DataType)>>>,
     pub last_insert_id: Cell<u64>,
     /// The running statement has called `LAST_INSERT_ID(value)`.
     pub insert_id_was_set: Cell<bool>,
@@ -57,9 +60,34 @@ pub struct Previous {
     pub error_count: u64,
 }
 
+/// The way back to the session's state at the start of a statement, for one that runs again.
+pub(super) struct Rewind {
+    last_insert_id: u64,
+}
+
+impl Rewind {
+    pub fn begin(state: &State) -> Self {
+        state.overwritten.borrow_mut().clear();
+        Self { last_insert_id: state.last_insert_id.get() }
+    }
+
+    pub fn apply(&self, state: &State) {
+        state.context.warnings.clear();
+        state.last_insert_id.set(self.last_insert_id);
+        state.insert_id_was_set.set(false);
+        let mut variables = state.user_variables.borrow_mut();
+        for (name, before) in state.overwritten.take() {
+            match before {
+                Some(value) => variables.insert(name, value),
+                None => variables.remove(&name),
+            };
+        }
+    }
+}
+
 impl<'e> State<'e> {
     pub fn new(engine: &'e Engine, process: Arc<Process>) -> Self {
-        let claimant = Arc::clone(&engine.locks).join(process.id, process.interrupt.clone());
+        let claimant = Rc::new(Claimant::new(engine, &process));
         Self {
             engine,
             process,
@@ -70,6 +98,7 @@ impl<'e> State<'e> {
             context: Context::default(),
             counts_matched_rows: false,
             user_variables: RefCell::default(),
+            overwritten: RefCell::default(),
             last_insert_id: Cell::default(),
             insert_id_was_set: Cell::default(),
             last_values: RefCell::default(),
@@ -174,7 +203,9 @@ impl Host for State<'_> {
     }
 
     fn set_user_variable(&self, name: &str, value: Value, data_type: DataType) {
-        self.user_variables.borrow_mut().insert(name.to_lowercase(), (value, data_type));
+        let name = name.to_lowercase();
+        let before = self.user_variables.borrow_mut().insert(name.clone(), (value, data_type));
+        self.overwritten.borrow_mut().entry(name).or_insert(before);
     }
 
     fn session(&self, fact: SessionFact) -> Value {

@@ -1,14 +1,17 @@
 //! Runs a statement that reads or changes rows: all of it, or nothing.
 
 use std::rc::Rc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use sinter_catalog::Catalog;
 use sinter_sql::ast::{ExplainFormat, IsolationLevel, Statement};
-use sinter_store::errors::{DEADLOCK, DEFINITION_CHANGED, definition_changed};
+use sinter_store::errors::{DEADLOCK, DEFINITION_CHANGED, definition_changed, lock_wait_timeout};
 use sinter_store::{Lock, LockMode, LockWait, Transaction};
 use sinter_types::{Outcome, Result};
 
 use super::dispatch::Request;
+use super::state::Rewind;
 use super::transaction::OpenTransaction;
 use super::{Reply, Session, State, guards};
 use crate::execute::{Execution, Flow};
@@ -18,6 +21,7 @@ use crate::{errors, explain};
 
 /// A statement that meets a schema change is planned and run again, up to this many times in all.
 const MAX_ATTEMPTS: usize = 10;
+const MAX_REST: Duration = Duration::from_millis(10);
 
 type Body<'a, T> = dyn FnMut(&Program, &Execution, &mut dyn Transaction) -> Result<T> + 'a;
 
@@ -71,7 +75,7 @@ impl Session<'_> {
 
     pub(super) fn run_program<T>(&mut self, request: &Request, body: &mut Body<T>) -> Result<T> {
         let _time_limit = guards::TimeLimit::start(request, &self.state);
-        let mut attempts = 1;
+        let (rewind, mut attempts, mut rivalry) = (Rewind::begin(&self.state), 1, None);
         loop {
             let open = self.transaction.current(&self.state);
             let savepoint = open.store.savepoint();
@@ -81,16 +85,39 @@ impl Session<'_> {
                 Err(error) if error.code() == DEADLOCK => self.transaction.roll_back(),
                 Err(_) => open.store.rollback_to(savepoint),
             }
-            match self.transaction.end_statement().and(result) {
+            let outcome = match (self.transaction.end_statement(), request.statement) {
+                (Ok(()), _) => result.map(Some),
+                (Err(error), _) if error.code() != DEADLOCK => Err(error),
+                (_, _) if result.is_err() => result.map(Some),
+                (_, Statement::Insert(_) | Statement::Update(_) | Statement::Delete(_)) => Ok(None),
+                // A client sends its file once.
+                (Err(error), Statement::LoadData(_)) => Err(error),
+                // A query's locks would have ended here anyway.
+                _ => result.map(Some),
+            };
+            match outcome {
+                Ok(Some(answer)) => return Ok(answer),
+                Ok(None) => give_way(*rivalry.get_or_insert_with(Instant::now), &self.state)?,
                 Err(error) if error.code() == DEFINITION_CHANGED && attempts < MAX_ATTEMPTS => {
                     attempts += 1;
                     request.cache.inspect(|cache| cache.forget());
-                    self.state.context.warnings.clear();
                 }
-                result => return result,
+                Err(error) => return Err(error),
             }
+            rewind.apply(&self.state);
         }
     }
+}
+
+/// Rests before a statement runs again whose own commit lost to another node's. It keeps trying for
+/// as long as it would wait for a lock.
+fn give_way(first_loss: Instant, state: &State) -> Result<()> {
+    let waited = first_loss.elapsed();
+    if waited >= state.settings().lock_timeout {
+        return Err(lock_wait_timeout());
+    }
+    thread::sleep(waited.min(MAX_REST).mul_f64(rand::random()));
+    state.process.interrupt.check()
 }
 
 fn attempt<T>(

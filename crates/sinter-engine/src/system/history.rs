@@ -7,6 +7,7 @@ use sinter_types::{Collation, DateTime, StringForm, Value};
 
 use super::Listing;
 use super::declaration::*;
+use crate::ddl;
 
 const STATEMENT: Type = string(StringForm::Large, u32::MAX, Collation::Utf8mb4_0900AiCi);
 const MESSAGE: Type = string(StringForm::Varying, 512, Collation::Utf8mb4_0900AiCi);
@@ -15,8 +16,7 @@ system_table! {
     SCHEMA_CHANGES for (record, listing) in changes {
         ID: BIGINT_UNSIGNED => record.id.0;
         STATE: varchar(16) => record.state.name();
-        PROGRESS: varchar(128).or_null() =>
-            listing.state.engine.jobs.stage(record.id).map(|stage| stage.to_string());
+        PROGRESS: varchar(128).or_null() => ddl::progress(record, listing.state);
         STATEMENT: STATEMENT => record.origin.sql.as_str();
         ACCOUNT: exact(288).or_null() => shown(&record.account, record, listing);
         DB: NAME.or_null() => record.origin.database.as_deref();

@@ -110,7 +110,9 @@ fn default(definition: &Definition, scope: VariableScope, state: &State) -> Resu
         (Storage::LastInsertId, _) => Err(errors::no_default(definition.name)),
         (Storage::Durable { get, .. }, _) => Ok(get(&Policy::default())),
         (_, VariableScope::Session) => Ok(definition.value(VariableScope::Global, state)),
-        (_, VariableScope::Global) => Ok(Variables::default().get(definition, state)),
+        (_, VariableScope::Global) => {
+            Ok(Variables::initial(state.engine.store.default_isolation()).get(definition, state))
+        }
     }
 }
 

@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 
 use parking_lot::RwLock;
 use sinter_sql::ast::{self, VariableScope};
+use sinter_store::Isolation;
 use sinter_types::{Collation, DataType, Result, SqlMode, Value};
 
 pub use self::assignment::{Assignment, Names};
@@ -22,7 +23,6 @@ pub use self::settings::{Field, Settings};
 use crate::session::State;
 
 /// The server's values, which new sessions start from.
-#[derive(Default)]
 pub struct Globals(RwLock<Variables>);
 
 /// One set of values: a session's, or the server's.
@@ -35,6 +35,10 @@ pub struct Variables {
 }
 
 impl Globals {
+    pub fn new(isolation: Isolation) -> Self {
+        Self(RwLock::new(Variables::initial(isolation)))
+    }
+
     pub fn requires_tls(&self) -> bool {
         self.0.read().settings.requires_tls
     }
@@ -45,6 +49,16 @@ impl Globals {
 }
 
 impl Variables {
+    /// The values that a server starts with, on a store with this default.
+    fn initial(isolation: Isolation) -> Self {
+        let mut variables = Self::default();
+        variables.settings.isolation = match isolation {
+            Isolation::ReadCommitted => ast::IsolationLevel::ReadCommitted,
+            Isolation::RepeatableRead => ast::IsolationLevel::RepeatableRead,
+        };
+        variables
+    }
+
     pub fn new(globals: &Globals) -> Self {
         globals.0.read().clone()
     }

@@ -52,7 +52,7 @@ fn name(call: &Call) -> Result<String> {
 }
 
 fn holder(call: &Call) -> Result<Option<u32>> {
-    Ok(call.host.named_locks().holder(&name(call)?))
+    call.host.named_locks().holder(&name(call)?)
 }
 
 /// A negative timeout never ends.

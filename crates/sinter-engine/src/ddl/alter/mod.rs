@@ -19,7 +19,7 @@ use sinter_sql::ast::{AlterAction, AlterTable};
 use sinter_types::errors::unsupported;
 use sinter_types::{Outcome, Result};
 
-pub use self::job::{SUSPENDED, carry_out, control, recover};
+pub use self::job::{SUSPENDED, carry_out, control, release_jobs, resume_jobs};
 pub use self::merged::settle;
 pub use self::plan::between;
 pub use self::widening::keeps_every_value;

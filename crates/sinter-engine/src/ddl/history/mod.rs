@@ -15,7 +15,7 @@ use sinter_types::errors::internal;
 use sinter_types::{Outcome, Result};
 
 pub use self::errors::wrong_state;
-pub use self::record::recover;
+pub use self::record::end_abandoned;
 pub use self::underway::Underway;
 use super::alter::control as job;
 use super::change::Change;

@@ -1,12 +1,12 @@
 //! Writes a statement's own record.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use sinter_catalog::{
     CatalogEdit, ChangeId, ChangeState, Failure, Origin, Retention, SchemaChange,
 };
-use sinter_store::Store;
 use sinter_store::errors::{DEADLOCK, LOCK_WAIT_TIMEOUT};
 use sinter_types::errors::INTERRUPTED;
 use sinter_types::{Error, Result};
@@ -14,6 +14,8 @@ use sinter_types::{Error, Result};
 use super::errors;
 use crate::ddl::alter::SUSPENDED;
 use crate::ddl::change::Change;
+use crate::peers::Whereabouts;
+use crate::process::Process;
 
 impl Change<'_> {
     pub fn origin(&self) -> Origin {
@@ -30,10 +32,13 @@ impl Change<'_> {
     /// The statement's record as `edit` has it, or else a new one. Fails if it has ended.
     pub fn record(&self, edit: &mut CatalogEdit) -> Result<SchemaChange> {
         let underway = &self.state.schema_change;
-        let id = underway.id().unwrap_or_else(|| edit.new_change_id());
+        let id = underway.id().map_or_else(|| self.store().new_change_id(), Ok)?;
+        let runner = Some(self.state.process.id);
         underway.id.set(Some(id));
         match edit.change(id) {
-            Some(record) if record.state.is_open() => Ok(SchemaChange::clone(record)),
+            Some(record) if record.state.is_open() => {
+                Ok(SchemaChange { runner, ..SchemaChange::clone(record) })
+            }
             Some(record) => Err(errors::wrong_state(id, record.state.name(), "running")),
             None => {
                 let account = self.state.identity.rights(edit.base()).account;
@@ -47,6 +52,7 @@ impl Change<'_> {
                     requested_at: underway.began_at.unwrap_or_else(SystemTime::now),
                     ended_at: None,
                     state: ChangeState::Running,
+                    runner,
                     error: None,
                     reviewer: None,
                     request: None,
@@ -66,7 +72,7 @@ impl Change<'_> {
     }
 
     /// Ends the statement's record with `error`, unless it has ended. Beyond that, only a store
-    /// that takes no more changes can fail here, and its next start ends the record.
+    /// that takes no more changes can fail here, and the steward ends the record later.
     pub fn record_failure(&self, error: &Error) {
         if error.code() == SUSPENDED {
             return;
@@ -91,15 +97,18 @@ fn failed(record: &SchemaChange, error: &Error) -> SchemaChange {
     SchemaChange { error: Some(failure), ..record.in_state(state) }
 }
 
-/// Ends the records that a crash left running with no job to finish them.
-pub fn recover(store: &dyn Store) -> Result<()> {
-    store.amend_catalog(&mut |edit| {
-        let catalog = edit.base().clone();
-        let jobs: HashSet<_> = catalog.jobs().map(|(_, job)| job.id).collect();
-        let begun = catalog.open_changes().filter(|it| it.state != ChangeState::Requested);
-        for record in begun.filter(|record| !jobs.contains(&record.id)) {
+/// Ends the records whose statements are gone, and have left no job to finish them.
+pub fn end_abandoned(edit: &mut CatalogEdit, whereabouts: &Whereabouts) -> Result<()> {
+    let (catalog, processes) = (edit.base().clone(), &whereabouts.engine.processes);
+    let jobs: HashSet<_> = catalog.jobs().map(|(_, job)| job.id).collect();
+    for record in catalog.begun_changes().filter(|record| !jobs.contains(&record.id)) {
+        let is_busy = |process: Arc<Process>| !process.activity.lock().sql.is_empty();
+        let is_run = |session| -> Result<bool> {
+            Ok(processes.find(session).is_some_and(is_busy) || whereabouts.is_elsewhere(session)?)
+        };
+        if !record.runner.map_or(Ok(false), is_run)? {
             edit.put_change(failed(record, &errors::cut_short()));
         }
-        Ok(())
-    })
+    }
+    Ok(())
 }

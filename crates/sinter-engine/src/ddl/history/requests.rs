@@ -6,12 +6,13 @@
 
 use std::sync::Arc;
 
-use sinter_catalog::{ChangeId, ChangeRequest, ChangeState, SchemaChange, Subject};
+use sinter_catalog::{ChangeId, ChangeRequest, ChangeState, SchemaChange};
 use sinter_types::limits::{MAX_REQUEST_BYTES, MAX_REQUESTS_PER_ACCOUNT};
 use sinter_types::{Outcome, Result};
 
 use super::errors;
 use crate::ddl::change::Change;
+use crate::ddl::take_turn;
 
 impl Change<'_> {
     /// Keeps the statement as a request, unless its account has an equal one.
@@ -21,10 +22,7 @@ impl Change<'_> {
         }
         let (state, request) = (self.state, Some(Arc::new(request)));
         let account = state.identity.account.id;
-        // No database has an empty name, so this only keeps the account's filings apart.
-        let turn = vec![Subject::table("", &account.0.to_string())];
-        let timeout = state.settings().metadata_lock_timeout;
-        let _claim = state.engine.schema_changes.claim(turn, timeout, &state.process.interrupt)?;
+        let _turn = take_turn(&format!("requests of {}", account.0), state)?;
         self.store().amend_catalog(&mut |edit| {
             let is_own = |it: &&Arc<SchemaChange>| it.account_id == account && it.request.is_some();
             let own: Vec<_> = edit.base().open_changes().filter(is_own).collect();
@@ -53,7 +51,9 @@ impl Change<'_> {
             let account = self.state.identity.rights(edit.base()).account;
             let withdraws = state == ChangeState::Cancelled && account.id == record.account_id;
             let reviewer = (!withdraws).then(|| account.name.clone());
-            let record = SchemaChange { reviewer, ..record.in_state(state) };
+            let runner = Some(self.state.process.id);
+            let record =
+                SchemaChange { reviewer, runner, ..SchemaChange::clone(record) }.in_state(state);
             edit.put_change(record.clone());
             Ok(record)
         })

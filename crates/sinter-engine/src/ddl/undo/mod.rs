@@ -44,7 +44,7 @@ pub use self::needs::needs_of;
 pub use self::purge::{expire, purge};
 pub use self::record::retain;
 pub use self::refill::verify_old_rows;
-pub use self::returning::{recover, send_back};
+pub use self::returning::{send_back, send_back_abandoned};
 use self::scope::Undo;
 use super::alter;
 use super::change::Change;

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sinter_catalog::{
-    Catalog, CatalogEdit, ChangeId, ChangeState, Retention, Reversal, SchemaChange, Subject, Table,
-    TableId,
+    Catalog, CatalogEdit, ChangeId, Retention, Reversal, SchemaChange, Subject, Table, TableId,
 };
 use sinter_types::{Interrupt, Outcome, Result};
 
@@ -54,8 +53,8 @@ pub fn expire(engine: &Engine) -> Result<()> {
     for record in due.filter(|record| running_undo(record.id, &catalog).is_none()) {
         let wanted = claims(record, &catalog);
         let lacking: Vec<_> = wanted.into_iter().filter(|it| !subjects.contains(it)).collect();
-        let claim =
-            engine.schema_changes.claim(lacking.clone(), Duration::ZERO, &Interrupt::default());
+        let (peers, interrupt) = (engine.store.peers(), &Interrupt::default());
+        let claim = engine.schema_changes.claim(peers, lacking.clone(), Duration::ZERO, interrupt);
         let Ok(claim) = claim else { continue };
         held.push(claim);
         subjects.extend(lacking);
@@ -84,8 +83,7 @@ pub fn is_due(record: &SchemaChange, catalog: &Catalog) -> bool {
 }
 
 fn running_undo(id: ChangeId, catalog: &Catalog) -> Option<ChangeId> {
-    let mut begun = catalog.open_changes().filter(|it| it.state != ChangeState::Requested);
-    begun.find(|record| record.undoes == Some(id)).map(|record| record.id)
+    catalog.begun_changes().find(|record| record.undoes == Some(id)).map(|record| record.id)
 }
 
 /// The tables in use whose definitions a purge edits.

@@ -4,15 +4,15 @@
 //! writers to its parents see it, and may not take a parent from its rows. It stays retained all the
 //! while, so a failure or a crash only has to forget it again.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use sinter_catalog::{
     CatalogEdit, ChangeId, ConstraintState, ForeignKey, KeptKey, Parent, Privileges, Table,
     TableEvent, TableId, Tenure,
 };
+use sinter_store::describe_row;
 use sinter_store::errors::definition_changed;
-use sinter_store::{Store, describe_row};
 use sinter_types::Result;
 use sinter_types::errors::internal;
 
@@ -173,11 +173,14 @@ pub fn send_back(id: TableId, edit: &mut CatalogEdit) {
     }
 }
 
-/// Sends back the candidates that a crash left. A job admits its own again.
-pub fn recover(store: &dyn Store) -> Result<()> {
-    store.amend_catalog(&mut |edit| {
-        let catalog = edit.base().clone();
-        catalog.returning_tables().for_each(|table| edit.drop_table(table.id));
-        Ok(())
-    })
+/// Sends back the candidates of undos that no session runs, as `edit` leaves their records. A job
+/// admits its own again.
+pub fn send_back_abandoned(edit: &mut CatalogEdit) {
+    let catalog = edit.base().clone();
+    let begun = catalog.begun_changes().filter_map(|record| edit.change(record.id));
+    let undone = begun.filter_map(|record| catalog.change(record.runner.and(record.undoes)?));
+    let traces = undone.filter_map(|record| record.reversal()).flat_map(|it| &it.tables);
+    let wanted: HashSet<_> = traces.map(|(trace, _)| trace.id).collect();
+    let abandoned = catalog.returning_tables().filter(|table| !wanted.contains(&table.id));
+    abandoned.for_each(|table| edit.drop_table(table.id));
 }

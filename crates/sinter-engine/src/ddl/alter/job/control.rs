@@ -1,29 +1,52 @@
 //! PAUSE, RESUME and CANCEL SCHEMA CHANGE, and the progress of a job.
 //!
-//! All three act on the interrupt of the job's process, which every phase and every wait polls.
+//! All three act on the interrupt of the job's process, which every phase and every wait polls, on
+//! whichever node that is.
 //! The job alone writes its record, and the statement returns once the record shows the effect.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
+use std::time::Duration;
 
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 use sinter_catalog::{ChangeId, ChangeState, SchemaChange};
-use sinter_store::Stage;
-use sinter_types::{Outcome, Result};
+use sinter_types::{Error, Outcome, Result};
 
 use super::POLL_INTERVAL;
 use super::errors::{self, PAUSED};
 use crate::ddl::change::Change;
 use crate::ddl::history::wrong_state;
+use crate::peers::Question;
 use crate::process::Process;
+use crate::session::State;
+
+/// A listing goes without the progress of a job whose node takes longer to tell it.
+const PROGRESS_PATIENCE: Duration = Duration::from_secs(2);
 
 /// The jobs that this server is running, or holding paused.
 #[derive(Default)]
 pub struct Jobs {
     processes: Mutex<HashMap<ChangeId, Arc<Process>>>,
+    /// Those that failed here and could not be taken back.
+    failures: Mutex<HashMap<ChangeId, Error>>,
     is_stopping: AtomicBool,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Order {
+    Report,
+    Pause,
+    Resume,
+    Cancel,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Report {
+    is_asked_to_pause: bool,
+    stage: Option<String>,
 }
 
 /// Keeps a job within reach of the statements.
@@ -34,8 +57,19 @@ pub struct Registration<'a> {
 }
 
 impl Jobs {
-    pub fn stage(&self, id: ChangeId) -> Option<Stage> {
-        self.processes.lock().get(&id)?.activity.lock().stage
+    /// `None` if the job is not here. It acts under the lock, so that no signal reaches a later
+    /// statement of the process.
+    pub fn steer(&self, id: ChangeId, order: Order) -> Option<Report> {
+        let processes = self.processes.lock();
+        let process = processes.get(&id)?;
+        match order {
+            Order::Report => {}
+            Order::Pause => ask_to_pause(process),
+            Order::Resume => process.interrupt.exchange(Some(PAUSED), None),
+            Order::Cancel => process.interrupt.raise(errors::cancelled(id)),
+        }
+        let stage = process.activity.lock().stage.map(|stage| stage.to_string());
+        Some(Report { is_asked_to_pause: is_asked_to_pause(process), stage })
     }
 
     /// From now on, a job that is interrupted is left for the next start.
@@ -56,12 +90,19 @@ impl Jobs {
         Registration { jobs: self, id, process }
     }
 
-    /// Under the lock, so that no signal reaches a later statement of the process.
-    fn signal(&self, id: ChangeId, send: impl FnOnce(&Process)) -> Result<Arc<Process>> {
-        let processes = self.processes.lock();
-        let process = processes.get(&id).ok_or_else(|| errors::no_job(id))?;
-        send(process);
-        Ok(Arc::clone(process))
+    pub(super) fn is_running(&self, id: ChangeId) -> bool {
+        self.processes.lock().contains_key(&id)
+    }
+
+    /// The job of a node that has been expelled is for another to finish.
+    pub(super) fn note_failure(&self, id: ChangeId, error: &Error, change: &Change) {
+        if change.store().peers().require_membership().is_ok() {
+            self.failures.lock().insert(id, error.clone());
+        }
+    }
+
+    pub(super) fn failure(&self, id: ChangeId) -> Option<Error> {
+        self.failures.lock().get(&id).cloned()
     }
 }
 
@@ -114,21 +155,25 @@ fn hold(change: &Change) -> Result<()> {
     }
 }
 
+pub fn progress(record: &SchemaChange, state: &State) -> Option<String> {
+    let question = record.runner.map(|_| Question::Job(record.id, Order::Report))?;
+    question.find::<Report>(state, PROGRESS_PATIENCE).ok()??.stage
+}
+
 pub fn pause(record: &SchemaChange, change: &Change) -> Result<Outcome> {
     require(record.id, record.state, ChangeState::Running)?;
-    let process = change.state.engine.jobs.signal(record.id, ask_to_pause)?;
+    command(record.id, Order::Pause, change)?;
     // Another session may resume the job before this one has seen it paused.
     let state = wait_while(record.id, change, |state| {
-        state == ChangeState::Running && is_asked_to_pause(&process)
+        Ok(state == ChangeState::Running && is_to_pause(record.id, change)?)
     })?;
     require(record.id, state, ChangeState::Paused)
 }
 
 pub fn resume(record: &SchemaChange, change: &Change) -> Result<Outcome> {
     require(record.id, record.state, ChangeState::Paused)?;
-    let withdraw = |process: &Process| process.interrupt.exchange(Some(PAUSED), None);
-    let process = change.state.engine.jobs.signal(record.id, withdraw)?;
-    let is_due = |state| state == ChangeState::Paused && !is_asked_to_pause(&process);
+    command(record.id, Order::Resume, change)?;
+    let is_due = |state| Ok(state == ChangeState::Paused && !is_to_pause(record.id, change)?);
     wait_while(record.id, change, is_due).map(|_| Outcome::default())
 }
 
@@ -136,10 +181,29 @@ pub fn cancel(record: &SchemaChange, change: &Change) -> Result<Outcome> {
     if record.state != ChangeState::Paused {
         require(record.id, record.state, ChangeState::Running)?;
     }
-    let raise = |process: &Process| process.interrupt.raise(errors::cancelled(record.id));
-    change.state.engine.jobs.signal(record.id, raise)?;
-    let state = wait_while(record.id, change, ChangeState::is_open)?;
+    command(record.id, Order::Cancel, change)?;
+    let state = wait_while(record.id, change, |state| Ok(state.is_open()))?;
     require(record.id, state, ChangeState::Cancelled)
+}
+
+fn send(id: ChangeId, order: Order, change: &Change) -> Result<Option<Report>> {
+    Question::Job(id, order).find(change.state, Duration::MAX)
+}
+
+/// A job that is between nodes gets the order once it is resumed.
+fn command(id: ChangeId, order: Order, change: &Change) -> Result<()> {
+    while send(id, order, change)?.is_none() {
+        if !change.store().catalog().jobs().any(|(_, job)| job.id == id) {
+            return Err(errors::no_job(id));
+        }
+        change.state.process.interrupt.check()?;
+        thread::sleep(POLL_INTERVAL);
+    }
+    Ok(())
+}
+
+fn is_to_pause(id: ChangeId, change: &Change) -> Result<bool> {
+    Ok(send(id, Order::Report, change)?.is_some_and(|report| report.is_asked_to_pause))
 }
 
 fn require(id: ChangeId, state: ChangeState, wanted: ChangeState) -> Result<Outcome> {
@@ -153,10 +217,10 @@ fn require(id: ChangeId, state: ChangeState, wanted: ChangeState) -> Result<Outc
 fn wait_while(
     id: ChangeId,
     change: &Change,
-    is_due: impl Fn(ChangeState) -> bool,
+    is_due: impl Fn(ChangeState) -> Result<bool>,
 ) -> Result<ChangeState> {
     let state = || change.store().catalog().change(id).map(|it| it.state);
-    while state().is_some_and(&is_due) {
+    while state().map_or(Ok(false), &is_due)? {
         change.state.process.interrupt.check()?;
         thread::sleep(POLL_INTERVAL);
     }

@@ -41,7 +41,7 @@ use sinter_types::Result;
 use sinter_types::errors::internal;
 
 pub use self::errors::SUSPENDED;
-pub use self::recovery::recover;
+pub use self::recovery::{release_jobs, resume_jobs};
 use self::run::Run;
 use crate::ddl::change::Change;
 use crate::ddl::undo;
@@ -85,6 +85,10 @@ pub fn carry_out(plan: Plan, table: &Arc<Table>, change: &Change) -> Result<u64>
 
 fn take_back(table: &Table, change: &Change) -> Result<()> {
     let mut edit = change.store().catalog().edit();
+    // A step whose outcome was not known may have been the last.
+    if edit.table(table.id).is_none_or(|latest| latest.job.is_none()) {
+        return Ok(());
+    }
     if let Some(old_rows) = table.old_rows() {
         undo::send_back(old_rows.id, &mut edit);
     }

@@ -23,7 +23,8 @@ pub fn wait(table: &Table, version: u64, change: &Change) -> Result<()> {
     while change.store().has_snapshots_before(version) {
         state.process.interrupt.check()?;
         if started.elapsed() >= STRANGER_PATIENCE {
-            let (present, awaited) = (users(), awaited.get_or_insert_with(users));
+            let present = users()?;
+            let awaited = awaited.get_or_insert_with(|| present.clone());
             awaited.retain(|transaction| present.contains(transaction));
             if awaited.is_empty() {
                 break;

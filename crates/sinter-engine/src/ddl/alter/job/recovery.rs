@@ -1,73 +1,83 @@
-//! Going on with the jobs that a stop or a crash cut short.
+//! Going on with the jobs that a stop or a crash cut short, on this node or another.
+//!
+//! Such a job is first *released*: its record then names no session. Whoever claims its table and
+//! writes itself into that record runs it.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, Scope};
+use std::time::Duration;
 
-use sinter_catalog::{Catalog, Job, JobState, Parent, Table};
-use sinter_store::Store;
+use sinter_catalog::{Catalog, CatalogEdit, Job, JobState, Parent, SchemaChange, Table};
+use sinter_store::errors::{DEFINITION_CHANGED, LOCK_WAIT_TIMEOUT, definition_changed};
 use sinter_types::Result;
 use sinter_types::errors::internal;
 use sinter_types::limits::THREAD_STACK_BYTES;
 
 use super::run::Run;
-use super::{SUSPENDED, interim};
+use super::{SUSPENDED, interim, take_back};
 use crate::Engine;
 use crate::ddl::change::Change;
-use crate::ddl::coordinator::Subject;
+use crate::ddl::coordinator::{Claim, Subject};
 use crate::ddl::history::Underway;
-use crate::ddl::undo;
+use crate::peers::Whereabouts;
 use crate::session::State;
 
 /// Whom the process list shows for a job without a client, as MySQL does for its own threads.
 const USER: &str = "system user";
 
-/// Sets back the jobs that were past building their indexes. Those must catch up with the log,
+/// Also sets back those that were past building their indexes. Those must catch up with the log,
 /// and a new foreign key cannot be enforced until then.
-pub fn recover(store: &dyn Store) -> Result<()> {
-    undo::recover(store)?;
-    let catalog = store.catalog();
+pub fn release_jobs(edit: &mut CatalogEdit, whereabouts: &Whereabouts) -> Result<()> {
+    let catalog = edit.base().clone();
     for (table, job) in catalog.jobs() {
+        let record = catalog.change(job.id);
+        let Some((record, runner)) = record.and_then(|it| Some((it, it.runner?))) else { continue };
+        if whereabouts.engine.jobs.is_running(job.id) || whereabouts.is_elsewhere(runner)? {
+            continue;
+        }
+        edit.put_change(SchemaChange { runner: None, ..SchemaChange::clone(record) });
         if matches!(job.state, JobState::ForeignKeys(_) | JobState::Publishing) {
             let job = Some(Arc::new(Job { state: JobState::Indexes, ..Job::clone(job) }));
             let mut table = Table { job, ..Table::clone(table) };
             table.forget_unverified();
-            let mut edit = catalog.edit();
             edit.put_table(table);
-            store.change_catalog(edit, None)?;
         }
     }
     Ok(())
 }
 
-impl Engine {
-    /// Gives each unfinished job a thread in `scope`, and returns once they have claimed their
-    /// tables. Call it before the first session.
-    pub(crate) fn resume_schema_changes<'s>(&'s self, scope: &'s Scope<'s, '_>) -> Result<()> {
-        let catalog = self.store.catalog();
-        for (table, job) in catalog.jobs() {
-            let (table, job) = (Arc::clone(table), Arc::clone(job));
-            let (claiming, claimed) = mpsc::channel::<()>();
-            let thread = thread::Builder::new().name("schema change".to_owned());
-            let work = move || match resume(self, table, &job, || drop(claiming)) {
-                Ok(()) => tracing::info!("finished after a restart: {}", job.origin.sql),
-                Err(error) if error.code() == SUSPENDED => {}
-                Err(error) => tracing::warn!("failed after a restart: {}: {error}", job.origin.sql),
-            };
-            thread.stack_size(THREAD_STACK_BYTES).spawn_scoped(scope, work).map_err(internal)?;
-            // Nothing is sent: this ends when the sender is dropped.
-            claimed.iter().for_each(drop);
+/// Gives each released job a thread in `scope`, and returns once they have claimed their tables.
+/// One whose table is claimed already is left for the next call.
+pub fn resume_jobs<'s>(engine: &'s Engine, scope: &'s Scope<'s, '_>) -> Result<()> {
+    let catalog = engine.store.catalog();
+    for (table, job) in catalog.jobs().filter(|(_, job)| is_released(job, &catalog)) {
+        let (table, job, (report, reported)) =
+            (Arc::clone(table), Arc::clone(job), mpsc::channel());
+        let thread = thread::Builder::new().name("schema change".to_owned());
+        let work = move || resume(engine, table, &job, report).ok();
+        thread.stack_size(THREAD_STACK_BYTES).spawn_scoped(scope, work).map_err(internal)?;
+        match reported.recv() {
+            Ok(Err(error)) if !matches!(error.code(), LOCK_WAIT_TIMEOUT | DEFINITION_CHANGED) => {
+                return Err(error);
+            }
+            _ => {}
         }
-        Ok(())
     }
+    Ok(())
 }
 
-/// The job runs as a process, so that the process list shows it and KILL takes it back.
+fn is_released(job: &Job, catalog: &Catalog) -> bool {
+    catalog.change(job.id).is_none_or(|record| record.runner.is_none())
+}
+
+/// The job runs as a process, so that the process list shows it and KILL takes it back. `report`
+/// hears whether it could begin.
 fn resume(
     engine: &Engine,
     table: Arc<Table>,
     job: &Arc<Job>,
-    on_claimed: impl FnOnce(),
+    report: mpsc::Sender<Result<()>>,
 ) -> Result<()> {
     let nowhere = SocketAddr::from((Ipv4Addr::UNSPECIFIED, 0));
     let process = engine.processes.admit(nowhere, Box::new(|| ()), usize::MAX)?;
@@ -76,14 +86,42 @@ fn resume(
     state.set_database(job.origin.database.clone());
     state.schema_change = Underway::of(job.id);
     let change = &Change { state: &state, sql: job.origin.sql.as_bytes() };
-    let outcome = process.begin_statement(change.sql).and_then(|()| {
-        let _claim = change.claim(subjects(&table, job, &engine.store.catalog()))?;
-        let run = Run::new(change, table, Arc::clone(job));
-        on_claimed();
-        run.finish().map(drop).inspect_err(|error| change.record_failure(error))
-    });
+    let adopted = process.begin_statement(change.sql).and_then(|()| adopt(table, job, change));
+    // The caller waits for this.
+    let _ = report.send(adopted.as_ref().map(drop).map_err(Clone::clone));
+    if let Ok((Some(run), _claim)) = adopted {
+        match run.finish().inspect_err(|error| change.record_failure(error)) {
+            Ok(_) => tracing::info!("finished after a restart: {}", job.origin.sql),
+            Err(error) if error.code() == SUSPENDED => {}
+            Err(error) => tracing::warn!("failed after a restart: {}: {error}", job.origin.sql),
+        }
+    }
     engine.processes.remove(&process);
-    outcome
+    Ok(())
+}
+
+/// A job that had failed, and could not be taken back then, is taken back now instead.
+fn adopt<'a>(
+    table: Arc<Table>,
+    job: &Arc<Job>,
+    change: &'a Change<'a>,
+) -> Result<(Option<Run<'a>>, Claim<'a>)> {
+    let subjects = subjects(&table, job, &change.store().catalog());
+    let (claim, catalog) = change.claim_within(subjects, Duration::ZERO)?;
+    if catalog.table_by_id(table.id) != Some(&table) || !is_released(job, &catalog) {
+        return Err(definition_changed());
+    }
+    let failure = change.state.engine.jobs.failure(job.id);
+    if failure.is_some() || !catalog.change(job.id).is_some_and(|record| record.state.is_open()) {
+        take_back(&table, change)?;
+        failure.inspect(|error| change.record_failure(error));
+        return Ok((None, claim));
+    }
+    let (run, mut edit) = (Run::new(change, table, Arc::clone(job)), catalog.edit());
+    let record = change.record(&mut edit)?;
+    edit.put_change(record);
+    change.store().change_catalog(edit, None)?;
+    Ok((Some(run), claim))
 }
 
 /// What the job's statement had claimed.

@@ -46,7 +46,8 @@ impl<'a> Run<'a> {
         if error.code() == INTERRUPTED && self.change.state.engine.jobs.is_stopping() {
             return Err(errors::suspended(self.job.id));
         }
-        take_back(&self.table, self.change)?;
+        take_back(&self.table, change)
+            .inspect_err(|_| change.state.engine.jobs.note_failure(self.job.id, &error, change))?;
         Err(self.naming_row(error))
     }
 
