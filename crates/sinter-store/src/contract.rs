@@ -148,6 +148,17 @@ pub trait Transaction {
     /// Fails with `DEFINITION_CHANGED` if the index is gone, or is newer than the snapshot.
     fn scan(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()>;
 
+    /// How many rows to [`prefetch`](Self::prefetch) for at once. One, where reads are cheap.
+    fn lookahead(&self) -> usize {
+        1
+    }
+
+    /// Tells that rows like these are about to be inserted, and these parents to be held. It may
+    /// make that quicker, and changes no result.
+    fn prefetch(&self, _table: &Arc<Table>, _rows: &[Row], _parents: &[Lookup<'_>]) -> Result<()> {
+        Ok(())
+    }
+
     /// Locks and returns the first row that `row` collides with on the primary or a unique key,
     /// other than the row with the primary key of `except`.
     fn find_conflict(
@@ -189,8 +200,10 @@ pub trait Transaction {
 /// A moment in a transaction. It costs nothing to take or to forget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Savepoint {
-    pub(crate) writes: usize,
-    pub(crate) claims: usize,
+    pub writes: usize,
+    pub claims: usize,
+    /// How many lookups for foreign keys the store will repeat at commit.
+    pub references: usize,
 }
 
 #[derive(Clone, Copy)]

@@ -13,6 +13,7 @@ pub mod errors;
 pub mod format;
 pub mod lock;
 pub mod sorter;
+pub mod staging;
 pub mod writes;
 
 pub use contract::{

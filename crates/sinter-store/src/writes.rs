@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use sinter_catalog::{Index, IndexId, Table, TableId};
+use sinter_catalog::{Catalog, Index, IndexId, Table, TableId, Tenure};
 use sinter_types::Result;
 
 use crate::errors;
@@ -57,6 +57,15 @@ struct Undo {
 impl WriteSet {
     pub fn len(&self) -> usize {
         self.undo.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.undo.is_empty()
+    }
+
+    /// The outer `None`: the transaction has not written the row. The inner: it has deleted it.
+    pub fn row(&self, table: &Table, row_key: &[u8]) -> Option<Option<&[u8]>> {
+        self.of_table(table)?.rows.get(row_key).map(|span| self.image(span))
     }
 
     pub fn image(&self, span: &Span) -> Option<&[u8]> {
@@ -126,11 +135,19 @@ impl WriteSet {
         self.body.truncate(body_length);
     }
 
-    /// The body of the change record, and the primary keys that its rows belong in.
-    pub fn into_body(self) -> (Vec<u8>, Vec<(TableId, IndexId)>) {
+    /// The written tables, each with the primary key that its rows belong in.
+    pub fn tables(&self) -> impl Iterator<Item = (TableId, IndexId)> {
         let written = self.tables.iter().filter(|writes| !writes.rows.is_empty());
-        let tables = written.map(|writes| (writes.table, writes.primary_key)).collect();
-        (self.body, tables)
+        written.map(|writes| (writes.table, writes.primary_key))
+    }
+
+    /// Of the change record.
+    pub fn body(&self) -> &[u8] {
+        &self.body
+    }
+
+    pub fn into_body(self) -> Vec<u8> {
+        self.body
     }
 
     fn place(&self, table: &Table) -> Option<usize> {
@@ -147,6 +164,20 @@ impl WriteSet {
         });
         self.tables.len() - 1
     }
+}
+
+/// Fails if a table has a new primary key, or was dropped or truncated and has not yet returned.
+pub fn definitions(
+    catalog: &Catalog,
+    written: impl Iterator<Item = (TableId, IndexId)>,
+) -> Result<Vec<Arc<Table>>> {
+    let definition = |(table, primary_key)| {
+        let current = catalog.table_by_id(table).filter(|table| {
+            table.primary_key().id == primary_key && table.tenure != Tenure::Returning
+        });
+        current.cloned().ok_or_else(errors::definition_changed)
+    };
+    written.map(definition).collect()
 }
 
 fn image<'a>(body: &'a [u8], span: &Span) -> Option<&'a [u8]> {

@@ -92,6 +92,7 @@ pub fn lacking<'a>(these: &'a [Entry], others: &'a [Entry]) -> impl Iterator<Ite
 pub struct Entry {
     bytes: Vec<u8>,
     key_length: usize,
+    parts_length: usize,
     is_unique: bool,
     starts_with_null: bool,
 }
@@ -128,6 +129,7 @@ impl Entry {
             }
             carries_fields |= is_carried(&part);
         }
+        self.parts_length = self.bytes.len();
         if carries_fields {
             for part in PartFormat::all(table, index).filter(is_carried) {
                 row::write_field(part.column.field, value_of(&part), &mut self.bytes);
@@ -138,6 +140,11 @@ impl Entry {
 
     pub fn key(&self) -> &[u8] {
         &self.bytes[..self.key_length]
+    }
+
+    /// The index id and all the parts, wherever the key ends.
+    pub fn parts(&self) -> &[u8] {
+        &self.bytes[..self.parts_length]
     }
 
     pub fn value(&self) -> &[u8] {

@@ -34,9 +34,13 @@ pub fn write_index_id(index: IndexId, out: &mut Vec<u8>) {
     out.extend_from_slice(significant);
 }
 
+pub fn index_of(key: &[u8]) -> Option<IndexId> {
+    let id = key.get(1..=usize::from(*key.first()?)).filter(|id| !id.is_empty())?;
+    Some(IndexId(id.iter().fold(0, |high, &byte| high << 8 | u64::from(byte))))
+}
+
 pub fn is_of_index(key: &[u8], index: IndexId) -> bool {
-    let id = key.first().and_then(|&count| key.get(1..=usize::from(count))).unwrap_or_default();
-    !id.is_empty() && id.iter().fold(0, |high, &byte| high << 8 | u64::from(byte)) == index.0
+    index_of(key) == Some(index)
 }
 
 /// The encoded parts of a key.

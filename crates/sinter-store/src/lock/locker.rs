@@ -69,6 +69,9 @@ impl Grant {
 }
 
 impl<'a> Locker<'a> {
+    /// For a transaction whose first statement has not begun.
+    pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(50);
+
     pub fn new(table: &'a LockTable, interrupt: Interrupt, timeout: Duration) -> Self {
         let (locks, claims, joined, rows_written) = Default::default();
         Self {
@@ -179,8 +182,8 @@ impl<'a> Locker<'a> {
         self.claims.0.borrow().len()
     }
 
-    pub fn release_claims_since(&mut self, mark: usize) {
-        let claims = self.claims.0.get_mut();
+    pub fn release_claims_since(&self, mark: usize) {
+        let mut claims = self.claims.0.borrow_mut();
         let kept = mark.min(claims.len());
         let later = claims.split_off(kept);
         for key in later.iter().flatten() {

@@ -60,6 +60,11 @@ impl LockTable {
         !owners.iter().any(|&owner| state.members.contains_key(&(*table, owner)))
     }
 
+    /// Whether any transaction holds the key alone.
+    pub fn is_exclusive(&self, key: &[u8]) -> bool {
+        self.state().queues.get(key).is_some_and(|queue| queue.mode == LockMode::Exclusive)
+    }
+
     pub(super) fn join(&self, owner: Owner, table: TableId) {
         let mut state = self.state();
         self.reopened.wait_while(&mut state, |state| state.closed.contains(&table));

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use sinter_catalog::{Catalog, IndexId, IndexState, Table, TableId, Tenure};
+use sinter_catalog::{Catalog, IndexState, Table};
 use sinter_types::Result;
 use smallvec::SmallVec;
 
@@ -13,7 +13,7 @@ use crate::errors;
 use crate::format::entry::{self, EntryChanges};
 use crate::format::log::LoggedRow;
 use crate::format::varint;
-use crate::writes::WriteSet;
+use crate::writes::{WriteSet, definitions};
 
 const DELETE: u8 = 0;
 const PUT_ENTRY: u8 = 1;
@@ -39,8 +39,8 @@ pub struct Commit {
 
 impl Commit {
     pub fn prepare(writes: WriteSet, catalog: &Catalog) -> Result<Self> {
-        let (body, written) = writes.into_body();
-        let tables = definitions(catalog, written.into_iter())?;
+        let tables = definitions(catalog, writes.tables())?;
+        let body = writes.into_body();
         let mutations = mutations(&tables, &body)?;
         Ok(Self { body, tables, mutations })
     }
@@ -75,20 +75,6 @@ impl Commit {
         }
         Ok(())
     }
-}
-
-/// Fails if a table has a new primary key, or was dropped or truncated and has not yet returned.
-fn definitions(
-    catalog: &Catalog,
-    written: impl Iterator<Item = (TableId, IndexId)>,
-) -> Result<Vec<Arc<Table>>> {
-    let definition = |(table, primary_key)| {
-        let current = catalog.table_by_id(table).filter(|table| {
-            table.primary_key().id == primary_key && table.tenure != Tenure::Returning
-        });
-        current.cloned().ok_or_else(errors::definition_changed)
-    };
-    written.map(definition).collect()
 }
 
 fn mutations(tables: &[Arc<Table>], mut body: &[u8]) -> Result<Vec<u8>> {

@@ -8,38 +8,43 @@ use std::mem;
 
 use sinter_types::{Result, Row};
 
-use super::transaction::RocksTransaction;
 use crate::{Lock, LockMode, LockWait, Lookup, Scan, Transaction, Visit, Visitor};
 
-impl RocksTransaction<'_> {
-    pub fn share_first(&self, lookup: &Lookup<'_>) -> Result<bool> {
+impl Lookup<'_> {
+    /// Whether there is a row.
+    pub fn share_first(&self, transaction: &impl Transaction) -> Result<bool> {
         let mut exists = false;
-        self.look_up(lookup, LockMode::Shared, &mut |_| {
+        self.lock(transaction, LockMode::Shared, &mut |_| {
             exists = true;
             Ok(Visit::Stop)
         })?;
         Ok(exists)
     }
 
-    pub fn lock_all(&self, lookup: &Lookup<'_>) -> Result<Vec<Row>> {
+    pub fn lock_all(&self, transaction: &impl Transaction) -> Result<Vec<Row>> {
         let mut rows = Vec::new();
-        self.look_up(lookup, LockMode::Exclusive, &mut |row| {
+        self.lock(transaction, LockMode::Exclusive, &mut |row| {
             rows.push(row.iter_mut().map(mem::take).collect());
             Ok(Visit::Matched)
         })?;
         Ok(rows)
     }
 
-    fn look_up(&self, lookup: &Lookup<'_>, mode: LockMode, visit: &mut Visitor<'_>) -> Result<()> {
+    fn lock(
+        &self,
+        transaction: &impl Transaction,
+        mode: LockMode,
+        visit: &mut Visitor<'_>,
+    ) -> Result<()> {
         let scan = Scan {
-            table: lookup.table,
-            index: lookup.index,
-            ranges: &lookup.ranges(),
+            table: self.table,
+            index: self.index,
+            ranges: &self.ranges(),
             reverse: false,
-            columns: &vec![mode == LockMode::Exclusive; lookup.table.columns.len()],
+            columns: &vec![mode == LockMode::Exclusive; self.table.columns.len()],
             lock: Some(Lock { mode, wait: LockWait::Wait }),
             may_match: None,
         };
-        self.scan(&scan, visit)
+        transaction.scan(&scan, visit)
     }
 }

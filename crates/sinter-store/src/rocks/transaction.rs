@@ -16,11 +16,9 @@ use super::scan::SnapshotScan;
 use super::view::View;
 use crate::format::entry;
 use crate::lock::Locker;
+use crate::staging::Staging;
 use crate::writes::WriteSet;
 use crate::{Isolation, Lookup, Savepoint, Scan, Transaction, Visit, Visitor, errors};
-
-/// In force until the first statement begins.
-const DEFAULT_LOCK_TIMEOUT: Duration = Duration::from_secs(50);
 
 pub struct RocksTransaction<'s> {
     pub store: &'s RocksStore,
@@ -34,7 +32,7 @@ pub struct RocksTransaction<'s> {
 
 impl<'s> RocksTransaction<'s> {
     pub fn new(store: &'s RocksStore, isolation: Isolation, interrupt: Interrupt) -> Self {
-        let locks = Locker::new(&store.locks, interrupt, DEFAULT_LOCK_TIMEOUT);
+        let locks = Locker::new(&store.locks, interrupt, Locker::DEFAULT_TIMEOUT);
         let (writes, snapshot) = Default::default();
         Self { store, isolation, locks, writes, snapshot, statement_version: 0 }
     }
@@ -128,15 +126,15 @@ impl Transaction for RocksTransaction<'_> {
     }
 
     fn hold_parent(&self, parent: &Lookup<'_>) -> Result<bool> {
-        self.share_first(parent)
+        parent.share_first(self)
     }
 
     fn has_children(&self, children: &Lookup<'_>) -> Result<bool> {
-        self.share_first(children)
+        children.share_first(self)
     }
 
     fn lock_children(&self, children: &Lookup<'_>) -> Result<Vec<Row>> {
-        self.lock_all(children)
+        children.lock_all(self)
     }
 
     fn insert(&mut self, table: &Arc<Table>, row: &[Value]) -> Result<()> {
@@ -152,7 +150,7 @@ impl Transaction for RocksTransaction<'_> {
     }
 
     fn savepoint(&self) -> Savepoint {
-        Savepoint { writes: self.writes.len(), claims: self.locks.claim_mark() }
+        Savepoint { writes: self.writes.len(), claims: self.locks.claim_mark(), references: 0 }
     }
 
     fn rollback_to(&mut self, savepoint: Savepoint) {
@@ -162,7 +160,7 @@ impl Transaction for RocksTransaction<'_> {
 
     fn commit(self: Box<Self>) -> Result<()> {
         let Self { store, writes, locks, .. } = *self;
-        if writes.len() > 0 {
+        if !writes.is_empty() {
             store.commit(Commit::prepare(writes, &store.writer.catalog())?)?;
         }
         // Only now, so that whoever takes a lock next finds the commit visible.

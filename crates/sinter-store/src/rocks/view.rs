@@ -13,7 +13,7 @@ use sinter_types::Result;
 
 use super::point_cache::PointCache;
 use crate::format::keys;
-use crate::{KeyRange, errors};
+use crate::{KeyRange, errors, staging};
 
 self_cell::self_cell!(
     struct OwnedSnapshot {
@@ -84,11 +84,8 @@ impl View {
         if self.enforces(index) { Ok(()) } else { Err(errors::definition_changed()) }
     }
 
-    /// The view's own definition of the table, unless it has fenced the given one.
     pub fn successor(&self, table: &Table) -> Result<&Arc<Table>> {
-        let own = self.catalog.table_by_id(table.id);
-        own.filter(|own| own.lineage.fence <= table.lineage.fence)
-            .ok_or_else(errors::definition_changed)
+        staging::successor(&self.catalog, table)
     }
 
     pub fn get<'d>(&self, db: &'d DB, key: &[u8]) -> Result<Option<DBPinnableSlice<'d>>> {
