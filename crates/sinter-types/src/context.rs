@@ -92,6 +92,19 @@ impl Warnings {
         self.listed.borrow().clone()
     }
 
+    /// Trades what has been raised.
+    pub fn swap(&self, other: &Self) {
+        self.count.swap(&other.count);
+        self.listed.swap(&other.listed);
+    }
+
+    pub fn append(&self, later: Self) {
+        self.count.set(self.count.get() + later.count.get());
+        let mut listed = self.listed.borrow_mut();
+        listed.extend(later.listed.into_inner());
+        listed.truncate(MAX_LISTED_WARNINGS);
+    }
+
     pub fn clear(&self) {
         self.count.set(0);
         self.listed.borrow_mut().clear();

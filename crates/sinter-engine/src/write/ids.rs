@@ -70,6 +70,10 @@ impl<'a> IdBlock<'a> {
         }
     }
 
+    pub fn step(&self) -> u64 {
+        self.series.step
+    }
+
     pub fn is_untouched(&self) -> bool {
         self.blocks_in_mysql == 0
     }
@@ -130,7 +134,7 @@ pub struct SequenceIds<'a> {
     numbering: &'a Numbering,
     column: &'a Column,
     /// From the first row that needs an id.
-    block: Option<IdBlock<'a>>,
+    pub block: Option<IdBlock<'a>>,
 }
 
 impl<'a> SequenceIds<'a> {

@@ -1,5 +1,6 @@
 //! INSERT, with IGNORE and ON DUPLICATE KEY UPDATE, and REPLACE.
 
+mod ahead;
 mod loaded;
 mod numbering;
 
@@ -10,6 +11,7 @@ use sinter_store::Transaction;
 use sinter_types::errors::internal;
 use sinter_types::{DataType, Outcome, Result, Row, Value};
 
+use self::ahead::Queue;
 use self::numbering::NewRow;
 use super::ids::{IdBlock, RowsLeft, SequenceIds, id_in};
 use super::rules::Occasion;
@@ -54,7 +56,15 @@ struct Inserter<'a> {
     /// How many there are in all.
     rows: RowsLeft,
     tally: Tally,
+    /// How many rows may wait in the queue.
+    lookahead: usize,
+    queue: Queue,
 }
+
+/// Fills in a row's given values, and adds to the columns that want their default.
+trait Assign<I>: FnOnce(&I, &mut [Value], &mut Vec<usize>, Occasion) -> Result<()> {}
+
+impl<I, F: FnOnce(&I, &mut [Value], &mut Vec<usize>, Occasion) -> Result<()>> Assign<I> for F {}
 
 #[derive(Default)]
 struct Tally {
@@ -87,6 +97,7 @@ impl Insert<Query> {
             NewRows::Loaded(_) => return Err(internal("LOAD DATA has no file")),
             NewRows::Selected(query) => inserter.selected(query)?,
         }
+        inserter.flush()?;
         Ok(inserter.outcome())
     }
 
@@ -106,6 +117,8 @@ impl<'a> Inserter<'a> {
         transaction: &'a mut dyn Transaction,
     ) -> Self {
         let (session, table) = (execution.session, insert.rules.table());
+        let lookahead =
+            Some(transaction.lookahead()).filter(|&it| it > 1 && insert.may_build_ahead());
         Self {
             insert,
             writer: RowWriter::new(execution, transaction, insert.ignore),
@@ -117,13 +130,15 @@ impl<'a> Inserter<'a> {
             sequences: SequenceIds::all(&insert.rules),
             rows: RowsLeft::Unknown,
             tally: Tally::default(),
+            lookahead: lookahead.unwrap_or(1),
+            queue: Queue::default(),
         }
     }
 
     fn listed(&mut self, rows: &[Vec<Given>]) -> Result<()> {
         self.rows = RowsLeft::Listed(rows.len() as u64);
         for given in rows {
-            let row = self.build(|inserter, row, defaulted, occasion| {
+            self.add(&[], None, |inserter, row, defaulted, occasion| {
                 for (given, &position) in given.iter().zip(&inserter.insert.positions) {
                     let Given::Value(expr) = given else {
                         // An expression sees the values to its left, and those to its right see it.
@@ -146,7 +161,6 @@ impl<'a> Inserter<'a> {
                 }
                 Ok(())
             })?;
-            row.map_or(Ok(()), |row| self.store(row, &[]))?;
         }
         Ok(())
     }
@@ -161,14 +175,13 @@ impl<'a> Inserter<'a> {
         self.rows = RowsLeft::Selected(rows.len() as u64);
         for mut selected in rows {
             let (given, others) = selected.split_at_mut(self.insert.positions.len());
-            let row = self.build(|inserter, row, _, occasion| {
+            self.add(others, None, |inserter, row, _, occasion| {
                 let values = given.iter_mut().map(mem::take).zip(&query.columns);
                 for ((value, column), &position) in values.zip(&inserter.insert.positions) {
                     row[position] = inserter.fit(position, value, &column.data_type, occasion)?;
                 }
                 Ok(())
             })?;
-            row.map_or(Ok(()), |row| self.store(row, others))?;
         }
         Ok(())
     }
@@ -187,12 +200,8 @@ impl<'a> Inserter<'a> {
         }
     }
 
-    /// Makes the next row, unless IGNORE passes over it. `assign` fills in the given values, and
-    /// adds to the columns that want their default.
-    fn build(
-        &mut self,
-        assign: impl FnOnce(&Self, &mut [Value], &mut Vec<usize>, Occasion) -> Result<()>,
-    ) -> Result<Option<NewRow>> {
+    /// The next row, with only its given values.
+    fn build(&mut self, assign: impl Assign<Self>) -> Result<NewRow> {
         self.tally.records += 1;
         let reader = self.writer.execution.reader(self.writer.transaction);
         let refuses_null = self.insert.refuses_null();
@@ -206,7 +215,7 @@ impl<'a> Inserter<'a> {
         if let Some(ids) = &self.row_ids {
             row.defaulted.retain(|position| *position != ids.position);
         }
-        Ok(self.complete(&mut row)?.then_some(row))
+        Ok(row)
     }
 
     fn store(&mut self, mut row: NewRow, selected: &[Value]) -> Result<()> {

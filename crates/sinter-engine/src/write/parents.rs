@@ -1,6 +1,8 @@
 //! The child's side of a foreign key: a row needs its parents.
 
-use sinter_catalog::{Catalog, ColumnId, ForeignKey, Parent, Table};
+use std::sync::Arc;
+
+use sinter_catalog::{Catalog, ColumnId, ForeignKey, Index, Parent, Table};
 use sinter_store::errors::definition_changed;
 use sinter_store::{Lookup, Scan, Transaction, Visit};
 use sinter_types::{Error, Result, Row, Value};
@@ -9,6 +11,20 @@ use super::{RowWriter, errors};
 use crate::ddl::constraint::{describe_in_error, describe_to_session};
 
 impl RowWriter<'_> {
+    /// Tells the store of rows that are about to be inserted, and of their parents.
+    pub(super) fn prefetch(&self, table: &Arc<Table>, rows: &[Row]) -> Result<()> {
+        let (catalog, mut wanted) = (self.latest_catalog(), Vec::new());
+        for key in table.foreign_keys.iter().filter(|_| self.checks_foreign_keys()) {
+            let Some((parent, index)) = parent_key(key, &catalog)? else { continue };
+            for row in rows {
+                wanted.push((parent, index, values_of(table, &key.columns, row)?));
+            }
+        }
+        wanted.retain(|(.., values)| !values.iter().any(Value::is_null));
+        let parents = wanted.iter().map(|(table, index, values)| Lookup { table, index, values });
+        self.transaction.prefetch(table, rows, &parents.collect::<Vec<_>>())
+    }
+
     /// Keeps the parents that the row newly refers to from going away. Returns the error for one
     /// that is missing.
     pub(super) fn hold_parents(
@@ -85,10 +101,18 @@ fn has_parent(
     if values.iter().any(Value::is_null) {
         return Ok(true);
     }
-    let Parent::Present { table, columns } = &key.parent else { return Ok(false) };
-    let table = catalog.table_by_id(*table).ok_or_else(definition_changed)?;
-    let index = table.unique_key_on(columns).ok_or_else(definition_changed)?;
+    let Some((table, index)) = parent_key(key, catalog)? else { return Ok(false) };
     exists(&Lookup { table, index, values: &values })
+}
+
+/// `None` if the parent table is missing.
+fn parent_key<'c>(
+    key: &ForeignKey,
+    catalog: &'c Catalog,
+) -> Result<Option<(&'c Arc<Table>, &'c Index)>> {
+    let Parent::Present { table, columns } = &key.parent else { return Ok(None) };
+    let table = catalog.table_by_id(*table).ok_or_else(definition_changed)?;
+    Ok(Some((table, table.unique_key_on(columns).ok_or_else(definition_changed)?)))
 }
 
 pub fn values_of(table: &Table, columns: &[ColumnId], row: &[Value]) -> Result<Row> {

@@ -23,28 +23,9 @@ impl Insert<Query> {
         let mut inserter = Inserter::new(self, execution, transaction);
         let mut lines = Lines::new(&load.format, load.charset, context, next_part)?;
         lines.skip(load.ignored_lines)?;
-        loop {
-            let mut fields = lines.next(load.fields.len() + 2)?;
-            if fields.is_empty() {
-                break;
-            }
-            // A blank line cannot be a row of several fields.
-            if load.fields.len() > 1 && fields == [Some(Vec::new())] {
-                continue;
-            }
-            // A terminator after the last field starts no further one.
-            let excess = fields.split_off(load.fields.len().min(fields.len()));
-            let has_excess = !excess.is_empty() && excess != [Some(Vec::new())];
-            let records = inserter.tally.records;
-            let row = inserter.build(|inserter, row, defaulted, occasion| {
-                inserter.take_fields(load, fields, row, defaulted, occasion)?;
-                inserter.assign(&load.assignments, row, defaulted, occasion)
-            })?;
-            if has_excess {
-                context.complain(errors::too_many_fields(records + 1))?;
-            }
-            row.map_or(Ok(()), |row| inserter.store(row, &[]))?;
-        }
+        let outcome = inserter.add_lines(load, &mut lines);
+        // A fault in an earlier row comes before one in the file.
+        inserter.flush().and(outcome)?;
         let Tally { records, written, displaced, .. } = inserter.tally;
         let (skipped, warnings) = (records - written, context.warnings.count());
         let info = format!(
@@ -55,6 +36,27 @@ impl Insert<Query> {
 }
 
 impl Inserter<'_> {
+    fn add_lines(&mut self, load: &Load, lines: &mut Lines) -> Result<()> {
+        loop {
+            let mut fields = lines.next(load.fields.len() + 2)?;
+            if fields.is_empty() {
+                return Ok(());
+            }
+            // A blank line cannot be a row of several fields.
+            if load.fields.len() > 1 && fields == [Some(Vec::new())] {
+                continue;
+            }
+            // A terminator after the last field starts no further one.
+            let excess = fields.split_off(load.fields.len().min(fields.len()));
+            let has_excess = !excess.is_empty() && excess != [Some(Vec::new())];
+            let complaint = has_excess.then(|| errors::too_many_fields(self.tally.records + 1));
+            self.add(&[], complaint, |inserter, row, defaulted, occasion| {
+                inserter.take_fields(load, fields, row, defaulted, occasion)?;
+                inserter.assign(&load.assignments, row, defaulted, occasion)
+            })?;
+        }
+    }
+
     fn take_fields(
         &self,
         load: &Load,

@@ -23,11 +23,13 @@ impl Inserter<'_> {
     /// Adds ids, defaults and generated columns to the given values. False if IGNORE passes over
     /// the row.
     pub(super) fn complete(&mut self, row: &mut NewRow) -> Result<bool> {
+        Ok(self.derive(row)? && self.number(row)?)
+    }
+
+    /// The first part of `complete`: the sequences' ids, and all that may depend on them.
+    pub(super) fn derive(&mut self, row: &mut NewRow) -> Result<bool> {
         let (rules, session) = (&self.insert.rules, self.writer.execution.session);
         let rows_left = self.rows_left(self.tally.records - 1);
-        if let Some(ids) = &mut self.row_ids {
-            row.values[ids.position] = ids.peek(rows_left)?.ok_or_else(ids_exhausted)?.into();
-        }
         for ids in self.sequences.iter_mut().filter(|ids| row.defaulted.contains(&ids.position)) {
             row.values[ids.position] = ids.peek(rows_left, session)?.into();
         }
@@ -37,8 +39,16 @@ impl Inserter<'_> {
         let others = row.defaulted.iter().copied().filter(|it| rules.numbering(*it).is_none());
         rules.set_defaults(others, &mut row.values, occasion)?;
         rules.generate(&mut row.values, occasion)?;
-        Ok(self.writer.tolerate(rules.check(&row.values, occasion.env))?
-            && self.add_auto_increment(row)?)
+        self.writer.tolerate(rules.check(&row.values, occasion.env))
+    }
+
+    /// The second part: the ids on which nothing depends.
+    pub(super) fn number(&mut self, row: &mut NewRow) -> Result<bool> {
+        let rows_left = self.rows_left(self.tally.records - 1);
+        if let Some(ids) = &mut self.row_ids {
+            row.values[ids.position] = ids.peek(rows_left)?.ok_or_else(ids_exhausted)?.into();
+        }
+        self.add_auto_increment(row)
     }
 
     fn rows_left(&self, rows_done: u64) -> RowsLeft {
