@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use sinter_types::Result;
 
-use crate::Node;
+use crate::{Node, commit};
 
 /// Its name, its step, and the rest between steps. Each has a thread, so none holds up another.
 type Chore = (&'static str, Box<dyn FnMut(&Node) -> Result<()> + Send>, Duration);
@@ -16,7 +16,13 @@ fn chores() -> Vec<Chore> {
     vec![
         ("lease", Box::new(Node::keep_lease), Node::POLL_INTERVAL),
         ("catalog", Box::new(Node::tidy_catalog), Duration::from_millis(500)),
+        ("settler", Box::new(settle), Duration::from_millis(20)),
     ]
+}
+
+fn settle(node: &Node) -> Result<()> {
+    while commit::settle_some(node) {}
+    Ok(())
 }
 
 /// Dropping it ends the threads, once their steps have.

@@ -4,18 +4,24 @@
 //! built on that here, the same for every backend. Nodes never speak to each other.
 
 pub mod backend;
+pub mod commit;
 pub mod errors;
 pub mod format;
+pub mod hints;
 pub mod read;
 pub mod servers;
+pub mod settle;
 
 mod background;
+mod backlog;
 mod fate;
 mod link;
 mod node;
 mod placement;
 mod store;
+mod survey;
 mod time;
+mod transaction;
 
 pub use fate::Fate;
 pub use link::Link;
@@ -23,3 +29,4 @@ pub use node::{Base, Node};
 pub use placement::{Layout, Placement};
 pub use store::ClusterStore;
 pub use time::{SystemTime, Time, Timestamp};
+pub use transaction::ClusterTransaction;

@@ -1,6 +1,7 @@
 //! A node's way to the partitions. It carries the node's clock out with each batch, and brings the
 //! marks of each reply back.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,18 +11,20 @@ use sinter_types::Result;
 use crate::backend::{
     Address, Backend, Batch, Key, Marks, Page, Partition, Scan, Status, Stored, Verdict,
 };
-use crate::{Layout, Time, Timestamp};
+use crate::format::AttemptId;
+use crate::{Fate, Layout, Time, Timestamp};
 
 pub struct Link {
     backend: Arc<dyn Backend>,
     pub time: Arc<dyn Time>,
     pub layout: Layout,
     marks: Mutex<Marks>,
+    pub(crate) own_fates: Mutex<BTreeMap<AttemptId, Fate>>,
 }
 
 impl Link {
     pub fn new(backend: Arc<dyn Backend>, time: Arc<dyn Time>, layout: Layout) -> Self {
-        Self { backend, time, layout, marks: Mutex::default() }
+        Self { backend, time, layout, marks: Mutex::default(), own_fates: Mutex::default() }
     }
 
     /// The node's clock, and the highest horizon and fence that any reply has carried. So a reader

@@ -47,6 +47,7 @@ use self::catalog::Loaded;
 use self::lease::Membership;
 use self::roster::Roster;
 use crate::Link;
+use crate::commit::Commits;
 
 /// How often a node that waits for others reads their leases.
 const WAIT_INTERVAL: Duration = Duration::from_millis(5);
@@ -54,6 +55,7 @@ const WAIT_INTERVAL: Duration = Duration::from_millis(5);
 pub struct Node {
     pub link: Link,
     pub locks: Arc<LockTable>,
+    pub commits: Commits,
     scratch: PathBuf,
     loaded: RwLock<Loaded>,
     /// Every partition is known to be fenced at this version.
@@ -70,7 +72,19 @@ impl Node {
 
     pub fn start(link: Link, scratch: PathBuf) -> Result<Self> {
         let (locks, loaded, fenced, membership, roster, board, bases) = Default::default();
-        let node = Self { link, locks, scratch, loaded, fenced, membership, roster, board, bases };
+        let commits = Commits::default();
+        let node = Self {
+            link,
+            locks,
+            commits,
+            scratch,
+            loaded,
+            fenced,
+            membership,
+            roster,
+            board,
+            bases,
+        };
         node.join().map(|()| node)
     }
 

@@ -27,6 +27,11 @@ impl Found {
         self.visible.as_ref()?.image.as_deref()
     }
 
+    /// The undecided attempt that has an intent on the row.
+    pub fn rival(&self) -> Option<AttemptId> {
+        self.cell.intent.as_ref().filter(|_| self.is_contested).map(|intent| intent.attempt)
+    }
+
     fn read(stored: Option<&Stored>) -> Result<Self> {
         let cell = Cell::read(stored)?;
         let (stored_version, visible) = (stored.map(|it| it.version), cell.current.clone());

@@ -1,0 +1,84 @@
+//! The copies of rows, while a job moves a table to a new primary key.
+//!
+//! No lock covers a copy, and the job may not have made it yet. Its key may also hold the copy of
+//! another row, since nothing has kept the new key unique so far.
+
+use std::collections::BTreeMap;
+
+use sinter_catalog::Table;
+use sinter_store::format::{entry, row};
+use sinter_types::{Result, Row};
+
+use super::ROWS_AT_ONCE;
+use super::plan::{NetChange, duplicate};
+use crate::backend::Address;
+use crate::transaction::Known;
+use crate::{Link, Placement, read};
+
+/// What the changes to the rows of `source` do to their copies. Adds those to `known`.
+pub fn of<'a>(
+    link: &Link,
+    source: &Table,
+    target: &Table,
+    changes: &[NetChange<'a>],
+    known: &mut BTreeMap<Address, Known>,
+) -> Result<Vec<NetChange<'a>>> {
+    let placement = Placement::of(target, target.primary_key(), link.layout);
+    let place = |image| placement.address(entry::row_key(target, &row::read_whole(target, image)?));
+    let mut moves = Vec::new();
+    for change in changes {
+        let old = Known::of(known, &change.address)?.found.image();
+        moves.push((old.map(place).transpose()?, change.new.map(place).transpose()?));
+    }
+    let addresses: Vec<_> =
+        moves.iter().flat_map(|(from, to)| [from, to]).flatten().cloned().collect();
+    for addresses in addresses.chunks(ROWS_AT_ONCE) {
+        let read = read::latest(link, addresses)?.into_iter();
+        known.extend(addresses.iter().cloned().zip(read.map(Known::unlocked)));
+    }
+
+    let is_free = |copy, change: &NetChange<'_>| {
+        let Some(image) = Known::of(known, copy)?.found.image() else { return Ok(true) };
+        is_copy_of(source, image, &change.address, known)
+    };
+    let mut copies = BTreeMap::new();
+    for (change, (from, _)) in changes.iter().zip(&moves) {
+        if let Some(from) = from
+            && is_free(from, change)?
+        {
+            copies.insert(from, None);
+        }
+    }
+    for (change, (from, to)) in changes.iter().zip(&moves) {
+        let Some((to, image)) = to.as_ref().zip(change.new) else { continue };
+        let is_taken = match copies.get(to) {
+            Some(written) => written.is_some(),
+            None => !is_free(to, change)?,
+        };
+        match is_taken {
+            false => drop(copies.insert(to, Some(image))),
+            // The row was a duplicate before, which is for the job to find.
+            true if from.as_ref() == Some(to) => {}
+            true => return Err(duplicate(target, target.primary_key(), image)),
+        }
+    }
+    Ok(copies
+        .into_iter()
+        .map(|(address, new)| NetChange { address: address.clone(), new })
+        .collect())
+}
+
+fn is_copy_of(
+    source: &Table,
+    copy: &[u8],
+    row: &Address,
+    known: &BTreeMap<Address, Known>,
+) -> Result<bool> {
+    let values = |image| -> Result<Row> { row::read_whole(source, image) };
+    let copy = values(copy)?;
+    if source.old_rows().is_none() {
+        return Ok(entry::row_key(source, &copy) == row.key);
+    }
+    // A row that returns from before a TRUNCATE may have the same key.
+    Ok(Known::of(known, row)?.found.image().map(values).transpose()? == Some(copy))
+}

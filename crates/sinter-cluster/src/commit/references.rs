@@ -1,0 +1,166 @@
+//! Foreign keys between nodes: each side writes, then looks.
+//!
+//! A child has announced its hint when it reads its parent. A parent has announced the intent that
+//! takes its key away when it searches for children. So at least one of them sees the other.
+//!
+//! The statements have judged the transaction's own rows, which no other can change. The look is for
+//! what others have done since.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sinter_catalog::{Catalog, IndexPart, Table};
+use sinter_store::errors::deadlock;
+use sinter_store::format::entry::Entries;
+use sinter_store::{Interval, KeyRange};
+use sinter_types::{Result, Row, Value};
+
+use super::attempt::Attempt;
+use super::plan::NetChange;
+use super::rules::{Dependent, dependents};
+use super::{Commits, ROWS_AT_ONCE};
+use crate::backend::{Address, Partition};
+use crate::format::AttemptId;
+use crate::hints::indexed_values;
+use crate::survey::{Search, survey};
+use crate::transaction::{HeldParent, Known, Reference};
+use crate::{ClusterTransaction, read};
+
+pub struct Look<'a> {
+    parents: Vec<&'a HeldParent>,
+    children: Vec<Search<'a>>,
+}
+
+impl<'a> Look<'a> {
+    pub fn new(
+        transaction: &ClusterTransaction<'_>,
+        catalog: &'a Catalog,
+        references: &'a [Reference],
+        late_searches: &[Search<'a>],
+    ) -> Self {
+        let (mut parents, mut children) = (BTreeMap::new(), late_searches.to_vec());
+        for reference in references {
+            match reference {
+                Reference::Parent(parent)
+                    if transaction.has_written(&parent.table, &parent.row) => {}
+                Reference::Parent(parent) => {
+                    drop(parents.insert((&parent.row, &parent.key), parent))
+                }
+                // If the index is gone, so is the key, or it counts as a new one.
+                Reference::NoChildren { table, index, ranges } => {
+                    let Some(table) = catalog.table_by_id(*table) else { continue };
+                    let Some(index) = table.index(*index) else { continue };
+                    let search = |range| Search::new(&transaction.node.link, table, index, range);
+                    children.extend(ranges.iter().map(search));
+                }
+            }
+        }
+        Self { parents: parents.into_values().collect(), children }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.parents.is_empty() && self.children.is_empty()
+    }
+
+    /// A node that does not know the foreign key yet would not look for children. So a parent's
+    /// partition must refuse such nodes before the parent is read.
+    pub fn unfenced_partitions(&self, commits: &Commits, version: u64) -> BTreeSet<Partition> {
+        let partitions = self.parents.iter().map(|parent| parent.row.partition);
+        partitions.filter(|&partition| !commits.has_fenced(partition, version)).collect()
+    }
+
+    /// Everything is announced.
+    pub fn run(&self, attempt: &Attempt<'_>) -> Result<()> {
+        for parents in self.parents.chunks(ROWS_AT_ONCE) {
+            require_parents(attempt, parents.to_vec())?;
+        }
+        if self.children.is_empty() { Ok(()) } else { self.require_no_children(attempt) }
+    }
+
+    fn require_no_children(&self, attempt: &Attempt<'_>) -> Result<()> {
+        let Attempt { link, transaction, patience, .. } = *attempt;
+        loop {
+            let closed = attempt.base.max(link.marks().horizon);
+            let is_own = |table: &Table, row: &Address| transaction.has_written(table, row);
+            let surveys = survey(link, &self.children, &is_own)?;
+            if surveys.iter().any(|survey| !survey.holders.is_empty()) {
+                return Err(deadlock());
+            }
+            let rivals: BTreeSet<_> = surveys.into_iter().flat_map(|it| it.undecided).collect();
+            // Past that horizon, the cleaner may have taken a hint before the scan came to it.
+            if rivals.is_empty() && link.marks().horizon <= closed {
+                return Ok(());
+            }
+            patience.spend()?;
+            patience.outlast(attempt.plan.attempt, rivals)?;
+        }
+    }
+}
+
+fn require_parents(attempt: &Attempt<'_>, mut parents: Vec<&HeldParent>) -> Result<()> {
+    while !parents.is_empty() {
+        let rows: Vec<_> = parents.iter().map(|parent| parent.row.clone()).collect();
+        let mut threats = Vec::<(&HeldParent, AttemptId)>::new();
+        for (parent, found) in parents.iter().zip(read::latest(attempt.link, &rows)?) {
+            if !has_key(parent, found.image())? {
+                return Err(deadlock());
+            }
+            let next = found.cell.intent.as_ref().and_then(|intent| intent.next.as_ref());
+            if let Some((rival, next)) = found.rival().zip(next)
+                && !has_key(parent, next.image.as_deref())?
+            {
+                threats.push((parent, rival));
+            }
+        }
+        let rivals;
+        (parents, rivals) = threats.into_iter().unzip();
+        attempt.patience.outlast(attempt.plan.attempt, rivals)?;
+    }
+    Ok(())
+}
+
+fn has_key(parent: &HeldParent, image: Option<&[u8]>) -> Result<bool> {
+    let Some((image, index)) = image.zip(parent.table.index(parent.index)) else {
+        return Ok(false);
+    };
+    let (row, mut entries) = (indexed_values(&parent.table, index, image)?, Entries::default());
+    Ok(entries.set(&parent.table, index, &row)?.iter().any(|entry| entry.key() == parent.key))
+}
+
+/// For the children of the keys that rows lose, under foreign keys that are newer than the
+/// transaction's first write. On one node, such children would wait for the parent's lock.
+pub fn late_searches<'a>(
+    transaction: &ClusterTransaction<'_>,
+    catalog: &'a Catalog,
+    parent: &'a Table,
+    changes: &[NetChange<'_>],
+    known: &BTreeMap<Address, Known>,
+) -> Result<Vec<Search<'a>>> {
+    let earlier =
+        transaction.first_catalog.as_deref().filter(|it| it.version() < catalog.version());
+    let Some(earlier) = earlier else { return Ok(Vec::new()) };
+    let known_keys: BTreeSet<_> = dependents(earlier, parent).map(|key| key.id()).collect();
+    let mut searches = Vec::new();
+    for key in dependents(catalog, parent).filter(|key| !known_keys.contains(&key.id())) {
+        let mut ranges = Vec::new();
+        for change in changes {
+            let old = referenced(parent, &key, Known::of(known, &change.address)?.found.image())?;
+            if let Some(old) = old
+                && referenced(parent, &key, change.new)?.as_ref() != Some(&old)
+            {
+                KeyRange::select(key.child, key.index, &old, &Interval::All, &mut ranges);
+            }
+        }
+        let search = |range| Search::new(&transaction.node.link, key.child, key.index, range);
+        searches.extend(ranges.iter().map(search));
+    }
+    Ok(searches)
+}
+
+/// The values by which children may refer to the row.
+fn referenced(parent: &Table, key: &Dependent<'_>, image: Option<&[u8]>) -> Result<Option<Row>> {
+    let Some(image) = image else { return Ok(None) };
+    let row = indexed_values(parent, key.parent_index, image)?;
+    let value = |part: &IndexPart| row.get(parent.position(part.column)?).cloned();
+    let values = key.parent_index.parts.iter().map(value).collect::<Option<Row>>();
+    Ok(values.filter(|values| !values.iter().any(Value::is_null)))
+}

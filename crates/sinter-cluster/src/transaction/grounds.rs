@@ -1,0 +1,61 @@
+//! What a transaction has read under its locks, and its commit will check.
+
+use std::collections::BTreeMap;
+
+use sinter_types::Result;
+use sinter_types::errors::internal;
+
+use super::ClusterTransaction;
+use crate::backend::{Address, Key, Version};
+use crate::read::Found;
+
+#[derive(Default)]
+pub struct Grounds {
+    /// Every row that it has locked or written, and some more.
+    pub rows: BTreeMap<Address, Known>,
+    /// Unique keys whose hints, up to a version, are all stale.
+    pub free_keys: BTreeMap<Key, Version>,
+    /// It has read two versions of a locked row, and may have built on either.
+    pub is_overtaken: bool,
+}
+
+pub struct Known {
+    pub found: Found,
+    /// Otherwise the row matters only if it is written.
+    pub is_locked: bool,
+}
+
+impl Known {
+    pub fn unlocked(found: Found) -> Self {
+        Self { found, is_locked: false }
+    }
+
+    /// Settling a cell, rewriting it or cleaning its tombstone makes no new version.
+    pub fn is_same_version(&self, other: &Found) -> bool {
+        let committed = |it: &Found| it.image().and(it.visible.as_ref()).map(|it| it.committed);
+        committed(&self.found) == committed(other)
+    }
+
+    pub fn of<'a>(rows: &'a BTreeMap<Address, Self>, row: &Address) -> Result<&'a Self> {
+        rows.get(row).ok_or_else(|| internal("a row was written unread"))
+    }
+}
+
+impl ClusterTransaction<'_> {
+    /// The row was read after it was locked, and the transaction commits only if it stays so.
+    pub fn note_locked(&self, row: Address, found: &Found) {
+        self.note(row, found, true);
+    }
+
+    pub(super) fn note_vacant(&self, row: Address, found: &Found) {
+        self.note(row, found, false);
+    }
+
+    fn note(&self, row: Address, found: &Found, is_locked: bool) {
+        let grounds = &mut *self.grounds.borrow_mut();
+        match grounds.rows.get(&row).filter(|known| known.is_locked) {
+            Some(known) => grounds.is_overtaken |= !known.is_same_version(found),
+            None => drop(grounds.rows.insert(row, Known { found: found.clone(), is_locked })),
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! Finding the row that has a primary or unique key.
+//!
+//! What storage shows of a key is kept for the statement, as a *sighting*. So many keys can be looked
+//! up at once, before they are locked. A sighting is good until the node itself writes the key or its
+//! row. What other nodes write is for the commit to find.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use sinter_catalog::{Catalog, Index, IndexId, Table};
+use sinter_store::errors::{deadlock, definition_changed};
+use sinter_store::format::entry::{Entries, EntryReader};
+use sinter_store::format::row;
+use sinter_store::lock::Locker;
+use sinter_store::staging::{Occupant, Staging};
+use sinter_store::writes::WriteSet;
+use sinter_store::{KeyRange, Lookup};
+use sinter_types::errors::internal;
+use sinter_types::{Result, Row};
+
+use super::ClusterTransaction;
+use crate::Placement;
+use crate::backend::{Address, Key, Version};
+use crate::commit::{Commits, Mark};
+use crate::read::{self, Found};
+use crate::survey::{Search, survey};
+
+/// A statement that looks keys up one by one keeps no more.
+const MAX_SIGHTINGS: usize = 1 << 16;
+
+pub type Sightings = BTreeMap<Key, Sighting>;
+
+pub struct Sighting {
+    before: Mark,
+    /// The rows that have the key. For a row key, its cell in any case.
+    rows: Vec<(Address, Found)>,
+    /// For a unique key that has only stale hints.
+    free_up_to: Option<Version>,
+}
+
+type Wanted<'a> = BTreeMap<Key, (&'a Table, &'a Index)>;
+
+impl Sighting {
+    fn is_good(&self, key: &[u8], commits: &Commits) -> bool {
+        let mut keys = self.rows.iter().map(|(row, _)| row.key.as_slice()).chain([key]);
+        !keys.any(|key| commits.has_written(self.before, key))
+    }
+}
+
+impl ClusterTransaction<'_> {
+    pub(super) fn sight_ahead(
+        &self,
+        table: &Table,
+        rows: &[Row],
+        parents: &[Lookup<'_>],
+    ) -> Result<()> {
+        let (mut wanted, mut entries) = (Wanted::new(), Entries::default());
+        for index in table.indexes.iter().filter(|index| index.unique) {
+            for row in rows {
+                let keys = entries.set(table, index, row)?.iter().filter(|entry| entry.is_unique());
+                wanted.extend(keys.map(|entry| (entry.key().to_vec(), (table, index))));
+            }
+        }
+        for parent in parents {
+            let keys = parent.ranges().into_iter().filter(|range| range.is_point);
+            wanted.extend(keys.map(|key| (key.start.to_vec(), (&**parent.table, parent.index))));
+        }
+        self.sightings.borrow_mut().clear();
+        self.sight(wanted)
+    }
+
+    /// The stored row that has the key, unless the transaction has written that row.
+    pub(super) fn stored_holder<T>(
+        &self,
+        table: &Table,
+        index: &Index,
+        key: &[u8],
+        read: impl FnOnce(&Address, &Found) -> Result<T>,
+    ) -> Result<Option<T>> {
+        if !self.sightings.borrow().get(key).is_some_and(|it| it.is_good(key, &self.node.commits)) {
+            self.sight(Wanted::from([(key.to_vec(), (table, index))]))?;
+        }
+        let sightings = self.sightings.borrow();
+        let sighting = sightings.get(key).ok_or_else(|| internal("a key was not looked up"))?;
+        if let Some(version) = sighting.free_up_to {
+            self.grounds.borrow_mut().free_keys.insert(key.to_vec(), version);
+        }
+        match sighting.rows.iter().find(|(row, _)| !self.has_written(table, row)) {
+            Some((row, found)) if found.image().is_some() => return read(row, found).map(Some),
+            Some((row, found)) => self.note_vacant(row.clone(), found),
+            None => {}
+        }
+        Ok(None)
+    }
+
+    /// The outer `None`: only storage can tell. The inner: the transaction has deleted the row.
+    pub(super) fn own_holder(
+        &self,
+        table: &Arc<Table>,
+        index: &Index,
+        key: &[u8],
+    ) -> Result<Option<Option<Occupant>>> {
+        let Some(writes) = self.writes.of_table(table) else { return Ok(None) };
+        let mut row_key = Vec::new();
+        if index.id == table.primary_key().id {
+            row_key.extend(key);
+        } else if let Some(value) = self.writes.entries(writes, table, index)?.entries.get(key) {
+            EntryReader::new(table, index).write_row_key(key, value, &mut row_key)?;
+        }
+        let Some(image) = self.writes.row(table, &row_key) else { return Ok(None) };
+        let row = image.map(|image| row::read_whole(table, image)).transpose()?;
+        Ok(Some(row.map(|row| Occupant { row_key, row })))
+    }
+
+    fn sight(&self, wanted: Wanted<'_>) -> Result<()> {
+        let (link, before) = (&self.node.link, self.node.commits.mark());
+        let (row_keys, unique_keys): (Vec<_>, Vec<_>) =
+            wanted.into_iter().partition(|(_, (table, index))| index.id == table.primary_key().id);
+        let address = |(key, (table, index))| Placement::of(table, index, link.layout).address(key);
+        let rows = row_keys.into_iter().map(address).collect::<Result<Vec<_>>>()?;
+        let found = read::latest(link, &rows)?;
+        let searches = unique_keys
+            .iter()
+            .map(|(key, (table, index))| Search::new(link, table, index, &KeyRange::point(key)));
+        let surveys = survey(link, &searches.collect::<Vec<_>>(), &|_, _| false)?;
+        if link.marks().fence > self.node.catalog().version() {
+            self.node.refresh_catalog()?;
+        }
+
+        let mut sightings = self.sightings.borrow_mut();
+        if sightings.len() >= MAX_SIGHTINGS {
+            sightings.clear();
+        }
+        for (row, found) in rows.into_iter().zip(found) {
+            sightings.insert(
+                row.key.clone(),
+                Sighting { before, rows: vec![(row, found)], free_up_to: None },
+            );
+        }
+        for ((key, _), survey) in unique_keys.into_iter().zip(surveys) {
+            let is_free = survey.holders.is_empty() && survey.undecided.is_empty();
+            let rows = survey.holders.into_iter().map(|it| (it.row, it.found)).collect();
+            sightings.insert(
+                key,
+                Sighting { before, rows, free_up_to: is_free.then_some(survey.version) },
+            );
+        }
+        Ok(())
+    }
+
+    /// Notes the row as locked if it has `locked_key`.
+    fn holder(
+        &self,
+        table: &Arc<Table>,
+        index: &Index,
+        key: &[u8],
+        locked_key: Option<&[u8]>,
+    ) -> Result<Option<Occupant>> {
+        // The index may have been dropped during a wait.
+        if !self.enforces(&self.node.catalog(), table, index.id) {
+            return Ok(None);
+        }
+        if let Some(own) = self.own_holder(table, index, key)? {
+            return Ok(own);
+        }
+        self.stored_holder(table, index, key, |address, found| {
+            if locked_key == Some(&address.key) {
+                self.note_locked(address.clone(), found);
+            }
+            let row = row::read_whole(table, found.image().unwrap_or_default())?;
+            Ok(Occupant { row_key: address.key.clone(), row })
+        })
+    }
+}
+
+impl Staging for ClusterTransaction<'_> {
+    type View = Arc<Catalog>;
+
+    fn locks(&self) -> &Locker<'_> {
+        &self.locks
+    }
+
+    fn writes_mut(&mut self) -> &mut WriteSet {
+        &mut self.writes
+    }
+
+    fn latest(&self) -> Arc<Catalog> {
+        self.node.catalog()
+    }
+
+    fn catalog_of(view: &Arc<Catalog>) -> &Catalog {
+        view
+    }
+
+    /// Commits maintain an index from the start of its build.
+    fn enforces(&self, view: &Arc<Catalog>, table: &Table, index: IndexId) -> bool {
+        view.is_ready(index)
+            || view.table_by_id(table.id).is_some_and(|it| it.index(index).is_some())
+    }
+
+    fn occupant(
+        &self,
+        _: &Arc<Catalog>,
+        table: &Arc<Table>,
+        index: &Index,
+        key: &[u8],
+    ) -> Result<Option<Occupant>> {
+        self.holder(table, index, key, None)
+    }
+
+    fn occupant_once_locked(
+        &self,
+        _: &Arc<Catalog>,
+        table: &Arc<Table>,
+        index: &Index,
+        key: &[u8],
+        earlier: Occupant,
+    ) -> Result<Option<Occupant>> {
+        self.holder(table, index, key, Some(&earlier.row_key))
+    }
+
+    fn locked_image(
+        &self,
+        view: &Arc<Catalog>,
+        table: &Arc<Table>,
+        row_key: &[u8],
+    ) -> Result<Vec<u8>> {
+        if let Some(own) = self.writes.row(table, row_key) {
+            return own.map(<[u8]>::to_vec).ok_or_else(|| internal("the row to change is gone"));
+        }
+        let primary_key = table.primary_key();
+        let row =
+            Placement::of(table, primary_key, self.node.link.layout).address(row_key.to_vec())?;
+        let image = || {
+            let grounds = self.grounds.borrow();
+            grounds
+                .rows
+                .get(&row)
+                .filter(|known| known.is_locked)?
+                .found
+                .image()
+                .map(<[u8]>::to_vec)
+        };
+        if let Some(image) = image() {
+            return Ok(image);
+        }
+        self.holder(table, primary_key, row_key, Some(row_key))?;
+        if self.node.catalog().version() > view.version() {
+            return Err(definition_changed());
+        }
+        image().ok_or_else(deadlock)
+    }
+}

@@ -1,0 +1,155 @@
+//! A transaction on a cluster.
+//!
+//! Until it commits, it is what it would be on RocksDB: locks in its node, and writes in memory. It also
+//! keeps what it has relied on, because other nodes heed none of its locks.
+
+mod grounds;
+mod lookups;
+mod references;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+use std::time::Duration;
+
+use sinter_catalog::{Catalog, Index, Table};
+use sinter_store::lock::Locker;
+use sinter_store::staging::Staging;
+use sinter_store::writes::WriteSet;
+use sinter_store::{Isolation, Lookup, Savepoint, Scan, Transaction, Visitor};
+use sinter_types::{Interrupt, Result, Row, Value};
+
+pub use self::grounds::{Grounds, Known};
+use self::lookups::Sightings;
+pub use self::references::{HeldParent, Reference};
+use crate::backend::Address;
+use crate::format::NodeId;
+use crate::{Node, commit, read};
+
+/// Enough for a round trip to cost each row little.
+const LOOKAHEAD_ROWS: usize = 1000;
+
+pub struct ClusterTransaction<'s> {
+    pub node: &'s Node,
+    pub isolation: Isolation,
+    pub locks: Locker<'s>,
+    pub writes: WriteSet,
+    pub(crate) reading: read::Reading,
+    /// The node's id when the transaction began.
+    pub(crate) lease: NodeId,
+    /// Of the first write. The statements have heeded all its foreign keys.
+    pub(crate) first_catalog: Option<Arc<Catalog>>,
+    pub(crate) grounds: RefCell<Grounds>,
+    pub(crate) references: RefCell<Vec<Reference>>,
+    sightings: RefCell<Sightings>,
+}
+
+impl<'s> ClusterTransaction<'s> {
+    pub fn new(node: &'s Node, isolation: Isolation, interrupt: Interrupt) -> Self {
+        Self {
+            node,
+            isolation,
+            locks: Locker::new(&node.locks, interrupt, Locker::DEFAULT_TIMEOUT),
+            writes: WriteSet::default(),
+            reading: read::Reading::default(),
+            lease: node.id(),
+            first_catalog: None,
+            grounds: RefCell::default(),
+            references: RefCell::default(),
+            sightings: RefCell::default(),
+        }
+    }
+
+    pub(crate) fn has_written(&self, table: &Table, row: &Address) -> bool {
+        self.writes.row(table, &row.key).is_some()
+    }
+
+    fn change(
+        &mut self,
+        table: &Arc<Table>,
+        old: Option<&[Value]>,
+        new: Option<&[Value]>,
+    ) -> Result<()> {
+        self.first_catalog.get_or_insert_with(|| self.node.catalog());
+        self.write(table, old, new)
+    }
+}
+
+impl Transaction for ClusterTransaction<'_> {
+    fn begin_statement(&mut self, lock_timeout: Duration) -> Arc<Catalog> {
+        self.locks.timeout = lock_timeout;
+        self.sightings.get_mut().clear();
+        read::begin_statement(self)
+    }
+
+    fn start_snapshot(&self) {
+        read::start_snapshot(self)
+    }
+
+    fn can_read(&self, index: &Index) -> bool {
+        read::can_read(self, index)
+    }
+
+    fn scan(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()> {
+        read::scan(self, scan, visit)
+    }
+
+    fn lookahead(&self) -> usize {
+        LOOKAHEAD_ROWS
+    }
+
+    fn prefetch(&self, table: &Arc<Table>, rows: &[Row], parents: &[Lookup<'_>]) -> Result<()> {
+        self.sight_ahead(table, rows, parents)
+    }
+
+    fn find_conflict(
+        &self,
+        table: &Arc<Table>,
+        row: &[Value],
+        except: Option<&[Value]>,
+    ) -> Result<Option<Row>> {
+        self.lock_conflict(table, row, except)
+    }
+
+    fn hold_parent(&self, parent: &Lookup<'_>) -> Result<bool> {
+        self.share_parent(parent)
+    }
+
+    fn has_children(&self, children: &Lookup<'_>) -> Result<bool> {
+        let exist = children.share_first(self)?;
+        if !exist {
+            self.expect_no_children(children);
+        }
+        Ok(exist)
+    }
+
+    fn lock_children(&self, children: &Lookup<'_>) -> Result<Vec<Row>> {
+        children.lock_all(self).inspect(|_| self.expect_no_children(children))
+    }
+
+    fn insert(&mut self, table: &Arc<Table>, row: &[Value]) -> Result<()> {
+        self.change(table, None, Some(row))
+    }
+
+    fn update(&mut self, table: &Arc<Table>, old: &[Value], new: &[Value]) -> Result<()> {
+        self.change(table, Some(old), Some(new))
+    }
+
+    fn delete(&mut self, table: &Arc<Table>, old: &[Value]) -> Result<()> {
+        self.change(table, Some(old), None)
+    }
+
+    fn savepoint(&self) -> Savepoint {
+        let (writes, claims) = (self.writes.len(), self.locks.claim_mark());
+        Savepoint { writes, claims, references: self.references.borrow().len() }
+    }
+
+    fn rollback_to(&mut self, savepoint: Savepoint) {
+        self.writes.truncate(savepoint.writes);
+        self.locks.release_claims_since(savepoint.claims);
+        self.references.get_mut().truncate(savepoint.references);
+    }
+
+    fn commit(self: Box<Self>) -> Result<()> {
+        commit::commit(*self)
+    }
+}
