@@ -64,6 +64,10 @@ impl Cluster {
                 member.address == address || seat.url.to_string() == address
             };
             let place = self.census.members().position(is_named);
+            let is_given = |seat: &Seat| seat.survey.is_ok() && seat.url.to_string() == address;
+            if place.is_none() && self.census.outsiders.iter().any(is_given) {
+                continue;
+            }
             let place = place.ok_or_else(|| errors::not_a_member(&address))?;
             manifest.members[place].is_draining = true;
             let role = manifest.members[place].role;

@@ -59,9 +59,9 @@ impl Cluster {
         if is_another && !old.partitions().is_empty() && old.server.check_settings().is_ok() {
             return Err(errors::primary_is_alive(&old.url));
         }
+        heir.server.start_epoch()?;
         let clocks = heir.server.status(&survey.partitions)?;
         let lowest = clocks.iter().map(|status| status.marks.clock).min().unwrap_or_default();
-        heir.server.start_epoch()?;
 
         let member = &mut manifest.members[place];
         let former = std::mem::replace(&mut member.address, address.clone());
