@@ -3,6 +3,8 @@
 //! Records gather in one buffer. When that outgrows the budget it is sorted and appended, as a run,
 //! to an anonymous file. The runs are merged as they are read back.
 
+mod buffer;
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
@@ -15,6 +17,7 @@ use std::sync::Arc;
 
 use sinter_types::Result;
 
+pub(crate) use self::buffer::{Buffer, Stretch};
 use crate::errors;
 
 const MIN_READ_BYTES: usize = 1 << 10;
@@ -41,11 +44,6 @@ impl Sorter {
             self.spill_buffer().map_err(errors::storage)?;
         }
         Ok(())
-    }
-
-    /// Whether a few more records may make it spill.
-    pub fn is_nearly_full(&self) -> bool {
-        self.has_spilled() || self.buffer.memory_bytes() > self.memory_bytes / 8 * 7
     }
 
     pub fn has_spilled(&self) -> bool {
@@ -87,66 +85,11 @@ impl Sorted {
     pub fn next_record(&mut self) -> Result<Option<(&[u8], &[u8])>> {
         match &mut self.0 {
             Source::Memory { buffer, next } => {
-                let slot = buffer.slots.get(*next);
                 *next += 1;
-                Ok(slot.map(|slot| (slot.key(&buffer.bytes), slot.value(&buffer.bytes))))
+                Ok(buffer.record(*next - 1))
             }
             Source::Runs(merge) => merge.next_record().map_err(errors::storage),
         }
-    }
-}
-
-#[derive(Default)]
-struct Buffer {
-    bytes: Vec<u8>,
-    slots: Vec<Slot>,
-}
-
-struct Slot {
-    /// The key's first bytes, which settle most comparisons without a visit to the buffer.
-    head: u128,
-    start: usize,
-    key_length: u32,
-    value_length: u32,
-}
-
-impl Slot {
-    fn key<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
-        &bytes[self.start..][..self.key_length as usize]
-    }
-
-    fn value<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
-        &bytes[self.start + self.key_length as usize..][..self.value_length as usize]
-    }
-}
-
-impl Buffer {
-    fn push(&mut self, key: &[u8], value: &[u8]) -> Result<(), std::num::TryFromIntError> {
-        let mut head = [0; size_of::<u128>()];
-        let shared = key.len().min(head.len());
-        head[..shared].copy_from_slice(&key[..shared]);
-        self.slots.push(Slot {
-            head: u128::from_be_bytes(head),
-            start: self.bytes.len(),
-            key_length: key.len().try_into()?,
-            value_length: value.len().try_into()?,
-        });
-        self.bytes.extend_from_slice(key);
-        self.bytes.extend_from_slice(value);
-        Ok(())
-    }
-
-    fn memory_bytes(&self) -> usize {
-        self.bytes.len() + size_of_val(self.slots.as_slice())
-    }
-
-    fn sort(&mut self) {
-        let bytes = &self.bytes;
-        // Place in the buffer is order of arrival. Only an empty record shares its place with the next.
-        let rest = |slot: &Slot| (slot.key(bytes), slot.start, slot.value_length);
-        self.slots.sort_unstable_by(|left, right| {
-            left.head.cmp(&right.head).then_with(|| rest(left).cmp(&rest(right)))
-        });
     }
 }
 
@@ -162,13 +105,13 @@ impl Spill {
         buffer.sort();
         let start = self.file.stream_position()?;
         let mut out = BufWriter::with_capacity(WRITE_BYTES, &self.file);
-        for slot in buffer.slots.drain(..) {
-            out.write_all(&slot.key_length.to_le_bytes())?;
-            out.write_all(&slot.value_length.to_le_bytes())?;
-            out.write_all(slot.key(&buffer.bytes))?;
-            out.write_all(slot.value(&buffer.bytes))?;
+        for (key, value) in (0..).map_while(|place| buffer.record(place)) {
+            out.write_all(&(key.len() as u32).to_le_bytes())?;
+            out.write_all(&(value.len() as u32).to_le_bytes())?;
+            out.write_all(key)?;
+            out.write_all(value)?;
         }
-        buffer.bytes.clear();
+        buffer.clear();
         self.runs.push(start..out.stream_position()?);
         Ok(())
     }

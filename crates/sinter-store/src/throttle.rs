@@ -6,10 +6,12 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
+use sinter_types::errors::internal;
 use sinter_types::{Interrupt, Result};
 
 /// The work goes on for about this long between rests.
@@ -113,6 +115,48 @@ impl<'a> Throttle<'a> {
         }
         self.slice.set(Slice::begin(due));
         self.interrupt.check()
+    }
+
+    /// Does each part on a thread of its own. Together they take this throttle's share, and their
+    /// rows count as its rows.
+    pub(crate) fn in_parallel<P: Send, R: Send>(
+        &self,
+        parts: Vec<P>,
+        work: impl Fn(P, &Throttle) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let count = parts.len() as u64;
+        let share = || match (self.cpu_percent)() {
+            100.. => 100,
+            percent => percent / count.max(1),
+        };
+        let (percent, rows) = (AtomicU64::new(share()), AtomicU64::new(self.stage().rows));
+        let (interrupt, overseer) = (&self.interrupt, thread::current());
+        let unfinished = AtomicU64::new(count);
+        let run = |part| {
+            let counted = Cell::new(0);
+            let count = |stage: Stage| {
+                rows.fetch_add(stage.rows - counted.replace(stage.rows), Relaxed);
+            };
+            let own =
+                Throttle::new(interrupt.clone(), || percent.load(Relaxed)).reporting_to(count);
+            let outcome = work(part, &own);
+            count(own.stage());
+            unfinished.fetch_sub(1, Relaxed);
+            overseer.unpark();
+            outcome
+        };
+        thread::scope(|scope| {
+            let spawn = |part| thread::Builder::new().spawn_scoped(scope, || run(part));
+            let workers = parts.into_iter().map(spawn).collect::<Result<Vec<_>, _>>();
+            let workers = workers.map_err(internal)?;
+            while unfinished.load(Relaxed) > 0 && !workers.iter().all(|it| it.is_finished()) {
+                thread::park_timeout(NAP);
+                percent.store(share(), Relaxed);
+                self.resume(Stage { rows: rows.load(Relaxed), ..self.stage() });
+            }
+            let results = workers.into_iter().map(|worker| worker.join());
+            results.map(|result| result.map_err(|_| internal("a worker panicked"))?).collect()
+        })
     }
 }
 

@@ -4,24 +4,29 @@
 //! holds in memory and each read in a view of its own. That is enough, because such an entry's key
 //! names its row: replaying the log from the first view on leaves every key as the last record that
 //! touched it says. A unique index needs one view and one sort, in which duplicates meet.
+//!
+//! Several threads read and write a segment. On a busy machine, one would get too few turns.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use rocksdb::{IngestExternalFileOptions, SstFileWriter};
+use rocksdb::perf::{PerfStatsLevel, set_perf_stats};
+use rocksdb::{IngestExternalFileOptions, Options, SstFileWriter};
 use sinter_catalog::{Index, Table};
 use sinter_types::{Error, Result};
+use tempfile::TempDir;
 
-use super::RocksStore;
 use super::cursor::dangling_entry;
 use super::follower::duplicate;
-use super::instance;
 use super::milestone::Unread;
 use super::view::View;
+use super::{RocksStore, halving, instance};
 use crate::format::entry::{self, Entries, EntryReader};
 use crate::format::keys::Key;
 use crate::format::row;
-use crate::{KeyRange, Sorted, Sorter, Stage, Store, Throttle, errors};
+use crate::sorter::{Buffer, Stretch};
+use crate::{KeyRange, Sorter, Stage, Store, Throttle, errors};
 
+const THREADS: usize = 4;
 /// A commit's sync may have to wait for that of one file.
 const FILE_BYTES: u64 = 32 << 20;
 /// They may all land in level 0, where too many slow every write down.
@@ -34,99 +39,121 @@ pub struct Backfill<'a> {
     /// The definition that the entries follow.
     pub table: &'a Table,
     pub index: &'a Index,
-    pub throttle: &'a Throttle<'a>,
 }
 
 impl Backfill<'_> {
-    /// Ingests the entries of the next segment. Returns what is left, if any is.
-    pub fn segment(&self, view: &View, unread: &Unread) -> Result<Option<Unread>> {
-        let mut sorter = Sorter::new(self.store.scratch_directory(), self.store.sort_bytes);
-        let (rows, rest) = self.read(view, unread, &mut sorter)?;
-        if self.index.unique {
-            self.throttle.begin("writing a sorted index", rows);
-        }
-        let directory =
-            tempfile::tempdir_in(self.store.scratch_directory()).map_err(errors::storage)?;
-        let files = self.write_files(view, sorter.finish()?, directory.path())?;
-        for files in files.chunks(FILES_AT_ONCE) {
-            instance::yield_to_compaction(&self.store.db, self.throttle.interrupt())?;
-            let mut options = IngestExternalFileOptions::default();
-            options.set_move_files(true);
-            let ingested = self.store.db.ingest_external_file_opts(&options, files.to_vec());
-            ingested.map_err(errors::storage)?;
-        }
-        Ok(rest.map(|first_key| Unread { first_key, rows_before: unread.rows_before + rows }))
+    pub fn all_rows(&self) -> Unread {
+        let tables = self.source.old_rows().map(AsRef::as_ref).into_iter().chain([self.source]);
+        unread(tables.map(|table| KeyRange::whole(table.primary_key().id)), 0)
     }
 
-    /// Returns how many rows it read, and the key of the next.
+    /// Ingests the entries of the next segment, and returns what is left.
+    pub fn segment(&self, view: &View, left: Unread, throttle: &Throttle) -> Result<Unread> {
+        let ranges = left.ranges.into_iter();
+        let ranges: Vec<_> =
+            ranges.map(|it| KeyRange::spanning(it.start.into(), it.end.into())).collect();
+        let rows_left = self.store.estimate_rows(self.source, self.source.primary_key(), &ranges);
+        let (phase, rows) = ("building an index", left.rows_before);
+        throttle.resume(Stage { phase, rows, expected_rows: rows + rows_left });
+        let (files, ranges) = match self.index.unique {
+            true => (vec![self.sort_all(view, &ranges, throttle)?], Vec::new()),
+            false => self.sort_some(view, ranges, throttle)?,
+        };
+        let paths: Vec<_> = files.iter().flat_map(|files| &files.paths).collect();
+        for paths in paths.chunks(FILES_AT_ONCE) {
+            instance::yield_to_compaction(&self.store.db, throttle.interrupt())?;
+            let mut options = IngestExternalFileOptions::default();
+            options.set_move_files(true);
+            let ingested = self.store.db.ingest_external_file_opts(&options, paths.to_vec());
+            ingested.map_err(errors::storage)?;
+        }
+        Ok(unread(ranges, throttle.stage().rows))
+    }
+
+    fn sort_all(&self, view: &View, ranges: &[KeyRange], throttle: &Throttle) -> Result<Files> {
+        let mut sorter = Sorter::new(self.store.scratch_directory(), self.store.sort_bytes);
+        for range in ranges {
+            self.read(view, range, throttle, |key, value| sorter.push(key, value).map(|()| true))?;
+        }
+        throttle.begin("writing a sorted index", throttle.stage().rows);
+        let (mut entries, mut previous_key) = (sorter.finish()?, Vec::new());
+        Files::write(self.store, |files| {
+            while let Some((key, value)) = entries.next_record()? {
+                if key == previous_key {
+                    return Err(self.duplicate(view, key, value)?);
+                }
+                key.clone_into(&mut previous_key);
+                files.put(key, value)?;
+                throttle.advance(1)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Takes as many rows as fit in memory, and returns the ranges of the others too.
+    fn sort_some(
+        &self,
+        view: &View,
+        mut ranges: Vec<KeyRange>,
+        throttle: &Throttle,
+    ) -> Result<(Vec<Files>, Vec<KeyRange>)> {
+        halving::cut(&self.store.db, view, &mut ranges, THREADS);
+        let (threads, room) = (ranges.len(), self.store.sort_bytes / ranges.len().max(1));
+        let read = throttle.in_parallel(ranges, |range, throttle| {
+            let mut buffer = Buffer::default();
+            let rest = self.read(view, &range, throttle, |key, value| {
+                buffer.push(key, value).map_err(errors::storage)?;
+                Ok(buffer.memory_bytes() < room)
+            })?;
+            buffer.sort();
+            throttle.pace().map(|()| (buffer, rest))
+        })?;
+        let (buffers, rest): (Vec<_>, Vec<_>) = read.into_iter().unzip();
+        let write = |entries, throttle: &Throttle| self.write_stretch(entries, throttle);
+        let files = throttle.in_parallel(Stretch::all(&buffers, threads), write)?;
+        Ok((files, rest.into_iter().flatten().collect()))
+    }
+
+    fn write_stretch(&self, entries: Stretch, throttle: &Throttle) -> Result<Files> {
+        let mut previous_key: &[u8] = &[];
+        Files::write(self.store, |files| {
+            for (key, value) in entries {
+                // Only a duplicate of a new primary key repeats one, and fails the build of that.
+                if key != std::mem::replace(&mut previous_key, key) {
+                    files.put(key, value)?;
+                }
+                // The rows were counted as they were read.
+                throttle.advance(0)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Gives `add` the entries of whole rows for as long as it has room. Returns the rest of the range.
     fn read(
         &self,
         view: &View,
-        unread: &Unread,
-        sorter: &mut Sorter,
-    ) -> Result<(u64, Option<Vec<u8>>)> {
-        let rest = self.ranges_from(&unread.first_key);
-        let rows_left = self.store.estimate_rows(self.source, self.source.primary_key(), &rest);
-        let (phase, rows) = ("building an index", unread.rows_before);
-        self.throttle.resume(Stage { phase, rows, expected_rows: rows + rows_left });
-
+        range: &KeyRange,
+        throttle: &Throttle,
+        mut add: impl FnMut(&[u8], &[u8]) -> Result<bool>,
+    ) -> Result<Option<KeyRange>> {
+        set_perf_stats(PerfStatsLevel::Disable);
         let columns = entry::columns_of(self.table, std::slice::from_ref(self.index));
         let (mut row, mut entries) = (row::blank(self.table), Entries::default());
-        let (is_primary, mut count) = (self.is_primary(), 0);
-        for range in &rest {
-            let mut images = view.sweeper(range);
-            while let Some((key, image)) = images.item() {
-                if !self.index.unique && sorter.is_nearly_full() {
-                    return Ok((count, Some(key.to_vec())));
-                }
-                row::read(self.table, &columns, image, &mut row)?;
-                for entry in entries.set(self.table, self.index, &row)? {
-                    sorter.push(entry.key(), if is_primary { image } else { entry.value() })?;
-                }
-                count += 1;
-                self.throttle.advance(1)?;
-                images.next();
+        let (is_primary, mut has_room) = (self.is_primary(), true);
+        let mut images = view.sweeper(range);
+        while let Some((key, image)) = images.item() {
+            if !has_room {
+                return Ok(Some(KeyRange::spanning(Key::from_slice(key), range.end.clone())));
             }
-            images.status().map_err(errors::storage)?;
-        }
-        Ok((count, None))
-    }
-
-    /// Where the rows are, in order. A truncated table's ids are lower than its successor's.
-    fn ranges_from(&self, first_key: &[u8]) -> Vec<KeyRange> {
-        let tables = self.source.old_rows().map(AsRef::as_ref).into_iter().chain([self.source]);
-        let ranges = tables.map(|table| KeyRange::whole(table.primary_key().id));
-        let clipped = |range: KeyRange| KeyRange {
-            start: Key::from_slice(first_key.max(&range.start)),
-            ..range
-        };
-        ranges.filter(|range| first_key < &range.end[..]).map(clipped).collect()
-    }
-
-    fn write_files(&self, view: &View, mut entries: Sorted, into: &Path) -> Result<Vec<PathBuf>> {
-        let options = instance::file_options();
-        let (mut paths, mut previous_key) = (Vec::new(), Vec::new());
-        let mut next = entries.next_record()?;
-        while next.is_some() {
-            let path = into.join(format!("{}.sst", paths.len()));
-            let mut file = SstFileWriter::create(&options);
-            file.open(&path).map_err(errors::storage)?;
-            while let Some((key, value)) = next.filter(|_| file.file_size() < FILE_BYTES) {
-                if self.index.unique {
-                    if key == previous_key {
-                        return Err(self.duplicate(view, key, value)?);
-                    }
-                    key.clone_into(&mut previous_key);
-                }
-                file.put(key, value).map_err(errors::storage)?;
-                // The rows of a segment were counted as they were read.
-                self.throttle.advance(self.index.unique.into())?;
-                next = entries.next_record()?;
+            row::read(self.table, &columns, image, &mut row)?;
+            for entry in entries.set(self.table, self.index, &row)? {
+                has_room = add(entry.key(), if is_primary { image } else { entry.value() })?;
             }
-            file.finish().map_err(errors::storage)?;
-            paths.push(path);
+            throttle.advance(1)?;
+            images.next();
         }
-        Ok(paths)
+        images.status().map(|()| None).map_err(errors::storage)
     }
 
     fn is_primary(&self) -> bool {
@@ -141,5 +168,53 @@ impl Backfill<'_> {
         EntryReader::new(self.table, self.index).write_row_key(key, value, &mut row_key)?;
         let image = view.get(&self.store.db, &row_key)?.ok_or_else(dangling_entry)?;
         duplicate(self.source, self.table, self.index, &image)
+    }
+}
+
+fn unread(ranges: impl IntoIterator<Item = KeyRange>, rows_before: u64) -> Unread {
+    let ranges = ranges.into_iter().map(|it| it.start.to_vec()..it.end.to_vec()).collect();
+    Unread { ranges, rows_before }
+}
+
+/// Sorted files, which are removed unless they have been ingested.
+struct Files {
+    directory: TempDir,
+    paths: Vec<PathBuf>,
+}
+
+struct FileWriter<'a> {
+    files: Files,
+    options: &'a Options,
+    open: Option<SstFileWriter<'a>>,
+}
+
+impl Files {
+    fn write(store: &RocksStore, fill: impl FnOnce(&mut FileWriter) -> Result<()>) -> Result<Self> {
+        let directory = tempfile::tempdir_in(store.scratch_directory()).map_err(errors::storage)?;
+        let (files, options) = (Self { directory, paths: Vec::new() }, &instance::file_options());
+        let mut writer = FileWriter { files, options, open: None };
+        fill(&mut writer)?;
+        writer.finish_file().map(|()| writer.files)
+    }
+}
+
+impl FileWriter<'_> {
+    fn put(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+        let file = match &mut self.open {
+            Some(file) => file,
+            none => {
+                let path = self.files.directory.path().join(self.files.paths.len().to_string());
+                let file = SstFileWriter::create(self.options);
+                file.open(&path).map_err(errors::storage)?;
+                self.files.paths.push(path);
+                none.insert(file)
+            }
+        };
+        file.put(key, value).map_err(errors::storage)?;
+        if file.file_size() < FILE_BYTES { Ok(()) } else { self.finish_file() }
+    }
+
+    fn finish_file(&mut self) -> Result<()> {
+        self.open.take().map_or(Ok(()), |mut file| file.finish().map_err(errors::storage))
     }
 }

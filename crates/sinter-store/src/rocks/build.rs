@@ -24,7 +24,7 @@ use sinter_types::Result;
 use super::backfill::Backfill;
 use super::follower::IndexFollower;
 use super::instance::{self, Durability};
-use super::milestone::{Milestone, Unread};
+use super::milestone::Milestone;
 use super::{RocksStore, reclaim};
 use crate::{KeyRange, Store, Throttle, errors};
 
@@ -43,7 +43,7 @@ pub fn build(
         let catalog = store.catalog();
         let source = catalog.table_by_id(table.id).ok_or_else(errors::definition_changed)?;
         let (table, index) = source.building(index).ok_or_else(errors::definition_changed)?;
-        let position = fill(&Backfill { store, source, table, index, throttle })?;
+        let position = fill(&Backfill { store, source, table, index }, throttle)?;
         let mut follower = IndexFollower::new(source, table, index, position);
         throttle.begin("applying recent writes to an index", 0);
         catch_up(store, &mut follower, throttle)?;
@@ -55,21 +55,20 @@ pub fn build(
 }
 
 /// Returns the position after which the log must be applied.
-fn fill(backfill: &Backfill) -> Result<u64> {
+fn fill(backfill: &Backfill, throttle: &Throttle) -> Result<u64> {
     let (store, index) = (backfill.store, backfill.index.id);
     let mut milestone = match Milestone::load(&store.db, index)? {
         Some(milestone) => milestone,
         None => {
             // A crash may have come between the first files and their milestone.
             clear(store, index)?;
-            let unread = Unread { first_key: Vec::new(), rows_before: 0 };
-            Milestone { position: u64::MAX, unread: Some(unread) }
+            Milestone { position: u64::MAX, unread: backfill.all_rows() }
         }
     };
-    while let Some(unread) = &milestone.unread {
+    while !milestone.unread.ranges.is_empty() {
         let view = store.latest();
         milestone.position = milestone.position.min(view.position);
-        milestone.unread = backfill.segment(&view, unread)?;
+        milestone.unread = backfill.segment(&view, milestone.unread, throttle)?;
         let mut batch = WriteBatch::new();
         milestone.add(index, &mut batch)?;
         instance::write(&store.db, batch, Durability::WithNextSync)?;

@@ -7,7 +7,7 @@ use sinter_types::{Error, Result, TimeZone};
 
 use super::change_log;
 use super::instance::{self, Durability};
-use super::milestone::Milestone;
+use super::milestone::{Milestone, Unread};
 use crate::errors;
 use crate::format::entry::{self, EntryChanges};
 use crate::format::keys::Key;
@@ -63,7 +63,11 @@ impl IndexFollower {
             Ok(())
         })?;
         if !pending.is_empty() || !has_milestone {
-            self.write(db, &mut pending, Some(Milestone { position: last, unread: None }))?;
+            self.write(
+                db,
+                &mut pending,
+                Some(Milestone { position: last, unread: Unread::default() }),
+            )?;
         }
         self.position = last;
         Ok(())

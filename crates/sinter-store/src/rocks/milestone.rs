@@ -3,6 +3,8 @@
 //! A milestone is written with the entries that it tells of, or after them. It is never synced: if
 //! a crash takes it, it takes all later writes too, and the one before it holds.
 
+use std::ops::Range;
+
 use rocksdb::{DB, WriteBatch};
 use serde::{Deserialize, Serialize};
 use sinter_catalog::IndexId;
@@ -15,13 +17,13 @@ use crate::errors;
 pub struct Milestone {
     /// The change records after this one have yet to be applied.
     pub position: u64,
-    /// `None` once all rows have been read.
-    pub unread: Option<Unread>,
+    pub unread: Unread,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Unread {
-    pub first_key: Vec<u8>,
+    /// The keys of the rows that have no entries yet.
+    pub ranges: Vec<Range<Vec<u8>>>,
     pub rows_before: u64,
 }
 

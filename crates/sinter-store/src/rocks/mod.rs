@@ -9,6 +9,7 @@ mod directory;
 mod estimate;
 mod follower;
 mod group;
+mod halving;
 mod instance;
 mod leases;
 mod locking_scan;
