@@ -14,6 +14,8 @@ from .traffic import Period, Trace
 # sysbench makes this many rows, and the server copies them, which is quicker.
 SEED_ROWS = 50_000
 LOADERS = 2
+# The load is quicker in its first seconds than it ever is again.
+WARM_UP_SECONDS = 8.0
 # Before each change the load recovers, and is then measured.
 RECOVERY_SECONDS = 1.0
 BASELINE_SECONDS = 2.0
@@ -79,7 +81,7 @@ def measure(sysbench: Sysbench, server: Server, load: str, names: list[str]) -> 
     with TemporaryDirectory() as directory:
         path = Path(directory, "trace")
         with sysbench.traced(server, load, path):
-            time.sleep(BASELINE_SECONDS)
+            time.sleep(WARM_UP_SECONDS)
             spans = {name: _make(server, name) for name in CHANGES if name in names}
         trace = Trace.read(path)
     return {
