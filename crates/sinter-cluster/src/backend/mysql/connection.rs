@@ -196,8 +196,8 @@ fn is_timeout(error: &mysql::Error) -> bool {
 
 /// Whether a new connection may do better: the server closed this one.
 pub fn is_disconnection(error: &mysql::Error) -> bool {
-    /// Shutdown, a killed connection in MariaDB, and inactivity in MySQL.
-    const FAREWELLS: [u16; 3] = [1053, 1927, 4031];
+    /// A shutdown, and a connection that MariaDB has killed.
+    const FAREWELLS: [u16; 2] = [1053, 1927];
     match error {
         mysql::Error::MySqlError(error) => FAREWELLS.contains(&error.code),
         _ => !is_timeout(error),
@@ -209,6 +209,7 @@ pub fn describe(error: &mysql::Error) -> String {
         _ if is_timeout(error) => "it did not answer in time".to_owned(),
         (_, Some(error)) => error.to_string(),
         (mysql::Error::MySqlError(error), _) => format!("{} (error {})", error.message, error.code),
+        (mysql::Error::CodecError(error), _) => error.to_string(),
         (mysql::Error::DriverError(error), _) => error.to_string(),
         (mysql::Error::TlsError(error), _) => error.to_string(),
         _ => error.to_string(),

@@ -17,6 +17,9 @@ const NEEDS: &[(&str, Need)] = &[
     ("innodb_flush_log_at_trx_commit", Need::OneOf(&["1", "3"])),
     ("innodb_flush_method", Need::NoneOf(&["nosync", "littlesync"])),
     ("innodb_doublewrite", Need::NoneOf(&["OFF", "DETECT_ONLY"])),
+    // Without it, InnoDB shows a commit to readers before it has synced it. A node could then settle
+    // intents by an outcome that a power cut takes back.
+    ("log_bin", Need::OneOf(&["ON"])),
     ("sync_binlog", Need::OneOf(&["1"])),
     ("binlog_format", Need::NoneOf(&["STATEMENT"])),
     ("read_only", Need::OneOf(&["OFF"])),
@@ -26,12 +29,10 @@ const NEEDS: &[(&str, Need)] = &[
 ];
 
 pub fn check(connection: &mut Connection, url: &ServerUrl) -> Outcome<()> {
-    let has_binary_log = connection.select("SELECT @@log_bin")?.contains(&true);
     let names: Vec<_> = NEEDS.iter().map(|(name, _)| format!("'{name}'")).collect();
     let show = format!("SHOW GLOBAL VARIABLES WHERE Variable_name IN ({})", names.join(","));
     let values = connection.select::<(String, String)>(&show)?;
-    for (name, need) in NEEDS.iter().filter(|(name, _)| has_binary_log || !name.contains("binlog"))
-    {
+    for (name, need) in NEEDS {
         if let Some((_, value)) = values.iter().find(|(found, _)| found == name)
             && !need.is_met_by(value)
         {

@@ -1,12 +1,45 @@
-//! Databases on a MySQL or MariaDB server, each standing for a server.
+//! Databases on a MySQL or MariaDB server, each standing for a server, and the tests that are only
+//! for them.
+
+mod faults;
+mod relay;
 
 use mysql::prelude::Queryable;
 use mysql::{Conn, OptsBuilder};
 use sinter_cluster::backend::{MySql, Server, ServerUrl};
 
-use super::Rig;
+use super::{PARTITIONS, Rig};
 
-pub struct Databases([ServerUrl; 2]);
+macro_rules! on_both {
+    ($($test:ident,)*) => {
+        on_both!(on_mysql, "SINTER_TEST_MYSQL", $($test)*);
+        on_both!(on_mariadb, "SINTER_TEST_MARIADB", $($test)*);
+    };
+    ($name:ident, $variable:literal, $($test:ident)*) => {
+        mod $name {
+            $(#[test]
+            #[ignore = "needs real servers"]
+            fn $test() {
+                super::faults::$test(&super::Databases::on($variable));
+            })*
+        }
+    };
+}
+
+on_both! {
+    a_read_is_one_request_and_a_write_two,
+    a_stale_connection_fails_nothing,
+    only_an_unanswered_commit_is_unknown,
+    a_statement_that_is_refused_leaves_no_half_batch,
+    a_silent_client_loses_its_locks_and_names_the_server,
+    a_value_beyond_the_largest_packet_fails_alone,
+    a_move_survives_a_crash_at_any_step,
+    a_mover_that_was_given_up_for_dead_does_no_harm,
+    a_range_deleted_during_a_move_stays_deleted,
+    a_partition_cannot_move_to_its_own_server,
+}
+
+pub struct Databases([ServerUrl; 3]);
 
 impl Databases {
     /// `variable` holds the URL of a server, with an account that may do anything.
@@ -14,8 +47,25 @@ impl Databases {
         let url = std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set"));
         let (url, test): (ServerUrl, u32) = (url.parse().unwrap(), rand::random());
         Self(
-            [0, 1].map(|it| ServerUrl { name: format!("{}_{test}_{it}", url.name), ..url.clone() }),
+            [0, 1, 2]
+                .map(|it| ServerUrl { name: format!("{}_{test}_{it}", url.name), ..url.clone() }),
         )
+    }
+
+    /// The first holds `PARTITIONS`.
+    fn three_prepared(&self) -> [MySql; 3] {
+        let servers = self.0.each_ref().map(MySql::new);
+        for (server, partitions) in servers.iter().zip([&PARTITIONS[..], &[], &[]]) {
+            server.prepare(partitions, &self.0).unwrap();
+        }
+        servers
+    }
+
+    /// Items and journal entries, also of partitions that are not served.
+    fn count_rows(&self, server: usize) -> usize {
+        let count = |table| format!("(SELECT COUNT(*) FROM {}.{table})", self.0[server].name);
+        let sum = format!("SELECT {} + {}", count("sinter_items"), count("sinter_journal"));
+        self.administrator().query_first(sum).unwrap().unwrap()
     }
 
     fn administrator(&self) -> Conn {
@@ -27,7 +77,7 @@ impl Databases {
 
 impl Rig for Databases {
     fn urls(&self) -> [ServerUrl; 2] {
-        self.0.clone()
+        [self.0[0].clone(), self.0[1].clone()]
     }
 
     fn connect(&self, url: &ServerUrl) -> Box<dyn Server> {
