@@ -97,9 +97,9 @@ fn carry(client: &TcpStream, mut server: &TcpStream, state: &Mutex<State>) -> io
         match is_request.then(|| state.lock().admit()).flatten() {
             None => server.write_all(&packet)?,
             Some(Fault::Hang) => {
-hangs.store(true, Ordering::SeqCst);
-return Ok(());
-}
+                hangs.store(true, Ordering::SeqCst);
+                return Ok(());
+            }
             Some(Fault::LoseRequest) => break,
             Some(Fault::LoseReply) => {
                 client.shutdown(Shutdown::Both)?;
