@@ -87,7 +87,7 @@ def measure(sysbench: Sysbench, server: Server, load: str, names: list[str]) -> 
     return {
         name: Outcome(
             seconds=end - start,
-            before=trace.between(start - BASELINE_SECONDS, start),
+            before=trace.until(start).between(start - BASELINE_SECONDS, start),
             during=trace.between(start, max(end, start + MIN_PERIOD_SECONDS)),
         )
         for name, (start, end) in spans.items()

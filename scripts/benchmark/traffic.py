@@ -33,6 +33,9 @@ class Trace:
         lines = (line.split() for line in path.read_text().splitlines())
         return cls([Attempt(float(began), float(ended), int(code)) for began, ended, code in lines])
 
+    def until(self, end: float) -> "Trace":
+        return Trace([each for each in self.attempts if each.ended <= end])
+
     def between(self, start: float, end: float) -> Period:
         """A write that overlaps the period counts with its whole wait."""
         met = [each for each in self.attempts if each.ended >= start and each.began <= end]
