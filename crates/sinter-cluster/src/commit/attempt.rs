@@ -134,7 +134,7 @@ impl<'a> Attempt<'a> {
                     Verdict::Committed { .. } => self.note_acknowledged(&steps),
                     Verdict::Conflict(_) => conflicting.extend(steps),
                     Verdict::Fenced => fenced.extend(steps),
-                    Verdict::Expired => drop(setback.get_or_insert(Setback::Again)),
+                    Verdict::Expired => setback = setback.or(Some(Setback::Again)),
                     Verdict::Failed(error) => setback = Some(Setback::Failed(error)),
                     Verdict::Unknown(error) => {
                         self.note_sent(&steps);
@@ -221,7 +221,9 @@ impl<'a> Attempt<'a> {
     fn note_sent(&mut self, steps: &[Step<'a, '_>]) {
         for step in steps {
             match *step {
-                Step::Row(row) => drop(self.intents.insert(&row.address)),
+                Step::Row(row) => {
+                    self.intents.insert(&row.address);
+                }
                 Step::Hint(HintWrite { address, .. }) | Step::Put(address, _) => {
                     self.announced.insert(address.clone());
                 }

@@ -45,14 +45,14 @@ pub fn leave(node: &Node, leftovers: Vec<Leftover>) {
     tidy(node, leftovers);
 }
 
-/// One step of background work. False if there was none.
+/// One step of background work. True if it may have left some.
 pub fn settle_some(node: &Node) -> bool {
     let mut queue = node.commits.leftovers.0.lock();
     let count = queue.len().min(TIDIED_AT_ONCE);
     let leftovers = queue.drain(..count).collect();
     drop(queue);
     tidy(node, leftovers);
-    count > 0
+    count == TIDIED_AT_ONCE
 }
 
 fn tidy(node: &Node, mut leftovers: Vec<Leftover>) {

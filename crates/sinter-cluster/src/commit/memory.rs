@@ -1,19 +1,23 @@
 //! What a node remembers of its own commits.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
 
+use foldhash::quality::FixedState;
 use parking_lot::Mutex;
 
 use super::leftovers::Leftovers;
 use crate::backend::Partition;
 
-const STRIPES: usize = 1 << 16;
+const STRIPE_BITS: u32 = 17;
+const STRIPES: usize = 1 << STRIPE_BITS;
+const STRIPES_PER_KEY: u32 = 3;
 
 pub struct Commits {
     count: AtomicU64,
-    /// By a hash of keys: the number of the last commit that wrote one.
+    /// A Bloom filter over time. Each has the number of the last commit that wrote one of its keys.
     stripes: Vec<AtomicU64>,
     /// The fences that these commits have raised.
     fences: Mutex<BTreeMap<Partition, u64>>,
@@ -42,13 +46,13 @@ impl Commits {
     /// shows here before it releases its locks. So if this is false for a key that has been locked
     /// since, what was read before the lock is as good as a read after it.
     pub fn has_written(&self, since: Mark, key: &[u8]) -> bool {
-        self.stripe(key).load(SeqCst) > since.0
+        self.stripes_of(key).all(|stripe| stripe.load(SeqCst) > since.0)
     }
 
     pub(super) fn note_written<'k>(&self, keys: impl Iterator<Item = &'k [u8]>) {
         let number = self.count.fetch_add(1, SeqCst) + 1;
-        for key in keys {
-            self.stripe(key).fetch_max(number, SeqCst);
+        for stripe in keys.flat_map(|key| self.stripes_of(key)) {
+            stripe.fetch_max(number, SeqCst);
         }
     }
 
@@ -62,7 +66,9 @@ impl Commits {
         *fence = version.max(*fence);
     }
 
-    fn stripe(&self, key: &[u8]) -> &AtomicU64 {
-        &self.stripes[crc32fast::hash(key) as usize % STRIPES]
+    fn stripes_of(&self, key: &[u8]) -> impl Iterator<Item = &AtomicU64> {
+        let hash = FixedState::default().hash_one(key);
+        (0..STRIPES_PER_KEY)
+            .map(move |it| &self.stripes[(hash >> (it * STRIPE_BITS)) as usize % STRIPES])
     }
 }

@@ -59,16 +59,17 @@ impl<'a> Patience<'a> {
             let fates = self.link.fates(&rivals)?;
             for (rival, fate) in std::mem::take(&mut rivals).into_iter().zip(fates) {
                 match fate {
-                    Fate::Undecided if waited < limit(own, rival) => rivals.push(rival),
-                    Fate::Undecided => drop(self.link.abort(rival)?),
+                    Fate::Undecided if waited < self.limit(own, rival) => rivals.push(rival),
+                    Fate::Undecided => self.link.abort(rival).map(drop)?,
                     _ => {}
                 }
             }
         }
         Ok(())
     }
-}
 
-fn limit(own: AttemptId, rival: AttemptId) -> Duration {
-    if own < rival { WITH_YOUNGER } else { WITH_OLDER }
+    /// However short its lock timeout is, a writer must get past a dead rival.
+    fn limit(&self, own: AttemptId, rival: AttemptId) -> Duration {
+        if own < rival { WITH_YOUNGER } else { WITH_OLDER.min(self.timeout / 2) }
+    }
 }

@@ -43,7 +43,7 @@ impl<'a> Look<'a> {
                 Reference::Parent(parent)
                     if transaction.has_written(&parent.table, &parent.row) => {}
                 Reference::Parent(parent) => {
-                    drop(parents.insert((&parent.row, &parent.key), parent))
+                    parents.insert((&parent.row, &parent.key), parent);
                 }
                 // If the index is gone, so is the key, or it counts as a new one.
                 Reference::NoChildren { table, index, ranges } => {
