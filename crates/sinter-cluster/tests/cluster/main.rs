@@ -2,4 +2,5 @@
 
 mod conformance;
 mod fates;
+mod protocol;
 mod servers;

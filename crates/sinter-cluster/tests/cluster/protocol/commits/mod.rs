@@ -1,0 +1,6 @@
+//! The commit protocol.
+
+mod conflicts;
+mod costs;
+mod doubts;
+mod schema;

@@ -1,0 +1,5 @@
+//! Nodes on partitions in memory.
+
+mod commits;
+mod rig;
+mod wire;
