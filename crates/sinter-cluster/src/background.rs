@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use sinter_types::Result;
 
-use crate::{Node, commit};
+use crate::{Node, commit, read};
 
 /// Its name, its step, and the rest between steps. Each has a thread, so none holds up another.
 type Chore = (&'static str, Box<dyn FnMut(&Node) -> Result<()> + Send>, Duration);
@@ -16,6 +16,7 @@ fn chores() -> Vec<Chore> {
     vec![
         ("lease", Box::new(Node::keep_lease), Node::POLL_INTERVAL),
         ("catalog", Box::new(Node::tidy_catalog), Duration::from_millis(500)),
+        ("estimates", Box::new(read::refresh_estimates), Duration::from_secs(1)),
         ("settler", Box::new(settle), Duration::from_millis(20)),
     ]
 }

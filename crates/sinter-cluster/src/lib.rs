@@ -4,6 +4,7 @@
 //! built on that here, the same for every backend. Nodes never speak to each other.
 
 pub mod backend;
+pub mod close;
 pub mod commit;
 pub mod errors;
 pub mod format;
@@ -21,6 +22,7 @@ mod placement;
 mod store;
 mod survey;
 mod time;
+mod traffic;
 mod transaction;
 
 pub use fate::Fate;

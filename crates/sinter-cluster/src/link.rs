@@ -12,6 +12,7 @@ use crate::backend::{
     Address, Backend, Batch, Key, Marks, Page, Partition, Scan, Status, Stored, Verdict,
 };
 use crate::format::AttemptId;
+use crate::traffic::Meter;
 use crate::{Fate, Layout, Time, Timestamp};
 
 pub struct Link {
@@ -19,12 +20,20 @@ pub struct Link {
     pub time: Arc<dyn Time>,
     pub layout: Layout,
     marks: Mutex<Marks>,
+    pub(crate) meter: Meter,
     pub(crate) own_fates: Mutex<BTreeMap<AttemptId, Fate>>,
 }
 
 impl Link {
     pub fn new(backend: Arc<dyn Backend>, time: Arc<dyn Time>, layout: Layout) -> Self {
-        Self { backend, time, layout, marks: Mutex::default(), own_fates: Mutex::default() }
+        Self {
+            backend,
+            time,
+            layout,
+            marks: Mutex::default(),
+            meter: Meter::default(),
+            own_fates: Mutex::default(),
+        }
     }
 
     /// The node's clock, and the highest horizon and fence that any reply has carried. So a reader
@@ -45,6 +54,7 @@ impl Link {
         if addresses.is_empty() {
             return Ok(Vec::new());
         }
+        self.meter.count_get(addresses);
         self.backend.get(addresses).map(|reply| self.learn(reply))
     }
 
@@ -52,11 +62,13 @@ impl Link {
         if scans.is_empty() {
             return Ok(Vec::new());
         }
+        self.meter.count_scan(scans);
         self.backend.scan(scans).map(|reply| self.learn(reply))
     }
 
     /// See [`Backend::scan_replica`].
     pub fn scan_replica(&self, scans: &[Scan<'_>], fence: u64) -> Result<Vec<Page>> {
+        self.meter.count_scan(scans);
         self.backend.scan_replica(scans, fence).map(|reply| self.learn(reply))
     }
 
@@ -64,18 +76,21 @@ impl Link {
         if batches.is_empty() {
             return Vec::new();
         }
+        self.meter.count_write(batches.len());
         let clock = self.tick();
         batches.iter_mut().for_each(|batch| batch.raise.clock = batch.raise.clock.max(clock));
         self.learn(self.backend.write(&batches))
     }
 
     pub fn status(&self, partitions: &[Partition]) -> Result<Vec<Status>> {
+        self.meter.count_read(partitions.len());
         let statuses = self.backend.status(partitions)?;
         statuses.iter().for_each(|status| self.learn(((), status.marks)));
         Ok(statuses)
     }
 
     pub fn delete_range(&self, partitions: &[Partition], keys: &Range<Key>) -> Result<()> {
+        self.meter.count_write(partitions.len());
         self.backend.delete_range(partitions, keys)
     }
 

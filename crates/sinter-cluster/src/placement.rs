@@ -4,12 +4,14 @@
 //! parts are hashed as they are encoded, so values that a collation holds equal stay together. The
 //! index id is left out, so tables with equal shard keys do too.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use sinter_catalog::{Index, Table};
 use sinter_store::errors::damaged;
 use sinter_store::format::keys::without_index_id;
+use sinter_store::{KeyRange, Spread};
 use sinter_types::{Result, key};
 
 use crate::backend::{Address, Key, Partition};
@@ -77,6 +79,14 @@ impl Placement {
             Some((partition, hashed)) if end.starts_with(hashed) => vec![partition],
             _ => self.partitions.clone().map(Partition).collect(),
         }
+    }
+
+    /// See [`Remote::spread`](sinter_store::Remote::spread).
+    pub fn spread(&self, ranges: &[KeyRange], pinned: usize) -> Spread {
+        let touched = ranges.iter().flat_map(|range| self.partitions(&range.start, &range.end));
+        let touched =
+            if pinned >= self.descending.len() { 1 } else { BTreeSet::from_iter(touched).len() };
+        Spread { touched, partitions: self.partitions.len() }
     }
 
     /// Also returns the start of the key that decided. `None` if it lacks a part.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sinter_catalog::{Catalog, CatalogEdit, ChangeId, Index, IndexId, Table, TableId};
 use sinter_types::{Interrupt, Result, Row, Value};
 
-use crate::{Alone, ChangeRecord, Counters, Interval, KeyRange, Peers, Throttle, Upkeep};
+use crate::{Alone, ChangeRecord, Counters, Interval, KeyRange, Peers, Remote, Throttle, Upkeep};
 
 /// Durable tables. A change is visible only once it is synced, and is acknowledged only then.
 ///
@@ -96,8 +96,13 @@ pub trait Store: Send + Sync {
     /// The allocator, over this store's [`Leases`](crate::Leases).
     fn counters(&self) -> &Counters;
 
-    /// Cheap, and near exact for small counts.
+    /// Cheap, and near exact for small counts. It may lag behind recent commits.
     fn estimate_rows(&self, table: &Table, index: &Index, ranges: &[KeyRange]) -> u64;
+
+    /// `None` if the rows are in this process.
+    fn remote(&self) -> Option<&dyn Remote> {
+        None
+    }
 
     fn upkeep(&self) -> &dyn Upkeep;
 
@@ -127,8 +132,10 @@ pub struct LoggedStatement {
 
 /// Dropping a transaction rolls it back. Reads take `&self`, so that they can nest.
 ///
-/// Plain reads see a snapshot. Locking reads and writes see the latest committed rows. Both see the
-/// transaction's own writes. Either fails with `DEFINITION_CHANGED` if the table's
+/// Plain reads see a snapshot, though under READ COMMITTED a [remote](Store::remote) store gives each
+/// row as of some moment of the scan. Locking reads and writes see the latest committed rows. Both see
+/// the transaction's own writes.
+/// Either fails with `DEFINITION_CHANGED` if the table's
 /// [`Lineage`](sinter_catalog::Lineage) rules out the definition that it is given, or the snapshot.
 pub trait Transaction {
     /// Returns the catalog for the statement, and gives up a READ COMMITTED snapshot. The first
@@ -136,7 +143,7 @@ pub trait Transaction {
     fn begin_statement(&mut self, lock_timeout: Duration) -> Arc<Catalog>;
 
     /// Takes the snapshot now.
-    fn start_snapshot(&self);
+    fn start_snapshot(&self) -> Result<()>;
 
     /// False if the index is newer than the snapshot.
     fn can_read(&self, index: &Index) -> bool;
@@ -219,6 +226,17 @@ pub struct Scan<'a> {
     /// UPDATE's filter. Under READ COMMITTED, a range of the primary key passes over a locked row
     /// whose committed version fails it, instead of waiting.
     pub may_match: Option<&'a RowFilter<'a>>,
+}
+
+impl<'a> Scan<'a> {
+    pub fn is_primary(&self) -> bool {
+        self.index.id == self.table.primary_key().id
+    }
+
+    pub fn ranges_in_order(&self) -> impl Iterator<Item = &'a KeyRange> + use<'a> {
+        let (mut ranges, reverse) = (self.ranges.iter(), self.reverse);
+        std::iter::from_fn(move || if reverse { ranges.next_back() } else { ranges.next() })
+    }
 }
 
 /// One side of a foreign key: the rows that have `values` in the first parts of an index.

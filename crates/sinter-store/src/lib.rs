@@ -3,8 +3,10 @@
 mod amend;
 mod contract;
 mod counters;
+mod own;
 mod peers;
 mod range;
+mod remote;
 mod rocks;
 mod throttle;
 mod upkeep;
@@ -23,8 +25,10 @@ pub use contract::{
 pub use counters::{CounterId, Counters, Leases, Series};
 pub use format::entry::{describe_row, duplicate_in_zone};
 pub use format::log::{Change, ChangeRecord, RowChange, RowImage, SchemaChange};
+pub use own::{OwnIndex, OwnPairs};
 pub use peers::{Alone, Notice, NoticeId, Peers, Posted};
 pub use range::{Interval, KeyRange};
+pub use remote::{Remote, Spread, Traffic};
 pub use rocks::{OpenError, OpenFailure, RocksStore};
 pub use sorter::{Sorted, Sorter};
 pub use throttle::{Stage, Throttle};

@@ -77,6 +77,7 @@ pub(crate) fn commit(transaction: ClusterTransaction<'_>) -> Result<()> {
     }
     let (node, mut leftovers) = (transaction.node, Vec::new());
     let result = attempt_until_decided(&transaction, &mut grounds, &mut leftovers);
+    read::learn_commit(node, transaction.writes.body(), result.is_ok());
     drop(transaction);
     leftovers::leave(node, leftovers);
     result

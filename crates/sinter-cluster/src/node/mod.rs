@@ -48,6 +48,7 @@ use self::lease::Membership;
 use self::roster::Roster;
 use crate::Link;
 use crate::commit::Commits;
+use crate::read::{Estimates, Watches};
 
 /// How often a node that waits for others reads their leases.
 const WAIT_INTERVAL: Duration = Duration::from_millis(5);
@@ -56,6 +57,8 @@ pub struct Node {
     pub link: Link,
     pub locks: Arc<LockTable>,
     pub commits: Commits,
+    pub(crate) watches: Watches,
+    pub(crate) estimates: Estimates,
     scratch: PathBuf,
     loaded: RwLock<Loaded>,
     /// Every partition is known to be fenced at this version.
@@ -72,11 +75,13 @@ impl Node {
 
     pub fn start(link: Link, scratch: PathBuf) -> Result<Self> {
         let (locks, loaded, fenced, membership, roster, board, bases) = Default::default();
-        let commits = Commits::default();
+        let (commits, watches, estimates) = Default::default();
         let node = Self {
             link,
             locks,
             commits,
+            watches,
+            estimates,
             scratch,
             loaded,
             fenced,

@@ -1,30 +1,65 @@
 //! Reading rows.
+//!
+//! A scan takes its ranges in *windows*: a stretch of the index's keys and the rows that those lead
+//! to. For the primary key that is one round. For any other index it is two, and the hints are only
+//! candidates. A version of a row has its *position* at the hint that it remembers, and a window
+//! gives the rows whose positions lie in its stretch, in that order. So stale hints change no answer.
+//!
+//! `plain` and `locking` say which version of a row they give.
 
+mod cursor;
+mod direction;
+mod errors;
+mod estimate;
 mod found;
+mod locking;
+mod pager;
+mod past;
+mod plain;
+mod sample;
+mod snapshot;
+mod source;
+mod watch;
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
-use sinter_catalog::{Catalog, Index};
+use sinter_store::format::log::LoggedRow;
 use sinter_store::{Scan, Visitor};
 use sinter_types::Result;
-use sinter_types::errors::unsupported;
 
+pub use self::errors::READ_TOO_OLD;
+pub use self::estimate::{Estimates, estimate_rows, refresh_estimates};
 pub use self::found::{Found, latest, resolve};
-use crate::ClusterTransaction;
+pub use self::snapshot::Reading;
+pub(crate) use self::snapshot::{begin_statement, can_read, start_snapshot};
+pub use self::watch::Watches;
+use crate::{ClusterTransaction, Node};
 
-#[derive(Default)]
-pub struct Reading {}
-
-pub(crate) fn begin_statement(transaction: &mut ClusterTransaction<'_>) -> Arc<Catalog> {
-    transaction.node.catalog()
+pub(crate) fn scan(
+    transaction: &ClusterTransaction<'_>,
+    scan: &Scan<'_>,
+    visit: &mut Visitor<'_>,
+) -> Result<()> {
+    match scan.lock {
+        Some(lock) => locking::scan(transaction, scan, lock, visit),
+        None => plain::scan(transaction, scan, visit),
+    }
 }
 
-pub(crate) fn start_snapshot(_: &ClusterTransaction<'_>) {}
-
-pub(crate) fn can_read(_: &ClusterTransaction<'_>, _: &Index) -> bool {
-    true
+/// Tells the node's readers of the rows that a transaction has tried to commit. It still has its
+/// locks. A commit that has failed may have happened all the same.
+pub(crate) fn learn_commit(node: &Node, body: &[u8], has_succeeded: bool) {
+    let mut growth = BTreeMap::<_, i64>::new();
+    for LoggedRow { table, old, new } in logged_rows(body) {
+        *growth.entry(table).or_default() += i64::from(new.is_some()) - i64::from(old.is_some());
+    }
+    node.watches.notify(growth.keys().copied(), body);
+    if has_succeeded {
+        node.estimates.grow(&growth);
+    }
 }
 
-pub(crate) fn scan(_: &ClusterTransaction<'_>, _: &Scan<'_>, _: &mut Visitor<'_>) -> Result<()> {
-    Err(unsupported("scans on a cluster"))
+/// `body` is a write set's, which has never left this process.
+fn logged_rows(mut body: &[u8]) -> impl Iterator<Item = LoggedRow<'_>> {
+    std::iter::from_fn(move || (!body.is_empty()).then(|| LoggedRow::read(&mut body).ok())?)
 }

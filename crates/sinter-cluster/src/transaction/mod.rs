@@ -81,7 +81,7 @@ impl Transaction for ClusterTransaction<'_> {
         read::begin_statement(self)
     }
 
-    fn start_snapshot(&self) {
+    fn start_snapshot(&self) -> Result<()> {
         read::start_snapshot(self)
     }
 

@@ -143,7 +143,7 @@ impl Session<'_> {
         open.is_started = true;
         open.read_only = read_only.unwrap_or(open.read_only);
         if snapshot && open.isolation == IsolationLevel::RepeatableRead {
-            open.store.start_snapshot();
+            open.store.start_snapshot().inspect_err(|_| self.transaction.roll_back())?;
         } else if snapshot {
             self.state.context.warn(errors::snapshot_ignored());
         }

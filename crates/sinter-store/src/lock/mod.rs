@@ -13,7 +13,9 @@
 
 mod locker;
 mod range_set;
+mod scan;
 mod table;
 
 pub use locker::{Grant, Locker};
+pub use scan::{LockingScan, Walk};
 pub use table::{Closure, LockTable, Members};

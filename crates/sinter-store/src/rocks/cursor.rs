@@ -3,31 +3,26 @@
 //! Any stored entry that leads to a row which the transaction has written is hidden, whichever
 //! version of the row it came from. The entries of the transaction's own version take its place.
 
-use std::ops::Bound::{Excluded, Included};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use rocksdb::{DB, DBRawIterator};
-use sinter_catalog::{Index, IndexId, Table};
+use sinter_catalog::{Index, Table};
 use sinter_types::Result;
 
 use super::view::{Found, View};
 use crate::format::entry::EntryReader;
 use crate::format::keys::Key;
-use crate::writes::{OwnEntries, TableWrites, WriteSet};
-use crate::{KeyRange, errors};
+use crate::writes::WriteSet;
+use crate::{KeyRange, OwnIndex, OwnPairs, errors};
 
 /// A key and its value.
 pub type Pair<'a> = (&'a [u8], &'a [u8]);
 
 pub struct IndexSource<'a> {
     pub db: &'a DB,
-    pub index: IndexId,
     /// `None` for the primary key.
     pub reader: Option<EntryReader<'a>>,
-    writes: &'a WriteSet,
-    own_rows: Option<&'a TableWrites>,
-    own_entries: Option<Rc<OwnEntries>>,
+    pub own: OwnIndex<'a>,
 }
 
 impl<'a> IndexSource<'a> {
@@ -38,17 +33,12 @@ impl<'a> IndexSource<'a> {
         index: &'a Index,
     ) -> Result<Self> {
         let reader = (index.id != table.primary_key().id).then(|| EntryReader::new(table, index));
-        let own_rows = writes.of_table(table);
-        let own_entries = match own_rows {
-            Some(rows) if reader.is_some() => Some(writes.entries(rows, table, index)?),
-            _ => None,
-        };
-        Ok(Self { db, index: index.id, reader, writes, own_rows, own_entries })
+        Ok(Self { db, reader, own: OwnIndex::new(writes, table, index)? })
     }
 
     /// The view must outlive the cursor.
     pub fn open(&self, view: &View, range: &KeyRange, reverse: bool) -> Result<Cursor<'_>> {
-        let is_own_row = || self.reader.is_none() && self.own_row(&range.start).is_some();
+        let is_own_row = || self.reader.is_none() && self.own.row(&range.start).is_some();
         let stored = if range.is_empty() || (range.is_point && is_own_row()) {
             Stored::Point(None)
         } else if range.is_point {
@@ -58,7 +48,7 @@ impl<'a> IndexSource<'a> {
         } else {
             Stored::Range(view.iterate(self.db, range, reverse))
         };
-        let own = self.own_in(range);
+        let own = self.own.entries_in(range);
         let mut cursor =
             Cursor { source: self, reverse, stored, own, next_own: None, row_key: Vec::new() };
         cursor.advance_own();
@@ -75,11 +65,6 @@ impl<'a> IndexSource<'a> {
         Ok(())
     }
 
-    /// The outer `None`: the transaction has not written the row. The inner: it has deleted it.
-    pub fn own_row(&self, row_key: &[u8]) -> Option<Option<&'a [u8]>> {
-        self.own_rows?.rows.get(row_key).map(|span| self.writes.image(span))
-    }
-
     /// Reads the image of the row that an entry of `view` leads to.
     pub fn with_image<T>(
         &self,
@@ -91,35 +76,16 @@ impl<'a> IndexSource<'a> {
         if self.reader.is_none() {
             return read(entry.1);
         }
-        match self.own_row(row_key).flatten() {
+        match self.own.row(row_key).flatten() {
             Some(image) => read(image),
             None => read(&view.look_up(self.db, row_key)?.ok_or_else(dangling_entry)?),
         }
-    }
-
-    fn own_in(&self, range: &KeyRange) -> Option<OwnPairs<'_>> {
-        let rows = self.own_rows.filter(|_| !range.is_empty())?;
-        let bounds = (Included(range.start.as_slice()), Excluded(range.end.as_slice()));
-        Some(match &self.own_entries {
-            Some(own) => {
-                let entries = own.entries.range::<[u8], _>(bounds);
-                Box::new(entries.map(|(key, value)| (key.as_slice(), value.as_slice())))
-            }
-            None => {
-                let rows = rows.rows.range::<[u8], _>(bounds);
-                Box::new(
-                    rows.filter_map(|(key, span)| Some((key.as_slice(), self.writes.image(span)?))),
-                )
-            }
-        })
     }
 }
 
 pub fn dangling_entry() -> sinter_types::Error {
     errors::damaged("index entry, which leads to no row")
 }
-
-type OwnPairs<'a> = Box<dyn DoubleEndedIterator<Item = Pair<'a>> + 'a>;
 
 enum Stored<'a> {
     Point(Option<(Key, Found<'a>)>),
@@ -181,12 +147,12 @@ impl<'a> Cursor<'a> {
     }
 
     fn skip_hidden(&mut self) -> Result<()> {
-        while self.source.own_rows.is_some()
+        while !self.source.own.is_empty()
             && let Some(entry) = self.stored.current()
         {
             self.row_key.clear();
             self.source.write_row_key(entry, &mut self.row_key)?;
-            if self.source.own_row(&self.row_key).is_none() {
+            if self.source.own.row(&self.row_key).is_none() {
                 break;
             }
             self.stored.advance(self.reverse);

@@ -13,12 +13,6 @@ use crate::{KeyRange, Scan, Visit, Visitor, errors};
 /// Rows are fetched in batches that double up to this, so that a scan which stops early wastes little.
 const MAX_BATCH_ROWS: usize = 64;
 
-/// The scan's ranges in its direction.
-pub fn ranges_in_order<'a>(scan: &Scan<'a>) -> impl Iterator<Item = &'a KeyRange> + use<'a> {
-    let (mut ranges, reverse) = (scan.ranges.iter(), scan.reverse);
-    std::iter::from_fn(move || if reverse { ranges.next_back() } else { ranges.next() })
-}
-
 pub struct SnapshotScan<'a> {
     scan: &'a Scan<'a>,
     source: &'a IndexSource<'a>,
@@ -58,7 +52,7 @@ impl<'a> SnapshotScan<'a> {
         let reader = self.source.reader.as_ref();
         let fetches_rows = reader.is_some_and(|reader| !reader.covers(self.scan.columns));
         let batches_points = reader.is_none() && self.scan.ranges.len() > 1;
-        for range in ranges_in_order(self.scan) {
+        for range in self.scan.ranges_in_order() {
             interrupt.check()?;
             if batches_points && range.is_point {
                 self.add_to_batch((&range.start, &[]))?;
@@ -124,7 +118,7 @@ impl<'a> SnapshotScan<'a> {
             db.batched_multi_get_cf_opt(data_family(db)?, keys.clone(), false, &self.view.options);
         for (key, stored) in keys.zip(found) {
             let stored = stored.map_err(errors::storage)?;
-            match self.source.own_row(key).unwrap_or(stored.as_deref()) {
+            match self.source.own.row(key).unwrap_or(stored.as_deref()) {
                 Some(image) => self.visit_image(image)?,
                 None if self.source.reader.is_some() => return Err(dangling_entry()),
                 None => {}

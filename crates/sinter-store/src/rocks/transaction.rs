@@ -10,12 +10,12 @@ use sinter_types::{Interrupt, Result, Row, Value};
 
 use super::RocksStore;
 use super::cursor::IndexSource;
-use super::locking_scan::LockingScan;
+use super::locking_scan::LatestWalk;
 use super::mutations::Commit;
 use super::scan::SnapshotScan;
 use super::view::View;
 use crate::format::entry;
-use crate::lock::Locker;
+use crate::lock::{Locker, LockingScan};
 use crate::staging::Staging;
 use crate::writes::WriteSet;
 use crate::{Isolation, Lookup, Savepoint, Scan, Transaction, Visit, Visitor, errors};
@@ -60,7 +60,8 @@ impl<'s> RocksTransaction<'s> {
     fn scan_entries(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()> {
         let source = self.source(scan.table, scan.index)?;
         if let Some(lock) = scan.lock {
-            return LockingScan::new(self, scan, &source, lock).run(visit);
+            let walk = &mut LatestWalk::new(self, scan, &source);
+            return LockingScan::new(&self.locks, self.isolation, scan, lock, walk).run(visit);
         }
         // A private table has no other writer, and may be newer than the snapshot.
         let latest = scan.table.is_private().then(|| self.store.latest());
@@ -101,8 +102,9 @@ impl Transaction for RocksTransaction<'_> {
         catalog
     }
 
-    fn start_snapshot(&self) {
+    fn start_snapshot(&self) -> Result<()> {
         self.snapshot();
+        Ok(())
     }
 
     fn can_read(&self, index: &Index) -> bool {
@@ -110,7 +112,7 @@ impl Transaction for RocksTransaction<'_> {
     }
 
     fn scan(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()> {
-        if scan.index.id != scan.table.primary_key().id && scan.table.is_multi_valued(scan.index) {
+        if !scan.is_primary() && scan.table.is_multi_valued(scan.index) {
             return self.scan_distinct_rows(scan, visit);
         }
         self.scan_entries(scan, visit)

@@ -27,7 +27,7 @@ fn a_snapshot_is_taken_by_the_first_read_and_renewed_only_under_read_committed()
 fn a_rewritten_row_shows_its_own_version_in_every_index() {
     let fixture = Fixture::new();
     let mut session = fixture.impatient();
-    session.transaction.start_snapshot();
+    session.transaction.start_snapshot().unwrap();
     fixture.commit(|other| other.update(10, |old| *old = row(10, 9, "z"))).unwrap();
     fixture.insert_all([row(5, 0, "e")]);
     assert_eq!(ids(&session.all(BY_GROUP)), [10, 20, 30]);
@@ -44,7 +44,7 @@ fn a_rewritten_row_shows_its_own_version_in_every_index() {
 fn a_unique_value_that_changed_hands_shows_both_rows_to_an_old_snapshot() {
     let fixture = Fixture::new();
     let mut session = fixture.impatient();
-    session.transaction.start_snapshot();
+    session.transaction.start_snapshot().unwrap();
     fixture.commit(|other| other.delete(10)).unwrap();
     session.insert(&row(11, 1, "a")).unwrap();
     assert_eq!(ids(&session.select(&Query::equal(BY_NAME, "a")).unwrap()), [10, 11]);

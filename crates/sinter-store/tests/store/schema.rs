@@ -114,7 +114,7 @@ fn a_build_waits_for_an_open_writer_and_judges_its_rows() {
 fn a_statement_with_an_old_definition_respects_the_new_one() {
     let fixture = Fixture::new();
     let mut old = fixture.impatient();
-    old.transaction.start_snapshot();
+    old.transaction.start_snapshot().unwrap();
     fixture.insert_all([noted(1, 7)]);
     add_index_on_note(&fixture, true, PATIENT).unwrap();
     let added =

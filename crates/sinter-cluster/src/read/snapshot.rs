@@ -1,0 +1,70 @@
+//! What a transaction reads at.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use sinter_catalog::{Catalog, Index};
+use sinter_store::errors::definition_changed;
+use sinter_store::{Isolation, Scan};
+use sinter_types::Result;
+
+use crate::close::close_highest;
+use crate::{Base, ClusterTransaction, Node, Timestamp};
+
+#[derive(Default)]
+pub struct Reading {
+    /// Of the catalog that the running statement uses.
+    pub(super) statement_version: u64,
+    snapshot: OnceCell<Snapshot>,
+}
+
+struct Snapshot {
+    base: Base,
+    /// It was published at or before the base.
+    catalog: Arc<Catalog>,
+}
+
+impl Snapshot {
+    fn take(node: &Node) -> Result<Self> {
+        let _keeps_the_horizon_back = node.hold_base();
+        let catalog = node.catalog();
+        Ok(Self { base: node.hold_base_at(close_highest(node)?), catalog })
+    }
+}
+
+pub fn begin_statement(transaction: &mut ClusterTransaction<'_>) -> Arc<Catalog> {
+    let catalog = transaction.node.catalog();
+    transaction.reading.statement_version = catalog.version();
+    catalog
+}
+
+pub fn start_snapshot(transaction: &ClusterTransaction<'_>) -> Result<()> {
+    snapshot(transaction).map(drop)
+}
+
+pub fn can_read(transaction: &ClusterTransaction<'_>, index: &Index) -> bool {
+    transaction.reading.snapshot.get().is_none_or(|snapshot| snapshot.catalog.is_ready(index.id))
+}
+
+/// What a plain read is as of. `None` if it takes the latest rows.
+pub fn time_of(transaction: &ClusterTransaction<'_>, scan: &Scan<'_>) -> Result<Option<Timestamp>> {
+    // A private table has no other writer, and may be newer than the snapshot.
+    if scan.table.is_private() {
+        return Ok(None);
+    }
+    let Some(Snapshot { base, catalog }) = snapshot(transaction)? else { return Ok(None) };
+    if catalog.version() < scan.table.lineage.oldest_snapshot || !catalog.is_ready(scan.index.id) {
+        return Err(definition_changed());
+    }
+    Ok(Some(base.time()))
+}
+
+/// The first call takes it. READ COMMITTED has none.
+fn snapshot<'t>(transaction: &'t ClusterTransaction<'_>) -> Result<Option<&'t Snapshot>> {
+    let cell = &transaction.reading.snapshot;
+    if transaction.isolation == Isolation::ReadCommitted || cell.get().is_some() {
+        return Ok(cell.get());
+    }
+    let snapshot = Snapshot::take(transaction.node)?;
+    Ok(Some(cell.get_or_init(|| snapshot)))
+}

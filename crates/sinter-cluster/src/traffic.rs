@@ -1,0 +1,61 @@
+//! Counts what a link sends, and tells the engine what a read costs.
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
+use parking_lot::Mutex;
+use sinter_catalog::{Index, Table};
+use sinter_store::{KeyRange, Remote, Spread, Traffic};
+
+use crate::backend::{Address, Scan};
+use crate::{Link, Placement};
+
+thread_local! {
+    static OF_THREAD: Cell<Traffic> = Cell::default();
+}
+
+#[derive(Default)]
+pub struct Meter(Mutex<Traffic>);
+
+impl Meter {
+    pub fn count_get(&self, addresses: &[Address]) {
+        self.count_read(BTreeSet::from_iter(addresses.iter().map(|it| it.partition)).len());
+    }
+
+    pub fn count_scan(&self, scans: &[Scan<'_>]) {
+        self.count_read(scans.iter().map(|scan| scan.partitions.len()).sum());
+    }
+
+    pub fn count_read(&self, requests: usize) {
+        self.add(Traffic { round_trips: 1, durable_round_trips: 0, requests: requests as u64 });
+    }
+
+    pub fn count_write(&self, requests: usize) {
+        self.add(Traffic { round_trips: 1, durable_round_trips: 1, requests: requests as u64 });
+    }
+
+    fn add(&self, round: Traffic) {
+        let added = |sum: Traffic| Traffic {
+            round_trips: sum.round_trips + round.round_trips,
+            durable_round_trips: sum.durable_round_trips + round.durable_round_trips,
+            requests: sum.requests + round.requests,
+        };
+        OF_THREAD.set(added(OF_THREAD.get()));
+        let mut total = self.0.lock();
+        *total = added(*total);
+    }
+}
+
+impl Remote for Link {
+    fn spread(&self, table: &Table, index: &Index, ranges: &[KeyRange], pinned: usize) -> Spread {
+        Placement::of(table, index, self.layout).spread(ranges, pinned)
+    }
+
+    fn traffic(&self) -> Traffic {
+        *self.meter.0.lock()
+    }
+
+    fn traffic_of_thread(&self) -> Traffic {
+        OF_THREAD.get()
+    }
+}
