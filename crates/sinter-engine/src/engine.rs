@@ -38,7 +38,7 @@ impl Engine {
         let schema_changes = ddl::Coordinator::default();
         let engine = Self {
             accounts: Accounts::open(&*store, &schema_changes, security)?,
-            globals: Globals::new(store.default_isolation()),
+            globals: Globals::new(&*store),
             locks: Arc::default(),
             processes: Processes::default(),
             schema_changes,

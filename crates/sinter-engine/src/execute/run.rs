@@ -58,7 +58,8 @@ impl Runner<'_> {
         match self.reader.execution.profile.get() {
             None => self.dispatch(operator, frame, emit),
             Some(profile) => {
-                profile.measure(operator, emit, |emit| self.dispatch(operator, frame, emit))
+                let remote = self.reader.execution.session.engine.store.remote();
+                profile.measure(operator, remote, emit, |emit| self.dispatch(operator, frame, emit))
             }
         }
     }

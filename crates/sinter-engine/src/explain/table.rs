@@ -1,7 +1,7 @@
 //! The traditional format: one line for each table, in the order of reading.
 
 use sinter_catalog::Column;
-use sinter_types::{DataType, Row, StringForm, Value};
+use sinter_types::{DataType, Row, StringForm};
 
 use crate::plan::{KeyColumn, Operator, Query, TableRead};
 use crate::program::{Action, Program};
@@ -63,6 +63,7 @@ struct Line {
     id: u64,
     select_type: &'static str,
     table: Option<String>,
+    partitions: Option<String>,
     access: Option<&'static str>,
     possible_keys: Option<String>,
     key: Option<String>,
@@ -152,6 +153,7 @@ fn read_line(read: &TableRead, blank: &Line) -> Line {
         .sum();
     Line {
         table: Some(read.alias.clone()),
+        partitions: read.spread.map(|spread| spread.to_string()),
         access: Some(access),
         possible_keys: listed(
             read.candidates.iter().map(|&index| table.indexes[index].name.as_str()).collect(),
@@ -176,6 +178,7 @@ fn union_line(reads: &[Operator], blank: &Line) -> Line {
     };
     Line {
         table: lines.first().and_then(|line| line.table.clone()),
+        partitions: listed(|line| line.partitions.as_deref()).filter(|it| !it.is_empty()),
         access: Some("index_merge"),
         possible_keys: listed(|line| line.key.as_deref()),
         key: listed(|line| line.key.as_deref()),
@@ -200,7 +203,7 @@ impl Line {
             self.id.into(),
             self.select_type.into(),
             self.table.into(),
-            Value::Null,
+            self.partitions.into(),
             self.access.into(),
             self.possible_keys.into(),
             self.key.into(),

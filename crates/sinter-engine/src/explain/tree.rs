@@ -226,6 +226,7 @@ impl Describer<'_> {
         let remarks =
             [(path.is_covering && path.index > 0, ", covering"), (path.reverse, ", backward")];
         text.extend(remarks.into_iter().filter_map(|(applies, remark)| applies.then_some(remark)));
+        text.extend(read.spread.map(|spread| format!(", in {spread} partitions")));
         text.extend(
             read.condition
                 .as_ref()
@@ -296,10 +297,13 @@ fn row_counts(limit: Limit) -> String {
 }
 
 /// As in MySQL, times are in milliseconds, and times and rows are averages over the loops.
-fn actual(Measure { loops, rows, to_first_row, to_last_row, has_spilled }: Measure) -> String {
+/// Round trips are their sum.
+fn actual(measure: Measure) -> String {
+    let Measure { loops, rows, to_first_row, to_last_row, round_trips, has_spilled } = measure;
     let milliseconds = |time: Duration| time.as_secs_f64() * 1e3 / loops as f64;
     let (first, last) = (milliseconds(to_first_row), milliseconds(to_last_row));
     let rows = (rows as f64 * 100.0 / loops as f64).round() / 100.0;
     let spilled = if has_spilled { " (spilled to disk)" } else { "" };
-    format!(" (actual time={first:.3}..{last:.3} rows={rows} loops={loops}){spilled}")
+    let trips = round_trips.map(|count| format!(" round_trips={count}")).unwrap_or_default();
+    format!(" (actual time={first:.3}..{last:.3} rows={rows} loops={loops}{trips}){spilled}")
 }

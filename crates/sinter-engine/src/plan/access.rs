@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use sinter_catalog::{Index, IndexState, Table};
 use sinter_expr::Expr;
-use sinter_store::KeyRange;
+use sinter_store::{KeyRange, Spread};
 
 use super::computed::Computed;
 use super::ranges::{KeyColumn, RangeBuilder, key_columns};
@@ -41,6 +41,8 @@ struct Request<'a> {
     restriction: &'a Restriction,
     wanted: &'a [bool],
     goal: &'a Goal,
+    /// Whether a secondary index can answer without the rows.
+    entries_cover: bool,
 }
 
 impl Planner<'_> {
@@ -66,7 +68,15 @@ impl Planner<'_> {
             )
         });
         let wanted = &needed[slots.clone()];
-        let request = Request { source: table, slots, restriction: &restriction, wanted, goal };
+        let entries_cover = self.store.remote().is_none();
+        let request = Request {
+            source: table,
+            slots,
+            restriction: &restriction,
+            wanted,
+            goal,
+            entries_cover,
+        };
 
         let mut paths = self.paths(&request);
         let candidates = paths.iter().filter(|path| !path.narrowed.is_empty());
@@ -82,6 +92,7 @@ impl Planner<'_> {
         let path = paths.swap_remove(0);
         let estimate = Estimate { rows, cost: path.estimate.cost };
         let is_for_order = path.is_ordered && !goal.order.is_empty();
+        let spread = self.spread(&path, &request);
         let read = TableRead {
             table: table.table.clone(),
             alias: source.alias.clone(),
@@ -94,6 +105,7 @@ impl Planner<'_> {
             skips_mismatches: table.skips_mismatches,
             candidates,
             is_for_order,
+            spread,
         };
         (Box::new(read), estimate)
     }
@@ -166,16 +178,11 @@ impl Planner<'_> {
         table_rows: f64,
     ) -> Estimate {
         let index = &table.indexes[path.index];
-        let known = path.narrowed.iter().take_while(|key| constants.narrows(key.position)).count();
+        let (known, ranges) = self.known_ranges(path, table, constants);
         let mut estimate = Estimate { rows: table_rows, cost: SEEK_COST };
-        if known > 0 {
-            let columns = &path.narrowed[..known];
-            let builder = RangeBuilder { table, index, columns, frame: &[], env: &self.env };
-            // An operand that fails does so again when the statement runs, if it gets that far.
-            if let Ok(ranges) = builder.ranges(constants) {
-                estimate.rows = self.store.estimate_rows(table, index, &ranges) as f64;
-                estimate.cost *= ranges.len() as f64;
-            }
+        if let Some(ranges) = ranges {
+            estimate.rows = self.store.estimate_rows(table, index, &ranges) as f64;
+            estimate.cost *= ranges.len() as f64;
         }
         if path.pinned > known {
             let columns = (path.pinned - known) as f64;
@@ -184,6 +191,30 @@ impl Planner<'_> {
             estimate.rows *= SHARE_IN_A_RANGE;
         }
         estimate
+    }
+
+    /// How many of a path's key columns the constants narrow, and if any, to which ranges.
+    fn known_ranges(
+        &self,
+        path: &Path,
+        table: &Table,
+        constants: &Restriction,
+    ) -> (usize, Option<Vec<KeyRange>>) {
+        let known = path.narrowed.iter().take_while(|key| constants.narrows(key.position)).count();
+        let (index, columns) = (&table.indexes[path.index], &path.narrowed[..known]);
+        let builder = RangeBuilder { table, index, columns, frame: &[], env: &self.env };
+        // An operand that fails does so again when the statement runs, if it gets that far.
+        (known, (known > 0).then(|| builder.ranges(constants).ok()).flatten())
+    }
+
+    fn spread(&self, path: &Path, request: &Request) -> Option<Spread> {
+        let remote = self.store.remote().filter(|_| self.always_estimates)?;
+        let (table, constants) = (&request.source.table, request.restriction.of_constants());
+        let index = &table.indexes[path.index];
+        let (known, ranges) = self.known_ranges(path, table, &constants);
+        let ranges = ranges.unwrap_or_else(|| vec![KeyRange::whole(index.id)]);
+        let pinned = if path.pinned > known { path.pinned } else { 0 };
+        Some(remote.spread(table, index, &ranges, pinned))
     }
 }
 
@@ -209,7 +240,7 @@ impl Request<'_> {
             narrowed,
             pinned,
             is_unique,
-            is_covering: wanted.all(holds),
+            is_covering: (self.entries_cover || position == 0) && wanted.all(holds),
             is_ordered: reverse.is_some(),
             reverse: reverse == Some(true),
             estimate: Estimate { rows: 1.0, cost: SEEK_COST },

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sinter_catalog::{Index, Table};
 use sinter_expr::{Expr, JsonTable};
 use sinter_sql::ast;
-use sinter_store::Lock;
+use sinter_store::{Lock, Spread};
 use sinter_types::ResultColumn;
 
 use super::ranges::KeyColumn;
@@ -111,6 +111,8 @@ pub struct TableRead {
     pub candidates: Vec<usize>,
     /// The index's order saves a sort.
     pub is_for_order: bool,
+    /// For EXPLAIN, if the store has partitions.
+    pub spread: Option<Spread>,
 }
 
 /// One way to read a table.

@@ -161,6 +161,17 @@ fn status(listing: &Listing, scope: VariableScope) -> Vec<(&'static str, String)
         ("Uptime", engine.started.elapsed().as_secs().to_string()),
     ];
     status.extend(engine.cleaner.status().map(|(name, count)| (name, count.to_string())));
+    if let Some(remote) = engine.store.remote() {
+        let traffic = match scope {
+            Global => remote.traffic(),
+            Session => remote.traffic_of_thread(),
+        };
+        status.extend([
+            ("Sinter_store_durable_round_trips", traffic.durable_round_trips.to_string()),
+            ("Sinter_store_requests", traffic.requests.to_string()),
+            ("Sinter_store_round_trips", traffic.round_trips.to_string()),
+        ]);
+    }
     status.sort();
     status
 }

@@ -111,7 +111,7 @@ fn default(definition: &Definition, scope: VariableScope, state: &State) -> Resu
         (Storage::Durable { get, .. }, _) => Ok(get(&Policy::default())),
         (_, VariableScope::Session) => Ok(definition.value(VariableScope::Global, state)),
         (_, VariableScope::Global) => {
-            Ok(Variables::initial(state.engine.store.default_isolation()).get(definition, state))
+            Ok(Variables::initial(&*state.engine.store).get(definition, state))
         }
     }
 }

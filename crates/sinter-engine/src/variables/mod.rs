@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 
 use parking_lot::RwLock;
 use sinter_sql::ast::{self, VariableScope};
-use sinter_store::Isolation;
+use sinter_store::{Isolation, Store};
 use sinter_types::{Collation, DataType, Result, SqlMode, Value};
 
 pub use self::assignment::{Assignment, Names};
@@ -35,8 +35,8 @@ pub struct Variables {
 }
 
 impl Globals {
-    pub fn new(isolation: Isolation) -> Self {
-        Self(RwLock::new(Variables::initial(isolation)))
+    pub fn new(store: &dyn Store) -> Self {
+        Self(RwLock::new(Variables::initial(store)))
     }
 
     pub fn requires_tls(&self) -> bool {
@@ -49,13 +49,14 @@ impl Globals {
 }
 
 impl Variables {
-    /// The values that a server starts with, on a store with this default.
-    fn initial(isolation: Isolation) -> Self {
+    /// The values that a server starts with, on this store.
+    fn initial(store: &dyn Store) -> Self {
         let mut variables = Self::default();
-        variables.settings.isolation = match isolation {
+        variables.settings.isolation = match store.default_isolation() {
             Isolation::ReadCommitted => ast::IsolationLevel::ReadCommitted,
             Isolation::RepeatableRead => ast::IsolationLevel::RepeatableRead,
         };
+        variables.settings.batches_joins = store.remote().is_some();
         variables
     }
 
