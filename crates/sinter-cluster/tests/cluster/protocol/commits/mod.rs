@@ -1,6 +1,8 @@
 //! The commit protocol.
 
 mod conflicts;
+mod contest;
 mod costs;
 mod doubts;
+mod foreign_keys;
 mod schema;
