@@ -38,7 +38,7 @@ def parse_options() -> Namespace:
     add("--threads", type=positive, default=16, help="client connections")
     add("--rows", type=positive, nargs="+", default=[1_000_000], help="sizes of the table")
     add("--seconds", type=positive, default=10, help="length of one run")
-    add("--rounds", type=positive, default=3, help="runs of each workload on each server")
+    add("--rounds", type=positive, default=3, help="runs of each workload or change")
     add("--memory", type=positive, default=2048, metavar="MIB", help="each server's cache")
     for flag, names in [
         ("--servers", products.NAMES),
@@ -110,7 +110,9 @@ def compare_changes(sysbench: Sysbench, contenders: list[Product], options: Name
             if NEXTVAL in options.changes and not isinstance(product, products.MySql):
                 for workload, run in changes.measure_nextval(sysbench, server).items():
                     ids.setdefault(workload, {})[name] = [run]
-            results[name] = changes.measure(sysbench, server, options.load, options.changes)
+            results[name] = changes.measure(
+                sysbench, server, options.load, options.changes, options.rounds
+            )
 
     print_heading(sysbench, f"under {options.load}", options)
     print_changes(results, idle_seconds)

@@ -59,6 +59,10 @@ class Outcome:
     before: Period
     during: Period
 
+    @property
+    def throughput_kept(self) -> float:
+        return self.during.commits_per_second / max(self.before.commits_per_second, 1)
+
 
 def load(sysbench: Sysbench, server: Server) -> float:
     """Make sysbench's table. Return the seconds that its index took, on the idle server."""
@@ -76,22 +80,24 @@ def load(sysbench: Sysbench, server: Server) -> float:
     return end - start
 
 
-def measure(sysbench: Sysbench, server: Server, load: str, names: list[str]) -> dict[str, Outcome]:
-    """`load` is one of sysbench's workloads, which runs throughout."""
+def measure(
+    sysbench: Sysbench, server: Server, load: str, names: list[str], rounds: int
+) -> dict[str, list[Outcome]]:
+    """`load` is one of sysbench's workloads, which runs throughout.
+
+    A change that can be taken back is made `rounds` times, and any other once.
+    """
     with TemporaryDirectory() as directory:
         path = Path(directory, "trace")
         with sysbench.traced(server, load, path):
             time.sleep(WARM_UP_SECONDS)
-            spans = {name: _make(server, name) for name in CHANGES if name in names}
+            spans = {
+                name: [_make(server, name) for _ in range(rounds if change.after else 1)]
+                for name, change in CHANGES.items()
+                if name in names
+            }
         trace = Trace.read(path)
-    return {
-        name: Outcome(
-            seconds=end - start,
-            before=trace.until(start).between(start - BASELINE_SECONDS, start),
-            during=trace.between(start, max(end, start + MIN_PERIOD_SECONDS)),
-        )
-        for name, (start, end) in spans.items()
-    }
+    return {name: [_judge(trace, *span) for span in spans[name]] for name in spans}
 
 
 def measure_nextval(sysbench: Sysbench, server: Server) -> dict[str, Run]:
@@ -101,6 +107,14 @@ def measure_nextval(sysbench: Sysbench, server: Server) -> dict[str, Run]:
         "point_select": sysbench.measure(server, "point_select", NEXTVAL_SECONDS),
         "nextval": sysbench.measure_script(server, "nextval.lua", NEXTVAL_SECONDS),
     }
+
+
+def _judge(trace: Trace, start: float, end: float) -> Outcome:
+    return Outcome(
+        seconds=end - start,
+        before=trace.until(start).between(start - BASELINE_SECONDS, start),
+        during=trace.between(start, max(end, start + MIN_PERIOD_SECONDS)),
+    )
 
 
 def _make(server: Server, name: str) -> tuple[float, float]:

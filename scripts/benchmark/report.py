@@ -65,28 +65,31 @@ def print_workloads(results: dict[str, dict[str, list[Run]]]) -> None:
     print("Medians of the rounds. CPU: the server's for one event, background work included.")
 
 
-def print_changes(results: dict[str, dict[str, Outcome]], idle_seconds: dict[str, float]) -> None:
+def print_changes(
+    results: dict[str, dict[str, list[Outcome]]], idle_seconds: dict[str, float]
+) -> None:
     """`results` holds each server's changes, and `idle_seconds` what its index took unloaded."""
-    rows = [["index, idle", name, f"{it:.3f}", *[""] * 6] for name, it in idle_seconds.items()]
+    rows = [["index, idle", name, f"{it:.3f}", *[""] * 7] for name, it in idle_seconds.items()]
     for change in next(iter(results.values())):
-        for name, outcomes in results.items():
-            before, during = outcomes[change].before, outcomes[change].during
-            rows.append(
-                [
-                    change,
-                    name,
-                    f"{outcomes[change].seconds:.3f}",
-                    f"{before.commits_per_second:,.0f}",
-                    f"{during.commits_per_second / max(before.commits_per_second, 1):.0%}",
-                    f"{before.worst_write_milliseconds:,.0f}",
-                    f"{during.worst_write_milliseconds:,.0f}",
-                    f"{during.other_failures:,}",
-                    f"{during.deadlocks:,}",
-                ]
-            )
-    throughput, writes = ["Events/s before", "During"], ["Worst ms before", "During"]
-    _print_table(["Change", "Server", "Seconds", *throughput, *writes, "Failed", "Deadlocks"], rows)
-    print("Worst: the longest time from a transaction's first write to the end of its commit.")
+        rows += [[change, name, *_summary(it[change])] for name, it in results.items()]
+    throughput = ["Events/s before", "During", "Least"]
+    writes = ["Worst ms before", "During", "Failed", "Deadlocks"]
+    _print_table(["Change", "Server", "Seconds", *throughput, *writes], rows)
+    print("Seconds and throughput are medians of the rounds. Worst is the longest time, in any")
+    print("round, from a transaction's first write to the end of its commit.")
+
+
+def _summary(rounds: list[Outcome]) -> list[str]:
+    return [
+        f"{median(it.seconds for it in rounds):.3f}",
+        f"{median(it.before.commits_per_second for it in rounds):,.0f}",
+        f"{median(it.throughput_kept for it in rounds):.0%}",
+        f"{min(it.throughput_kept for it in rounds):.0%}",
+        f"{max(it.before.worst_write_milliseconds for it in rounds):,.0f}",
+        f"{max(it.during.worst_write_milliseconds for it in rounds):,.0f}",
+        f"{sum(it.during.other_failures for it in rounds):,}",
+        f"{sum(it.during.deadlocks for it in rounds):,}",
+    ]
 
 
 def _ratio(ours: list[Run], theirs: list[Run]) -> float:

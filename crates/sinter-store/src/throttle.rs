@@ -124,14 +124,13 @@ impl<'a> Throttle<'a> {
         parts: Vec<P>,
         work: impl Fn(P, &Throttle) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let count = parts.len() as u64;
+        let unfinished = AtomicU64::new(parts.len() as u64);
         let share = || match (self.cpu_percent)() {
             100.. => 100,
-            percent => percent / count.max(1),
+            percent => percent / unfinished.load(Relaxed).max(1),
         };
         let (percent, rows) = (AtomicU64::new(share()), AtomicU64::new(self.stage().rows));
         let (interrupt, overseer) = (&self.interrupt, thread::current());
-        let unfinished = AtomicU64::new(count);
         let run = |part| {
             let counted = Cell::new(0);
             let count = |stage: Stage| {
