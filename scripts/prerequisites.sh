@@ -10,6 +10,7 @@ target=${CARGO_TARGET_DIR:-$root/target}
 
 readonly ROCKSDB_VERSION=11.8.1 # the version that the rocksdb crate bundles
 readonly MYSQL_VERSION=8.4.2
+readonly KVROCKS_VERSION=2.14.0
 
 say() { echo "sinter: $*" >&2; }
 fail() { say "$@" && exit 1; }
@@ -167,6 +168,23 @@ need_mariadb() {
   PATH=$PATH:/usr/sbin:/usr/libexec
   # Debian's core package has the server without a service that would start by itself.
   have mariadbd || install_package mariadb-server-core mariadb-server mariadb
+  have my_print_defaults || install_package mariadb-client-core mariadb mariadb
+}
+
+need_kvrocks() {
+  conda_package kvrocks $KVROCKS_VERSION ||
+    fail "Kvrocks comes from conda-forge, which needs micromamba or conda on the PATH"
+  PATH=$cache/kvrocks-$KVROCKS_VERSION/bin:$PATH
+}
+
+# need_storage_server mysql|mariadb|kvrocks
+need_storage_server() {
+  case $1 in
+    mysql) need_mysql server ;;
+    mariadb) need_mariadb ;;
+    kvrocks) need_kvrocks ;;
+    *) fail "not a kind of storage server: $1 (mysql, mariadb or kvrocks)" ;;
+  esac
 }
 
 need_sysbench() { have sysbench || install_package sysbench sysbench sysbench; }

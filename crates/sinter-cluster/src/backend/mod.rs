@@ -5,6 +5,7 @@
 //! order. Keys and values have any length, and a value may be empty.
 
 mod batch;
+mod kvrocks;
 mod memory;
 mod mysql;
 mod queue;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use sinter_types::Result;
 
 pub use self::batch::{Admission, Batch, Check, Verdict, Write};
+pub use self::kvrocks::Kvrocks;
 pub use self::memory::Memory;
 pub use self::mysql::MySql;
 pub use self::server::{Connector, Server, Survey};

@@ -4,6 +4,7 @@
 
 mod batches;
 mod concurrency;
+mod kvrocks;
 mod mysql;
 mod reads;
 mod servers;
@@ -47,6 +48,7 @@ macro_rules! suite {
         suite!(@memory $backends);
         suite!(@real on_mysql, mysql::Databases::on("SINTER_TEST_MYSQL"), $backends, $servers);
         suite!(@real on_mariadb, mysql::Databases::on("SINTER_TEST_MARIADB"), $backends, $servers);
+        suite!(@real on_kvrocks, kvrocks::Pair::start(), $backends, $servers);
     };
     (@memory [$($module:ident::$test:ident,)*]) => {
         mod in_memory {
