@@ -6,23 +6,73 @@ source "$(dirname "${BASH_SOURCE[0]}")/prerequisites.sh"
 
 scratch=$(mktemp -d)
 servers=()
-trap 'kill "${servers[@]}" 2>/dev/null || true; wait; rm -rf "$scratch"' EXIT
+stores=()
+store_flags=()
 export PYTHONDONTWRITEBYTECODE=1
 
+# The latest first, so that nodes end before their storage servers.
+stop_servers() {
+  local index
+  trap '' INT TERM
+  for ((index = ${#servers[@]} - 1; index >= 0; index--)); do
+    kill "${servers[index]}" 2>/dev/null || true
+    wait "${servers[index]}" || true
+  done
+  rm -rf "$scratch"
+}
+trap stop_servers EXIT
+trap 'exit 130' INT
+trap 'exit 143' TERM
+
+free_port() {
+  python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
+}
+
+need_sinter_binary() {
+  [[ ${SINTER_BINARY:-} ]] && return
+  need_build_tools
+  # What scripts/test builds. `cargo build` would pick other features and compile again.
+  (cd "$root" && cargo test --workspace --test server --no-run)
+  SINTER_BINARY=$target/debug/sinter
+}
+
+# After init_cluster it is a node of that cluster.
 start_sinter() {
-  local ready
-  if [[ ! ${SINTER_BINARY:-} ]]; then
-    need_build_tools
-    # What scripts/test builds. `cargo build` would pick other features and compile again.
-    (cd "$root" && cargo test --workspace --test server --no-run)
-  fi
-  mkfifo "$scratch/ready"
-  "${SINTER_BINARY:-$target/debug/sinter}" --data "$scratch/sinter" --listen 127.0.0.1:0 \
-    >"$scratch/ready" &
+  local ready directory
+  need_sinter_binary
+  directory=$(mktemp -d "$scratch/sinter.XXXX")
+  mkfifo "$directory/ready"
+  "$SINTER_BINARY" --data "$directory/data" --listen 127.0.0.1:0 "${store_flags[@]}" \
+    >"$directory/ready" &
   servers+=($!)
-  read -r ready <"$scratch/ready" || fail "Sinter did not start"
+  read -r ready <"$directory/ready" || fail "Sinter did not start"
   [[ $ready =~ 127\.0\.0\.1:([0-9]+) ]] || fail "no address in: $ready"
   export SINTER_PORT=${BASH_REMATCH[1]}
+}
+
+# start_storage mysql|mariadb|kvrocks COUNT: adds their URLs, which have no name yet, to `stores`.
+start_storage() {
+  local start=mysql://root@ port count
+  [[ $1 == kvrocks ]] && start=kvrocks://
+  need_storage_server "$1"
+  for ((count = 0; count < $2; count++)); do
+    port=$(free_port)
+    "$root/scripts/storage-server" "$1" "$scratch/$port" "$port" &
+    servers+=($!)
+    stores+=("${start}127.0.0.1:$port")
+    until (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do
+      kill -0 $! || fail "$1 did not start: $(<"$scratch/$port/log")"
+      sleep 0.2
+    done
+  done
+}
+
+# init_cluster NAME [FLAG...]: makes a cluster on `stores`.
+init_cluster() {
+  local store
+  need_sinter_binary
+  for store in "${stores[@]}"; do store_flags+=(--store "$store/$1"); done
+  "$SINTER_BINARY" cluster init "${store_flags[@]}" "${@:2}"
 }
 
 start_mysql() {
@@ -31,8 +81,7 @@ start_mysql() {
   need_mysql client
   need_mysql server
   [[ -d /usr/share/zoneinfo ]] || install_package tzdata tzdata tzdb
-  MYSQL_PORT=$(python3 -c 'import socket
-print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
+  MYSQL_PORT=$(free_port)
   export MYSQL_PORT
   "${mysqld[@]}" --log-error="$scratch/log" --initialize-insecure || fail "$(<"$scratch/log")"
   "${mysqld[@]}" --log-error="$scratch/log" --bind-address=127.0.0.1 --port="$MYSQL_PORT" \

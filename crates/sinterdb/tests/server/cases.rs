@@ -6,6 +6,9 @@
 //! end of the value, or the first letter of the text "NULL". The order of rows counts only under an
 //! ORDER BY outside all parentheses. Each file gets a new server, connection and database.
 //!
+//! Where a cluster is documented to differ, its outcome follows in lines that start with
+//! `-- cluster > `. Those are written by hand.
+//!
 //! `SINTER_CASES=word` checks only the files with that in their name. To add a case, write the
 //! statements and let `scripts/record` fill in the outcomes.
 
@@ -14,10 +17,11 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::{env, fs, process};
 
-use crate::support::Server;
 use crate::support::raw::{Client, Handshake, Reply};
+use crate::support::{Server, is_on_cluster};
 
 const MARK: &str = "-- > ";
+const CLUSTER_MARK: &str = "-- cluster > ";
 const CONNECTION_LOST: &str = "connection lost";
 
 #[test]
@@ -61,7 +65,9 @@ fn check(path: &Path) -> usize {
     let server = Server::start();
     let mut failures = 0;
     for (case, got) in script.cases.iter().zip(script.run(server.address)) {
-        let expected = case.in_order(case.expected.clone());
+        let differs = is_on_cluster() && !case.on_cluster.is_empty();
+        let expected =
+            case.in_order(if differs { &case.on_cluster } else { &case.expected }.clone());
         if got != expected {
             failures += 1;
             let sql = case.sql.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -88,6 +94,7 @@ struct Case {
     /// The statement with the comments above it.
     source: String,
     expected: Vec<String>,
+    on_cluster: Vec<String>,
 }
 
 impl Script {
@@ -101,6 +108,11 @@ impl Script {
                 };
                 previous.expected.push(outcome.trim_end().to_owned());
                 continue;
+            }
+            if let (Some(outcome), Some(previous)) =
+                (line.strip_prefix(CLUSTER_MARK), cases.last_mut())
+            {
+                previous.on_cluster.push(outcome.trim_end().to_owned());
             }
             writeln!(case.source, "{line}").unwrap();
             if line.trim().is_empty() || line.trim_start().starts_with("--") {

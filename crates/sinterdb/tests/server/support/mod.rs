@@ -1,12 +1,16 @@
 //! A server process for each test, and two kinds of client: a real driver, and bare packets.
 
+mod cluster;
 mod driver;
 mod process;
+mod storage;
 
 pub mod raw;
 
+pub use cluster::{Cluster, is_on_cluster};
 pub use driver::{Sql, error_code};
 pub use process::{Server, sinter};
+pub use storage::StorageServer;
 
 use std::thread;
 use std::time::{Duration, Instant};

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use mysql::{Conn, OptsBuilder};
@@ -11,7 +12,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
 use super::raw::{Client, Handshake};
-use super::{HANG, eventually};
+use super::{Cluster, HANG, eventually, is_on_cluster};
 
 /// The command, unaffected by the variables of whoever runs the tests.
 pub fn sinter() -> Command {
@@ -30,14 +31,40 @@ pub struct Server {
     process: Child,
     directory: TempDir,
     log: Option<Log>,
+    cluster: Option<Arc<Cluster>>,
     pub address: SocketAddr,
 }
 
 impl Server {
-    /// A new server with an empty database named `test`.
+    /// A new server with an empty database named `test`. Where the tests are given storage servers,
+    /// it is the one node of a new cluster on them.
     pub fn start() -> Self {
-        let server = Self::start_with(use_directory);
-        Client::log_in(server.address, &Handshake::default()).ok("CREATE DATABASE test");
+        match is_on_cluster() {
+            true => Self::start_on(&Cluster::on_shared_servers()),
+            false => Self::start_embedded(),
+        }
+    }
+
+    /// For the tests that are about RocksDB or the data directory.
+    pub fn start_embedded() -> Self {
+        Self::start_in(None)
+    }
+
+    /// A node of the cluster, which then has a database named `test`.
+    pub fn start_on(cluster: &Arc<Cluster>) -> Self {
+        Self::start_in(Some(Arc::clone(cluster)))
+    }
+
+    /// Another node of this one's cluster.
+    pub fn start_peer(&self) -> Self {
+        Self::start_on(self.cluster.as_ref().expect("scripts/test-cluster names the servers"))
+    }
+
+    fn start_in(cluster: Option<Arc<Cluster>>) -> Self {
+        let mut server = Self::start_with(usual_flags(cluster.as_deref()));
+        server.cluster = cluster;
+        let mut client = Client::log_in(server.address, &Handshake::default());
+        client.ok("CREATE DATABASE IF NOT EXISTS test");
         server
     }
 
@@ -45,13 +72,14 @@ impl Server {
     pub fn start_with(configure: impl FnOnce(&mut Command, &Path)) -> Self {
         let directory = TempDir::new().unwrap();
         let (process, address, log) = launch(directory.path(), configure);
-        Self { process, directory, log, address }
+        Self { process, directory, log, cluster: None, address }
     }
 
     /// Starts the stopped server again, on the same data and a new port.
     pub fn restart(&mut self) {
         assert!(self.process.try_wait().unwrap().is_some(), "the server is still running");
-        (self.process, self.address, self.log) = launch(self.directory.path(), use_directory);
+        let configure = usual_flags(self.cluster.as_deref());
+        (self.process, self.address, self.log) = launch(self.directory.path(), configure);
     }
 
     /// Sends the signal and waits for the process to end.
@@ -100,8 +128,11 @@ impl Drop for Server {
     }
 }
 
-fn use_directory(command: &mut Command, directory: &Path) {
-    command.args(["--listen", "127.0.0.1:0", "--memory", "64MiB", "--data"]).arg(directory);
+fn usual_flags(cluster: Option<&Cluster>) -> impl FnOnce(&mut Command, &Path) {
+    move |command, directory| {
+        command.args(["--listen", "127.0.0.1:0", "--memory", "64MiB", "--data"]).arg(directory);
+        command.args(cluster.into_iter().flat_map(Cluster::flags));
+    }
 }
 
 fn launch(
