@@ -18,7 +18,7 @@ use sinter_types::Result;
 pub use self::admin::{Cluster, Progress};
 pub use self::census::{Census, Seat};
 pub use self::manifest::{Manifest, Member, Move, Role};
-use crate::backend::{Access, Connector, Kind, MySql, Server, ServerUrl};
+use crate::backend::{Access, Connector, Kind, Kvrocks, MySql, Server, ServerUrl};
 
 /// The way to a cluster: some of its servers, and how to log in to them.
 #[derive(Clone)]
@@ -81,6 +81,6 @@ impl Contacts {
 fn connect(url: &ServerUrl) -> Result<Box<dyn Server>> {
     match url.kind {
         Kind::MySql => Ok(Box::new(MySql::new(url))),
-        Kind::Kvrocks => Err(sinter_types::errors::unsupported("Kvrocks as a storage server")),
+        Kind::Kvrocks => Ok(Box::new(Kvrocks::new(url)?)),
     }
 }
