@@ -166,6 +166,10 @@ pub trait Transaction {
         Ok(())
     }
 
+    /// Lets the next `insert` take its primary key for free, without a read. If the key is taken,
+    /// the commit then fails with `DEADLOCK`.
+    fn presume_key_free(&mut self) {}
+
     /// Locks and returns the first row that `row` collides with on the primary or a unique key,
     /// other than the row with the primary key of `except`.
     fn find_conflict(

@@ -9,14 +9,14 @@ use std::sync::Arc;
 
 use sinter_catalog::{Catalog, Index, IndexId, Table};
 use sinter_store::errors::{deadlock, definition_changed};
-use sinter_store::format::entry::{Entries, EntryReader};
+use sinter_store::format::entry::{self, Entries, EntryReader};
 use sinter_store::format::row;
 use sinter_store::lock::Locker;
 use sinter_store::staging::{Occupant, Staging};
 use sinter_store::writes::WriteSet;
 use sinter_store::{KeyRange, Lookup};
 use sinter_types::errors::internal;
-use sinter_types::{Result, Row};
+use sinter_types::{Result, Row, Value};
 
 use super::ClusterTransaction;
 use crate::Placement;
@@ -69,6 +69,21 @@ impl ClusterTransaction<'_> {
         self.sight(wanted)
     }
 
+    /// Not if the key is locked. The insert may then have to fail without waiting.
+    pub(super) fn presume_vacant(&self, table: &Table, row: &[Value]) -> Result<()> {
+        self.locks.join(table.id);
+        let (key, before) = (entry::row_key(table, row), self.node.commits.mark());
+        if self.locks.try_claim(table.id, &key).is_some() {
+            let rows = vec![(self.row_address(table, &key)?, Found::default())];
+            self.sightings.borrow_mut().insert(key, Sighting { before, rows, free_up_to: None });
+        }
+        Ok(())
+    }
+
+    fn row_address(&self, table: &Table, row_key: &[u8]) -> Result<Address> {
+        Placement::of(table, table.primary_key(), self.node.link.layout).address(row_key.to_vec())
+    }
+
     /// The stored row that has the key, unless the transaction has written that row.
     pub(super) fn stored_holder<T>(
         &self,
@@ -116,8 +131,8 @@ impl ClusterTransaction<'_> {
         let (link, before) = (&self.node.link, self.node.commits.mark());
         let (row_keys, unique_keys): (Vec<_>, Vec<_>) =
             wanted.into_iter().partition(|(_, (table, index))| index.id == table.primary_key().id);
-        let address = |(key, (table, index))| Placement::of(table, index, link.layout).address(key);
-        let rows = row_keys.into_iter().map(address).collect::<Result<Vec<_>>>()?;
+        let address = |(key, (table, _)): &(Key, (&Table, _))| self.row_address(table, key);
+        let rows = row_keys.iter().map(address).collect::<Result<Vec<_>>>()?;
         let found = read::latest(link, &rows)?;
         let searches = unique_keys
             .iter()
@@ -228,9 +243,7 @@ impl Staging for ClusterTransaction<'_> {
         if let Some(own) = self.writes.row(table, row_key) {
             return own.map(<[u8]>::to_vec).ok_or_else(|| internal("the row to change is gone"));
         }
-        let primary_key = table.primary_key();
-        let row =
-            Placement::of(table, primary_key, self.node.link.layout).address(row_key.to_vec())?;
+        let row = self.row_address(table, row_key)?;
         let image = || {
             let grounds = self.grounds.borrow();
             grounds
@@ -244,7 +257,7 @@ impl Staging for ClusterTransaction<'_> {
         if let Some(image) = image() {
             return Ok(image);
         }
-        self.holder(table, primary_key, row_key, Some(row_key))?;
+        self.holder(table, table.primary_key(), row_key, Some(row_key))?;
         if self.node.catalog().version() > view.version() {
             return Err(definition_changed());
         }

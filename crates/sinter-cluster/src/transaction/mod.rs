@@ -41,6 +41,7 @@ pub struct ClusterTransaction<'s> {
     pub(crate) grounds: RefCell<Grounds>,
     pub(crate) references: RefCell<Vec<Reference>>,
     sightings: RefCell<Sightings>,
+    presumes_key_free: bool,
 }
 
 impl<'s> ClusterTransaction<'s> {
@@ -56,6 +57,7 @@ impl<'s> ClusterTransaction<'s> {
             grounds: RefCell::default(),
             references: RefCell::default(),
             sightings: RefCell::default(),
+            presumes_key_free: false,
         }
     }
 
@@ -94,11 +96,15 @@ impl Transaction for ClusterTransaction<'_> {
     }
 
     fn lookahead(&self) -> usize {
-        LOOKAHEAD_ROWS
+        if self.presumes_key_free { 1 } else { LOOKAHEAD_ROWS }
     }
 
     fn prefetch(&self, table: &Arc<Table>, rows: &[Row], parents: &[Lookup<'_>]) -> Result<()> {
         self.sight_ahead(table, rows, parents)
+    }
+
+    fn presume_key_free(&mut self) {
+        self.presumes_key_free = true;
     }
 
     fn find_conflict(
@@ -127,6 +133,9 @@ impl Transaction for ClusterTransaction<'_> {
     }
 
     fn insert(&mut self, table: &Arc<Table>, row: &[Value]) -> Result<()> {
+        if std::mem::take(&mut self.presumes_key_free) {
+            self.presume_vacant(table, row)?;
+        }
         self.change(table, None, Some(row))
     }
 

@@ -79,7 +79,7 @@ impl Session<'_> {
         loop {
             let open = self.transaction.current(&self.state);
             let savepoint = open.store.savepoint();
-            let result = attempt(&self.state, open, request, body);
+            let result = attempt(&self.state, open, request, rivalry.is_none(), body);
             match &result {
                 Ok(_) => {}
                 Err(error) if error.code() == DEADLOCK => self.transaction.roll_back(),
@@ -124,6 +124,7 @@ fn attempt<T>(
     state: &State,
     open: &mut OpenTransaction,
     request: &Request,
+    is_first_run: bool,
     body: &mut Body<T>,
 ) -> Result<T> {
     let (program, values) = (claimed_program(state, open, request)?, request.parameters.values);
@@ -131,6 +132,12 @@ fn attempt<T>(
         guards::check_plan(&program, state.settings())?;
     }
     open.is_started |= program.uses_tables;
+    if is_first_run
+        && open.is_single_statement
+        && matches!(&program.action, Action::Insert(insert) if insert.may_presume_key_free())
+    {
+        open.store.presume_key_free();
+    }
     let execution =
         Execution::new(state, values, &program.subqueries, default_lock(open, &program));
     let result = body(&program, &execution, &mut *open.store);

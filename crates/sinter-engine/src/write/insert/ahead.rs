@@ -10,6 +10,7 @@ use sinter_types::{Error, Result, Row, Value, Warnings};
 
 use super::numbering::NewRow;
 use super::{Assign, Insert, Inserter, NewRows, OnConflict};
+use crate::plan::Query;
 use crate::write::ids::id_in;
 use crate::write::{Assignment, Given};
 
@@ -33,7 +34,23 @@ struct Waiting {
     warnings: Warnings,
 }
 
-impl<Q> Insert<Q> {
+impl Insert<Query> {
+    /// Whether a duplicate is the only thing that could stop it, and may be found by running it again.
+    /// That costs no id but one that was itself in the way.
+    pub fn may_presume_key_free(&self) -> bool {
+        let table = self.rules.table();
+        let is_in_key = |position| {
+            table.primary_key().parts.iter().any(|it| table.position(it.column) == Some(position))
+        };
+        let numbered = self.rules.numbered.iter().map(|(position, _)| *position);
+        self.is_single_row()
+            && !self.ignore
+            && matches!(self.on_conflict, OnConflict::Fail)
+            && table.foreign_keys.is_empty()
+            && !table.secondary_indexes().iter().any(|index| index.unique)
+            && numbered.chain(table.auto_increment().map(|(position, _)| position)).all(is_in_key)
+    }
+
     /// Whether building one row and storing another may be done in either order.
     pub(super) fn may_build_ahead(&self) -> bool {
         let (listed, loaded): (&[Vec<Given>], &[Assignment]) = match &self.rows {

@@ -25,6 +25,25 @@ fn a_row_takes_one_batch_or_two_rounds() {
 }
 
 #[test]
+fn a_key_that_is_presumed_free_is_checked_by_the_batch() {
+    let (a, _) = two_nodes();
+    a.alter(PARENTS, |table, _| table.indexes.truncate(1));
+    let insert = |code| {
+        a.commit(|it| {
+            it.transaction.presume_key_free();
+            it.insert(&row(1, code))
+        })
+    };
+    a.wire.rounds();
+    insert(1).unwrap();
+    assert_eq!(a.wire.rounds(), Rounds { reads: 0, writes: 1, batches: 1 });
+    assert_eq!(code(insert(2)), Some(1213));
+    a.commit(|it| it.delete_from(PARENTS, 1)).unwrap();
+    insert(3).unwrap();
+    assert_eq!(a.rows(PARENTS), [row(1, 3)]);
+}
+
+#[test]
 fn a_hot_row_pays_nothing_for_the_intent_before_it() {
     let (a, _) = two_nodes();
     a.insert((0..8).map(|id| row(id, id))).unwrap();
