@@ -35,7 +35,7 @@ pub use reversal::{
 };
 pub use sequence::Sequence;
 pub use table::{
-    Column, ColumnDefault, ColumnId, Generated, Index, IndexId, IndexPart, IndexState, StoredExpr,
-    Table, TableId, Tenure, Visibility, same_name,
+    Column, ColumnDefault, ColumnId, Generated, Index, IndexId, IndexPart, IndexState, Sharding,
+    StoredExpr, Table, TableId, Tenure, Visibility, same_name,
 };
 pub use view::{CheckOption, View, ViewAlgorithm, ViewId};

@@ -134,6 +134,21 @@ impl Table {
         index.parts.iter().chain(self.primary_key().parts.iter().filter(lacks))
     }
 
+    /// What decides where a cluster keeps the entries of `index`.
+    pub fn sharding(&self, index: &Index) -> Sharding {
+        let primary = self.primary_key();
+        let shard_key = match primary.shard_parts {
+            0 => primary.parts.len(),
+            declared => declared,
+        };
+        let mut pairs = primary.parts.iter().zip(&index.parts).take(shard_key);
+        let is_local = index.id == primary.id
+            || ([0, shard_key].contains(&index.shard_parts)
+                && index.parts.len() >= shard_key
+                && pairs.all(|(key, own)| key.holds_same_as(own)));
+        Sharding { parts: if is_local { shard_key } else { index.shard_parts.max(1) }, is_local }
+    }
+
     pub(crate) fn has_valid_indexes(&self) -> bool {
         let mut parts = self.indexes.iter().flat_map(|index| &index.parts);
         self.indexes.first().is_some_and(|primary| primary.unique)
@@ -265,6 +280,14 @@ pub struct Index {
     pub implicit: bool,
     pub state: IndexState,
     pub comment: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sharding {
+    /// How many of the index's first parts decide.
+    pub parts: usize,
+    /// They are the table's shard key, so each entry lies beside its row.
+    pub is_local: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,16 +7,21 @@ use std::time::Duration;
 
 use sinter_types::Result;
 
-use crate::{Node, commit, read};
+use crate::{Ids, Node, commit, read};
 
 /// Its name, its step, and the rest between steps. Each has a thread, so none holds up another.
 type Chore = (&'static str, Box<dyn FnMut(&Node) -> Result<()> + Send>, Duration);
 
-fn chores() -> Vec<Chore> {
+fn chores(ids: Arc<Ids>) -> Vec<Chore> {
+    let serve_recalls = move |_: &Node| {
+        ids.serve_recalls();
+        Ok(())
+    };
     vec![
         ("lease", Box::new(Node::keep_lease), Node::POLL_INTERVAL),
         ("catalog", Box::new(Node::tidy_catalog), Duration::from_millis(500)),
         ("estimates", Box::new(read::refresh_estimates), Duration::from_secs(1)),
+        ("recalls", Box::new(serve_recalls), Duration::from_millis(10)),
         ("settler", Box::new(settle), Duration::from_millis(20)),
     ]
 }
@@ -30,9 +35,9 @@ fn settle(node: &Node) -> Result<()> {
 pub struct Background(Vec<(mpsc::Sender<()>, JoinHandle<()>)>);
 
 impl Background {
-    pub fn start(node: &Arc<Node>) -> io::Result<Self> {
+    pub fn start(node: &Arc<Node>, ids: &Arc<Ids>) -> io::Result<Self> {
         let mut background = Self(Vec::new());
-        for chore in chores() {
+        for chore in chores(Arc::clone(ids)) {
             let (node, (stop, stopped)) = (Arc::clone(node), mpsc::channel());
             let thread = thread::Builder::new().name(chore.0.to_owned());
             background.0.push((stop, thread.spawn(move || repeat(chore, &node, &stopped))?));

@@ -11,7 +11,7 @@ use sinter_store::format::row;
 use sinter_types::{Result, Row, Value};
 
 use crate::backend::{Address, Item};
-use crate::format::{AttemptId, keys};
+use crate::format::{AttemptId, RowVersion, keys};
 use crate::read::{self, Found};
 use crate::{Fate, Layout, Link, Placement};
 
@@ -44,6 +44,17 @@ pub fn hints_of(
     entries.map(|entry| placement.address(keys::hint_key(entry.parts(), writer))).collect()
 }
 
+/// Those that the version remembers.
+pub fn hints_of_version(
+    table: &Table,
+    index: &Index,
+    version: &RowVersion,
+    layout: Layout,
+) -> Result<Vec<Address>> {
+    let Some(image) = &version.image else { return Ok(Vec::new()) };
+    hints_of(table, index, &indexed_values(table, index, image)?, version.writer(index.id), layout)
+}
+
 pub fn row_of_hint(table: &Table, index: &Index, key: &[u8], layout: Layout) -> Result<Address> {
     let mut row_key = Vec::new();
     EntryReader::new(table, index).write_row_key(keys::split_hint(key)?.0, &[], &mut row_key)?;
@@ -67,7 +78,7 @@ pub(crate) fn judge(link: &Link, hints: &[Hint<'_>]) -> Result<Vec<Standing>> {
     let mut open = Vec::new();
     for (standing, hint) in standings.iter_mut().zip(hints) {
         let (_, writer) = keys::split_hint(hint.key)?;
-        if *standing == Standing::Stale && writer != AttemptId::BACKFILL {
+        if *standing == Standing::Stale && !writer.is_build() {
             open.push((standing, *hint, writer));
         }
     }

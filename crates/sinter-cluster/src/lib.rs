@@ -4,19 +4,25 @@
 //! built on that here, the same for every backend. Nodes never speak to each other.
 
 pub mod backend;
+pub mod build;
 pub mod close;
 pub mod commit;
 pub mod errors;
 pub mod format;
 pub mod hints;
 pub mod read;
+pub mod rewrite;
 pub mod servers;
 pub mod settle;
 
 mod background;
 mod backlog;
+mod duplicates;
+mod errand;
 mod fate;
+mod ids;
 mod link;
+mod log;
 mod node;
 mod placement;
 mod store;
@@ -24,8 +30,11 @@ mod survey;
 mod time;
 mod traffic;
 mod transaction;
+mod upkeep;
+mod walk;
 
 pub use fate::Fate;
+pub use ids::Ids;
 pub use link::Link;
 pub use node::{Base, Node};
 pub use placement::{Layout, Placement};

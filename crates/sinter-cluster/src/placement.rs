@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use sinter_catalog::{Index, Table};
+use sinter_catalog::{Index, Sharding, Table};
 use sinter_store::errors::damaged;
 use sinter_store::format::keys::without_index_id;
 use sinter_store::{KeyRange, Spread};
@@ -49,21 +49,10 @@ pub struct Placement {
 impl Placement {
     /// An index that starts with the table's shard key is *local*: its hints lie beside their rows.
     pub fn of(table: &Table, index: &Index, layout: Layout) -> Self {
-        let primary = table.primary_key();
-        let shard_key = match primary.shard_parts {
-            0 => primary.parts.len(),
-            declared => declared,
-        };
-        let mut pairs = primary.parts.iter().zip(&index.parts).take(shard_key);
-        let is_local = index.id == primary.id
-            || ([0, shard_key].contains(&index.shard_parts)
-                && index.parts.len() >= shard_key
-                && pairs.all(|(key, own)| key.holds_same_as(own)));
-        let (count, partitions) = match is_local {
-            true => (shard_key, 0..layout.row_partitions),
-            false => (index.shard_parts.max(1), layout.of_global_indexes()),
-        };
-        let descending = index.parts.iter().take(count).map(|part| part.descending).collect();
+        let Sharding { parts, is_local } = table.sharding(index);
+        let partitions =
+            if is_local { 0..layout.row_partitions } else { layout.of_global_indexes() };
+        let descending = index.parts.iter().take(parts).map(|part| part.descending).collect();
         Self { descending, partitions }
     }
 

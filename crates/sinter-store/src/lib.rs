@@ -22,7 +22,7 @@ pub use contract::{
     Isolation, Lock, LockMode, LockWait, LoggedStatement, Lookup, RowFilter, Savepoint, Scan,
     Store, Transaction, Visit, Visitor,
 };
-pub use counters::{CounterId, Counters, Leases, Series};
+pub use counters::{CounterId, Counters, Leases, Series, Shift, Suspension, Wish};
 pub use format::entry::{describe_row, duplicate_in_zone};
 pub use format::log::{Change, ChangeRecord, RowChange, RowImage, SchemaChange};
 pub use own::{OwnIndex, OwnPairs};

@@ -4,10 +4,11 @@
 //! record. A long walk is cut into short steps, between which the caller holds only a [`Bookmark`].
 //! It ends at the row that was last when it began.
 
+use std::ops::RangeInclusive;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use sinter_catalog::{Bookmark, IndexId, Table, TableId};
+use sinter_catalog::{Bookmark, Index, IndexId, Table, TableId};
 use sinter_types::{Interrupt, Result};
 
 use crate::Throttle;
@@ -16,8 +17,8 @@ use crate::Throttle;
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 pub trait Upkeep {
-    /// Those of the table's `indexes` that disagree with its rows, at one snapshot. It is much
-    /// quicker than a walk of `verify`, and tells nothing more.
+    /// Those of the table's `indexes` that disagree with its rows. It is quicker than a walk of
+    /// `verify` for each, and tells nothing more.
     fn unsound_indexes(
         &self,
         table: TableId,
@@ -34,9 +35,12 @@ pub trait Upkeep {
         remedy: Remedy,
     ) -> Result<Step>;
 
-    /// Verifies and mends all indexes for the rows that a change record wrote, as they are now. Of a
-    /// large record, only the first rows.
-    fn mend_change(&self, number: u64) -> Result<Step>;
+    /// How far the change log is known to reach. It costs nothing.
+    fn known_position(&self) -> u64;
+
+    /// Takes the last change record among `numbers`, and returns its number. Verifies and mends all
+    /// indexes for the rows that it wrote, as they are now. Of a large record, only the first rows.
+    fn mend_last_change(&self, numbers: RangeInclusive<u64>) -> Result<Option<(u64, Step)>>;
 
     /// One step of taking the table's purged fields out of its rows. A bookmark in another primary
     /// key counts as none. Fails with `DEFINITION_CHANGED` if the rows have left that of `table`.
@@ -83,6 +87,13 @@ pub struct Fault {
     pub row: String,
     pub kind: FaultKind,
     pub is_mended: bool,
+}
+
+impl Fault {
+    pub fn new(table: &Table, index: &Index, kind: FaultKind, row: String) -> Self {
+        let table = format!("{}.{}", table.database, table.name);
+        Self { table, index: index.name.clone(), row, kind, is_mended: false }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

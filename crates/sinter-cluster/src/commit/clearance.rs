@@ -63,7 +63,8 @@ impl Attempt<'_> {
                     return Err(deadlock().into());
                 }
                 // A job has rewritten the row, or made the copy.
-                is_plan_current &= row.next.is_none() || live(&known.found) == live(&latest);
+                let is_only_locked = row.next.is_none() && !row.is_copy;
+                is_plan_current &= is_only_locked || live(&known.found) == live(&latest);
                 known.found = latest;
             }
         }

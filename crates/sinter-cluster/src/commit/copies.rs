@@ -3,7 +3,7 @@
 //! No lock covers a copy, and the job may not have made it yet. Its key may also hold the copy of
 //! another row, since nothing has kept the new key unique so far.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use sinter_catalog::Table;
 use sinter_store::format::{entry, row};
@@ -15,6 +15,13 @@ use crate::backend::Address;
 use crate::transaction::Known;
 use crate::{Link, Placement, read};
 
+pub struct Copies<'a> {
+    pub changes: Vec<NetChange<'a>>,
+    /// Other rows' copies, where a changed row's belongs. They are locked: if one went before the
+    /// commit, the job could put the row there as it was.
+    pub in_the_way: Vec<Address>,
+}
+
 /// What the changes to the rows of `source` do to their copies. Adds those to `known`.
 pub fn of<'a>(
     link: &Link,
@@ -22,7 +29,7 @@ pub fn of<'a>(
     target: &Table,
     changes: &[NetChange<'a>],
     known: &mut BTreeMap<Address, Known>,
-) -> Result<Vec<NetChange<'a>>> {
+) -> Result<Copies<'a>> {
     let placement = Placement::of(target, target.primary_key(), link.layout);
     let place = |image| placement.address(entry::row_key(target, &row::read_whole(target, image)?));
     let mut moves = Vec::new();
@@ -62,10 +69,10 @@ pub fn of<'a>(
             true => return Err(duplicate(target, target.primary_key(), image)),
         }
     }
-    Ok(copies
-        .into_iter()
-        .map(|(address, new)| NetChange { address: address.clone(), new })
-        .collect())
+    let untouched: BTreeSet<_> = addresses.iter().filter(|it| !copies.contains_key(it)).collect();
+    let changes =
+        copies.into_iter().map(|(address, new)| NetChange { address: address.clone(), new });
+    Ok(Copies { changes: changes.collect(), in_the_way: untouched.into_iter().cloned().collect() })
 }
 
 fn is_copy_of(

@@ -12,6 +12,7 @@ use sinter_store::format::row;
 use sinter_types::errors::internal;
 use sinter_types::{Error, Result};
 
+use super::copies::Copies;
 use super::rules::{self, Rules};
 use super::{copies, locked_rows, references};
 use crate::backend::{Address, Key};
@@ -90,7 +91,10 @@ impl<'a> Plan<'a> {
             let copies = target.map(|target| copies::of(link, table, target, &changes, known));
             plan.add_rows(table, changes, known, false)?;
             if let Some((target, copies)) = target.zip(copies) {
-                plan.add_rows(target, copies?, known, true)?;
+                let Copies { changes, in_the_way } = copies?;
+                plan.add_rows(target, changes, known, true)?;
+                let lock = |address| RowWrite { address, next: None, is_copy: true };
+                plan.rows.extend(in_the_way.into_iter().map(lock));
             }
         }
         plan.add_locks(locked_rows(known, &rules.catalog).map(|(address, _)| address));

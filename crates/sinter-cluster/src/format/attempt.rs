@@ -27,6 +27,16 @@ impl AttemptId {
     /// Stands for the writer of the hints that a row was given by an index build.
     pub const BACKFILL: Self = Self { begun: Timestamp(0), node: NodeId(0), home: Partition(0) };
 
+    /// Stands for the writer of the hints of rows that a build copied at that time.
+    pub fn of_build(begun: Timestamp) -> Self {
+        Self { begun, ..Self::BACKFILL }
+    }
+
+    /// A build has no outcome. It writes a hint only after the row that remembers it.
+    pub fn is_build(self) -> bool {
+        self.node == Self::BACKFILL.node
+    }
+
     pub fn write(self, out: &mut Vec<u8>) {
         out.extend(self.begun.0.to_be_bytes());
         out.extend(self.node.0.to_be_bytes());

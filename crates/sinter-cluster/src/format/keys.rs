@@ -10,11 +10,15 @@
 //! | `0 'l'`, commit time, partition | A log [`Record`](super::Record), at its attempt's home |
 //! | `0 'k'`, attempt, number | A chunk of its record |
 //! | `0 'k'`, attempt | Empty. It shows that the chunks were committed, and when. |
+//! | `0 'i'`, table, column | The ceiling of an id counter in this stripe |
+//! | `0 'b'`, index id | The milestone of its build, in the first partition |
 //!
 //! No index id starts with a zero byte. Numbers in keys have their highest byte first.
 
 use std::ops::Range;
 
+use sinter_catalog::{IndexId, TableId};
+use sinter_store::CounterId;
 use sinter_store::errors::damaged;
 use sinter_types::Result;
 
@@ -26,6 +30,8 @@ pub const PAST: &[u8] = b"\0p";
 pub const OUTCOME: &[u8] = b"\0o";
 pub const LOG: &[u8] = b"\0l";
 pub const CHUNKS: &[u8] = b"\0k";
+pub const COUNTER: &[u8] = b"\0i";
+pub const MILESTONE: &[u8] = b"\0b";
 
 /// `entry` is an index id and all of the entry's parts.
 pub fn hint_key(entry: &[u8], writer: AttemptId) -> Key {
@@ -77,6 +83,20 @@ fn at_home(kind: &[u8], attempt: AttemptId, suffix: &[u8]) -> Address {
 /// Backends make this key themselves, because only they know the time.
 pub fn log_key(committed: Timestamp, home: Partition) -> Key {
     [LOG, &committed.0.to_be_bytes(), &home.0.to_be_bytes()].concat()
+}
+
+pub fn milestone_address(index: IndexId) -> Address {
+    let mut key = MILESTONE.to_vec();
+    sinter_store::format::keys::write_index_id(index, &mut key);
+    Address { partition: Partition::FIRST, key }
+}
+
+pub fn counters_key(table: TableId) -> Key {
+    [COUNTER, &table.0.to_be_bytes()].concat()
+}
+
+pub fn counter_key((table, column): CounterId) -> Key {
+    [&counters_key(table)[..], &column.0.to_be_bytes()].concat()
 }
 
 pub fn starting_with(prefix: &[u8]) -> Range<Key> {

@@ -18,6 +18,7 @@ use crate::format::{NodeId, keys};
 const SUMMONS: &str = "!";
 const ENGINE_SUMMONS: &str = "!engine";
 pub const DRAIN_SUMMONS: &str = "!drain";
+pub const RECALL_SUMMONS: &str = "!recall";
 
 #[derive(Default)]
 pub struct Board {
@@ -32,6 +33,7 @@ pub struct Board {
     listener: Option<Thread>,
     pub drains_asked: Vec<Notice>,
     pub drains: BTreeMap<NoticeId, Drain>,
+    pub recalls_asked: Vec<Notice>,
     pub answers: BTreeMap<NoticeId, String>,
 }
 
@@ -53,6 +55,7 @@ impl Node {
         let mut board = self.board.lock();
         board.bell = bell;
         (board.for_engine, board.drains_asked) = (on(ENGINE_SUMMONS), on(DRAIN_SUMMONS));
+        board.recalls_asked = on(RECALL_SUMMONS);
         board.answers.retain(|id, _| all.iter().any(|(_, notice)| notice.id == *id));
         board.listener.iter().for_each(Thread::unpark);
         Ok(())

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sinter_catalog::{Catalog, IndexId};
+use sinter_catalog::{Catalog, IndexId, TableId};
 use sinter_store::errors::damaged;
 use sinter_store::format::catalog::{self as objects, Entries};
 use sinter_types::Result;
@@ -41,6 +41,8 @@ pub struct Step {
     pub entries: Entries,
     /// Their keys are deleted before the step is folded.
     pub dropped_indexes: Vec<IndexId>,
+    /// So are their counters.
+    pub dropped_tables: Vec<TableId>,
 }
 
 impl Node {

@@ -26,6 +26,7 @@ mod catalog;
 mod errors;
 mod lease;
 mod publish;
+mod recalls;
 mod records;
 mod roster;
 mod tidy;

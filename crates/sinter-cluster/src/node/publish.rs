@@ -100,11 +100,13 @@ impl Node {
         let version = catalog.version();
         let due_fence =
             if concerns_writers(&difference, &base.catalog) { version } else { base.due_fence };
+        let touched = difference.tables.keys().chain(difference.retained_tables.keys()).copied();
         let step = Step {
             version,
             author: (self.id(), self.link.tick()),
             entries: objects::write(&difference)?,
             dropped_indexes: objects::dropped_indexes(&base.catalog, &difference, &catalog),
+            dropped_tables: touched.filter(|&id| catalog.keepers(id).next().is_none()).collect(),
         };
         let mut batch = base.rewriting_head(&Head { version, due_fence })?;
         batch.writes.push(records::put(step_key(version), &step)?);

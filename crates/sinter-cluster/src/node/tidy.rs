@@ -35,6 +35,10 @@ impl Node {
                 self.fence(last)?;
                 self.delete_index(index)?;
             }
+            for &table in &step.dropped_tables {
+                let counters = keys::starting_with(&keys::counters_key(table));
+                self.link.delete_range(&self.link.layout.partitions(), &counters)?;
+            }
         }
         self.fold(steps, (folded, marker), last)
     }
@@ -46,7 +50,7 @@ impl Node {
             write_index_id(index, &mut prefix);
             self.link.delete_range(&partitions, &keys::starting_with(&prefix))?;
         }
-        Ok(())
+        self.write(Vec::new(), vec![Write::Delete(keys::milestone_address(index).key)]).map(drop)
     }
 
     /// Each batch checks and rewrites the marker, so that of two folds only one goes on.

@@ -61,6 +61,11 @@ impl Node {
         if self.are_private(tables) {
             return Ok(());
         }
+        self.fence_anew()
+    }
+
+    /// Stops the attempts that have begun, or has them look at the catalog again.
+    pub(crate) fn fence_anew(&self) -> Result<()> {
         self.fence(self.change_catalog(self.catalog().edit(), None)?.version())
     }
 

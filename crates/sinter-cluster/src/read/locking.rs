@@ -23,7 +23,7 @@ use super::watch::Watch;
 use super::{Found, logged_rows};
 use crate::ClusterTransaction;
 use crate::backend::{Address, Key};
-use crate::format::{AttemptId, RowVersion};
+use crate::format::RowVersion;
 use crate::hints::indexed_values;
 
 pub fn scan(
@@ -111,8 +111,7 @@ impl<'a> WatchedWalk<'a> {
     /// Whether another node may have moved a row to its passed position since the scan was there.
     fn has_slipped_past(&self, row_key: &[u8], version: &RowVersion) -> bool {
         let mover = version.writer(self.source.scan.index.id);
-        let is_foreign =
-            mover != AttemptId::BACKFILL && mover.node != self.source.transaction.lease;
+        let is_foreign = !mover.is_build() && mover.node != self.source.transaction.lease;
         is_foreign && self.is_recent(version) && !self.met.contains_key(row_key)
     }
 

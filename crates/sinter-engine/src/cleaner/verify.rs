@@ -16,8 +16,8 @@ use super::describe;
 use crate::Engine;
 
 const ROUND_INTERVAL: Duration = Duration::from_secs(24 * 60 * 60);
-/// How many of the commits before the start count as recent.
-const CHANGES_BEFORE_START: u64 = 1024;
+/// How many of the commits before the start, or between two turns, count as recent.
+const CHANGES_PER_RUN: u64 = 1024;
 const MAX_RUNS_OF_CHANGES: usize = 64;
 const CHANGED_ROWS_PER_TURN: u64 = 256;
 const FAULTS_LOGGED_PER_STEP: usize = 8;
@@ -25,11 +25,16 @@ const FAULTS_LOGGED_PER_STEP: usize = 8;
 pub struct Verifier<'a> {
     engine: &'a Engine,
     /// Runs of change records that are yet to be verified, newest last.
-    changes: VecDeque<RangeInclusive<u64>>,
+    changes: VecDeque<Run>,
     newest_change: u64,
     /// They take turns, so that a huge table does not keep the others waiting.
     round: VecDeque<Walk>,
     next_round: Instant,
+}
+
+struct Run {
+    numbers: RangeInclusive<u64>,
+    verified: u64,
 }
 
 struct Walk {
@@ -40,8 +45,7 @@ struct Walk {
 
 impl<'a> Verifier<'a> {
     pub fn new(engine: &'a Engine) -> Self {
-        let newest_change = engine.store.position().saturating_sub(CHANGES_BEFORE_START);
-        let (changes, round) = Default::default();
+        let (changes, newest_change, round) = Default::default();
         Self { engine, changes, newest_change, round, next_round: Instant::now() }
     }
 
@@ -57,19 +61,22 @@ impl<'a> Verifier<'a> {
 
     fn verify_changes(&mut self) {
         let upkeep = self.engine.store.upkeep();
-        let last = self.engine.store.position();
+        let last = upkeep.known_position();
         if last > self.newest_change {
-            self.changes.push_back(self.newest_change + 1..=last);
+            self.changes.push_back(Run { numbers: self.newest_change + 1..=last, verified: 0 });
             self.changes.drain(..self.changes.len().saturating_sub(MAX_RUNS_OF_CHANGES));
             self.newest_change = last;
         }
         let mut rows = 0;
         while rows < CHANGED_ROWS_PER_TURN
-            && let Some(run) = self.changes.back_mut()
+            && let Some(Run { numbers, verified }) = self.changes.pop_back()
         {
-            match run.next_back() {
-                Some(number) => rows += self.note(upkeep.mend_change(number)).entries.max(1),
-                None => drop(self.changes.pop_back()),
+            let first = *numbers.start();
+            let Some(outcome) = upkeep.mend_last_change(numbers).transpose() else { continue };
+            let earlier = outcome.as_ref().map_or(0, |(number, _)| number.saturating_sub(1));
+            rows += self.note(outcome.map(|(_, step)| step)).entries.max(1);
+            if first <= earlier && verified + 1 < CHANGES_PER_RUN {
+                self.changes.push_back(Run { numbers: first..=earlier, verified: verified + 1 });
             }
         }
     }

@@ -11,6 +11,7 @@ use sinter_catalog::{
 };
 use sinter_sql::ast::{AlterSequence, Restart, SequenceOptions, TableName, TableOptions};
 use sinter_sql::parse_expression;
+use sinter_store::Shift;
 use sinter_types::errors::unsupported;
 use sinter_types::{DataType, Result};
 
@@ -84,11 +85,11 @@ pub fn alter(alteration: &AlterSequence, change: &Change) -> Result<()> {
     let mut edit = catalog.edit();
     edit.put_table(Table { sequence: Some(new), ..Table::clone(table) });
     change.publish(edit)?;
-    // No value lies below the origin, so only a step back needs the counter.
-    let counters = change.store().counters();
-    match alteration.restart.is_some() && new.origin < counters.peek(source.counter) {
-        true => counters.restart(source.counter, new.origin),
-        false => Ok(()),
+    match alteration.restart {
+        Some(_) => {
+            change.store().counters().shift(source.counter, Shift::To(new.origin)).map(|_| ())
+        }
+        None => Ok(()),
     }
 }
 

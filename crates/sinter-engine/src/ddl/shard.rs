@@ -1,6 +1,7 @@
 //! SHARD BY: the leading parts of a key that decide where a cluster keeps its entries.
 //!
-//! A table's shard key is that of its primary key. One machine keeps the choice and makes no use of it.
+//! A table's shard key is that of its primary key. One machine makes no use of it, but changes it by
+//! the same job as a cluster.
 
 use sinter_catalog::{Column, IndexPart, Table, same_name};
 use sinter_sql::ast::TableOptions;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use sinter_catalog::{Catalog, CatalogEdit, Lineage, Table, View};
 use sinter_sql::ast::{CreateTable, TableElement, TableName, TableOptions, TableSource};
+use sinter_store::Shift;
 use sinter_types::Result;
 
 use super::change::{Change, FullName};
@@ -64,7 +65,7 @@ pub fn define(
     if let (Some((_, column)), Some(next)) = (table.auto_increment(), options.auto_increment)
         && !change.is_rehearsal()
     {
-        change.store().counters().observe((table.id, column.id), next.saturating_sub(1))?;
+        change.store().counters().shift((table.id, column.id), Shift::UpTo(next))?;
     }
     Ok(table)
 }
@@ -99,8 +100,8 @@ pub fn replace_by_empty(table: &Table, edit: &mut CatalogEdit, change: &Change) 
         table.row_id().filter(|_| table.is_permanent() && !change.is_rehearsal())
     {
         let counters = change.store().counters();
-        let last = counters.peek((table.id, column.id)).saturating_add(ROW_ID_MARGIN);
-        counters.observe((empty.id, column.id), last)?;
+        let next = counters.peek((table.id, column.id)).saturating_add(ROW_ID_MARGIN);
+        counters.shift((empty.id, column.id), Shift::UpTo(next))?;
     }
     edit.drop_table(table.id);
     edit.put_table(empty);

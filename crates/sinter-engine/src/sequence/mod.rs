@@ -9,7 +9,7 @@ use sinter_catalog::{Catalog, Column, ColumnDefault, Sequence, Table};
 use sinter_expr::Sequences;
 use sinter_sql::ast::{Expr, SequenceFunction, TableName};
 use sinter_sql::parse_expression;
-use sinter_store::{CounterId, Series, Store};
+use sinter_store::{CounterId, Series, Shift, Store};
 use sinter_types::Result;
 
 use crate::ddl::wrong_kind;
@@ -120,7 +120,9 @@ impl Sequences for State<'_> {
             return Err(errors::out_of_range("The value", name, min, series.max));
         }
         match u64::try_from(value) {
-            Ok(value) if value >= series.offset => store.counters().advance(counter, value + 1),
+            Ok(value) if value >= series.offset => {
+                Ok(store.counters().shift(counter, Shift::UpTo(value + 1))? <= value + 1)
+            }
             _ => Ok(false),
         }
     }

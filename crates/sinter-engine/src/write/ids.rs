@@ -107,6 +107,13 @@ impl<'a> IdBlock<'a> {
         self.reserved.start = self.after(used);
     }
 
+    /// Has the counter skip this many ids from the present one on, unless that would end the series.
+    pub fn leap(&self, ids: u64) -> Result<()> {
+        let last =
+            Some(self.after(ids)).filter(|last| *last < self.series.max - self.series.max / 8);
+        last.map_or(Ok(()), |id| self.session.engine.store.counters().observe(self.counter, id))
+    }
+
     fn after(&self, ids: u64) -> u64 {
         self.reserved.start.saturating_add(ids.saturating_mul(self.series.step))
     }

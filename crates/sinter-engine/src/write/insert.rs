@@ -219,8 +219,11 @@ impl<'a> Inserter<'a> {
     }
 
     fn store(&mut self, mut row: NewRow, selected: &[Value]) -> Result<()> {
+        let mut collisions = 0;
         while self.try_to_store(&mut row, selected)? == Attempt::IdIsTaken {
             self.writer.execution.session.process.interrupt.check()?;
+            collisions += 1;
+            self.leap_ids(&row, collisions)?;
             self.pass_ids(&row.values);
             if !self.complete(&mut row)? {
                 break;

@@ -34,6 +34,11 @@ pub fn row_key(table: &Table, row: &[Value]) -> Vec<u8> {
     key
 }
 
+/// `None` if the image is damaged, or belongs under another key.
+pub fn sound_row(table: &Table, key: &[u8], image: &[u8]) -> Option<Row> {
+    row::read_whole(table, image).ok().filter(|row| row_key(table, row) == key)
+}
+
 /// Whether the two rows may have different entries.
 pub fn differs(table: &Table, index: &Index, old: &[Value], new: &[Value]) -> bool {
     PartFormat::all(table, index).any(|part| match (part.of(old), part.of(new)) {
@@ -265,6 +270,17 @@ impl<'a> EntryReader<'a> {
         Ok(())
     }
 
+    /// The index id and the index's own parts, if another entry with those would be a duplicate.
+    /// `parts` starts with all the parts of an entry.
+    pub fn unique_key<'e>(&self, parts: &'e [u8], index: &Index) -> Option<&'e [u8]> {
+        let (pieces, _) = index.unique.then(|| self.split(parts, &[]))?.ok()?;
+        let mut length = parts.len() - keys::without_index_id(parts).len();
+        for (part, piece) in index.parts.iter().zip(pieces) {
+            length += Some(piece).filter(|piece| !key::is_null(piece, part.descending))?.len();
+        }
+        parts.get(..length)
+    }
+
     fn split<'e>(&self, key: &'e [u8], mut value: &'e [u8]) -> Result<Pieces<'e>> {
         let mut key = keys::without_index_id(key);
         let mut pieces = SmallVec::new();
@@ -283,6 +299,17 @@ pub fn duplicate(table: &Table, index: &Index, row: &[Value]) -> Error {
     duplicate_in_zone(table, index, row, &TimeZone::default())
 }
 
+/// Error 1062 for a key of `table`, about a row that statements know by the key of `source`.
+pub fn duplicate_in_build(
+    source: &Table,
+    table: &Table,
+    index: &Index,
+    image: &[u8],
+) -> Result<Error> {
+    let name = describe_row(source, &row::read_whole(source, image)?, &TimeZone::default());
+    Ok(duplicate(table, index, &row::read_whole(table, image)?).about_row(name))
+}
+
 pub fn duplicate_in_zone(table: &Table, index: &Index, row: &[Value], zone: &TimeZone) -> Error {
     errors::duplicate_entry(
         describe_key(table, index, row, zone),
@@ -299,6 +326,20 @@ pub fn describe_row(table: &Table, row: &[Value], zone: &TimeZone) -> String {
     let part = |column: &Column| IndexPart { column: column.id, prefix: None, descending: false };
     let parts = table.columns.iter().filter(|column| column.is_declared()).map(part).collect();
     format!("the row '{:.192}'", describe_key(table, &Index { parts, ..key.clone() }, row, zone))
+}
+
+pub fn describe_primary_key(table: &Table, row: &[Value]) -> String {
+    describe_key(table, table.primary_key(), row, &TimeZone::default())
+}
+
+/// Names a row by the primary key that an entry holds, or failing that by the entry's bytes.
+pub fn describe_entry(table: &Table, index: &Index, key: &[u8], value: &[u8]) -> String {
+    let (wanted, mut row) = (columns_of(table, &table.indexes[..1]), row::blank(table));
+    let is_read = EntryReader::new(table, index).read(&wanted, key, value, &mut row).is_ok();
+    if is_read && row.iter().zip(wanted).all(|(value, wanted)| !wanted || !value.is_null()) {
+        return describe_primary_key(table, &row);
+    }
+    keys::without_index_id(key).escape_ascii().to_string()
 }
 
 /// The row's key as MySQL's messages show it.

@@ -16,7 +16,6 @@ use sinter_types::{Error, Result};
 use tempfile::TempDir;
 
 use super::cursor::dangling_entry;
-use super::follower::duplicate;
 use super::milestone::Unread;
 use super::view::View;
 use super::{RocksStore, halving, instance};
@@ -162,12 +161,12 @@ impl Backfill<'_> {
 
     fn duplicate(&self, view: &View, key: &[u8], value: &[u8]) -> Result<Error> {
         if self.is_primary() {
-            return duplicate(self.source, self.table, self.index, value);
+            return entry::duplicate_in_build(self.source, self.table, self.index, value);
         }
         let mut row_key = Vec::new();
         EntryReader::new(self.table, self.index).write_row_key(key, value, &mut row_key)?;
         let image = view.get(&self.store.db, &row_key)?.ok_or_else(dangling_entry)?;
-        duplicate(self.source, self.table, self.index, &image)
+        entry::duplicate_in_build(self.source, self.table, self.index, &image)
     }
 }
 

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use rocksdb::{DB, WriteBatch};
 use sinter_catalog::{Catalog, Index, IndexId, Table};
-use sinter_types::{Error, Result, TimeZone};
+use sinter_types::Result;
 
 use super::change_log;
 use super::instance::{self, Durability};
@@ -12,7 +12,6 @@ use crate::errors;
 use crate::format::entry::{self, EntryChanges};
 use crate::format::keys::Key;
 use crate::format::log::{self, LoggedRow};
-use crate::format::row;
 
 const MAX_PENDING_ENTRIES: usize = 4096;
 
@@ -101,7 +100,12 @@ impl IndexFollower {
                     }
                 };
             if is_duplicate {
-                return Err(duplicate(&self.source, &self.table, &self.index, image)?);
+                return Err(entry::duplicate_in_build(
+                    &self.source,
+                    &self.table,
+                    &self.index,
+                    image,
+                )?);
             }
         }
         Ok(())
@@ -123,10 +127,4 @@ impl IndexFollower {
         }
         instance::write(db, batch, Durability::WithNextSync)
     }
-}
-
-/// Error 1062 for a key of `table`, about a row that statements know by the key of `source`.
-pub fn duplicate(source: &Table, table: &Table, index: &Index, image: &[u8]) -> Result<Error> {
-    let name = entry::describe_row(source, &row::read_whole(source, image)?, &TimeZone::default());
-    Ok(entry::duplicate(table, index, &row::read_whole(table, image)?).about_row(name))
 }

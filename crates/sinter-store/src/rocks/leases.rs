@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
@@ -11,7 +12,10 @@ use sinter_types::Result;
 
 use super::instance::{self, Durability};
 use super::metadata;
-use crate::{CounterId, Leases, errors};
+use crate::{CounterId, Leases, Shift, Wish, errors};
+
+/// A small part of a sync.
+const PAUSE: Duration = Duration::from_micros(20);
 
 pub struct Ceilings {
     db: Arc<DB>,
@@ -35,16 +39,18 @@ impl Ceilings {
         Ok(Self { db: db.clone(), written: Mutex::new(written) })
     }
 
-    fn write(&self, ceilings: &[(CounterId, u64)]) -> Result<()> {
-        let mut batch = WriteBatch::new();
-        for &(counter, ceiling) in ceilings {
+    /// Returns the ceiling before.
+    fn change(&self, counter: CounterId, shift: Shift) -> Result<u64> {
+        let mut written = self.written.lock();
+        let before = written.get(&counter).copied().unwrap_or(1);
+        let ceiling = shift.apply(before);
+        if ceiling != before {
+            let mut batch = WriteBatch::new();
             metadata::add_counter(counter, Some(ceiling), &mut batch)?;
+            instance::write(&self.db, batch, Durability::WithNextSync)?;
+            written.insert(counter, ceiling);
         }
-        instance::write(&self.db, batch, Durability::WithNextSync)
-    }
-
-    fn sync(&self) -> Result<()> {
-        self.db.flush_wal(true).map_err(errors::storage)
+        Ok(before)
     }
 }
 
@@ -53,24 +59,30 @@ impl Leases for Ceilings {
         self.written.lock().get(&counter).copied().unwrap_or(1)
     }
 
-    fn lease(&self, counter: CounterId, wanted: Range<u64>) -> Result<Range<u64>> {
-        self.exclude(counter, wanted.end)?;
-        self.sync().map(|()| wanted)
+    fn lease(
+        &self,
+        counter: CounterId,
+        from: u64,
+        wish: &dyn Fn(u64) -> Wish,
+    ) -> Result<Range<u64>> {
+        let ids = wish(from).ids;
+        self.shift(counter, Shift::UpTo(ids.end)).map(|_| ids)
     }
 
-    fn exclude(&self, counter: CounterId, end: u64) -> Result<()> {
-        let mut written = self.written.lock();
-        if written.get(&counter).is_none_or(|ceiling| *ceiling < end) {
-            self.write(&[(counter, end)])?;
-            written.insert(counter, end);
-        }
-        Ok(())
+    fn exclude(&self, counter: CounterId, spare: Range<u64>) -> Result<Range<u64>> {
+        self.change(counter, Shift::UpTo(spare.end)).map(|_| spare.end..spare.end)
     }
 
-    fn release(&self, counters: &[(CounterId, u64)]) -> Result<()> {
-        let mut written = self.written.lock();
-        self.write(counters)?;
-        written.extend(counters.iter().copied());
-        self.sync()
+    fn release(&self, counter: CounterId, unused: Range<u64>) -> Result<()> {
+        self.change(counter, Shift::To(unused.start)).map(drop)
+    }
+
+    fn shift(&self, counter: CounterId, shift: Shift) -> Result<u64> {
+        let before = self.change(counter, shift)?;
+        self.db.flush_wal(true).map(|()| before).map_err(errors::storage)
+    }
+
+    fn pause(&self) {
+        std::thread::sleep(PAUSE);
     }
 }

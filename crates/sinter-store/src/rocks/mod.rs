@@ -78,7 +78,7 @@ impl RocksStore {
     /// Refuses later commits, and leaves the next start nothing to recover.
     pub fn close(&self) -> Result<()> {
         self.writer.close();
-        self.counters.close()?;
+        self.counters.release_all()?;
         let families = [instance::data_family(&self.db)?, instance::log_family(&self.db)?];
         self.db.flush_cfs_opt(&families, &FlushOptions::default()).map_err(errors::storage)
     }
@@ -96,8 +96,10 @@ impl RocksStore {
         }
         let damaged = |error: Error| OpenFailure::Damaged(error.message().into());
         let catalog = Arc::new(metadata::load_catalog(&db).map_err(damaged)?);
+        let counters = Counters::new(Ceilings::load(&db, &catalog).map_err(damaged)?);
+        counters.start_renewing()?;
         Ok(RocksStore {
-            counters: Counters::start(Ceilings::load(&db, &catalog).map_err(damaged)?)?,
+            counters,
             writer: Writer::new(&db, catalog, PointCache::new(point_bytes)).map_err(damaged)?,
             commits: CommitQueue::default(),
             locks: LockTable::default(),

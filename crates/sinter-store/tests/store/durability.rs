@@ -59,8 +59,13 @@ fn counters_never_repeat_and_skip_nothing_after_a_clean_stop() {
     fixture.store.counters().observe(counter, u64::MAX).unwrap();
     assert!(take(&fixture, 9, 7, 3, u64::MAX).is_empty());
     let seen = fixture.store.counters().peek(counter);
-    fixture.store.counters().reset(counter, seen, 4).unwrap();
-    fixture.store.counters().reset(counter, seen, 2).unwrap();
+    for to in [4, 2] {
+        fixture
+            .store
+            .counters()
+            .shift(counter, sinter_store::Shift::Back { from: seen, to })
+            .unwrap();
+    }
     assert_eq!(take(&fixture.reopen(), 1, 1, 1, u64::MAX), 4..5);
 }
 

@@ -157,6 +157,10 @@ pub fn skip(input: &mut &[u8], descending: bool) -> Result<()> {
     Ok(())
 }
 
+pub fn is_null(mut part: &[u8], descending: bool) -> bool {
+    Reader::new(&mut part, descending).byte().is_ok_and(|tag| tag == NULL)
+}
+
 fn invert(bytes: &mut [u8]) {
     bytes.iter_mut().for_each(|byte| *byte = !*byte);
 }

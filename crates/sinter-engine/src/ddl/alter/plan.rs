@@ -128,11 +128,12 @@ fn uses(index: &Index, column: &Column) -> bool {
 }
 
 /// An index takes over the id, and so the entries, of an old one that has just the entries it
-/// needs. Returns the ids of the others.
+/// needs, in the same places. Returns the ids of the others.
 fn choose_index_ids(old: &Table, target: &mut Table, ids: &mut CatalogEdit) -> Vec<IndexId> {
     let field = |table: &Table, id| table.column(id).map(|(_, column)| column.field);
     let serves = |before: &Index, index: &Index| {
         (before.unique, &before.parts) == (index.unique, &index.parts)
+            && old.sharding(before) == target.sharding(index)
             && index.parts.iter().all(|it| field(old, it.column) == field(target, it.column))
     };
     let mut inherited = vec![None; target.indexes.len()];

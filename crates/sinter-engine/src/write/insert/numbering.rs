@@ -1,7 +1,7 @@
 //! Giving a new row its ids, and others if it meets a row that has them.
 //!
 //! An id is drawn before its row is written. In between, another session may insert the same id
-//! explicitly. That must neither fail the statement nor make it replace or update a stranger's row.
+//! explicitly, and another node may have done so before. That must neither fail the statement nor make it replace or update a stranger's row.
 
 use sinter_store::duplicate_in_zone;
 use sinter_types::{Error, Result, SqlMode, Value};
@@ -11,6 +11,9 @@ use crate::errors::ids_exhausted;
 use crate::write::ids::{RowsLeft, largest_id};
 use crate::write::rules::Occasion;
 use crate::write::writer::violated_key;
+
+const COLLISIONS_BEFORE_LEAPS: u64 = 32;
+const MAX_LEAP_DOUBLINGS: u64 = 14;
 
 pub struct NewRow {
     pub values: Vec<Value>,
@@ -111,6 +114,17 @@ impl Inserter<'_> {
         let Some(index) = violated_key(error, table) else { return false };
         let mut drawn = self.drawn(row).map(|position| table.columns[position].id);
         drawn.any(|id| index.parts.iter().any(|part| part.column == id))
+    }
+
+    /// Gets out of a long run of ids that are taken, in ever longer steps.
+    pub(super) fn leap_ids(&self, row: &NewRow, collisions: u64) -> Result<()> {
+        let Some(doublings) = collisions.checked_sub(COLLISIONS_BEFORE_LEAPS) else {
+            return Ok(());
+        };
+        let generated = self.auto_increment.iter().filter(|_| row.has_generated_id);
+        let numbered = self.sequences.iter().filter(|ids| row.defaulted.contains(&ids.position));
+        let mut drawn = generated.chain(numbered.filter_map(|ids| ids.block.as_ref()));
+        drawn.try_for_each(|ids| ids.leap(1 << doublings.min(MAX_LEAP_DOUBLINGS)))
     }
 
     /// Moves past the row's ids, so that the next row is offered others.

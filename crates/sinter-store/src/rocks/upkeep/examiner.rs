@@ -2,11 +2,10 @@
 
 use rocksdb::DB;
 use sinter_catalog::{Index, IndexId, Table, TableId};
-use sinter_types::{Result, Row, TimeZone, Value};
+use sinter_types::{Result, Row, Value};
 
-use crate::format::entry::{self, Entries, Entry, EntryReader};
+use crate::format::entry::{self, Entries, Entry, EntryReader, sound_row};
 use crate::format::keys::{self, Key};
-use crate::format::row;
 use crate::rocks::view::View;
 use crate::rocks::writer::Overwrite;
 use crate::{Fault, FaultKind};
@@ -34,11 +33,6 @@ enum Target {
     /// A row that cannot tell. Its entries may be all that is left of it.
     Damaged,
     Nothing,
-}
-
-/// `None` if the image is damaged, or belongs under another key.
-pub fn sound_row(table: &Table, key: &[u8], image: &[u8]) -> Option<Row> {
-    row::read_whole(table, image).ok().filter(|row| entry::row_key(table, row) == key)
 }
 
 impl<'a> Examiner<'a> {
@@ -128,23 +122,14 @@ impl<'a> Examiner<'a> {
     }
 
     fn name(&self, row: &[Value]) -> String {
-        entry::describe_key(self.table, self.table.primary_key(), row, &TimeZone::default())
+        entry::describe_primary_key(self.table, row)
     }
 
-    /// Names a row by the primary key that an entry holds, or failing that by the entry's bytes.
     fn name_in(&self, key: &[u8], value: &[u8]) -> String {
-        let wanted = entry::columns_of(self.table, &self.table.indexes[..1]);
-        let mut row = row::blank(self.table);
-        let is_read = self.reader.read(&wanted, key, value, &mut row).is_ok();
-        if is_read && row.iter().zip(wanted).all(|(value, wanted)| !wanted || !value.is_null()) {
-            return self.name(&row);
-        }
-        keys::without_index_id(key).escape_ascii().to_string()
+        entry::describe_entry(self.table, self.index, key, value)
     }
 
     fn finding(&self, kind: FaultKind, row: String, mend: Option<Overwrite>) -> Finding {
-        let table = format!("{}.{}", self.table.database, self.table.name);
-        let fault = Fault { table, index: self.index.name.clone(), row, kind, is_mended: false };
-        Finding { fault, mend }
+        Finding { fault: Fault::new(self.table, self.index, kind, row), mend }
     }
 }

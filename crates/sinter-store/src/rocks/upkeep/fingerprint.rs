@@ -10,8 +10,7 @@ use foldhash::quality::RandomState;
 use sinter_catalog::{IndexId, TableId};
 use sinter_types::Result;
 
-use super::examiner::sound_row;
-use crate::format::entry::Entries;
+use crate::format::entry::{Entries, sound_row};
 use crate::rocks::view::View;
 use crate::{KeyRange, Throttle, errors};
 

@@ -14,6 +14,8 @@ mod fingerprint;
 mod recent;
 mod walk;
 
+use std::ops::RangeInclusive;
+
 use foldhash::HashSet;
 use sinter_catalog::{Bookmark, IndexId, Table, TableId};
 use sinter_types::Result;
@@ -72,8 +74,12 @@ impl Upkeep for RocksStore {
         Ok(step)
     }
 
-    fn mend_change(&self, number: u64) -> Result<Step> {
-        recent::mend_change(self, number)
+    fn known_position(&self) -> u64 {
+        self.latest().position
+    }
+
+    fn mend_last_change(&self, numbers: RangeInclusive<u64>) -> Result<Option<(u64, Step)>> {
+        numbers.last().map(|number| Ok((number, recent::mend_change(self, number)?))).transpose()
     }
 
     fn strip(&self, table: &Table, from: Option<&Bookmark>) -> Result<Step> {

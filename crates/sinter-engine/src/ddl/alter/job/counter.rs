@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sinter_catalog::{Column, ColumnId, Plan, Table};
-use sinter_store::{Isolation, KeyRange, Scan, Visit};
+use sinter_store::{Isolation, KeyRange, Scan, Shift, Visit};
 use sinter_types::Result;
 
 use crate::ddl::change::Change;
@@ -23,14 +23,14 @@ pub fn prepare(plan: &Plan, table: &Table, change: &Change) -> Result<()> {
         return (0..old.next_column_id.0).map(ColumnId).try_for_each(|column| {
             match counters.peek((old.id, column)) {
                 0 | 1 => Ok(()),
-                next => counters.observe((table.id, column), next - 1),
+                next => counters.shift((table.id, column), Shift::UpTo(next)).map(drop),
             }
         });
     }
     match plan.target.auto_increment() {
         Some((_, column)) if kept(plan, table).is_none() => {
-            let (counters, counter) = (change.store().counters(), (table.id, column.id));
-            counters.reset(counter, counters.peek(counter), plan.next_id.unwrap_or(1))
+            let start = Shift::To(plan.next_id.unwrap_or(1));
+            change.store().counters().shift((table.id, column.id), start).map(drop)
         }
         _ => Ok(()),
     }
@@ -41,13 +41,13 @@ pub fn prepare(plan: &Plan, table: &Table, change: &Change) -> Result<()> {
 pub fn apply_option(plan: &Plan, table: &Arc<Table>, change: &Change) -> Result<()> {
     let Some((column, wanted)) = kept(plan, table).zip(plan.next_id) else { return Ok(()) };
     let (counters, counter) = (change.store().counters(), (table.id, column.id));
-    let current = counters.peek(counter);
-    if wanted >= current {
-        return counters.observe(counter, wanted.saturating_sub(1));
+    let from = counters.shift(counter, Shift::UpTo(wanted))?;
+    if wanted >= from {
+        return Ok(());
     }
     change.wait_for_writers(table)?;
-    let next = wanted.max(largest_id(column, table, change)?.saturating_add(1));
-    counters.reset(counter, current, next)
+    let to = wanted.max(largest_id(column, table, change)?.saturating_add(1));
+    counters.shift(counter, Shift::Back { from, to }).map(drop)
 }
 
 fn largest_id(column: &Column, table: &Arc<Table>, change: &Change) -> Result<u64> {
