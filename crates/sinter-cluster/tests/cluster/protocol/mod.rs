@@ -1,5 +1,6 @@
 //! Nodes on partitions in memory.
 
 mod commits;
+mod reads;
 mod rig;
 mod wire;
