@@ -5,13 +5,21 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use serde::Deserialize;
+use sinter_cluster::backend::ServerUrl;
 
 /// Also the form of the `--config` file, in which every key is optional.
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
-    /// The directory that holds the databases. It is created if it is missing.
+    /// The directory that holds the databases. It is created if it is missing. A node of a cluster
+    /// keeps only its keys and scratch files there.
     pub data: PathBuf,
+    /// Storage servers of the cluster to join. One that is up is enough to find the others.
+    pub store: Vec<ServerUrl>,
+    /// The same, for servers that hold only global indexes.
+    pub index_store: Vec<ServerUrl>,
+    /// Of a cluster that is being made.
+    pub partitions: u16,
     /// `HOST:PORT` for MySQL clients. Port 0 picks a free one.
     pub listen: String,
     /// The budget for caches and write buffers.
@@ -24,6 +32,13 @@ pub struct Config {
     /// For the root account of a new data directory, which can then log in from any host.
     #[serde(skip)]
     pub root_password: Password,
+}
+
+impl Config {
+    /// All storage servers that are named. With none, the databases are in `data`.
+    pub fn servers(&self) -> Vec<ServerUrl> {
+        [&self.store[..], &self.index_store].concat()
+    }
 }
 
 /// Text that debugging output leaves out. Empty for no password.
@@ -40,6 +55,9 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             data: "./sinter-data".into(),
+            store: Vec::new(),
+            index_store: Vec::new(),
+            partitions: 64,
             listen: "127.0.0.1:3306".to_owned(),
             memory: ByteSize::gib(1),
             tls_cert: None,

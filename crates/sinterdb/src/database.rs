@@ -1,4 +1,4 @@
-//! An open data directory, with its engine and its background work. A server adds a listener to it.
+//! An open store, with its engine and its background work. A server adds a listener to it.
 
 use std::path::Path;
 use std::sync::{Arc, mpsc};
@@ -6,19 +6,18 @@ use std::thread::{self, JoinHandle};
 
 use bytesize::ByteSize;
 use sinter_engine::{Engine, Security};
-use sinter_store::RocksStore;
-use sinter_types::limits::MIN_MEMORY_BYTES;
 use sinter_types::{Result, errors};
 
+use crate::storage::Storage;
 use crate::{Config, Connection, StartError};
 
-/// A data directory that is open in this process. Threads may share it, and each takes its own
-/// [`Connection`].
+/// A data directory or a cluster that is open in this process. Threads may share it, and each takes
+/// its own [`Connection`].
 ///
 /// Dropping it closes it too, but only [`close`](Self::close) tells how that went.
 pub struct Database {
     engine: Arc<Engine>,
-    store: Arc<RocksStore>,
+    storage: Storage,
     /// The thread outlives all background work, and ends it when the sender is dropped. `None` once
     /// closed.
     background: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
@@ -32,9 +31,13 @@ impl Database {
 
     /// As [`open`](Self::open), with another budget for caches and write buffers than 1 GiB.
     pub fn open_with_memory(directory: impl AsRef<Path>, bytes: u64) -> Result<Self, StartError> {
-        let store = open_store(directory.as_ref(), ByteSize(bytes))?;
-        let engine = Engine::new(store.clone(), Security::default())?;
-        Self::start(store, engine)
+        let (data, memory) = (directory.as_ref().into(), ByteSize(bytes));
+        Self::open_with(&Config { data, memory, ..Config::default() })
+    }
+
+    /// Opens what a server would. If `store` names a cluster, this process is one of its nodes.
+    pub fn open_with(config: &Config) -> Result<Self, StartError> {
+        Self::over(Storage::open(config)?)
     }
 
     /// A connection with every privilege. Its current database is `name`, which is created if it is
@@ -48,7 +51,12 @@ impl Database {
         self.shut_down()
     }
 
-    pub(crate) fn start(store: Arc<RocksStore>, engine: Engine) -> Result<Self, StartError> {
+    pub(crate) fn over(storage: Storage) -> Result<Self, StartError> {
+        let engine = Engine::new(storage.store(), Security::default())?;
+        Self::start(storage, engine)
+    }
+
+    pub(crate) fn start(storage: Storage, engine: Engine) -> Result<Self, StartError> {
         let (engine, (stop, stopped), (starting, started)) =
             (Arc::new(engine), mpsc::channel::<()>(), mpsc::channel::<()>());
         let thread = thread::Builder::new().name("background".to_owned()).spawn({
@@ -67,7 +75,7 @@ impl Database {
         let background = Some((stop, thread.map_err(StartError::Thread)?));
         // Resumed jobs claim their tables before any statement can.
         wait_for_drop(&started);
-        Ok(Self { engine, store, background })
+        Ok(Self { engine, storage, background })
     }
 
     pub(crate) fn engine(&self) -> &Arc<Engine> {
@@ -78,7 +86,7 @@ impl Database {
         let Some((stop, thread)) = self.background.take() else { return Ok(()) };
         drop(stop);
         let joined = thread.join();
-        self.store.close()?;
+        self.storage.close()?;
         joined.map_err(|_| errors::internal("a background thread panicked"))
     }
 }
@@ -89,14 +97,6 @@ impl Drop for Database {
             tracing::error!("cannot close cleanly: {error}");
         }
     }
-}
-
-pub(crate) fn open_store(path: &Path, memory: ByteSize) -> Result<Arc<RocksStore>, StartError> {
-    if memory.as_u64() < MIN_MEMORY_BYTES {
-        return Err(StartError::TooLittleMemory(memory));
-    }
-    let bytes = usize::try_from(memory.as_u64()).unwrap_or(usize::MAX);
-    Ok(Arc::new(RocksStore::open(path, bytes)?))
 }
 
 /// Nothing is sent: this ends when the sender is dropped.

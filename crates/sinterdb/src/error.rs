@@ -33,6 +33,12 @@ pub enum StartError {
     TooLittleMemory(ByteSize),
     #[error(transparent)]
     Store(#[from] sinter_store::OpenError),
+    #[error("data directory {} holds embedded databases: with --store, give another --data", .0.display())]
+    DirectoryHasData(PathBuf),
+    #[error("data directory {} belongs to a node of a cluster: give --store, or another --data", .0.display())]
+    DirectoryOfNode(PathBuf),
+    #[error("cannot join the cluster: {}", .0.message())]
+    Cluster(sinter_types::Error),
     #[error("cannot start the engine: {}", .0.message())]
     Engine(#[from] sinter_types::Error),
     #[error("cannot start a thread: {0}")]

@@ -53,10 +53,12 @@ mod keys;
 mod listener;
 mod server;
 mod session;
+mod storage;
 
 pub use config::{Config, Password};
 pub use database::Database;
 pub use embedded::{Connection, Lookup, Page, Transaction};
 pub use error::StartError;
 pub use server::Server;
+pub use sinter_cluster::backend::ServerUrl;
 pub use sinter_types::{Error, Outcome, Result};

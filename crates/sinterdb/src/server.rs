@@ -8,9 +8,10 @@ use gethostname::gethostname;
 use sinter_engine::{Engine, Security};
 use sinter_types::{Result, errors};
 
-use crate::database::{self, Database};
+use crate::database::Database;
 use crate::keys::Keys;
 use crate::listener::{self, Listener};
+use crate::storage::Storage;
 use crate::{Config, StartError};
 
 /// A running server. Dropping it stops it too, but only [`stop`](Self::stop) tells how that went.
@@ -30,13 +31,13 @@ impl Server {
         // A loopback port comes first, so that a start that is refused leaves no directory behind.
         // Any other waits until the engine has found that every account has a password.
         let loopback = (!is_exposed).then(bind).transpose()?;
-        let store = database::open_store(&config.data, config.memory)?;
+        let storage = Storage::open(config)?;
         let keys = Keys::open(config)?;
         let security = Security { root_password: &config.root_password.0, is_exposed };
-        let engine = Engine::new(store.clone(), security)?;
+        let engine = Engine::new(storage.store(), security)?;
         let (socket, address) = loopback.map_or_else(bind, Ok)?;
         let engine = engine.reached_at(gethostname().to_string_lossy().into_owned(), address);
-        let database = Database::start(store, engine)?;
+        let database = Database::start(storage, engine)?;
         let listener = Arc::new(Listener::new(socket, address, database.engine().clone(), keys));
         let acceptor = thread::Builder::new().name("listener".to_owned()).spawn({
             let listener = Arc::clone(&listener);

@@ -1,0 +1,111 @@
+//! The command line, and how its flags, variables and file become a [`Config`].
+
+pub mod cluster;
+pub mod serve;
+mod status;
+
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand};
+use sinterdb::{Config, ServerUrl};
+
+use self::cluster::ClusterCommand;
+use self::serve::ServeFlags;
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+/// Why a command failed, in one line.
+pub struct Failure(pub String);
+
+#[derive(Parser)]
+#[command(name = "sinter", version, about, args_conflicts_with_subcommands = true)]
+pub struct CommandLine {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: ServeFlags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the server (the default)
+    Serve(ServeFlags),
+    /// Make, inspect and change a cluster of storage servers
+    #[command(subcommand)]
+    Cluster(ClusterCommand),
+}
+
+// URLs stay text until clap is done with them, because its errors quote what they refuse.
+#[derive(Args)]
+pub struct SharedFlags {
+    /// A cluster's storage servers: mysql://USER:PASSWORD@HOST:PORT/NAME or kvrocks://HOST:PORT
+    #[arg(long, env = "SINTER_STORE", value_name = "URL")]
+    #[arg(num_args = 1.., value_delimiter = ',', hide_env_values = true)]
+    store: Vec<String>,
+    /// Storage servers that hold only global indexes
+    #[arg(long, env = "SINTER_INDEX_STORE", value_name = "URL")]
+    #[arg(num_args = 1.., value_delimiter = ',', hide_env_values = true)]
+    index_store: Vec<String>,
+    /// A TOML file whose keys are these flags' names. Flags and variables override it
+    #[arg(long, env = "SINTER_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl CommandLine {
+    pub fn run(self) -> Outcome {
+        match self.command.unwrap_or(Command::Serve(self.serve)) {
+            Command::Serve(flags) => flags.run(),
+            Command::Cluster(command) => command.run(),
+        }
+    }
+}
+
+impl SharedFlags {
+    fn into_config(self) -> Outcome<Config> {
+        let base = self.config.as_deref().map(read_config).transpose()?.unwrap_or_default();
+        let or_else = |texts: &[String], urls| match texts {
+            [] => Ok(urls),
+            _ => parse_urls(texts),
+        };
+        Ok(Config {
+            store: or_else(&self.store, base.store)?,
+            index_store: or_else(&self.index_store, base.index_store)?,
+            ..base
+        })
+    }
+}
+
+fn parse_urls(texts: &[String]) -> Outcome<Vec<ServerUrl>> {
+    texts.iter().map(|text| Ok(text.trim().parse()?)).collect()
+}
+
+fn read_config(path: &Path) -> Outcome<Config> {
+    let name = path.display();
+    let text = fs::read_to_string(path);
+    let text = text.map_err(|error| Failure(format!("cannot read {name}: {error}")))?;
+    toml::from_str(&text).map_err(|error| {
+        let offset = error.span().map_or(0, |span| span.start);
+        let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        Failure(format!("{name}:{line}: {}", error.message()))
+    })
+}
+
+impl<E: Error + 'static> From<E> for Failure {
+    /// An SQL error's number means nothing on a command line.
+    fn from(error: E) -> Self {
+        let sql = (&error as &dyn Error).downcast_ref::<sinterdb::Error>();
+        Self(sql.map_or_else(|| error.to_string(), |error| error.message().to_owned()))
+    }
+}
+
+/// A message may quote a URL that was given in the wrong place.
+pub fn without_passwords(message: &str) -> String {
+    let clean = |line: &str| {
+        let (before, rest) = line.split_once("://")?;
+        let (_, after) = rest.rsplit_once('@')?;
+        Some(format!("{before}://...@{after}"))
+    };
+    message.split_inclusive('\n').map(|line| clean(line).unwrap_or_else(|| line.into())).collect()
+}

@@ -1,0 +1,93 @@
+//! Where the rows are kept: in the data directory, or on a cluster's servers.
+//!
+//! A node of a cluster has a directory too, for its own keys and its scratch files. Nothing in it
+//! is needed after the node stops.
+
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use sinter_cluster::servers::Contacts;
+use sinter_cluster::{ClusterStore, Link};
+use sinter_store::{OpenError, OpenFailure, RocksStore, Store};
+use sinter_types::Result;
+use sinter_types::limits::MIN_MEMORY_BYTES;
+
+use crate::{Config, StartError};
+
+const EMBEDDED_MARK: &str = "sinter.format";
+const NODE_MARK: &str = "sinter.node";
+
+pub enum Storage {
+    Embedded(Arc<RocksStore>),
+    Cluster { store: Arc<ClusterStore>, _lock: File },
+}
+
+impl Storage {
+    pub fn open(config: &Config) -> Result<Self, StartError> {
+        if config.memory.as_u64() < MIN_MEMORY_BYTES {
+            return Err(StartError::TooLittleMemory(config.memory));
+        }
+        let (servers, has) = (config.servers(), |mark| config.data.join(mark).exists());
+        match servers.is_empty() {
+            true if has(NODE_MARK) => Err(StartError::DirectoryOfNode(config.data.clone())),
+            false if has(EMBEDDED_MARK) => Err(StartError::DirectoryHasData(config.data.clone())),
+            true => {
+                let bytes = usize::try_from(config.memory.as_u64()).unwrap_or(usize::MAX);
+                Ok(Self::Embedded(Arc::new(RocksStore::open(&config.data, bytes)?)))
+            }
+            false => {
+                let link = Contacts::new(&servers).open_link().map_err(StartError::Cluster)?;
+                Self::join(link, &config.data)
+            }
+        }
+    }
+
+    pub fn join(link: Link, directory: &Path) -> Result<Self, StartError> {
+        let (lock, scratch) = open_node_directory(directory)
+            .map_err(|cause| OpenError { path: directory.into(), cause })?;
+        let store = Arc::new(ClusterStore::open(link, scratch).map_err(StartError::Cluster)?);
+        let storage = Self::Cluster { store: Arc::clone(&store), _lock: lock };
+        store.start_background_work().map(|()| storage).map_err(StartError::Thread)
+    }
+
+    pub fn store(&self) -> Arc<dyn Store> {
+        match self {
+            Self::Embedded(store) => store.clone(),
+            Self::Cluster { store, .. } => store.clone(),
+        }
+    }
+
+    pub fn close(&self) -> Result<()> {
+        match self {
+            Self::Embedded(store) => store.close(),
+            Self::Cluster { store, .. } => store.close(),
+        }
+    }
+}
+
+impl Drop for Storage {
+    /// A node whose start was refused leaves, or else the others would wait for it.
+    fn drop(&mut self) {
+        if let Self::Cluster { store, .. } = self {
+            let _expelled_otherwise = store.close();
+        }
+    }
+}
+
+/// Returns the directory's lock, and an empty directory for scratch files.
+fn open_node_directory(root: &Path) -> Result<(File, PathBuf), OpenFailure> {
+    DirBuilder::new().recursive(true).mode(0o700).create(root)?;
+    let lock = File::create(root.join(NODE_MARK))?;
+    lock.try_lock().map_err(|error| match error {
+        TryLockError::WouldBlock => OpenFailure::Locked,
+        TryLockError::Error(error) => error.into(),
+    })?;
+    let scratch = root.join("sinter-scratch");
+    if scratch.try_exists()? {
+        fs::remove_dir_all(&scratch)?;
+    }
+    DirBuilder::new().mode(0o700).create(&scratch)?;
+    Ok((lock, scratch))
+}
