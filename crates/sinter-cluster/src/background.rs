@@ -2,12 +2,15 @@
 
 use std::io;
 use std::sync::{Arc, mpsc};
-use std::thread::{self, JoinHandle};
+use std::thread;
 use std::time::Duration;
 
 use sinter_types::Result;
 
 use crate::{Ids, Node, commit, read};
+
+/// A step that takes longer, such as deleting a large table, is left to end with the process.
+const STOP_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Its name, its step, and the rest between steps. Each has a thread, so none holds up another.
 type Chore = (&'static str, Box<dyn FnMut(&Node) -> Result<()> + Send>, Duration);
@@ -19,6 +22,7 @@ fn chores(ids: Arc<Ids>) -> Vec<Chore> {
     };
     vec![
         ("lease", Box::new(Node::keep_lease), Node::POLL_INTERVAL),
+        ("fence", Box::new(Node::finish_fences), Duration::from_millis(250)),
         ("catalog", Box::new(Node::tidy_catalog), Duration::from_millis(500)),
         ("estimates", Box::new(read::refresh_estimates), Duration::from_secs(1)),
         ("recalls", Box::new(serve_recalls), Duration::from_millis(10)),
@@ -32,15 +36,26 @@ fn settle(node: &Node) -> Result<()> {
 }
 
 /// Dropping it ends the threads, once their steps have.
-pub struct Background(Vec<(mpsc::Sender<()>, JoinHandle<()>)>);
+pub struct Background(Vec<Running>);
+
+/// Nothing is sent: each channel tells by the drop of its sender.
+struct Running {
+    stop: mpsc::Sender<()>,
+    ended: mpsc::Receiver<()>,
+}
 
 impl Background {
     pub fn start(node: &Arc<Node>, ids: &Arc<Ids>) -> io::Result<Self> {
         let mut background = Self(Vec::new());
         for chore in chores(Arc::clone(ids)) {
             let (node, (stop, stopped)) = (Arc::clone(node), mpsc::channel());
+            let (running, ended) = mpsc::channel();
             let thread = thread::Builder::new().name(chore.0.to_owned());
-            background.0.push((stop, thread.spawn(move || repeat(chore, &node, &stopped))?));
+            thread.spawn(move || {
+                repeat(chore, &node, &stopped);
+                drop(running);
+            })?;
+            background.0.push(Running { stop, ended });
         }
         Ok(background)
     }
@@ -49,9 +64,9 @@ impl Background {
 impl Drop for Background {
     /// The lease is kept until the other chores have ended.
     fn drop(&mut self) {
-        for (stop, thread) in self.0.drain(..).rev() {
+        for Running { stop, ended } in self.0.drain(..).rev() {
             drop(stop);
-            let _ = thread.join();
+            let _ = ended.recv_timeout(STOP_PATIENCE);
         }
     }
 }

@@ -83,11 +83,11 @@ impl Store for ClusterStore {
 
     fn wait_for_writers(
         &self,
-        table: TableId,
+        tables: &[TableId],
         timeout: Duration,
         interrupt: &Interrupt,
     ) -> Result<()> {
-        self.node.wait_for_writers(&[table], timeout, interrupt)
+        self.node.wait_for_writers(tables, timeout, interrupt)
     }
 
     fn between_writers(

@@ -42,11 +42,11 @@ pub trait Store: Send + Sync {
         &Alone
     }
 
-    /// Waits for the transactions that hold writes or locks on the table now. Nobody queues behind
+    /// Waits for the transactions that hold writes or locks on the tables now. Nobody queues behind
     /// the waiter.
     fn wait_for_writers(
         &self,
-        table: TableId,
+        tables: &[TableId],
         timeout: Duration,
         interrupt: &Interrupt,
     ) -> Result<()>;

@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use sinter_types::Result;
 
+use super::catalog::Loaded;
 use super::lease::Lease;
-use super::records::{self, LEASE, lease_key};
+use super::records::{self, HEAD, LEASE, lease_key};
 use super::{Node, board};
 use crate::Timestamp;
 use crate::backend::{Batch, Check, Version, Write};
@@ -96,16 +97,20 @@ impl Node {
 
     /// It gives up if the lease or the catalog has changed. The next beat looks again.
     fn expel(&self, lease: Lease, version: Version) -> Result<()> {
-        let (catalog, node) = (self.catalog(), lease.node);
-        // The first version is kept for the first accounts.
-        if catalog.version() == 0 {
-            return Ok(());
-        }
-        let mut proposal = self.propose(catalog.edit(), None)?.with_fence()?;
-        let key = lease_key(NodeId(node));
-        proposal.batch.checks.push(Check::Unchanged(key.clone(), Some(version)));
-        proposal.batch.writes.push(records::put(key, &Lease { is_expelled: true, ..lease })?);
-        if self.submit(proposal)?.is_some() {
+        let Loaded { catalog, head, .. } = self.loaded.read().clone();
+        let (node, key) = (lease.node, lease_key(NodeId(lease.node)));
+        let check = Check::Unchanged(key.clone(), Some(version));
+        let marking = records::put(key, &Lease { is_expelled: true, ..lease })?;
+        // The first version is kept for the first accounts. Before it there is no table to fence.
+        let is_done = if catalog.version() == 0 {
+            self.write(vec![check, Check::Unchanged(HEAD.into(), head)], vec![marking])?.is_some()
+        } else {
+            let mut proposal = self.propose(catalog.edit(), None)?.with_fence()?;
+            proposal.batch.checks.push(check);
+            proposal.batch.writes.push(marking);
+            self.submit(proposal)?.is_some()
+        };
+        if is_done {
             tracing::warn!("node {node} is silent, and has been expelled");
         }
         self.read_leases().map(drop)

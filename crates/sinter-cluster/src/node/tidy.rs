@@ -17,13 +17,20 @@ use crate::format::keys::{self, PAST};
 const MAX_STEPS_AT_ONCE: u64 = 500;
 
 impl Node {
+    /// Sets the fence that a node or a server left undone, and frees what expelled nodes held.
+    pub fn finish_fences(&self) -> Result<()> {
+        if !self.is_leader() {
+            return Ok(());
+        }
+        self.fence_as_due()?;
+        self.remove_expelled(&self.others()?)
+    }
+
     /// One turn. It can take as long as deleting a table does.
     pub fn tidy_catalog(&self) -> Result<()> {
         if !self.is_leader() {
             return Ok(());
         }
-        self.fence_as_due()?;
-        self.remove_expelled(&self.others()?)?;
         let (folded, marker) = self.read_number(FOLDED)?;
         let last = self.oldest_version_of_all()?.min(folded.saturating_add(MAX_STEPS_AT_ONCE));
         if last <= folded {

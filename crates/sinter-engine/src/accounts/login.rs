@@ -39,7 +39,9 @@ impl Accounts {
         }
         let (catalog, address) = (state.engine.store.catalog(), client_address(state));
         let account = find(&catalog, &login.user, address)
-            .filter(|account| login.tls.is_some() || !account.requires_tls);
+            .filter(|account| login.tls.is_some() || !account.requires_tls)
+            // A node that is not exposed may have made it.
+            .filter(|account| account.password.is_some() || !self.is_exposed);
         let is_proven = self.is_proven(account, proof);
         let host =
             if address.is_loopback() { pattern::LOCALHOST.into() } else { address.to_string() };

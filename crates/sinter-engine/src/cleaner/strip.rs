@@ -42,7 +42,7 @@ impl<'a> Pass<'a> {
         let (fields, rest) = match table.lineage.stripping.clone() {
             Some(Stripping { fields, rest }) => (fields, Some(rest)),
             None => {
-                engine.store.wait_for_writers(table.id, timeout, interrupt)?;
+                engine.store.wait_for_writers(&[table.id], timeout, interrupt)?;
                 (table.lineage.purged_fields.clone(), None)
             }
         };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use sinter_catalog::{Catalog, CatalogEdit, ChangeState, Database, Table, Tenure, View};
+use sinter_catalog::{Catalog, CatalogEdit, ChangeState, Database, Table, TableId, Tenure, View};
 use sinter_sql::ast::{CreateTable, TableName};
 use sinter_store::{LoggedStatement, Store};
 use sinter_types::{Error, Result};
@@ -172,12 +172,13 @@ impl<'a> Change<'a> {
         self.claim(shared.map(|it| Subject::table(it.database, it.table)).collect())
     }
 
-    pub fn wait_for_writers(&self, table: &Table) -> Result<()> {
-        if self.is_rehearsal() {
+    pub fn wait_for_writers(&self, tables: impl IntoIterator<Item = TableId>) -> Result<()> {
+        let tables = Vec::from_iter(tables);
+        if self.is_rehearsal() || tables.is_empty() {
             return Ok(());
         }
         let timeout = self.state.settings().metadata_lock_timeout;
-        self.store().wait_for_writers(table.id, timeout, &self.state.process.interrupt)
+        self.store().wait_for_writers(&tables, timeout, &self.state.process.interrupt)
     }
 
     /// IF EXISTS and IF NOT EXISTS turn their error into a note.

@@ -55,7 +55,7 @@ pub fn drop(name: &str, if_exists: bool, change: &Change) -> Result<Outcome> {
     if catalog.database(name).is_none() {
         return change.excuse(if_exists, errors::no_database_to_drop(name)).map(|()| affecting(0));
     }
-    catalog.tables(name).try_for_each(|table| change.wait_for_writers(table))?;
+    change.wait_for_writers(catalog.tables(name).map(|table| table.id))?;
     let mut edit = catalog.edit();
     edit.drop_database(name);
     change.publish(edit)?;

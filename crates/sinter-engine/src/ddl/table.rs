@@ -85,7 +85,7 @@ pub fn truncate(name: &TableName, change: &Change) -> Result<()> {
     let (_claim, catalog) = change.claim_tables([name])?;
     let table = name.find(&catalog).ok_or_else(|| name.unknown())?;
     sequence::require_base_table(table)?;
-    change.wait_for_writers(table)?;
+    change.wait_for_writers([table.id])?;
     let mut edit = catalog.edit();
     replace_by_empty(table, &mut edit, change)?;
     change.publish(edit)
@@ -126,9 +126,9 @@ pub fn drop_claimed(
     }
     let mut edit = catalog.edit();
     for table in names.iter().filter_map(|name| name.find(catalog)) {
-        change.wait_for_writers(table)?;
         edit.drop_table(table.id);
     }
+    change.wait_for_writers(edit.tables().keys().copied())?;
     change.publish(edit)
 }
 
@@ -181,8 +181,8 @@ pub fn rename(renamings: &[(TableName, TableName)], change: &Change) -> Result<(
         edit.put_view(View { name: name.table.to_owned(), ..View::clone(view) });
     }
     for (name, table) in tables {
-        change.wait_for_writers(table)?;
         edit.put_table(name.given_to(table));
     }
+    change.wait_for_writers(edit.tables().keys().copied())?;
     change.publish(edit)
 }

@@ -50,7 +50,7 @@ pub fn build(
         store.writer.attach(follower)?;
     }
     throttle.begin("waiting for open transactions", 0);
-    store.wait_for_writers(table.id, timeout, throttle.interrupt())?;
+    store.wait_for_writers(&[table.id], timeout, throttle.interrupt())?;
     store.writer.require_following(index)
 }
 

@@ -23,16 +23,12 @@ pub fn between_writers(
     action: &dyn Fn() -> Result<()>,
 ) -> Result<()> {
     let started = Instant::now();
-    let wait = |since: Instant, patience: Duration| {
-        let left = || patience.saturating_sub(since.elapsed());
-        tables.iter().try_for_each(|&table| store.wait_for_writers(table, left(), interrupt))
-    };
     loop {
         // A long transaction is waited for here, where the wait holds nobody up.
-        wait(started, timeout)?;
+        store.wait_for_writers(tables, timeout.saturating_sub(started.elapsed()), interrupt)?;
         let closures: Vec<_> =
             tables.iter().map(|&table| Closure::new(&store.locks, table)).collect();
-        if wait(Instant::now(), DRAIN_TIME).is_ok() {
+        if store.wait_for_writers(tables, DRAIN_TIME, interrupt).is_ok() {
             return action();
         }
         drop(closures);

@@ -30,7 +30,7 @@ mod writer;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rocksdb::perf::{PerfStatsLevel, set_perf_stats};
 use rocksdb::{DB, ErrorKind, FlushOptions};
@@ -153,11 +153,15 @@ impl Store for RocksStore {
 
     fn wait_for_writers(
         &self,
-        table: TableId,
+        tables: &[TableId],
         timeout: Duration,
         interrupt: &Interrupt,
     ) -> Result<()> {
-        Locker::new(&self.locks, interrupt.clone(), timeout).wait_for_members(table)
+        let started = Instant::now();
+        tables.iter().try_for_each(|&table| {
+            let left = timeout.saturating_sub(started.elapsed());
+            Locker::new(&self.locks, interrupt.clone(), left).wait_for_members(table)
+        })
     }
 
     fn between_writers(

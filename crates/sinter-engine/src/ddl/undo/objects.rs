@@ -23,9 +23,8 @@ pub fn run(undo: &Undo, change: &Change) -> Result<()> {
         let catalog = change.store().catalog();
         change.publish(edit(&Undo::new(undo.original, undo.reversal, &catalog), change)?)
     };
-    for (id, _) in planned.tables().iter().filter(|(_, table)| table.is_some()) {
-        undo.catalog.table_by_id(*id).map_or(Ok(()), |table| change.wait_for_writers(table))?;
-    }
+    let staying = planned.tables().values().flatten().map(|table| table.id);
+    change.wait_for_writers(staying.filter(|&id| undo.catalog.table_by_id(id).is_some()))?;
     control::steered(change, || {
         returning::verified(&planned, undo, change, || match Watch::begin(undo.id, change)? {
             Some(watch) => watch.publish(&publish),

@@ -129,7 +129,7 @@ pub fn admit(candidates: &[Arc<Table>], change: &Change) -> Result<()> {
         if let Parent::Present { table, .. } = key.parent
             && let Some(parent) = catalog.table_by_id(table)
         {
-            change.wait_for_writers(parent)?;
+            change.wait_for_writers([parent.id])?;
         }
     }
     Ok(())

@@ -105,3 +105,19 @@ fn an_exposed_server_leaves_no_account_without_a_password() {
         1227
     );
 }
+
+#[test]
+fn an_exposed_node_admits_no_account_that_another_made_without_a_password() {
+    let directory = TempDir::new().unwrap();
+    let store = Arc::new(RocksStore::open(directory.path(), 64 << 20).unwrap());
+    let [exposed, private] = [true, false].map(|is_exposed| {
+        Engine::new(store.clone(), Security { root_password: "first", is_exposed }).unwrap()
+    });
+    private.connect_as_owner().unwrap().query(b"CREATE USER ann", false, &mut NoRows).unwrap();
+    let refusal = |engine: &Engine| {
+        let mut session = engine.connect(([127, 0, 0, 1], 1).into(), Box::new(|| ())).unwrap();
+        let ann = Login { user: "ann".into(), ..Login::default() };
+        session.log_in(&ann, Proof::NoPassword).err().map(|error| error.code())
+    };
+    assert_eq!([refusal(&private), refusal(&exposed)], [None, Some(1045)]);
+}

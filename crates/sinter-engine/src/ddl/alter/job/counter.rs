@@ -45,7 +45,7 @@ pub fn apply_option(plan: &Plan, table: &Arc<Table>, change: &Change) -> Result<
     if wanted >= from {
         return Ok(());
     }
-    change.wait_for_writers(table)?;
+    change.wait_for_writers([table.id])?;
     let to = wanted.max(largest_id(column, table, change)?.saturating_add(1));
     counters.shift(counter, Shift::Back { from, to }).map(drop)
 }

@@ -57,7 +57,7 @@ pub fn carry_out(plan: Plan, table: &Arc<Table>, change: &Change) -> Result<u64>
         return take_back(table, change).and(Err(definition_changed()));
     }
     if (&plan.target.database, &plan.target.name) != (&table.database, &table.name) {
-        change.wait_for_writers(table)?;
+        change.wait_for_writers([table.id])?;
     }
     if plan.is_instant() {
         let publish = || publish(&plan, table, table.lineage.oldest_snapshot, change);

@@ -138,7 +138,7 @@ impl<'a> Run<'a> {
 
     fn wait_for_writers(&self, table: &Table) -> Result<()> {
         self.throttle.begin("waiting for open transactions", 0);
-        self.change.wait_for_writers(table)
+        self.change.wait_for_writers([table.id])
     }
 
     /// Clients parse the message of a duplicate to its end, so there only the note has the row.
