@@ -1,6 +1,8 @@
 //! Nodes on partitions in memory.
 
+mod builds;
 mod commits;
+mod ids;
 mod reads;
 mod rig;
 mod wire;

@@ -8,9 +8,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use sinter_catalog::{
-    CatalogEdit, Column, ColumnId, ConstraintState, Database, ForeignKey, Index, IndexPart,
-    IndexState, Parent, ReferenceAction, Table, Tenure,
+    CatalogEdit, ChangeId, Column, ColumnId, ConstraintState, Database, ForeignKey, Index,
+    IndexPart, IndexState, Job, JobState, Origin, Parent, Plan, ReferenceAction, Table, Tenure,
+    Undoing,
 };
 use sinter_cluster::backend::{Item, Memory, Scan};
 use sinter_cluster::format::{Cell, Record, keys};
@@ -44,7 +46,14 @@ pub fn code<T>(outcome: Result<T>) -> Option<u16> {
 
 /// It passes only while somebody sleeps, and its wall clock stands still.
 #[derive(Default)]
-pub struct Sleep(AtomicU64);
+pub struct Sleep(AtomicU64, Mutex<Vec<Box<dyn Fn() + Send>>>);
+
+impl Sleep {
+    /// Has every sleep take the step.
+    pub fn meanwhile(&self, step: impl Fn() + Send + 'static) {
+        self.1.lock().push(Box::new(step));
+    }
+}
 
 impl Time for Sleep {
     fn wall(&self) -> Timestamp {
@@ -57,6 +66,7 @@ impl Time for Sleep {
 
     fn sleep(&self, duration: Duration) {
         self.0.fetch_add(duration.as_micros() as u64, Ordering::Relaxed);
+        self.1.try_lock().iter().flat_map(|steps| steps.iter()).for_each(|step| step());
         std::thread::yield_now();
     }
 }
@@ -65,14 +75,15 @@ impl Time for Sleep {
 pub struct Peer {
     pub node: Arc<Node>,
     pub wire: Arc<Wire>,
+    pub time: Arc<Sleep>,
 }
 
 pub fn two_nodes() -> (Peer, Peer) {
     let memory = Arc::new(Memory::new(&LAYOUT.partitions()));
     let start = || {
-        let wire = Arc::new(Wire::new(&memory));
-        let link = Link::new(wire.clone(), Arc::new(Sleep::default()), LAYOUT);
-        Peer { node: Arc::new(Node::start(link, std::env::temp_dir()).unwrap()), wire }
+        let (wire, time) = (Arc::new(Wire::new(&memory)), Arc::new(Sleep::default()));
+        let link = Link::new(wire.clone(), time.clone(), LAYOUT);
+        Peer { node: Arc::new(Node::start(link, std::env::temp_dir()).unwrap()), wire, time }
     };
     let first = start();
     let mut edit = first.node.catalog().edit();
@@ -145,6 +156,21 @@ impl Peer {
         change(&mut table, &mut edit);
         edit.put_table(table);
         self.node.publish(edit, None).unwrap();
+    }
+
+    /// Begins the job that makes a column the parents' primary key. Returns their next definition.
+    pub fn begin_move(&self, column: usize, undoing: Option<Undoing>) -> Table {
+        self.alter(PARENTS, |table, edit| {
+            let indexes = vec![index(column, true, edit), index(CODE, true, edit)];
+            let ids = indexes.iter().map(|index| index.id).collect();
+            let instant = Plan::instant(table, Table { indexes, ..table.clone() });
+            let plan = Plan { indexes: ids, undoing, ..instant };
+            let (sql, database, sql_mode, time_zone, now) = Default::default();
+            let origin = Origin { sql, database, sql_mode, time_zone, now };
+            table.job =
+                Some(Arc::new(Job { id: ChangeId(1), origin, plan, state: JobState::Indexes }));
+        });
+        self.table(PARENTS).job.as_ref().unwrap().plan.target.clone()
     }
 
     pub fn fence(&self) {

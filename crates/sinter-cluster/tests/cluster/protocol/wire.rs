@@ -35,16 +35,18 @@ pub struct Wire {
     rule: Mutex<Rule>,
     delayed: Mutex<Vec<Batch>>,
     rounds: Mutex<Rounds>,
+    down: Mutex<Vec<u16>>,
 }
 
 impl Wire {
     pub fn new(memory: &Arc<Memory>) -> Self {
-        let (delayed, rounds) = Default::default();
+        let (delayed, rounds, down) = Default::default();
         Self {
             memory: memory.clone(),
             rule: Mutex::new(Box::new(|_| Fault::None)),
             delayed,
             rounds,
+            down,
         }
     }
 
@@ -59,11 +61,28 @@ impl Wire {
 
     /// Runs `action` just before the next deciding batch.
     pub fn before_decision(&self, action: impl FnOnce() + Send + 'static) {
+        self.before(|batch| batch.decision.is_some(), action);
+    }
+
+    pub fn before(
+        &self,
+        is_due: impl Fn(&Batch) -> bool + Send + 'static,
+        action: impl FnOnce() + Send + 'static,
+    ) {
         let mut action = Some(action);
         self.spoil(move |batch| {
-            action.take_if(|_| batch.decision.is_some()).into_iter().for_each(|action| action());
+            action.take_if(|_| is_due(batch)).into_iter().for_each(|action| action());
             Fault::None
         });
+    }
+
+    /// These partitions refuse gets and batches, until the next call.
+    pub fn take_down(&self, partitions: &[u16]) {
+        *self.down.lock() = partitions.to_vec();
+    }
+
+    fn is_down(&self, partition: Partition) -> bool {
+        self.down.lock().contains(&partition.0)
     }
 
     /// The next deciding batch meets the fault, and the node then reaches no server.
@@ -92,6 +111,9 @@ impl Backend for Wire {
     fn get(&self, addresses: &[Address]) -> Result<(Vec<Option<Stored>>, Marks)> {
         self.rounds.lock().reads += 1;
         std::thread::yield_now();
+        if addresses.iter().any(|address| self.is_down(address.partition)) {
+            return Err(server_unavailable("test", "down"));
+        }
         self.memory.get(addresses)
     }
 
@@ -110,6 +132,7 @@ impl Backend for Wire {
             std::thread::yield_now();
             let (fault, error) = (self.rule.lock()(batch), server_unavailable("test", "cut"));
             match fault {
+                _ if self.is_down(batch.partition) => return Verdict::Failed(error),
                 Fault::Refused => return Verdict::Failed(error),
                 Fault::Delayed => self.delayed.lock().push(batch.clone()),
                 Fault::Unanswered => drop(self.memory.write(std::slice::from_ref(batch))),

@@ -1,8 +1,6 @@
 //! Commits that meet schema changes.
 
-use std::sync::Arc;
-
-use sinter_catalog::{ChangeId, Index, IndexState, Job, JobState, Origin, Plan, Table};
+use sinter_catalog::{Index, IndexState, Table};
 use sinter_cluster::hints::{Standing, judge_hints};
 use sinter_types::Value;
 
@@ -70,16 +68,7 @@ fn moved_rows_get_copies() {
     let (a, _) = two_nodes();
     let noted = |id: i64, note: i64| vec![id.into(), id.into(), Value::Null, note.into()];
     a.insert([noted(1, 10), noted(2, 20), noted(3, 30)]).unwrap();
-    a.alter(PARENTS, |table, edit| {
-        let indexes = vec![index(NOTE, true, edit), index(CODE, true, edit)];
-        let mut plan = Plan::instant(table, Table { indexes, ..table.clone() });
-        plan.indexes = plan.target.indexes.iter().map(|index| index.id).collect();
-        let (sql, database, sql_mode, time_zone, now) = Default::default();
-        let origin = Origin { sql, database, sql_mode, time_zone, now };
-        table.job = Some(Arc::new(Job { id: ChangeId(1), origin, plan, state: JobState::Indexes }));
-    });
-    let table = a.table(PARENTS);
-    let target = &table.job.as_ref().unwrap().plan.target;
+    let target = &a.begin_move(NOTE, None);
 
     a.insert([noted(4, 30)]).unwrap();
     assert_eq!(code(a.insert([noted(5, 30)])), Some(1062));
