@@ -155,6 +155,12 @@ pub trait Transaction {
     /// Fails with `DEFINITION_CHANGED` if the index is gone, or is newer than the snapshot.
     fn scan(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()>;
 
+    /// As `scan`, but in any order and with repeats, and a row still comes if it has left the ranges
+    /// since the statement's first such call. So no row can move unseen between several of them.
+    fn scan_candidates(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()> {
+        self.scan(scan, visit)
+    }
+
     /// How many rows to [`prefetch`](Self::prefetch) for at once. One, where reads are cheap.
     fn lookahead(&self) -> usize {
         1

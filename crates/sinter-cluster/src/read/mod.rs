@@ -7,6 +7,7 @@
 //!
 //! `plain` and `locking` say which version of a row they give.
 
+mod candidates;
 mod cursor;
 mod direction;
 mod errors;
@@ -27,6 +28,7 @@ use sinter_store::format::log::LoggedRow;
 use sinter_store::{Scan, Visitor};
 use sinter_types::Result;
 
+pub(crate) use self::candidates::scan_candidates;
 pub use self::errors::READ_TOO_OLD;
 pub use self::estimate::{Estimates, estimate_rows, refresh_estimates};
 pub use self::found::{Found, latest, resolve};

@@ -15,6 +15,8 @@ use crate::{Base, ClusterTransaction, Node, Timestamp};
 pub struct Reading {
     /// Of the catalog that the running statement uses.
     pub(super) statement_version: u64,
+    /// Held only if several of its scans need the same hints.
+    pub(super) statement_base: OnceCell<Base>,
     snapshot: OnceCell<Snapshot>,
 }
 
@@ -35,6 +37,7 @@ impl Snapshot {
 pub fn begin_statement(transaction: &mut ClusterTransaction<'_>) -> Arc<Catalog> {
     let catalog = transaction.node.catalog();
     transaction.reading.statement_version = catalog.version();
+    transaction.reading.statement_base.take();
     catalog
 }
 

@@ -95,6 +95,10 @@ impl Transaction for ClusterTransaction<'_> {
         read::scan(self, scan, visit)
     }
 
+    fn scan_candidates(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()> {
+        read::scan_candidates(self, scan, visit)
+    }
+
     fn lookahead(&self) -> usize {
         if self.presumes_key_free { 1 } else { LOOKAHEAD_ROWS }
     }

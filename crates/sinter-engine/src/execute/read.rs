@@ -58,10 +58,14 @@ impl Runner<'_> {
             may_match,
         };
         let mut examined = 0;
-        self.reader.transaction.scan(&scan, &mut |row| {
+        let visit = &mut |row: &mut [Value]| {
             examined += 1;
             visit(row)
-        })?;
+        };
+        match read.takes_candidates {
+            true => self.reader.transaction.scan_candidates(&scan, visit)?,
+            false => self.reader.transaction.scan(&scan, visit)?,
+        }
         execution.rows_examined.update(|before| before + examined);
         Ok(())
     }

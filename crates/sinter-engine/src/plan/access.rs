@@ -105,6 +105,7 @@ impl Planner<'_> {
             skips_mismatches: table.skips_mismatches,
             candidates,
             is_for_order,
+            takes_candidates: false,
             spread,
         };
         (Box::new(read), estimate)

@@ -1,15 +1,18 @@
 //! Reads an OR through several indexes, one after another.
 //!
 //! Each read passes over the rows that an earlier one's alternatives admit, so no row comes twice
-//! and none needs to be remembered.
+//! and none needs to be remembered. That takes a snapshot or locks. On a remote store a plain read may
+//! have neither, so each read tests the whole condition, and repeats are removed by primary key.
 
 use std::collections::BTreeMap;
 use std::mem;
 
+use sinter_catalog::Table;
 use sinter_expr::{Expr, ExprKind};
 
 use super::access::{Goal, SORTED_ROW_COST};
-use super::{Estimate, Operator, Planner, TableRead};
+use super::ranges::key_columns;
+use super::{Estimate, KeyColumn, Operator, Planner, TableRead, all_of};
 use crate::logical::{Source, TableSource};
 
 /// Each alternative is planned on its own, so more than this are not tried.
@@ -41,11 +44,37 @@ impl Planner<'_> {
         let sorting = if goal.order.is_empty() { 0.0 } else { SORTED_ROW_COST };
         match union {
             Some((reads, total)) if total.cost + total.rows * sorting < estimate.cost => {
-                (Operator::IndexUnion(reads), total)
+                if self.store.remote().is_some() && table.lock.is_none() {
+                    return (distinct_candidates(reads, source, &table.table, &conditions), total);
+                }
+                (index_union(reads), total)
             }
             _ => (Operator::Read(read), estimate),
         }
     }
+}
+
+fn index_union(reads: Vec<TableRead>) -> Operator {
+    Operator::IndexUnion(reads.into_iter().map(|read| Operator::Read(Box::new(read))).collect())
+}
+
+fn distinct_candidates(
+    mut reads: Vec<TableRead>,
+    source: &Source,
+    table: &Table,
+    conditions: &[Expr],
+) -> Operator {
+    let (key, first_slot) = (key_columns(table, table.primary_key()), source.slots.start);
+    for read in &mut reads {
+        key.iter().for_each(|column| read.wanted[column.position] = true);
+        (read.condition, read.takes_candidates) = (all_of(conditions.to_vec()), true);
+    }
+    let keys = key.iter().map(|&KeyColumn { position, .. }| {
+        Expr::column(first_slot + position, table.columns[position].data_type.clone(), false)
+    });
+    let wanted = reads.first().into_iter().flat_map(TableRead::wanted_positions);
+    let carried = wanted.map(|position| first_slot + position).collect();
+    Operator::Distinct { input: Box::new(index_union(reads)), keys: keys.collect(), carried }
 }
 
 fn alternatives(condition: &Expr) -> Option<&[Expr]> {
@@ -59,7 +88,7 @@ fn alternatives(condition: &Expr) -> Option<&[Expr]> {
 fn union(
     conditions: &[Expr],
     plan: &mut impl FnMut(Vec<Expr>) -> (Box<TableRead>, Estimate),
-) -> Option<(Vec<Operator>, Estimate)> {
+) -> Option<(Vec<TableRead>, Estimate)> {
     let mut disjunctions =
         conditions.iter().enumerate().filter_map(|(place, it)| Some((place, alternatives(it)?)));
     let (place, by_index) = disjunctions.find_map(|(place, terms)| {
@@ -79,7 +108,7 @@ fn union(
         let (read, estimate) = plan([std::slice::from_ref(&own), &others].concat());
         others.push(own.truth_test(true).negated_if(true));
         total = Estimate { rows: total.rows + estimate.rows, cost: total.cost + estimate.cost };
-        reads.push(Operator::Read(read));
+        reads.push(*read);
     }
     Some((reads, total))
 }

@@ -111,6 +111,8 @@ pub struct TableRead {
     pub candidates: Vec<usize>,
     /// The index's order saves a sort.
     pub is_for_order: bool,
+    /// It is one of several reads, between which a row may move. Its repeats are removed later.
+    pub takes_candidates: bool,
     /// For EXPLAIN, if the store has partitions.
     pub spread: Option<Spread>,
 }

@@ -207,12 +207,30 @@ impl<'s> Session<'s> {
         Ok(records)
     }
 
+    pub fn candidates(&self, query: &Query) -> Vec<Record> {
+        let mut records = Vec::new();
+        let visit = &mut |row: &mut [Value]| {
+            records.push(Record::read(row));
+            Ok(Visit::Matched)
+        };
+        self.with_scan(query, None, |scan| self.transaction.scan_candidates(scan, visit)).unwrap();
+        records
+    }
+
     pub fn scan(&self, query: &Query, lock: Option<Lock>, visit: &mut Visitor<'_>) -> Result<()> {
+        self.with_scan(query, lock, |scan| self.transaction.scan(scan, visit))
+    }
+
+    fn with_scan<T>(
+        &self,
+        query: &Query,
+        lock: Option<Lock>,
+        run: impl FnOnce(&Scan<'_>) -> T,
+    ) -> T {
         let (table, ranges) = (&self.table, &query.ranges(&self.table));
         let (index, columns) = (&table.indexes[query.kind as usize], &[true; 6]);
         let reverse = query.reverse;
-        let scan = Scan { table, index, ranges, reverse, columns, lock, may_match: None };
-        self.transaction.scan(&scan, visit)
+        run(&Scan { table, index, ranges, reverse, columns, lock, may_match: None })
     }
 }
 

@@ -143,6 +143,28 @@ fn read_committed_gives_each_row_once_in_order_and_as_it_was_during_the_scan() {
 }
 
 #[test]
+fn no_row_moves_unseen_between_scans_for_candidates() {
+    let read = |race: &mut Race<'_>| {
+        let mut session = race.reader.session();
+        let (own, start) = (stage(&mut session, race.own_changes()), race.now());
+        let queries = [(); 3].map(|()| Query::random(&mut race.random));
+        let rows = Vec::from_iter(queries.iter().flat_map(|query| session.candidates(query)));
+        let states =
+            Vec::from_iter(race.states[start..=race.now()].iter().map(|it| with_own(it, &own)));
+        for row in &rows {
+            assert!(states.iter().any(|it| it.get(&row.id) == Some(row)), "seed {}", race.seed);
+        }
+        for due in queries.iter().flat_map(|query| query.answer(&states[0])) {
+            let has_gone = states.iter().any(|state| !state.contains_key(&due.id));
+            assert!(has_gone || rows.iter().any(|row| row.id == due.id), "seed {}", race.seed);
+        }
+    };
+    for seed in 0..SEEDS / 3 {
+        race(seed, read);
+    }
+}
+
+#[test]
 fn a_snapshot_gives_one_state_of_the_time_when_it_was_taken() {
     let read = |race: &mut Race<'_>| {
         let (mut session, start) = (race.reader.begin(RepeatableRead), race.now());
