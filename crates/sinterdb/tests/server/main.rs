@@ -6,6 +6,7 @@
 mod accounts;
 mod cases;
 mod cleaner;
+mod cluster;
 mod constraints;
 mod crash;
 mod expression_indexes;

@@ -1,0 +1,3 @@
+//! What only a cluster does. These tests need storage servers.
+
+mod writes;
