@@ -41,9 +41,9 @@ pub const TABLE: &str = "CREATE TABLE IF NOT EXISTS sinter_items (
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC";
 
 /// What to select for a [`Listed`] with its whole value, with only a small one, and with none.
-pub const WHOLE: &str = "part, name, tail, version, stamp, small_value, 0, large_value";
-pub const SMALL: &str = "part, name, tail, version, stamp, small_value, large_bytes, ''";
-pub const BARE: &str = "part, name, tail, version, stamp, '', large_bytes, ''";
+pub const WHOLE: &str = "part, name, tail, version, stamp, CONCAT(small_value, large_value), 0";
+pub const SMALL: &str = "part, name, tail, version, stamp, small_value, large_bytes";
+pub const BARE: &str = "part, name, tail, version, stamp, '', large_bytes";
 
 pub struct Listed {
     pub item: Item,
@@ -53,9 +53,9 @@ pub struct Listed {
 
 impl Listed {
     pub fn read(row: Row) -> Result<Self> {
-        let (partition, name, tail, version, stamp, small, missing_bytes, large) = decode(row)?;
+        let (partition, name, tail, version, stamp, value, missing_bytes) = decode(row)?;
         let address = Address { partition: Partition(partition), key: key_of(name, tail) };
-        let stored = stored(version, stamp, small, large);
+        let stored = stored(version, stamp, value);
         Ok(Self { item: Item { address, stored }, missing_bytes })
     }
 
@@ -68,8 +68,7 @@ impl Listed {
     }
 }
 
-pub fn stored(version: u64, stamp: u64, small: Vec<u8>, large: Vec<u8>) -> Stored {
-    let value = if large.is_empty() { small } else { large };
+pub fn stored(version: u64, stamp: u64, value: Vec<u8>) -> Stored {
     Stored { version: Version(version), stamp: Timestamp(stamp), value }
 }
 
@@ -86,7 +85,7 @@ pub fn tail_of(key: &[u8]) -> &[u8] {
     split(key).unwrap_or_default().1
 }
 
-pub fn key_of(mut name: Vec<u8>, tail: Vec<u8>) -> Key {
+fn key_of(mut name: Vec<u8>, tail: Vec<u8>) -> Key {
     name.truncate(HEAD_BYTES);
     name.extend(tail);
     name

@@ -32,7 +32,7 @@ pub fn note<'a>(
 /// Selects the first keys from the name `start` on that were last noted by `until`, as [`Listed`].
 pub fn listing(partition: Partition, start: &[u8], Version(until): Version) -> String {
     format!(
-        "SELECT part, name, j.tail, 0, 0, '', COALESCE(large_bytes, 0), '' \
+        "SELECT part, name, j.tail, 0, 0, '', COALESCE(large_bytes, 0) \
          FROM sinter_journal j FORCE INDEX (PRIMARY) LEFT JOIN sinter_items USING (part, name) \
          WHERE part = {partition} AND name >= {} AND j.version <= {until} \
          ORDER BY name LIMIT {}",

@@ -27,7 +27,7 @@ use std::ops::Range;
 use sinter_types::Result;
 
 use self::connection::Connection;
-use self::partitions::{Records, Stage};
+use self::partitions::{Record, Records};
 use self::pool::Pool;
 use super::queue::Queue;
 use super::{
@@ -52,15 +52,14 @@ impl MySql {
 
     fn served(&self, records: &Records, partition: Partition, by: &Connection) -> Result<Status> {
         let record = records.get(&partition).ok_or_else(|| errors::moved(partition, &self.url))?;
-        self.require_served(partition, record.stage, record.server == by.server)?;
-        Ok(record.status)
+        self.require_served(record, by).map(|()| record.status)
     }
 
-    fn require_served(&self, partition: Partition, stage: Stage, is_own: bool) -> Result<()> {
-        match stage.is_open() {
-            false => Err(errors::moved(partition, &self.url)),
-            true if is_own || self.url.is_replica => Ok(()),
-            true => Err(errors::not_adopted(partition, &self.url)),
+    fn require_served(&self, record: &Record, by: &Connection) -> Result<()> {
+        match record.stage.is_open() {
+            false => Err(errors::moved(record.partition, &self.url)),
+            true if record.server == by.server || self.url.is_replica => Ok(()),
+            true => Err(errors::not_adopted(record.partition, &self.url)),
         }
     }
 }
@@ -68,7 +67,7 @@ impl MySql {
 impl Backend for MySql {
     fn get(&self, addresses: &[Address]) -> Result<(Vec<Option<Stored>>, Marks)> {
         match addresses {
-            [address] => self.get_one(address).map(|(stored, marks)| (vec![stored], marks)),
+            [address] => self.get_one(address),
             _ => self.get_many(addresses),
         }
     }

@@ -41,14 +41,16 @@ pub enum Stage {
 }
 
 impl Stage {
-    pub fn read(number: u8) -> Result<Self> {
+    pub const OPEN: [Self; 2] = [Self::Serving, Self::Sending];
+
+    fn read(number: u8) -> Result<Self> {
         use Stage::*;
         let stages = [Absent, Receiving, Serving, Sending, Sealed, Discarding];
         stages.into_iter().find(|&stage| stage as u8 == number).ok_or_else(|| damaged("partition"))
     }
 
     pub fn is_open(self) -> bool {
-        matches!(self, Self::Serving | Self::Sending)
+        Self::OPEN.contains(&self)
     }
 }
 

@@ -10,29 +10,27 @@ use super::connection::{Connection, Outcome, decode};
 use super::items::{self, Listed};
 use super::partitions::{self, Record, Stage};
 use crate::backend::{Address, Marks, Partition, Status, Stored};
-use crate::errors;
 
-const ONE_KEY: &str = "SELECT stage, server, clock, horizon, fence, i.version, stamp, \
-    small_value, large_value FROM sinter_partitions p \
-    LEFT JOIN sinter_items i ON i.part = p.part AND name = ? WHERE p.part = ?";
+/// Gives a row only if the partition is served here. Each column costs time, so there are few.
+const ONE_KEY: &str = "SELECT clock, horizon, fence, i.version, stamp, CONCAT(small_value, large_value) \
+    FROM sinter_partitions p LEFT JOIN sinter_items i ON i.part = p.part AND name = ? \
+    WHERE p.part = ? AND stage IN (?, ?) AND server = ?";
 
 impl MySql {
-    pub(super) fn get_one(&self, address: &Address) -> Result<(Option<Stored>, Marks)> {
-        let partition = address.partition;
-        self.pool.run(|connection| {
-            let row = connection.execute(ONE_KEY, (items::name_of(&address.key), partition.0))?;
-            let row = row.ok_or_else(|| errors::moved(partition, &self.url))?;
-            let (stage, server, clock, horizon, fence, version, stamp, small, large) = decode(row)?;
-            let server: String = server;
-            self.require_served(partition, Stage::read(stage)?, server == connection.server)?;
-            let stored = match (version, stamp, small, large) {
-                (Some(version), Some(stamp), Some(small), Some(large)) => {
-                    Some(items::stored(version, stamp, small, large))
-                }
-                _ => None,
-            };
-            Ok((stored, partitions::marks(clock, horizon, fence)))
-        })
+    pub(super) fn get_one(&self, address: &Address) -> Result<(Vec<Option<Stored>>, Marks)> {
+        let row = self.pool.run(|connection| {
+            let (name, server) = (items::name_of(&address.key), connection.server.clone());
+            let [serving, sending] = Stage::OPEN.map(|stage| stage as u8);
+            connection.execute(ONE_KEY, (name, address.partition.0, serving, sending, server))
+        })?;
+        // The longer way tells what is the matter.
+        let Some(row) = row else { return self.get_many(std::slice::from_ref(address)) };
+        let (clock, horizon, fence, version, stamp, value) = decode(row)?;
+        let stored = match (version, stamp, value) {
+            (Some(version), Some(stamp), Some(value)) => Some(items::stored(version, stamp, value)),
+            _ => None,
+        };
+        Ok((vec![stored], partitions::marks(clock, horizon, fence)))
     }
 
     pub(super) fn get_many(&self, addresses: &[Address]) -> Result<(Vec<Option<Stored>>, Marks)> {

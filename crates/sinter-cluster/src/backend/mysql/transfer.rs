@@ -97,9 +97,7 @@ impl Transfer<'_> {
                 Stage::Discarding | Stage::Absent if is_resumed => return Ok(None),
                 Stage::Sealed if is_resumed => return Ok(Some(record.transfer)),
                 Stage::Sealed => Err(self.refusal("it is sealed for another server"))?,
-                stage => {
-                    source.require_served(partition, stage, record.server == connection.server)?
-                }
+                _ => source.require_served(record, connection)?,
             }
             if is_target_open {
                 return Err(self.refusal("the target serves it already").into());
