@@ -1,8 +1,11 @@
 """Run sysbench against Sinter, MySQL and MariaDB in turn, with equal durability and memory.
 
 The throughput suite runs its workloads. The schema suite changes the table while one of them runs.
+The cluster suite runs some on one node over storage servers, by default with 20,000 rows, 256 MiB
+and one round of 3 seconds.
 """
 
+import itertools
 import os
 import platform
 import signal
@@ -12,15 +15,22 @@ from argparse import ArgumentDefaultsHelpFormatter, ArgumentParser, Namespace
 from contextlib import ExitStack
 from pathlib import Path
 
-from . import changes, products
+from . import changes, cluster, products, report
 from .products import Product
 from .programs import ROOT, BenchmarkError, need, progress
-from .report import Footprint, Load, print_changes, print_servers, print_workloads
+from .report import Footprint, Load
 from .server import Server, started
 from .sysbench import WORKLOADS, Run, Sysbench
 
 WARM_UP_SECONDS = 3
 NEXTVAL = "nextval"
+CLUSTER_DEFAULTS = {
+    "rows": [20_000],
+    "seconds": 3,
+    "rounds": 1,
+    "memory": 256,
+    "workloads": ["point_select", "update_index", "read_write", "insert"],
+}
 
 
 def positive(text: str) -> int:
@@ -47,9 +57,19 @@ def parse_options() -> Namespace:
     ]:
         add(flag, nargs="+", choices=names, default=names, metavar="NAME", help="which to run")
     add("--load", choices=["read_write", "write_only"], default="read_write", help="during changes")
+    add(
+        "--backends",
+        nargs="+",
+        choices=cluster.BACKENDS,
+        default=["mysql", "kvrocks"],
+        help="of clusters",
+    )
+    add("--shards", type=positive, nargs="+", default=[1, 2, 4], help="servers in a cluster")
     add("--sinter", type=Path, metavar="BINARY", help="measure this one instead of building one")
     # Not the system's temporary directory: that may be in memory, where a sync is free.
     add("--directory", type=Path, default=ROOT / "target", help="where the data is kept meanwhile")
+    if parser.parse_args().suite == "cluster":
+        parser.set_defaults(**CLUSTER_DEFAULTS)
     return parser.parse_args()
 
 
@@ -75,8 +95,13 @@ def measure_workload(
     return runs
 
 
-def compare_throughput(sysbench: Sysbench, contenders: list[Product], options: Namespace) -> None:
-    directory = options.directory
+def install_contenders(options: Namespace) -> list[Product]:
+    names = [name for name in products.NAMES if name in options.servers]
+    return [products.install(name, options.sinter) for name in names]
+
+
+def compare_throughput(sysbench: Sysbench, options: Namespace) -> None:
+    contenders, directory = install_contenders(options), options.directory
     footprints = {product.name: measure_footprint(product, directory) for product in contenders}
     with ExitStack() as running:
         servers, loads = [], {}
@@ -94,14 +119,14 @@ def compare_throughput(sysbench: Sysbench, contenders: list[Product], options: N
         }
 
     print_heading(sysbench, f"{options.rounds} x {options.seconds} s", options)
-    print_servers(footprints, loads)
-    print_workloads(results)
+    report.print_servers(footprints, loads)
+    report.print_workloads(results)
 
 
-def compare_changes(sysbench: Sysbench, contenders: list[Product], options: Namespace) -> None:
+def compare_changes(sysbench: Sysbench, options: Namespace) -> None:
     results, idle_seconds = {}, {}
     ids: dict[str, dict[str, list[Run]]] = {}
-    for product in contenders:
+    for product in install_contenders(options):
         name = product.name
         progress(f"loading {sysbench.rows:,} rows into {name}")
         with started(product, options.directory, product.tuning(options.memory)) as server:
@@ -115,12 +140,33 @@ def compare_changes(sysbench: Sysbench, contenders: list[Product], options: Name
             )
 
     print_heading(sysbench, f"under {options.load}", options)
-    print_changes(results, idle_seconds)
+    report.print_changes(results, idle_seconds)
     if ids:
-        print_workloads(ids)
+        report.print_workloads(ids)
 
 
-SUITES = {"throughput": compare_throughput, "schema": compare_changes}
+def compare_clusters(sysbench: Sysbench, options: Namespace) -> None:
+    sinter = products.install_sinter(options.sinter)
+    workloads = [workload for workload in WORKLOADS if workload in options.workloads]
+    results: dict[str, dict[str, cluster.Round]] = {workload: {} for workload in workloads}
+    latencies = {}
+    for backend, shards in itertools.product(options.backends, options.shards):
+        name = f"{shards} x {backend}"
+        progress(f"loading {sysbench.rows:,} rows into {name}")
+        with cluster.running(sinter, backend, shards, options.memory, options.directory) as it:
+            it.load(sysbench)
+            if backend != "kvrocks" and shards == min(options.shards):
+                latencies[name] = it.compare_latency(sysbench)
+            for load in workloads:
+                results[load][name] = it.measure(sysbench, load, options.seconds, options.rounds)
+
+    print_heading(sysbench, f"{options.rounds} x {options.seconds} s", options)
+    report.print_clusters(results)
+    if latencies:
+        report.print_latencies(latencies)
+
+
+SUITES = {"throughput": compare_throughput, "schema": compare_changes, "cluster": compare_clusters}
 
 
 def print_heading(sysbench: Sysbench, conditions: str, options: Namespace) -> None:
@@ -132,12 +178,10 @@ def print_heading(sysbench: Sysbench, conditions: str, options: Namespace) -> No
 
 def compare(options: Namespace) -> None:
     program = need("need_sysbench", "sysbench")
-    names = [name for name in products.NAMES if name in options.servers]
-    contenders = [products.install(name, options.sinter) for name in names]
     options.directory = options.directory.resolve()
     options.directory.mkdir(parents=True, exist_ok=True)
     for rows in options.rows:
-        SUITES[options.suite](Sysbench(program, rows, options.threads), contenders, options)
+        SUITES[options.suite](Sysbench(program, rows, options.threads), options)
 
 
 def main() -> None:

@@ -78,10 +78,15 @@ class MariaDb:
 NAMES = ["sinter", "mysql", "mariadb"]
 
 
+def install_sinter(binary: Path | None) -> Sinter:
+    """Build it, unless a binary is given."""
+    return Sinter(binary or need("need_sinter", "sinter"))
+
+
 def install(name: str, sinter: Path | None) -> Product:
-    """Get one of NAMES. `sinter` is a binary to use instead of building one."""
+    """Get one of NAMES."""
     if name == "sinter":
-        return Sinter(sinter or need("need_sinter", "sinter"))
+        return install_sinter(sinter)
     if name == "mysql":
         return MySql(need("need_mysql server", "mysqld"))
     return MariaDb(need("need_mariadb", "mariadbd"), need("need_mariadb", "mariadb-install-db"))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from statistics import median
 
 from .changes import Outcome
-from .sysbench import Run
+from .cluster import Latency, Round
+from .sysbench import Run, Tally
 
 MEGABYTE = 1e6
 
@@ -77,6 +78,44 @@ def print_changes(
     _print_table(["Change", "Server", "Seconds", *throughput, *writes], rows)
     print("Seconds and throughput are medians of the rounds. Worst is the longest time, in any")
     print("round, from a transaction's first write to the end of its commit.")
+
+
+def print_clusters(results: dict[str, dict[str, Round]]) -> None:
+    """`results` holds each workload's round, by cluster."""
+    rows = [
+        [
+            workload,
+            name,
+            f"{it.tally.events / it.tally.seconds:,.0f}",
+            f"{it.tally.p99_milliseconds:.2f}",
+            f"{it.costs.round_trips / it.tally.statements:.2f}",
+            f"{it.costs.requests / it.tally.statements:.2f}",
+            f"{it.costs.node_cpu_seconds * 1e6 / it.tally.statements:,.0f}",
+            f"{it.costs.storage_cpu_seconds * 1e6 / it.tally.statements:,.0f}",
+            f"{it.tally.retries:,}",
+        ]
+        for workload, by_cluster in results.items()
+        for name, it in by_cluster.items()
+    ]
+    costs = ["Round trips", "Requests", "Node µs", "Storage µs"]
+    _print_table(["Workload", "Cluster", "Events/s", "p99 ms", *costs, "Retries"], rows)
+    print("Round trips, requests and CPU are for one statement, background work included.")
+    print("A request is a batch, or a read of one partition.")
+
+
+def print_latencies(results: dict[str, Latency]) -> None:
+    rows = []
+    for name, it in results.items():
+        direct, through = _mean_microseconds(it.direct), _mean_microseconds(it.through_node)
+        ratio = median(ours / theirs for ours, theirs in zip(through, direct, strict=True))
+        figures = [f"{median(direct):.1f}", f"{median(through):.1f}", f"{ratio:.2f}x"]
+        rows.append(["point_select", name, *figures])
+    _print_table(["Workload", "Cluster", "Shard µs", "Sinter µs", "Sinter takes"], rows)
+    print("The mean latency for one client. Shard: an ordinary table on a storage server.")
+
+
+def _mean_microseconds(rounds: list[Tally]) -> list[float]:
+    return [it.seconds * 1e6 / it.events for it in rounds]
 
 
 def _summary(rounds: list[Outcome]) -> list[str]:

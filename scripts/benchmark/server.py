@@ -68,7 +68,7 @@ class Server:
 def started(product: Product, parent: Path, options: list[str]) -> Iterator[Server]:
     """Run the product on an empty directory. Both are gone afterwards."""
     with TemporaryDirectory(prefix="bench-", dir=parent) as directory:
-        data, log, port = Path(directory, "data"), Path(directory, "log"), _free_port()
+        data, log, port = Path(directory, "data"), Path(directory, "log"), free_port()
         product.initialize(data)
         command = [*product.command(data, port), *options]
         with (
@@ -77,26 +77,27 @@ def started(product: Product, parent: Path, options: list[str]) -> Iterator[Serv
         ):
             try:
                 server = Server(product.name, psutil.Process(process.pid), port, data)
-                if not _answers(server, process):
+                if not listens(port, process) or server.query("SELECT 1") != "1":
                     raise BenchmarkError(f"{server.name} did not start:\n{log.read_text()}")
                 yield server
             finally:
                 process.kill()
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
 
 
-def _answers(server: Server, process: subprocess.Popen[bytes]) -> bool:
+def listens(port: int, process: subprocess.Popen[bytes]) -> bool:
+    """Wait until it does, or has ended."""
     deadline = time.monotonic() + START_TIMEOUT_SECONDS
     while process.poll() is None and time.monotonic() < deadline:
         try:
             # A bare connection first, because a driver's attempt takes CPU from the start-up.
-            socket.create_connection(("127.0.0.1", server.port)).close()
+            socket.create_connection(("127.0.0.1", port)).close()
         except ConnectionRefusedError:
             time.sleep(0.005)
         else:
-            return server.query("SELECT 1") == "1"
+            return True
     return False

@@ -39,6 +39,17 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Tally:
+    """What sysbench itself counts of a run."""
+
+    seconds: float
+    events: float
+    statements: float
+    p99_milliseconds: float
+    retries: int
+
+
+@dataclass(frozen=True)
 class Sysbench:
     program: Path
     rows: int
@@ -66,6 +77,9 @@ class Sysbench:
     def measure(self, server: Server, workload: str, seconds: int) -> Run:
         return self._measure(server, WORKLOADS[workload], seconds)
 
+    def tally(self, server: Server, workload: str, seconds: int) -> Tally:
+        return self._tally(server, WORKLOADS[workload], seconds)
+
     def measure_script(self, server: Server, name: str, seconds: int) -> Run:
         return self._measure(server, [str(SCRIPTS / name)], seconds)
 
@@ -87,14 +101,23 @@ class Sysbench:
     def _measure(self, server: Server, script: list[str], seconds: int) -> Run:
         """The CPU time includes the background work that the run leaves behind."""
         cpu_before = server.cpu_seconds()
+        tally = self._tally(server, script, seconds)
+        server.settle()
+        return Run(
+            events_per_second=tally.events / tally.seconds,
+            p99_milliseconds=tally.p99_milliseconds,
+            cpu_microseconds_per_event=(server.cpu_seconds() - cpu_before) * 1e6 / tally.events,
+            retries=tally.retries,
+        )
+
+    def _tally(self, server: Server, script: list[str], seconds: int) -> Tally:
         options = [f"--threads={self.threads}", f"--time={seconds}", "--percentile=99"]
         report = self._call(server, *script, *options, "run")
-        server.settle()
-        events = _figure(report, "total number of events")
-        return Run(
-            events_per_second=events / _figure(report, "total time"),
+        return Tally(
+            seconds=_figure(report, "total time"),
+            events=_figure(report, "total number of events"),
+            statements=_figure(report, "queries"),
             p99_milliseconds=_figure(report, "99th percentile"),
-            cpu_microseconds_per_event=(server.cpu_seconds() - cpu_before) * 1e6 / events,
             retries=int(_figure(report, "ignored errors")),
         )
 
