@@ -6,6 +6,7 @@ mod batches;
 mod concurrency;
 mod kvrocks;
 mod mysql;
+mod process;
 mod reads;
 mod servers;
 

@@ -2,6 +2,7 @@
 //! for them.
 
 mod faults;
+mod own_servers;
 mod relay;
 
 use mysql::prelude::Queryable;
@@ -10,33 +11,48 @@ use sinter_cluster::backend::{MySql, Server, ServerUrl};
 
 use super::{PARTITIONS, Rig};
 
+/// The first kind of test is given [`Databases`], and the second the kind of server to start.
 macro_rules! on_both {
-    ($($test:ident,)*) => {
-        on_both!(on_mysql, "SINTER_TEST_MYSQL", $($test)*);
-        on_both!(on_mariadb, "SINTER_TEST_MARIADB", $($test)*);
+    (faults: $faults:tt, own_servers: $own_servers:tt) => {
+        on_both!(on_mysql, "SINTER_TEST_MYSQL", "mysql", $faults, $own_servers);
+        on_both!(on_mariadb, "SINTER_TEST_MARIADB", "mariadb", $faults, $own_servers);
     };
-    ($name:ident, $variable:literal, $($test:ident)*) => {
+    ($name:ident, $variable:literal, $kind:literal, [$($fault:ident,)*], [$($own:ident,)*]) => {
         mod $name {
             $(#[test]
             #[ignore = "needs real servers"]
-            fn $test() {
-                super::faults::$test(&super::Databases::on($variable));
+            fn $fault() {
+                super::faults::$fault(&super::Databases::on($variable));
+            })*
+            $(#[test]
+            #[ignore = "starts real servers"]
+            fn $own() {
+                super::own_servers::$own($kind);
             })*
         }
     };
 }
 
 on_both! {
-    a_read_is_one_request_and_a_write_two,
-    a_stale_connection_fails_nothing,
-    only_an_unanswered_commit_is_unknown,
-    a_statement_that_is_refused_leaves_no_half_batch,
-    a_silent_client_loses_its_locks_and_names_the_server,
-    a_value_beyond_the_largest_packet_fails_alone,
-    a_move_survives_a_crash_at_any_step,
-    a_mover_that_was_given_up_for_dead_does_no_harm,
-    a_range_deleted_during_a_move_stays_deleted,
-    a_partition_cannot_move_to_its_own_server,
+    faults: [
+        a_read_is_one_request_and_a_write_two,
+        a_stale_connection_fails_nothing,
+        only_an_unanswered_commit_is_unknown,
+        a_statement_that_is_refused_leaves_no_half_batch,
+        a_silent_client_loses_its_locks_and_names_the_server,
+        a_value_beyond_the_largest_packet_fails_alone,
+        a_move_survives_a_crash_at_any_step,
+        a_mover_that_was_given_up_for_dead_does_no_harm,
+        a_range_deleted_during_a_move_stays_deleted,
+        a_partition_cannot_move_to_its_own_server,
+    ],
+    own_servers: [
+        unsafe_settings_are_named,
+        odd_session_defaults_change_nothing,
+        a_killed_server_is_named_and_comes_back,
+        logins_and_certificates_are_verified,
+        a_promoted_replica_is_refused_until_it_starts_an_epoch,
+    ]
 }
 
 pub struct Databases([ServerUrl; 3]);
@@ -69,10 +85,14 @@ impl Databases {
     }
 
     fn administrator(&self) -> Conn {
-        let ServerUrl { host, port, access, .. } = self.0[0].clone();
-        let options = OptsBuilder::new().ip_or_hostname(Some(host)).tcp_port(port);
-        Conn::new(options.prefer_socket(false).user(access.user).pass(access.password)).unwrap()
+        administrator(&self.0[0])
     }
+}
+
+fn administrator(url: &ServerUrl) -> Conn {
+    let ServerUrl { host, port, access, .. } = url.clone();
+    let options = OptsBuilder::new().ip_or_hostname(Some(host)).tcp_port(port);
+    Conn::new(options.prefer_socket(false).user(access.user).pass(access.password)).unwrap()
 }
 
 impl Rig for Databases {
