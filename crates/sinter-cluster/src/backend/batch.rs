@@ -42,6 +42,10 @@ impl Batch {
         });
         puts.chain(self.decision.iter().map(|record| (&[][..], &record[..])))
     }
+
+    pub fn put_bytes(&self) -> usize {
+        self.puts().map(|(key, value)| key.len() + value.len()).sum()
+    }
 }
 
 impl Status {

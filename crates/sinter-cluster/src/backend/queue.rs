@@ -82,7 +82,7 @@ impl State {
                 continue;
             }
             keys += batch.checks.len() + batch.writes.len();
-            bytes += batch.puts().map(|(key, value)| key.len() + value.len()).sum::<usize>();
+            bytes += batch.put_bytes();
             tickets.push(ticket);
             group.push(batch);
         }

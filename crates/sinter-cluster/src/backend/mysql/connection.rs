@@ -13,6 +13,8 @@ pub const REQUEST_BYTES: usize = 1 << 20;
 
 /// How long we wait for an answer.
 pub const TIMEOUT: Duration = Duration::from_secs(5);
+/// The same, where the server may have tens of megabytes to write and sync.
+pub const BULK_TIMEOUT: Duration = Duration::from_secs(60);
 /// How long the server waits for a lock. It is less, so that contention leaves no commit in doubt.
 const LOCK_SECONDS: u64 = 4;
 /// How long the server lets a silent client hold locks. It is less again, so that a node that has

@@ -26,7 +26,7 @@ use std::ops::Range;
 
 use sinter_types::Result;
 
-use self::connection::Connection;
+use self::connection::{BULK_TIMEOUT, Connection, TIMEOUT};
 use self::partitions::{Record, Records};
 use self::pool::Pool;
 use super::queue::Queue;
@@ -38,6 +38,8 @@ use crate::errors;
 pub struct MySql {
     url: ServerUrl,
     pool: Pool,
+    /// For huge values, and for the steps of a move.
+    bulk: Pool,
     /// Its connections need no database, and never wait behind those of clients.
     control: Pool,
     queue: Queue,
@@ -46,8 +48,13 @@ pub struct MySql {
 impl MySql {
     /// Does not connect.
     pub fn new(url: &ServerUrl) -> Self {
-        let (pool, control) = (Pool::new(url, Some(&url.name)), Pool::new(url, None));
-        Self { url: url.clone(), pool, control, queue: Queue::default() }
+        Self {
+            url: url.clone(),
+            pool: Pool::new(url, Some(&url.name), TIMEOUT),
+            bulk: Pool::new(url, Some(&url.name), BULK_TIMEOUT),
+            control: Pool::new(url, None, TIMEOUT),
+            queue: Queue::default(),
+        }
     }
 
     fn served(&self, records: &Records, partition: Partition, by: &Connection) -> Result<Status> {

@@ -166,7 +166,7 @@ impl MySql {
         partition: Partition,
         work: impl Fn(&mut Connection, &mut Record) -> Outcome<T>,
     ) -> Result<T> {
-        self.pool.run(|connection| {
+        self.bulk.run(|connection| {
             lock(connection, [partition])?;
             let record =
                 Record::read_all(connection.send()?.into_iter().flatten())?.remove(&partition);

@@ -33,7 +33,7 @@ struct State {
 }
 
 impl Pool {
-    pub fn new(url: &ServerUrl, database: Option<&str>) -> Self {
+    pub fn new(url: &ServerUrl, database: Option<&str>, timeout: Duration) -> Self {
         let access = &url.access;
         let tls = SslOpts::default().with_root_cert_path::<PathBuf>(access.tls_authorities.clone());
         let options = OptsBuilder::new()
@@ -45,8 +45,8 @@ impl Pool {
             .db_name(database)
             .ssl_opts(access.uses_tls.then_some(tls))
             .tcp_connect_timeout(Some(CONNECT_TIMEOUT))
-            .read_timeout(Some(TIMEOUT))
-            .write_timeout(Some(TIMEOUT))
+            .read_timeout(Some(timeout))
+            .write_timeout(Some(timeout))
             .tcp_keepalive_time_ms(Some(KEEPALIVE_MILLISECONDS));
         let (state, returned) = Default::default();
         Self { address: url.to_string(), options: options.into(), state, returned }

@@ -20,10 +20,15 @@ use crate::backend::{
 use crate::format::keys::log_key;
 use crate::{Timestamp, errors};
 
+/// A larger group may take longer than a server is usually given.
+const BULK_BYTES: usize = 6 * Batch::USUAL_BYTES;
+
 impl MySql {
     pub(super) fn write_group(&self, batches: &[Batch]) -> Vec<(Verdict, Marks)> {
         let mut answers = Vec::new();
-        let outcome = self.pool.attempt(|connection| {
+        let is_bulk = batches.iter().map(Batch::put_bytes).sum::<usize>() > BULK_BYTES;
+        let pool = if is_bulk { &self.bulk } else { &self.pool };
+        let outcome = pool.attempt(|connection| {
             let mut group = Group::begin(connection, batches)?;
             let answer = |batch| match self.writable(&group, batch, connection) {
                 Ok(status) => group.apply(batch, status),
@@ -34,7 +39,7 @@ impl MySql {
         });
         let Err(failure) = outcome else { return answers };
         let is_in_doubt = matches!(failure, Failure::InDoubt(_));
-        let error = self.pool.explain(failure);
+        let error = pool.explain(failure);
         // A conflict may have been with a batch of this group, so it is no longer known to be one.
         let verdict = |position| match answers.get(position) {
             Some((Verdict::Committed { .. }, _)) if is_in_doubt => Verdict::Unknown(error.clone()),
