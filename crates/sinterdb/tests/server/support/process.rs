@@ -82,10 +82,14 @@ impl Server {
         (self.process, self.address, self.log) = launch(self.directory.path(), configure);
     }
 
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.process), signal).unwrap();
+    }
+
     /// Sends the signal and waits for the process to end.
     pub fn stop(&mut self, signal: Signal) -> ExitStatus {
         assert_eq!(self.process.try_wait().unwrap(), None, "the server had already ended");
-        kill_process(Pid::from_child(&self.process), signal).unwrap();
+        self.signal(signal);
         eventually("the server ends", || self.process.try_wait().unwrap().is_some());
         self.process.wait().unwrap()
     }
