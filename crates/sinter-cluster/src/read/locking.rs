@@ -126,6 +126,30 @@ impl<'a> WatchedWalk<'a> {
         }
     }
 
+    /// Takes in the node's commits, as far as the present row. False if none has touched that far.
+    fn catch_up(&mut self) -> Result<bool> {
+        let Some(watch) = &self.watch else { return Ok(false) };
+        let Some(bodies) = watch.take() else {
+            self.forget_window();
+            return self.fill().map(|()| true);
+        };
+        let table = self.source.scan.table.id;
+        for row in bodies.iter().flat_map(|body| logged_rows(body)).filter(|it| it.table == table) {
+            [row.old, row.new].into_iter().flatten().try_for_each(|it| self.note_written(it))?;
+        }
+        if !self.has_come_to_written() {
+            return Ok(false);
+        }
+        self.read_written_again()?;
+        self.fill().map(|()| true)
+    }
+
+    /// A semi-consistent read looks at the next row without locking it first.
+    fn find_next(&mut self) -> Result<()> {
+        self.fill()?;
+        self.catch_up().map(drop)
+    }
+
     /// Notes the row, if this image of it has a place in the window.
     fn note_written(&mut self, image: &[u8]) -> Result<()> {
         let (Source { direction, scan, .. }, reach) = (self.source, &self.cursor.pager.reach);
@@ -187,7 +211,7 @@ impl Walk for WatchedWalk<'_> {
         }
         self.passed = start.to_vec();
         self.cursor.enter(range)?;
-        self.fill()
+        self.find_next()
     }
 
     fn entry(&self, row_key: &mut Vec<u8>) -> Result<Option<keys::Key>> {
@@ -202,20 +226,7 @@ impl Walk for WatchedWalk<'_> {
     }
 
     fn refresh(&mut self, _: &KeyRange) -> Result<bool> {
-        let Some(watch) = &self.watch else { return Ok(false) };
-        let Some(bodies) = watch.take() else {
-            self.forget_window();
-            return self.fill().map(|()| true);
-        };
-        let table = self.source.scan.table.id;
-        for row in bodies.iter().flat_map(|body| logged_rows(body)).filter(|it| it.table == table) {
-            [row.old, row.new].into_iter().flatten().try_for_each(|it| self.note_written(it))?;
-        }
-        if !self.has_come_to_written() {
-            return Ok(false);
-        }
-        self.read_written_again()?;
-        self.fill().map(|()| true)
+        self.catch_up()
     }
 
     fn read_row(&self, _: &[u8], row: &mut [Value]) -> Result<()> {
@@ -244,6 +255,6 @@ impl Walk for WatchedWalk<'_> {
         if let Some(left) = self.cursor.advance()? {
             self.leave(left);
         }
-        self.fill()
+        self.find_next()
     }
 }

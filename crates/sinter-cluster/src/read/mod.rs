@@ -42,9 +42,19 @@ pub(crate) fn scan(
     scan: &Scan<'_>,
     visit: &mut Visitor<'_>,
 ) -> Result<()> {
-    match scan.lock {
+    let run = |visit: &mut Visitor<'_>| match scan.lock {
         Some(lock) => locking::scan(transaction, scan, lock, visit),
         None => plain::scan(transaction, scan, visit),
+    };
+    let mut has_given = false;
+    let outcome = run(&mut |row| {
+        has_given = true;
+        visit(row)
+    });
+    match outcome {
+        // A node that has just joined learns only now of a horizon that was chosen without it.
+        Err(error) if error.code() == READ_TOO_OLD && !has_given => run(visit),
+        outcome => outcome,
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod locks;
 mod nodes;
+mod reads;
 mod writes;
 
 use mysql::Conn;

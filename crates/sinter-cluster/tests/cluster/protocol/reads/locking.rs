@@ -3,7 +3,7 @@
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use sinter_store::Isolation::{ReadCommitted, RepeatableRead};
-use sinter_store::errors::DEADLOCK;
+use sinter_store::errors::{DEADLOCK, LOCK_WAIT_TIMEOUT};
 use sinter_store::{Isolation, Lock, LockMode, LockWait, RocksStore, Store, Visit};
 use sinter_types::Interrupt;
 
@@ -11,6 +11,10 @@ use super::model::{
     self, FOR_UPDATE, Kind, Query, Record, Session, State, random_change, random_state,
 };
 use super::rig::Rig;
+
+fn is_wanted(record: &Record) -> bool {
+    record.id % 4 != 0
+}
 
 /// Locking scans beside an open writer, with rivals that try to commit at each row. Tells what each saw.
 fn story<'s>(seed: u64, begin: &dyn Fn(Isolation) -> Session<'s>) -> Vec<String> {
@@ -30,6 +34,9 @@ fn story<'s>(seed: u64, begin: &dyn Fn(Isolation) -> Session<'s>) -> Vec<String>
         };
         let (mut session, mut turn) = (begin(isolation), 0);
         story.push(format!("{:?}", session.change(&change(random))));
+        if random.random() {
+            session.may_match = Some(&|row| Ok(is_wanted(&Record::read(row))));
+        }
         let mode = if random.random() { LockMode::Shared } else { LockMode::Exclusive };
         let wait =
             [LockWait::Wait, LockWait::NoWait, LockWait::SkipLocked][random.random_range(0..3)];
@@ -41,7 +48,7 @@ fn story<'s>(seed: u64, begin: &dyn Fn(Isolation) -> Session<'s>) -> Vec<String>
         };
         let outcome = session.scan(&query, Some(Lock { mode, wait }), &mut |row| {
             let record = Record::read(row);
-            if record.id % 4 == 0 {
+            if !is_wanted(&record) {
                 return Ok(Visit::Rejected);
             }
             story.push(format!("{record:?}"));
@@ -77,6 +84,19 @@ fn locking_reads_give_and_exclude_what_they_do_on_the_embedded_store() {
             panic!("seed {seed}: {before:#?}, but the last is {}", clustered[line]);
         }
     }
+}
+
+#[test]
+fn a_semi_consistent_read_judges_the_row_that_was_committed_last() {
+    let member = Rig::new(4).join();
+    member.session().load([Record::plain(0, 1), Record::plain(3, 0)]);
+    let (mut session, mut holder) = (member.session(), member.session());
+    session.may_match = Some(&|row| Ok(Record::read(row).score == 1));
+    let outcome = session.scan(&Query::between(Kind::Primary, 0, 9), Some(FOR_UPDATE), &mut |_| {
+        member.session().commit(&[(3, Some(Record::plain(3, 1)))])?;
+        holder.change(&(3, None)).map(|()| Visit::Matched)
+    });
+    assert_eq!(outcome.unwrap_err().code(), LOCK_WAIT_TIMEOUT);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use sinter_catalog::{
     Catalog, CatalogEdit, Column, ColumnId, Database, Index, IndexPart, IndexState, Table, Tenure,
 };
 use sinter_store::{
-    Interval, KeyRange, Lock, LockMode, LockWait, Scan, Transaction, Visit, Visitor,
+    Interval, KeyRange, Lock, LockMode, LockWait, RowFilter, Scan, Transaction, Visit, Visitor,
 };
 use sinter_types::{Collation, DataType, Result, Row, Value, codec};
 
@@ -168,12 +168,13 @@ pub fn random_state(random: &mut StdRng) -> State {
 pub struct Session<'s> {
     pub transaction: Box<dyn Transaction + 's>,
     pub table: Arc<Table>,
+    pub may_match: Option<&'s RowFilter<'s>>,
 }
 
 impl<'s> Session<'s> {
     pub fn new(mut transaction: Box<dyn Transaction + 's>) -> Self {
         let table = transaction.begin_statement(Duration::ZERO).table("d", "t").unwrap().clone();
-        Self { transaction, table }
+        Self { transaction, table, may_match: None }
     }
 
     pub fn change(&mut self, (id, new): &Change) -> Result<()> {
@@ -230,7 +231,7 @@ impl<'s> Session<'s> {
         let (table, ranges) = (&self.table, &query.ranges(&self.table));
         let (index, columns) = (&table.indexes[query.kind as usize], &[true; 6]);
         let reverse = query.reverse;
-        run(&Scan { table, index, ranges, reverse, columns, lock, may_match: None })
+        run(&Scan { table, index, ranges, reverse, columns, lock, may_match: self.may_match })
     }
 }
 

@@ -1,9 +1,12 @@
 //! A read fails when the horizon or a schema change would make it wrong, and only then.
 
+use std::sync::atomic::Ordering::SeqCst;
+
 use sinter_catalog::{IndexId, Table};
-use sinter_cluster::backend::Batch;
+use sinter_cluster::backend::{Batch, Marks};
 use sinter_cluster::read::READ_TOO_OLD;
 use sinter_store::Isolation::RepeatableRead;
+use sinter_store::Visit;
 use sinter_store::errors::DEFINITION_CHANGED;
 use sinter_types::DataType;
 
@@ -32,19 +35,28 @@ fn alter(member: &Member, change: impl FnOnce(&mut Table, IndexId)) {
 }
 
 #[test]
-fn a_read_that_the_horizon_has_passed_fails_unless_it_needs_only_the_latest_rows() {
+fn a_read_that_the_horizon_has_passed_fails_unless_it_can_start_again_or_needs_no_past() {
     let (reader, other) = two_nodes();
     let snapshot = reader.begin(RepeatableRead);
     assert_eq!(count(&snapshot, Kind::Primary), Ok(10));
-    let link = &other.node.link;
-    let mut batches = Vec::from_iter(link.layout.partitions().into_iter().map(Batch::new));
-    batches.iter_mut().for_each(|batch| batch.raise.horizon = link.tick());
-    link.write(batches);
-
-    assert_eq!(count(&reader.session(), Kind::Global), Err(READ_TOO_OLD));
+    let raise_horizon = || {
+        let link = &other.node.link;
+        let raise = Marks { horizon: link.tick(), ..Marks::default() };
+        let partitions = link.layout.partitions().into_iter();
+        link.write(partitions.map(|it| Batch { raise, ..Batch::new(it) }).collect());
+    };
+    raise_horizon();
     assert_eq!(count(&reader.session(), Kind::Global), Ok(10));
-    assert_eq!(count(&reader.session(), Kind::Primary), Ok(10));
     assert_eq!(count(&snapshot, Kind::Primary), Err(READ_TOO_OLD));
+
+    reader.tap.longest_page.store(1, SeqCst);
+    for (kind, error) in [(Kind::Primary, None), (Kind::Global, Some(READ_TOO_OLD))] {
+        let outcome = reader.session().scan(&Query::between(kind, 0, 9), None, &mut |_| {
+            raise_horizon();
+            Ok(Visit::Matched)
+        });
+        assert_eq!(outcome.err().map(|it| it.code()), error);
+    }
 }
 
 #[test]
