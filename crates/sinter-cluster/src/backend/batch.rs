@@ -34,7 +34,7 @@ impl Batch {
         Self { partition, admission, checks, raise, writes, decision }
     }
 
-    /// The keys and values that it stores. The log record's key is not known yet, and is left empty.
+    /// The keys and values that it stores. A log record has no key yet, so that is empty.
     pub fn puts(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
         let puts = self.writes.iter().filter_map(|write| match write {
             Write::Put(key, value) => Some((&key[..], &value[..])),

@@ -49,7 +49,8 @@ pub fn forget(
 ) -> Outcome<()> {
     items::at(keys.iter().map(Listed::address)).iter().try_for_each(|condition| {
         connection.push(&format!(
-            "DELETE sinter_journal FROM sinter_journal FORCE INDEX (PRIMARY) WHERE {condition} AND version <= {until}"
+            "DELETE sinter_journal FROM sinter_journal FORCE INDEX (PRIMARY) \
+             WHERE {condition} AND version <= {until}"
         ))
     })
 }

@@ -48,7 +48,8 @@ impl Server for MySql {
             }
             connection.begin_writing()?;
             connection.push(
-                "INSERT INTO sinter_member (id, name) VALUES (0, UUID()) ON DUPLICATE KEY UPDATE id = 0",
+                "INSERT INTO sinter_member (id, name) VALUES (0, UUID()) \
+                 ON DUPLICATE KEY UPDATE id = 0",
             )?;
             partitions::add(connection, partitions, Stage::Serving)?;
             connection.commit()

@@ -3,7 +3,7 @@
 //! | Table | Holds |
 //! |---|---|
 //! | [`sinter_items`](items) | The keys and values of all partitions |
-//! | [`sinter_partitions`](partitions) | Each one's marks and version, and whether it is served here |
+//! | [`sinter_partitions`](partitions) | Each one's marks, version and stage |
 //! | [`sinter_journal`](journal) | The keys that were written during a [move](transfer) |
 //! | [`sinter_member`](member) | The server's name in the cluster, and its label |
 //!
@@ -11,6 +11,7 @@
 //! so once promoted it refuses the partition until it is told to start a new epoch.
 
 mod connection;
+mod discard;
 mod items;
 mod journal;
 mod member;

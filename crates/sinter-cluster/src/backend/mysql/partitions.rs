@@ -145,7 +145,8 @@ pub fn among(partitions: impl IntoIterator<Item = Partition>) -> String {
 
 pub fn selection(condition: &str) -> String {
     format!(
-        "SELECT {COLUMNS} FROM sinter_partitions FORCE INDEX (PRIMARY) WHERE {condition} ORDER BY part"
+        "SELECT {COLUMNS} FROM sinter_partitions FORCE INDEX (PRIMARY) \
+         WHERE {condition} ORDER BY part"
     )
 }
 
@@ -186,7 +187,8 @@ pub fn add(connection: &mut Connection, partitions: &[Partition], stage: Stage) 
         return Ok(());
     }
     connection.push(&format!(
-        "INSERT INTO sinter_partitions (part, stage, server) VALUES {} ON DUPLICATE KEY UPDATE part = part",
+        "INSERT INTO sinter_partitions (part, stage, server) VALUES {} \
+         ON DUPLICATE KEY UPDATE part = part",
         rows.join(",")
     ))
 }

@@ -12,8 +12,9 @@ use super::partitions::{self, Record, Stage};
 use crate::backend::{Address, Marks, Partition, Status, Stored};
 
 /// Gives a row only if the partition is served here. Each column costs time, so there are few.
-const ONE_KEY: &str = "SELECT clock, horizon, fence, i.version, stamp, CONCAT(small_value, large_value) \
-    FROM sinter_partitions p LEFT JOIN sinter_items i ON i.part = p.part AND name = ? \
+const ONE_KEY: &str = "SELECT clock, horizon, fence, i.version, stamp, \
+    CONCAT(small_value, large_value) FROM sinter_partitions p \
+    LEFT JOIN sinter_items i ON i.part = p.part AND name = ? \
     WHERE p.part = ? AND stage IN (?, ?) AND server = ?";
 
 impl MySql {

@@ -17,8 +17,8 @@ const NEEDS: &[(&str, Need)] = &[
     ("innodb_flush_log_at_trx_commit", Need::OneOf(&["1", "3"])),
     ("innodb_flush_method", Need::NoneOf(&["nosync", "littlesync"])),
     ("innodb_doublewrite", Need::NoneOf(&["OFF", "DETECT_ONLY"])),
-    // Without it, InnoDB shows a commit to readers before it has synced it. A node could then settle
-    // intents by an outcome that a power cut takes back.
+    // Without it, InnoDB shows a commit to readers before it has synced it. A node could then
+    // settle intents by an outcome that a power cut takes back.
     ("log_bin", Need::OneOf(&["ON"])),
     ("sync_binlog", Need::OneOf(&["1"])),
     ("binlog_format", Need::NoneOf(&["STATEMENT"])),

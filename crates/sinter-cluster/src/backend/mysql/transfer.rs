@@ -24,7 +24,7 @@ use sinter_types::{Error, Result};
 use super::connection::{Connection, Outcome};
 use super::items::{self, Change, Listed, literal};
 use super::partitions::{self, Record, Stage};
-use super::{MySql, journal, scans};
+use super::{MySql, journal, reads, scans};
 use crate::backend::{Batch, Partition, Status, Version};
 use crate::errors;
 
@@ -214,19 +214,15 @@ impl Transfer<'_> {
     }
 
     fn list(&self, listing: &str) -> Result<Vec<Listed>> {
-        self.source.pool.run(|connection| {
-            connection.push(listing)?;
-            let mut listed = Listed::read_all(connection.send()?.into_iter().flatten())?;
-            listed.truncate(scans::fitting(&listed).len());
-            Ok(listed)
-        })
+        let mut listed = self.read_source(|connection| connection.push(listing))?;
+        listed.truncate(scans::fitting(&listed).len());
+        Ok(listed)
     }
 
     /// Makes the keys at the target what they now are at the source.
     fn carry(&self, keys: &[Listed], resume_at: Option<&[u8]>) -> Result<()> {
-        let found = self.source.pool.run(|connection| {
-            items::select(connection, items::WHOLE, keys.iter().map(Listed::address))?;
-            Ok(Listed::read_all(connection.send()?.into_iter().flatten())?)
+        let found = self.read_source(|connection| {
+            items::select(connection, items::WHOLE, keys.iter().map(Listed::address))
         })?;
         let found: BTreeMap<_, _> =
             found.iter().map(|it| (it.address(), &it.item.stored)).collect();
@@ -250,10 +246,23 @@ impl Transfer<'_> {
         })
     }
 
+    /// A new connection may lead to a replica that lags, so each read checks where it is.
+    fn read_source(&self, select: impl Fn(&mut Connection) -> Outcome<()>) -> Result<Vec<Listed>> {
+        self.source.bulk.run(|connection| {
+            reads::begin(connection, &[self.partition])?;
+            select(connection)?;
+            let mut results = connection.end_reading()?.into_iter();
+            let records = Record::read_all(results.next().into_iter().flatten())?;
+            if !records.values().any(|record| self.is_sending(record, connection)) {
+                return Err(self.overtaken().into());
+            }
+            Ok(Listed::read_all(results.flatten())?)
+        })
+    }
+
     fn at_source<T>(&self, work: impl Fn(&mut Connection, &mut Record) -> Outcome<T>) -> Result<T> {
         self.source.amend(self.partition, |connection, record| {
-            let is_sending = record.stage == Stage::Sending && record.server == connection.server;
-            if !(is_sending || record.stage == Stage::Sealed) || record.transfer != self.id {
+            if !self.is_sending(record, connection) {
                 return Err(self.overtaken().into());
             }
             work(connection, record)
@@ -267,6 +276,12 @@ impl Transfer<'_> {
             }
             work(connection, record)
         })
+    }
+
+    /// A replica that has got the seal has got all that was written.
+    fn is_sending(&self, record: &Record, connection: &Connection) -> bool {
+        let is_open = record.stage == Stage::Sending && record.server == connection.server;
+        (is_open || record.stage == Stage::Sealed) && record.transfer == self.id
     }
 
     fn is_receiving(&self, record: &Record, connection: &Connection) -> bool {
@@ -287,45 +302,4 @@ impl Transfer<'_> {
 /// The least name that follows those of the keys.
 fn name_after(keys: &[Listed]) -> Option<Vec<u8>> {
     keys.last().map(|last| [&items::name_of(last.address().1)[..], &[0]].concat())
-}
-
-impl MySql {
-    /// Empties a partition that is being discarded, and leaves any other alone.
-    fn discard(&self, partition: Partition) -> Result<()> {
-        let claim = self.amend(partition, |_, record| Ok(record.claim))?;
-        let is_due = |record: &Record| record.stage == Stage::Discarding && record.claim == claim;
-        for table in ["sinter_items", "sinter_journal"] {
-            let mut reached = Some(Vec::new());
-            while let Some(start) = reached {
-                reached = self.amend(partition, |connection, record| match is_due(record) {
-                    true => delete_some(connection, table, partition, &start),
-                    false => Ok(None),
-                })?;
-            }
-        }
-        self.amend(partition, |_, record| {
-            if is_due(record) {
-                record.stage = Stage::Absent;
-            }
-            Ok(())
-        })
-    }
-}
-
-/// Deletes the first rows from the name `start` on, and returns the last of their names.
-fn delete_some(
-    connection: &mut Connection,
-    table: &str,
-    partition: Partition,
-    start: &[u8],
-) -> Outcome<Option<Vec<u8>>> {
-    let start = literal(start);
-    let rows =
-        format!("FROM {table} FORCE INDEX (PRIMARY) WHERE part = {partition} AND name >= {start}");
-    let first = format!("SELECT name {rows} ORDER BY name LIMIT {}", Batch::MAX_KEYS);
-    let last = connection.select::<Vec<u8>>(&first)?.pop();
-    if let Some(last) = &last {
-        connection.push(&format!("DELETE {table} {rows} AND name <= {}", literal(last)))?;
-    }
-    Ok(last)
 }
