@@ -68,12 +68,12 @@ impl Writer {
         let outcome = (0..3).try_for_each(|_| self.write(&mut rows)).and_then(|()| {
             self.connection.query_drop("UPDATE t SET v = v + 1 WHERE owner = 0 AND id = 0")
         });
-        if outcome.is_ok() && self.random.random_ratio(9, 10) {
-            self.connection.run("COMMIT");
-            (self.rows, self.commits) = (rows, self.commits + 1);
-        } else {
-            assert!(outcome.is_ok() || error_code(outcome) == DEADLOCK);
-            self.connection.run("ROLLBACK");
+        let commits = outcome.is_ok() && self.random.random_ratio(9, 10);
+        let ending = self.connection.query_drop(if commits { "COMMIT" } else { "ROLLBACK" });
+        match outcome.and(ending) {
+            Ok(()) if commits => (self.rows, self.commits) = (rows, self.commits + 1),
+            Ok(()) => {}
+            failure => assert_eq!(error_code(failure), DEADLOCK),
         }
     }
 
@@ -105,14 +105,21 @@ impl Writer {
 
 #[test]
 fn every_kind_of_change_keeps_what_writers_commit_meanwhile() {
-    let server = Server::start();
-    let mut admin = server.connect();
+    change_beside_writers(&[Server::start()]);
+}
+
+/// The writers take turns at the nodes.
+pub fn change_beside_writers(nodes: &[Server]) {
+    let mut admin = nodes[0].connect();
     admin.run(
         "CREATE TABLE t (id INT PRIMARY KEY, owner INT NOT NULL, v INT, twice INT AS (v * 2) STORED,
          KEY by_v (v))",
     );
     admin.run("INSERT INTO t (id, owner, v) VALUES (0, 0, 0)");
-    let mut writers: Vec<_> = (0..WRITERS).map(|owner| Writer::new(&server, owner)).collect();
+    let mut writers: Vec<_> = (0..WRITERS)
+        .zip(nodes.iter().cycle())
+        .map(|(owner, node)| Writer::new(node, owner))
+        .collect();
     for change in CHANGES {
         let finished = AtomicBool::new(false);
         thread::scope(|scope| {

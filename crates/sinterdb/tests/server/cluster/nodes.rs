@@ -8,7 +8,7 @@ use rustix::process::Signal;
 
 use super::two_nodes;
 use crate::job_control::{control, last_change};
-use crate::jobs::await_phase;
+use crate::jobs::{await_phase, change_beside_writers};
 use crate::support::{Server, Sql, error_code, eventually};
 
 const ACCESS_DENIED: u16 = 1045;
@@ -222,4 +222,10 @@ fn a_node_that_is_paused_past_its_lease_commits_nothing_and_rejoins() {
     assert!(here.query_drop("DO 1").is_err());
     assert_eq!(paused.connect().row("SELECT GET_LOCK('turn', 0)"), "0");
     assert_eq!(there.rows("SELECT * FROM t"), ["2|7"]);
+}
+
+#[test]
+#[ignore = "needs storage servers: scripts/test-cluster runs it"]
+fn every_kind_of_change_keeps_what_both_nodes_commit_meanwhile() {
+    change_beside_writers(&two_nodes().0);
 }
