@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use sinter_types::Result;
 
-use crate::{Ids, Node, commit, read};
+use crate::{Cleaner, Ids, Node, commit, read};
 
 /// A step that takes longer, such as deleting a large table, is left to end with the process.
 const STOP_PATIENCE: Duration = Duration::from_secs(5);
@@ -20,12 +20,14 @@ fn chores(ids: Arc<Ids>) -> Vec<Chore> {
         ids.serve_recalls();
         Ok(())
     };
+    let mut cleaner = Cleaner::default();
     vec![
         ("lease", Box::new(Node::keep_lease), Node::POLL_INTERVAL),
         ("fence", Box::new(Node::finish_fences), Duration::from_millis(250)),
         ("catalog", Box::new(Node::tidy_catalog), Duration::from_millis(500)),
         ("estimates", Box::new(read::refresh_estimates), Duration::from_secs(1)),
         ("recalls", Box::new(serve_recalls), Duration::from_millis(10)),
+        ("horizon", Box::new(move |node| cleaner.step(node)), Cleaner::INTERVAL),
         ("settler", Box::new(settle), Duration::from_millis(20)),
     ]
 }

@@ -1,25 +1,27 @@
-//! Closing a timestamp: once every partition's clock has reached it, nothing commits at or below it.
+//! Closing a time: making sure that nothing more is decided at or below it.
 
 use sinter_types::Result;
-use sinter_types::errors::internal;
 
-use crate::backend::{Batch, Verdict};
-use crate::{Node, Timestamp};
+use crate::backend::{Batch, Marks, Partition, Verdict};
+use crate::{Link, Node, Timestamp};
 
-/// Returns a closed time that is at or above that of every commit before the call.
+/// Closes a time that is at or above every commit acknowledged before the call. It needs every
+/// server that holds rows, and writes only to the partitions that are behind.
 pub fn close_highest(node: &Node) -> Result<Timestamp> {
-    let partitions = node.link.layout.partitions();
-    let statuses = node.link.status(&partitions)?;
-    let highest = statuses.iter().map(|status| status.marks.clock).max().unwrap_or_default();
-    let behind = partitions.iter().zip(&statuses).filter(|(_, it)| it.marks.clock < highest);
-    // The link raises each batch to the node's clock, which those replies have raised.
-    for verdict in node.link.write(behind.map(|(&partition, _)| Batch::new(partition)).collect()) {
-        match verdict {
-            Verdict::Committed { .. } => {}
-            Verdict::Failed(error) | Verdict::Unknown(error) => return Err(error),
-            _ => return Err(internal("an empty batch was refused")),
-        }
-    }
+    let homes = node.link.layout.homes();
+    let clocks: Vec<_> = node.link.status(&homes)?.iter().map(|it| it.marks.clock).collect();
+    let highest = clocks.iter().copied().max().unwrap_or_default();
+    let behind = homes.into_iter().zip(clocks).filter(|(_, clock)| *clock < highest);
+    let marks = Marks { clock: highest, ..Marks::default() };
+    raise(&node.link, behind.map(|(partition, _)| partition), marks)?;
     node.learn_closed(highest);
     Ok(highest)
+}
+
+pub fn raise(link: &Link, partitions: impl Iterator<Item = Partition>, raise: Marks) -> Result<()> {
+    let batches = partitions.map(|partition| Batch { raise, ..Batch::new(partition) });
+    link.write(batches.collect()).into_iter().try_for_each(|verdict| match verdict {
+        Verdict::Failed(error) | Verdict::Unknown(error) => Err(error),
+        _ => Ok(()),
+    })
 }

@@ -17,12 +17,13 @@ pub mod settle;
 
 mod background;
 mod backlog;
+mod cleaner;
 mod duplicates;
 mod errand;
 mod fate;
 mod ids;
 mod link;
-mod log;
+pub mod log;
 mod node;
 mod placement;
 mod store;
@@ -33,6 +34,7 @@ mod transaction;
 mod upkeep;
 mod walk;
 
+pub use cleaner::Cleaner;
 pub use fate::Fate;
 pub use ids::Ids;
 pub use link::Link;

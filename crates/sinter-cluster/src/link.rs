@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use sinter_types::Result;
 
 use crate::backend::{
-    Address, Backend, Batch, Key, Marks, Page, Partition, Scan, Status, Stored, Verdict,
+    Address, Backend, Batch, Item, Key, Marks, Page, Partition, Scan, Status, Stored, Verdict,
 };
 use crate::format::AttemptId;
 use crate::traffic::Meter;
@@ -66,6 +66,21 @@ impl Link {
         self.backend.scan(scans).map(|reply| self.learn(reply))
     }
 
+    pub fn page(&self, scan: Scan<'_>) -> Result<Page> {
+        Ok(self.scan(&[scan])?.pop().unwrap_or_default())
+    }
+
+    /// Those of the first page that has any.
+    pub fn first_items(&self, mut scan: Scan<'_>) -> Result<Vec<Item>> {
+        while !scan.keys.is_empty() {
+            match self.page(scan.clone())? {
+                Page { items, rest: Some(rest) } if items.is_empty() => scan.keys = rest,
+                page => return Ok(page.items),
+            }
+        }
+        Ok(Vec::new())
+    }
+
     /// See [`Backend::scan_replica`].
     pub fn scan_replica(&self, scans: &[Scan<'_>], fence: u64) -> Result<Vec<Page>> {
         self.meter.count_scan(scans);
@@ -78,7 +93,11 @@ impl Link {
         }
         self.meter.count_write(batches.len());
         let clock = self.tick();
-        batches.iter_mut().for_each(|batch| batch.raise.clock = batch.raise.clock.max(clock));
+        // A batch that only raises marks must not leave the other partitions behind in its turn.
+        for batch in batches.iter_mut().filter(|it| !it.writes.is_empty() || it.decision.is_some())
+        {
+            batch.raise.clock = batch.raise.clock.max(clock);
+        }
         self.learn(self.backend.write(&batches))
     }
 

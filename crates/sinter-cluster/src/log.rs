@@ -1,21 +1,78 @@
-//! The partitions' logs as one, which cannot be read yet.
+//! The partitions' logs as one, which is the same from every node.
+//!
+//! A record's position is its commit time and then its partition, so positions rise with gaps. The
+//! log ends at a closed time: a record that is not there yet will come after it.
 
 use std::ops::RangeInclusive;
 
 use sinter_store::ChangeRecord;
+use sinter_store::errors::damaged;
+use sinter_store::format::log::read_record;
 use sinter_types::Result;
-use sinter_types::errors::unsupported;
 
-use crate::Node;
+use crate::backend::{Item, Key, Partition, Scan};
+use crate::close::close_highest;
+use crate::format::{Record, keys};
+use crate::{Layout, Node, Timestamp};
 
-pub fn closed_position(_: &Node) -> u64 {
-    0
+const PARTITION_BITS: u32 = Layout::MAX_ROW_PARTITIONS.ilog2();
+const LAST_PARTITION: Partition = Partition(Layout::MAX_ROW_PARTITIONS - 1);
+
+/// Every change that was acknowledged before the call is at or below it.
+pub fn position(node: &Node) -> Result<u64> {
+    close_highest(node).map(|closed| position_of(closed, LAST_PARTITION))
 }
 
-pub fn changes_after(_: &Node, _: u64, _: usize) -> Result<Vec<ChangeRecord>> {
-    Err(unsupported("the change log of a cluster"))
+/// Where the log ends as far as this node knows. It costs no request.
+pub fn closed_position(node: &Node) -> u64 {
+    position_of(node.closed(), LAST_PARTITION)
 }
 
-pub fn last_change_within(node: &Node, _: RangeInclusive<u64>) -> Result<Option<ChangeRecord>> {
-    changes_after(node, 0, 1).map(|mut records| records.pop())
+/// Empty only if no record lies between `position` and [`closed_position`].
+pub fn changes_after(node: &Node, position: u64, limit: usize) -> Result<Vec<ChangeRecord>> {
+    read(node, position.saturating_add(1)..=closed_position(node), false, limit)
+}
+
+pub fn last_change_within(
+    node: &Node,
+    within: RangeInclusive<u64>,
+) -> Result<Option<ChangeRecord>> {
+    read(node, within, true, 1).map(|mut records| records.pop())
+}
+
+fn read(
+    node: &Node,
+    positions: RangeInclusive<u64>,
+    reverse: bool,
+    limit: usize,
+) -> Result<Vec<ChangeRecord>> {
+    let partitions = &node.link.layout.homes();
+    let keys = key_at(*positions.start())..key_at(positions.end().saturating_add(1));
+    let items = node.link.first_items(Scan { partitions, keys, reverse, limit })?;
+    items.iter().take(limit).map(|item| record_of(node, item)).collect()
+}
+
+fn record_of(node: &Node, Item { address, stored }: &Item) -> Result<ChangeRecord> {
+    let number = position_of(stored.stamp, address.partition);
+    let record = match Record::read(&stored.value)? {
+        Record::Whole(bytes) => read_record(number, bytes)?,
+        Record::Chunked { attempt, count } => {
+            let mut bytes = Vec::new();
+            for number in 0..count {
+                let chunk = node.link.get(&[keys::chunk_address(attempt, number)])?.pop().flatten();
+                bytes.extend(chunk.ok_or_else(|| damaged("log record"))?.value);
+            }
+            read_record(number, &bytes)?
+        }
+    };
+    Ok(ChangeRecord { time_microseconds: stored.stamp.0, ..record })
+}
+
+fn position_of(committed: Timestamp, home: Partition) -> u64 {
+    committed.0.saturating_mul(1 << PARTITION_BITS) | u64::from(home.0)
+}
+
+fn key_at(position: u64) -> Key {
+    let home = Partition(position as u16 & LAST_PARTITION.0);
+    keys::log_key(Timestamp(position >> PARTITION_BITS), home)
 }

@@ -26,6 +26,13 @@ pub struct Layout {
 }
 
 impl Layout {
+    pub const MAX_ROW_PARTITIONS: u16 = 4096;
+
+    /// Those of rows, where attempts are decided.
+    pub fn homes(self) -> Vec<Partition> {
+        (0..self.row_partitions).map(Partition).collect()
+    }
+
     pub fn partitions(self) -> Vec<Partition> {
         (0..self.row_partitions + self.index_partitions).map(Partition).collect()
     }

@@ -141,8 +141,8 @@ impl Store for ClusterStore {
         &*self.node
     }
 
-    fn position(&self) -> u64 {
-        log::closed_position(&self.node)
+    fn position(&self) -> Result<u64> {
+        log::position(&self.node)
     }
 
     fn changes_after(&self, position: u64, limit: usize) -> Result<Vec<ChangeRecord>> {

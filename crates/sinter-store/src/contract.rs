@@ -106,10 +106,12 @@ pub trait Store: Send + Sync {
 
     fn upkeep(&self) -> &dyn Upkeep;
 
-    /// The number of the last change record.
-    fn position(&self) -> u64;
+    /// Parts the changes that were acknowledged before the call from all that are made after it.
+    /// The numbers of change records rise, but may have gaps.
+    fn position(&self) -> Result<u64>;
 
-    /// Up to `limit` records, from number `position + 1` on.
+    /// Up to `limit` records with higher numbers. None, only if there is none up to the last
+    /// [`position`](Self::position).
     fn changes_after(&self, position: u64, limit: usize) -> Result<Vec<ChangeRecord>>;
 
     /// Where a [`Sorter`](crate::Sorter) may spill.

@@ -78,6 +78,12 @@ impl Cell {
         }
     }
 
+    /// When the row was deleted, if that is all that the cell holds.
+    pub fn bare_tombstone(&self) -> Option<Timestamp> {
+        let current = self.current.as_ref().filter(|_| self.intent.is_none())?;
+        current.image.is_none().then_some(current.committed)
+    }
+
     /// Makes `next` the current version. Returns the write that keeps the one before for snapshots.
     pub fn advance(&mut self, row_key: &[u8], next: RowVersion) -> Option<Write> {
         let past = self.current.replace(next)?;

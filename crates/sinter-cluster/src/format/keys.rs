@@ -99,6 +99,16 @@ pub fn counter_key((table, column): CounterId) -> Key {
     [&counters_key(table)[..], &column.0.to_be_bytes()].concat()
 }
 
+/// The keys of this kind whose attempts began before `time`.
+pub fn begun_before(kind: &[u8], time: Timestamp) -> Range<Key> {
+    kind.to_vec()..[kind, &time.0.to_be_bytes()].concat()
+}
+
+/// All row keys and hints.
+pub fn of_indexes() -> Range<Key> {
+    vec![1]..vec![u8::MAX]
+}
+
 pub fn starting_with(prefix: &[u8]) -> Range<Key> {
     prefix.to_vec()..sinter_store::format::keys::past_prefix(prefix).to_vec()
 }

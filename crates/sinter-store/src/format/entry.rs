@@ -64,8 +64,20 @@ pub struct Entries(SmallVec<[Entry; 1]>);
 impl Entries {
     /// Returns them in key order.
     pub fn set(&mut self, table: &Table, index: &Index, row: &[Value]) -> Result<&[Entry]> {
+        let parts: SmallVec<[_; 4]> = PartFormat::all(table, index).collect();
+        self.set_by_parts(table, index, &parts, row)
+    }
+
+    /// As `set`, for a caller that has many rows and keeps [`PartFormat::all`].
+    pub fn set_by_parts(
+        &mut self,
+        table: &Table,
+        index: &Index,
+        parts: &[PartFormat<'_>],
+        row: &[Value],
+    ) -> Result<&[Entry]> {
         self.0.resize_with(1, Entry::default);
-        let array = self.0[0].set(table, index, row, &Value::Null);
+        let array = self.0[0].set(index, parts, row, &Value::Null);
         if self.0[0].starts_with_null && table.is_sparse(index) {
             return Ok(&[]);
         }
@@ -73,7 +85,7 @@ impl Entries {
             self.0.clear();
             for element in elements(array)? {
                 let mut entry = Entry::default();
-                entry.set(table, index, row, &element);
+                entry.set(index, parts, row, &element);
                 self.0.push(entry);
             }
             self.0.sort_unstable_by(|left, right| left.key().cmp(right.key()));
@@ -106,8 +118,8 @@ impl Entry {
     /// A multi-valued part gets `element`. Returns the row's array for that part, if there is one.
     fn set<'r>(
         &mut self,
-        table: &Table,
         index: &Index,
+        parts: &[PartFormat<'_>],
         row: &'r [Value],
         element: &'r Value,
     ) -> &'r [u8] {
@@ -119,25 +131,25 @@ impl Entry {
         keys::write_index_id(index.id, &mut self.bytes);
         self.is_unique = index.unique;
         let mut carries_fields = false;
-        for (number, part) in PartFormat::all(table, index).enumerate() {
+        for (number, part) in parts.iter().enumerate() {
             let is_own = number < index.parts.len();
             if part.column.is_array {
                 array = part.of(row).as_bytes().unwrap_or_default();
             }
             if number == 0 {
-                self.starts_with_null = value_of(&part).is_null();
+                self.starts_with_null = value_of(part).is_null();
             }
-            self.is_unique &= !(is_own && value_of(&part).is_null());
-            part.write_stored(value_of(&part), &mut self.bytes);
+            self.is_unique &= !(is_own && value_of(part).is_null());
+            part.write_stored(value_of(part), &mut self.bytes);
             if is_own || !self.is_unique {
                 self.key_length = self.bytes.len();
             }
-            carries_fields |= is_carried(&part);
+            carries_fields |= is_carried(part);
         }
         self.parts_length = self.bytes.len();
         if carries_fields {
-            for part in PartFormat::all(table, index).filter(is_carried) {
-                row::write_field(part.column.field, value_of(&part), &mut self.bytes);
+            for part in parts.iter().filter(|part| is_carried(part)) {
+                row::write_field(part.column.field, value_of(part), &mut self.bytes);
             }
         }
         array

@@ -20,7 +20,7 @@ use super::milestone::Unread;
 use super::view::View;
 use super::{RocksStore, halving, instance};
 use crate::format::entry::{self, Entries, EntryReader};
-use crate::format::keys::Key;
+use crate::format::keys::{Key, PartFormat};
 use crate::format::row;
 use crate::sorter::{Buffer, Stretch};
 use crate::{KeyRange, Sorter, Stage, Store, Throttle, errors};
@@ -140,13 +140,14 @@ impl Backfill<'_> {
         let columns = entry::columns_of(self.table, std::slice::from_ref(self.index));
         let (mut row, mut entries) = (row::blank(self.table), Entries::default());
         let (is_primary, mut has_room) = (self.is_primary(), true);
+        let parts: Vec<_> = PartFormat::all(self.table, self.index).collect();
         let mut images = view.sweeper(range);
         while let Some((key, image)) = images.item() {
             if !has_room {
                 return Ok(Some(KeyRange::spanning(Key::from_slice(key), range.end.clone())));
             }
             row::read(self.table, &columns, image, &mut row)?;
-            for entry in entries.set(self.table, self.index, &row)? {
+            for entry in entries.set_by_parts(self.table, self.index, &parts, &row)? {
                 has_room = add(entry.key(), if is_primary { image } else { entry.value() })?;
             }
             throttle.advance(1)?;

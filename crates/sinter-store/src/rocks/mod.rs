@@ -210,8 +210,8 @@ impl Store for RocksStore {
         self
     }
 
-    fn position(&self) -> u64 {
-        self.latest().position
+    fn position(&self) -> Result<u64> {
+        Ok(self.latest().position)
     }
 
     fn changes_after(&self, position: u64, limit: usize) -> Result<Vec<ChangeRecord>> {

@@ -9,8 +9,6 @@ use crate::Layout;
 use crate::backend::{Partition, ServerUrl};
 use crate::servers::{Census, Contacts, Manifest, Member, Role, Seat, errors};
 
-const MAX_PARTITIONS: u16 = 4096;
-
 impl Cluster {
     /// The last `index_servers` of the contacts hold the global indexes, in `partitions` more
     /// partitions. Returns `false`, and changes nothing, if just this cluster was made before.
@@ -66,8 +64,8 @@ fn draft(seats: &[Seat], index_servers: usize, partitions: u16) -> Result<Manife
         return Err(errors::no_servers());
     }
     let least = row_servers.max(index_servers);
-    if usize::from(partitions) < least || partitions > MAX_PARTITIONS {
-        return Err(errors::bad_partition_count(least, MAX_PARTITIONS));
+    if usize::from(partitions) < least || partitions > Layout::MAX_ROW_PARTITIONS {
+        return Err(errors::bad_partition_count(least, Layout::MAX_ROW_PARTITIONS));
     }
     let mut members: Vec<Member> = Vec::new();
     for (place, seat) in seats.iter().enumerate() {

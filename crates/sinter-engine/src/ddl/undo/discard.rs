@@ -21,8 +21,8 @@ use super::{errors, respect_locks, retained, rows};
 use crate::ddl::change::Change;
 
 const RECORDS_PER_READ: usize = 64;
-/// Writers wait while at most this many records are read.
-const MAX_FINAL_RECORDS: u64 = 1024;
+/// Writers wait through at most this many reads.
+const MAX_FINAL_READS: usize = 16;
 
 pub struct Watch<'a> {
     change: &'a Change<'a>,
@@ -62,7 +62,7 @@ impl<'a> Watch<'a> {
         }
         rows::announce(change)?;
         for stake in &mut all {
-            stake.watched_from = change.store().position();
+            stake.watched_from = change.store().position()?;
             if rows::any(&stake.table, change, |row, _| Ok(stake.is_held_by(row, &stake.table)))? {
                 stake.watched_from = stake.brought_at.ok_or_else(|| stake.refusal(undone))?;
             }
@@ -82,13 +82,12 @@ impl<'a> Watch<'a> {
         throttle.begin("checking the writes made since", 0);
         let (timeout, is_published) = (state.settings().metadata_lock_timeout, Cell::new(false));
         while !is_published.get() {
-            self.catch_up(|| throttle.pace())?;
+            self.catch_up(usize::MAX, || throttle.pace())?;
             respect_locks(self.undone, self.change)?;
             store.between_writers(&tables, timeout, &state.process.interrupt, &|| {
-                if store.position() - self.position.get() > MAX_FINAL_RECORDS {
+                if !self.catch_up(MAX_FINAL_READS, || Ok(()))? {
                     return Ok(());
                 }
-                self.catch_up(|| Ok(()))?;
                 is_published.set(true);
                 publish()
             })?;
@@ -96,15 +95,19 @@ impl<'a> Watch<'a> {
         Ok(())
     }
 
-    fn catch_up(&self, pace: impl Fn() -> Result<()>) -> Result<()> {
+    /// Tells whether `reads` were enough to reach the present.
+    fn catch_up(&self, reads: usize, pace: impl Fn() -> Result<()>) -> Result<bool> {
         let store = self.change.store();
-        let last = store.position();
-        while self.position.get() < last {
+        let last = store.position()?;
+        for _ in 0..reads {
             let records = store.changes_after(self.position.get(), RECORDS_PER_READ)?;
             records.iter().try_for_each(|record| self.follow(record))?;
+            if records.is_empty() || self.position.get() >= last {
+                return Ok(true);
+            }
             pace()?;
         }
-        Ok(())
+        Ok(false)
     }
 
     fn follow(&self, record: &ChangeRecord) -> Result<()> {

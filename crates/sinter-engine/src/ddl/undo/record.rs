@@ -23,7 +23,7 @@ fn describe(edit: &CatalogEdit, record: &SchemaChange, change: &Change) -> Resul
     let views = edit.views().iter().map(|(id, after)| (base.view_by_id(*id), after));
     let tables = table_events(edit, undone, change.store());
     Ok(Reversal {
-        position: change.store().position(),
+        position: change.store().position()?,
         time_zone: undone.map_or(&record.origin.time_zone, |undone| &undone.time_zone).clone(),
         readers: readers(&tables, base),
         databases: databases.filter_map(edited).collect(),
