@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sinter_catalog::{Catalog, Index, IndexId, JobState, Table};
+use sinter_catalog::{Catalog, ConstraintState, Index, IndexId, JobState, Table};
 use sinter_types::Result;
 
 use crate::ClusterTransaction;
@@ -60,12 +60,14 @@ fn maintained(table: &Table) -> impl Iterator<Item = IndexId> {
     table.indexes.iter().chain(of_copies).map(|index| index.id)
 }
 
+/// Without those that are being verified: their job waits for the transaction, and then reads the rows.
 pub fn dependents<'a>(
     catalog: &'a Catalog,
     parent: &'a Table,
 ) -> impl Iterator<Item = Dependent<'a>> {
     catalog.children(parent.id).flat_map(move |child| {
-        child.foreign_keys.iter().filter_map(move |key| {
+        let ready = child.foreign_keys.iter().filter(|key| key.state == ConstraintState::Ready);
+        ready.filter_map(move |key| {
             let parent_index = parent.unique_key_on(key.columns_in(parent.id)?)?;
             Some(Dependent { parent_index, child, index: child.index_starting_with(&key.columns)? })
         })

@@ -110,7 +110,7 @@ fn churn(mut client: Conn, seed: u64, stop: impl Fn(usize) -> bool) {
 fn concurrent_writers_leave_no_orphan() {
     for actions in ["", "ON DELETE CASCADE ON UPDATE CASCADE"] {
         let server = Server::start();
-        let mut observer = server.connect();
+        let mut observer = connect(&server, "REPEATABLE READ");
         create_family(&mut observer, &format!(", FOREIGN KEY (p) REFERENCES p (id) {actions}"));
         thread::scope(|scope| {
             let writers = [0, 1, 2, 3].map(|seed| {
@@ -128,7 +128,7 @@ fn concurrent_writers_leave_no_orphan() {
 #[test]
 fn a_key_that_is_added_under_writes_is_refused_or_holds() {
     let server = Server::start();
-    let mut admin = server.connect();
+    let mut admin = connect(&server, "REPEATABLE READ");
     create_family(&mut admin, "");
     let is_done = AtomicBool::new(false);
     let orphans = thread::scope(|scope| {

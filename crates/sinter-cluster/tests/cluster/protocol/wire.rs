@@ -36,17 +36,19 @@ pub struct Wire {
     delayed: Mutex<Vec<Batch>>,
     rounds: Mutex<Rounds>,
     down: Mutex<Vec<u16>>,
+    after_scan: Mutex<Option<Box<dyn FnOnce() + Send>>>,
 }
 
 impl Wire {
     pub fn new(memory: &Arc<Memory>) -> Self {
-        let (delayed, rounds, down) = Default::default();
+        let (delayed, rounds, down, after_scan) = Default::default();
         Self {
             memory: memory.clone(),
             rule: Mutex::new(Box::new(|_| Fault::None)),
             delayed,
             rounds,
             down,
+            after_scan,
         }
     }
 
@@ -74,6 +76,11 @@ impl Wire {
             action.take_if(|_| is_due(batch)).into_iter().for_each(|action| action());
             Fault::None
         });
+    }
+
+    /// Runs `action` while the reply to the next scan is on its way.
+    pub fn after_scan(&self, action: impl FnOnce() + Send + 'static) {
+        *self.after_scan.lock() = Some(Box::new(action));
     }
 
     /// These partitions refuse gets and batches, until the next call.
@@ -120,7 +127,9 @@ impl Backend for Wire {
     fn scan(&self, scans: &[Scan<'_>]) -> Result<(Vec<Page>, Marks)> {
         self.rounds.lock().reads += 1;
         std::thread::yield_now();
-        self.memory.scan(scans)
+        let (reply, action) = (self.memory.scan(scans), self.after_scan.lock().take());
+        action.into_iter().for_each(|action| action());
+        reply
     }
 
     fn write(&self, batches: &[Batch]) -> (Vec<Verdict>, Marks) {

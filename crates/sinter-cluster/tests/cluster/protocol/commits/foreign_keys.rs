@@ -41,6 +41,21 @@ fn a_side_that_has_looked_is_seen_before_it_is_decided() {
 }
 
 #[test]
+fn a_child_that_trades_its_hint_during_the_look_is_found() {
+    let (a, b) = with_parent();
+    let mut loser = a.begin();
+    DELETE(&mut loser).unwrap();
+    b.commit(ADOPT).unwrap();
+    a.wire.after_scan(move || {
+        let children = b.table(CHILDREN);
+        let moved = b.commit(|it| it.transaction.update(&children, &child(5, 1), &child(6, 1)));
+        moved.unwrap();
+    });
+    assert_eq!(code(loser.commit()), Some(1213));
+    assert_eq!(a.rows(CHILDREN), [child(6, 1)]);
+}
+
+#[test]
 fn children_conflict_neither_with_each_other_nor_with_a_parent_that_keeps_its_key() {
     let (a, b) = with_parent();
     let other = b.clone();
