@@ -7,6 +7,7 @@ mod own;
 mod peers;
 mod range;
 mod remote;
+mod references;
 mod rocks;
 mod throttle;
 mod upkeep;

@@ -18,7 +18,6 @@ mod milestone;
 mod mutations;
 mod point_cache;
 mod reclaim;
-mod references;
 mod rewrite;
 mod row_write;
 mod scan;
