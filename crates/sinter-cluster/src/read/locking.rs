@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use sinter_store::errors::deadlock;
 use sinter_store::format::keys::{self, PAST_ALL_PARTS};
 use sinter_store::format::{entry, row};
-use sinter_store::lock::{LockingScan, Walk};
+use sinter_store::lock::{Grant, Locker, LockingScan, Walk};
 use sinter_store::{KeyRange, Lock, LockWait, Scan, Visitor};
 use sinter_types::errors::internal;
 use sinter_types::{Result, Value};
@@ -34,14 +34,7 @@ pub fn scan(
 ) -> Result<()> {
     let ClusterTransaction { node, locks, isolation, .. } = transaction;
     locks.join(scan.table.id);
-    let first_locked = match scan.ranges {
-        [point] if point.is_point && scan.is_primary() => match lock.wait {
-            LockWait::Wait => Some(locks.lock(&point.start, lock.mode)?),
-            LockWait::NoWait | LockWait::SkipLocked => locks.try_lock(&point.start, lock.mode),
-        }
-        .map(|grant| (&point.start, grant)),
-        _ => None,
-    };
+    let first_locked = lock_lone_row(locks, scan, lock)?;
     let held = (!scan.is_primary()).then(|| node.hold_base());
     let source = Source::new(transaction, scan, held.as_ref().map(|base| base.time()))?;
     let watch = first_locked.is_none().then(|| node.watches.watch(scan.table.id));
@@ -51,6 +44,23 @@ pub fn scan(
         locks.release(row_key, grant);
     }
     Ok(())
+}
+
+/// Returns its row key too. `None` for any other scan, and if the lock would take a forbidden wait.
+fn lock_lone_row<'a>(
+    locks: &Locker<'_>,
+    scan: &Scan<'a>,
+    lock: Lock,
+) -> Result<Option<(&'a [u8], Grant)>> {
+    let row_key = match scan.ranges {
+        [point] if point.is_point && scan.is_primary() => point.start.as_slice(),
+        _ => return Ok(None),
+    };
+    let grant = match lock.wait {
+        LockWait::Wait => Some(locks.lock(row_key, lock.mode)?),
+        LockWait::NoWait | LockWait::SkipLocked => locks.try_lock(row_key, lock.mode),
+    };
+    Ok(grant.map(|grant| (row_key, grant)))
 }
 
 struct WatchedWalk<'a> {

@@ -1,5 +1,7 @@
 //! What reads and estimates ask of the partitions.
 
+use std::time::Duration;
+
 use sinter_cluster::{commit, read};
 use sinter_store::{KeyRange, Remote, Visit};
 
@@ -118,4 +120,21 @@ fn estimates_come_from_one_sample_until_the_table_outgrows_it() {
     let ((rows, rounds), (half, _), (few, _)) = (all(), scores(2500), scores(0));
     assert!((10_000..40_000).contains(&rows) && rounds <= 8, "{rows} rows in {rounds} rounds");
     assert!((5_000..20_000).contains(&half) && few < 200, "{half} and {few}");
+}
+
+#[test]
+fn a_sample_that_is_in_use_follows_another_node_in_the_background() {
+    let rig = Rig::new(4);
+    let (Member { node, .. }, other) = (rig.join(), rig.join());
+    let table = other.session().table;
+    let whole = [KeyRange::whole(table.primary_key().id)];
+    let rows = || read::estimate_rows(&node, &table, table.primary_key(), &whole);
+    assert_eq!(rows(), 0);
+    other.session().load((0..20).map(|id| Record::plain(id, id)));
+    for (seconds, expected) in [(1, 0), (60, 20)] {
+        assert_eq!(rows(), 0);
+        node.link.time.sleep(Duration::from_secs(seconds));
+        read::refresh_estimates(&node).unwrap();
+        assert_eq!(rows(), expected);
+    }
 }

@@ -7,6 +7,7 @@ use std::thread;
 
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
+use sinter_cluster::commit;
 use sinter_store::Isolation::{ReadCommitted, RepeatableRead};
 use sinter_store::errors::DEADLOCK;
 use sinter_store::{Isolation, Visit};
@@ -48,7 +49,12 @@ fn race(seed: u64, mut read: impl FnMut(&mut Race<'_>)) -> usize {
     thread::scope(|scope| {
         scope.spawn(|| {
             let _lets_the_reader_go = Release(&writer);
-            script.iter().for_each(|changes| writer.session().commit(changes).unwrap());
+            for changes in &script {
+                writer.session().commit(changes).unwrap();
+                if changes.len() == 1 {
+                    commit::settle_some(&writer.node);
+                }
+            }
         });
         let _lets_the_writer_go = Release(&reader);
         arrived.recv().unwrap();

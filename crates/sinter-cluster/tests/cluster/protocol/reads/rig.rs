@@ -10,11 +10,12 @@ use sinter_cluster::backend::{
     Address, Backend, Batch, Key, Marks, Memory, Page, Partition, Scan, Status, Stored, Verdict,
 };
 use sinter_cluster::format::keys;
-use sinter_cluster::{ClusterTransaction, Layout, Link, Node, SystemTime};
+use sinter_cluster::{ClusterTransaction, Layout, Link, Node};
 use sinter_store::Isolation;
 use sinter_types::{Interrupt, Result};
 
 use super::model::{self, Session};
+use crate::protocol::rig::Sleep;
 
 pub struct Rig {
     memory: Arc<Memory>,
@@ -52,7 +53,7 @@ impl Rig {
             decisions: AtomicUsize::new(0),
             scans_of_the_past: AtomicUsize::new(0),
         });
-        let link = Link::new(tap.clone(), Arc::new(SystemTime::default()), self.layout);
+        let link = Link::new(tap.clone(), Arc::new(Sleep::default()), self.layout);
         Member { node: Node::start(link, std::env::temp_dir()).unwrap(), tap }
     }
 }

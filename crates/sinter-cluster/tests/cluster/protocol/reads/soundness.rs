@@ -3,8 +3,10 @@
 use std::sync::atomic::Ordering::SeqCst;
 
 use sinter_catalog::{IndexId, Table};
-use sinter_cluster::backend::{Batch, Marks};
+use sinter_cluster::backend::{Address, Batch, Marks};
+use sinter_cluster::format::{AttemptId, Cell, Intent, RowVersion};
 use sinter_cluster::read::READ_TOO_OLD;
+use sinter_cluster::{Fate, Placement, commit, read};
 use sinter_store::Isolation::RepeatableRead;
 use sinter_store::Visit;
 use sinter_store::errors::DEFINITION_CHANGED;
@@ -91,4 +93,36 @@ fn a_snapshot_reads_no_index_or_definition_that_is_newer() {
     let version = reader.node.catalog().version();
     alter(&reader, |table, _| table.lineage.oldest_snapshot = version);
     assert_eq!(count(&Session::new(snapshot.transaction), Kind::Local), Err(DEFINITION_CHANGED));
+}
+
+#[test]
+fn an_intent_whose_outcome_is_forgotten_counts_only_if_it_was_settled() {
+    for is_settled in [false, true] {
+        let (reader, other) = two_nodes();
+        let (link, table) = (&other.node.link, other.session().table);
+        let placement = Placement::of(&table, table.primary_key(), link.layout);
+        let rows = [placement.address(Query::rows([1]).ranges(&table)[0].start.to_vec()).unwrap()];
+        let [Address { partition, key }] = &rows;
+        let put = |cell: &Cell, raise| {
+            link.write(vec![Batch {
+                writes: vec![cell.write(key)],
+                raise,
+                ..Batch::new(*partition)
+            }])
+        };
+        while commit::settle_some(&other.node) {}
+        let mut cell = read::latest(link, &rows).unwrap().remove(0).cell;
+        let attempt = AttemptId { begun: link.tick(), node: other.node.id(), home: *partition };
+        let deletion = cell.current.clone().map(|it| RowVersion { image: None, ..it });
+        cell.intent = Some(Intent { attempt, next: deletion });
+        put(&cell, Marks::default());
+        let first_read = reader.node.link.get(&rows).unwrap();
+
+        if is_settled {
+            cell.settle(key, Fate::Committed(link.tick()));
+        }
+        put(&cell, Marks { horizon: link.tick(), ..Marks::default() });
+        let found = read::resolve(&reader.node.link, &rows, &first_read).unwrap().remove(0);
+        assert_eq!((found.image().is_none(), found.is_contested), (is_settled, false));
+    }
 }
