@@ -64,6 +64,7 @@ pub struct Node {
     loaded: RwLock<Loaded>,
     /// Every partition is known to be fenced at this version.
     fenced: AtomicU64,
+    fence_tried: AtomicU64,
     membership: RwLock<Membership>,
     roster: Mutex<Roster>,
     board: Mutex<Board>,
@@ -86,6 +87,7 @@ impl Node {
             scratch,
             loaded,
             fenced,
+            fence_tried: AtomicU64::default(),
             membership,
             roster,
             board,

@@ -12,7 +12,7 @@ use sinter_types::{Error, Result};
 use super::catalog::{Head, Loaded, Step};
 use super::records::{self, HEAD, LAST_CHANGE, step_key};
 use super::{Node, WAIT_INTERVAL};
-use crate::backend::{Batch, Check, Marks, Verdict};
+use crate::backend::{Batch, Check, Marks, Status, Verdict};
 
 /// One try at the next version.
 pub struct Proposal {
@@ -59,7 +59,12 @@ impl Node {
             return Ok(());
         }
         let partitions = self.link.layout.partitions();
-        let statuses = self.link.status(&partitions)?;
+        let is_first_try = self.fence_tried.fetch_max(version, Ordering::Relaxed) < version;
+        let statuses = match self.link.status(&partitions) {
+            // Those that can be reached are fenced all the same.
+            Err(_) if is_first_try => vec![Status::default(); partitions.len()],
+            statuses => statuses?,
+        };
         let behind = partitions.into_iter().zip(statuses).filter(|it| it.1.marks.fence < version);
         let raise = Marks { fence: version, ..Marks::default() };
         let batches = behind.map(|(partition, _)| Batch { raise, ..Batch::new(partition) });

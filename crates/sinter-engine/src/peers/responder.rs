@@ -5,6 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, Scope};
 use std::time::Duration;
 
+use sinter_store::errors::shutting_down;
 use sinter_store::format::json;
 use sinter_store::{Notice, NoticeId};
 use sinter_types::errors::{internal, interrupted};
@@ -46,6 +47,7 @@ impl<'s, 'e> Responder<'s, 'e> {
         let mut is_out = false;
         while !attendants.is_stopping() {
             if let Err(error) = peers.require_membership() {
+                // Their locks and claims are lost, which a client can learn in no other way.
                 self.end_sessions(error);
                 is_out = true;
             }
@@ -58,9 +60,12 @@ impl<'s, 'e> Responder<'s, 'e> {
             self.serve();
             thread::park();
         }
+        // A statement that waits for another node's lock must not get past it now.
+        if self.served.values().any(Option::is_some) {
+            self.end_sessions(shutting_down());
+        }
     }
 
-    /// Their locks and claims are lost, which a client can learn in no other way.
     fn end_sessions(&self, cause: Error) {
         self.engine.processes.close(cause);
         while !self.engine.processes.list().is_empty() {

@@ -78,7 +78,7 @@ impl Session<'_> {
         let (rewind, mut attempts, mut rivalry) = (Rewind::begin(&self.state), 1, None);
         loop {
             let open = self.transaction.current(&self.state);
-            let savepoint = open.store.savepoint();
+            let (savepoint, isolation) = (open.store.savepoint(), open.isolation);
             let result = attempt(&self.state, open, request, rivalry.is_none(), body);
             match &result {
                 Ok(_) => {}
@@ -97,7 +97,10 @@ impl Session<'_> {
             };
             match outcome {
                 Ok(Some(answer)) => return Ok(answer),
-                Ok(None) => give_way(*rivalry.get_or_insert_with(Instant::now), &self.state)?,
+                Ok(None) => {
+                    give_way(*rivalry.get_or_insert_with(Instant::now), &self.state)?;
+                    self.transaction.configure_next(Some(isolation), Some(false))?;
+                }
                 Err(error) if error.code() == DEFINITION_CHANGED && attempts < MAX_ATTEMPTS => {
                     attempts += 1;
                     request.cache.inspect(|cache| cache.forget());

@@ -3,6 +3,7 @@
 mod builds;
 mod commits;
 mod ids;
+mod nodes;
 mod reads;
 mod rig;
 mod wire;

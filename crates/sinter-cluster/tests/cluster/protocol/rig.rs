@@ -80,12 +80,7 @@ pub struct Peer {
 
 pub fn two_nodes() -> (Peer, Peer) {
     let memory = Arc::new(Memory::new(&LAYOUT.partitions()));
-    let start = || {
-        let (wire, time) = (Arc::new(Wire::new(&memory)), Arc::new(Sleep::default()));
-        let link = Link::new(wire.clone(), time.clone(), LAYOUT);
-        Peer { node: Arc::new(Node::start(link, std::env::temp_dir()).unwrap()), wire, time }
-    };
-    let first = start();
+    let first = Peer::start(&memory);
     let mut edit = first.node.catalog().edit();
     edit.put_database(Database { name: "d".into(), collation: Collation::default() });
     let parents = table(PARENTS, &mut edit);
@@ -93,7 +88,7 @@ pub fn two_nodes() -> (Peer, Peer) {
     edit.put_table(parents);
     edit.put_table(children);
     first.node.publish(edit, None).unwrap();
-    (first, start())
+    (first, Peer::start(&memory))
 }
 
 pub fn table(name: &str, edit: &mut CatalogEdit) -> Table {
@@ -146,6 +141,12 @@ pub fn key_to(parent: &Table) -> ForeignKey {
 }
 
 impl Peer {
+    pub fn start(memory: &Arc<Memory>) -> Self {
+        let (wire, time) = (Arc::new(Wire::new(memory)), Arc::new(Sleep::default()));
+        let link = Link::new(wire.clone(), time.clone(), LAYOUT);
+        Self { node: Arc::new(Node::start(link, std::env::temp_dir()).unwrap()), wire, time }
+    }
+
     pub fn table(&self, name: &str) -> Arc<Table> {
         self.node.catalog().table("d", name).unwrap().clone()
     }
