@@ -1,6 +1,7 @@
 //! Nodes on partitions in memory.
 
 mod builds;
+mod cleaning;
 mod commits;
 mod ids;
 mod nodes;
