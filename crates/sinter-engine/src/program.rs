@@ -16,6 +16,7 @@ use crate::session::State;
 use crate::write::{Change, Insert, NewRows};
 
 /// `Q` is a query: logical at first, then planned.
+#[expect(clippy::large_enum_variant, reason = "a statement has just one")]
 pub enum Action<Q> {
     Query(Q),
     Insert(Insert<Q>),

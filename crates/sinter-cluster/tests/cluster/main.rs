@@ -1,4 +1,5 @@
 //! The cluster below SQL.
+#![cfg(test)]
 
 mod conformance;
 mod fates;

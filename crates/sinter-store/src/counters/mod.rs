@@ -28,8 +28,10 @@ pub use self::leases::{CounterId, Leases, Shift, Wish};
 /// Ids that never repeat, even after a crash. A clean stop skips none.
 pub struct Counters {
     shared: Arc<Shared>,
-    renewer: OnceLock<(mpsc::Sender<(CounterId, Series)>, JoinHandle<()>)>,
+    renewer: OnceLock<(mpsc::Sender<Renewal>, JoinHandle<()>)>,
 }
+
+type Renewal = (CounterId, Series);
 
 struct Shared {
     leases: Box<dyn Leases>,

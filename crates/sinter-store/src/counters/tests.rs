@@ -22,15 +22,15 @@ impl Leases for Ceiling {
     }
 
     fn exclude(&self, _: CounterId, _: Range<u64>) -> Result<Range<u64>> {
-        unimplemented!()
+        panic!("these tests only lease")
     }
 
     fn release(&self, _: CounterId, _: Range<u64>) -> Result<()> {
-        unimplemented!()
+        panic!("these tests only lease")
     }
 
     fn shift(&self, _: CounterId, _: Shift) -> Result<u64> {
-        unimplemented!()
+        panic!("these tests only lease")
     }
 
     fn pause(&self) {

@@ -105,8 +105,10 @@ struct Group<'b> {
     /// Of enough keys to decide every check.
     versions: BTreeMap<Place<'b>, Version>,
     written: BTreeSet<Partition>,
-    changes: BTreeMap<Place<'b>, Option<(Version, Timestamp, &'b [u8])>>,
+    changes: BTreeMap<Place<'b>, Option<Put<'b>>>,
 }
+
+type Put<'b> = (Version, Timestamp, &'b [u8]);
 
 impl<'b> Group<'b> {
     fn begin(connection: &mut Connection, batches: &[Batch]) -> Outcome<Self> {

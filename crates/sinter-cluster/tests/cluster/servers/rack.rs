@@ -20,9 +20,11 @@ pub struct Rack {
     machines: Arc<RwLock<BTreeMap<u16, Machine>>>,
     /// So many more steps of administration succeed.
     pub steps_left: Arc<Mutex<Option<usize>>>,
-    /// The port and the password of each scan and write.
-    pub requests: Arc<Mutex<Vec<(u16, Option<String>)>>>,
+    pub requests: Arc<Mutex<Vec<Request>>>,
 }
+
+/// The port and the password of a scan or a write.
+type Request = (u16, Option<String>);
 
 #[derive(Clone, Default)]
 pub struct Machine {
