@@ -14,6 +14,7 @@ pub mod read;
 pub mod rewrite;
 pub mod servers;
 pub mod settle;
+pub mod torn;
 
 mod background;
 mod backlog;
@@ -38,7 +39,7 @@ pub use cleaner::Cleaner;
 pub use fate::Fate;
 pub use ids::Ids;
 pub use link::Link;
-pub use node::{Base, Node};
+pub use node::{Base, Node, NodeSummary};
 pub use placement::{Layout, Placement};
 pub use store::ClusterStore;
 pub use time::{SystemTime, Time, Timestamp};

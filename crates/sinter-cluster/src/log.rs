@@ -20,12 +20,17 @@ const LAST_PARTITION: Partition = Partition(Layout::MAX_ROW_PARTITIONS - 1);
 
 /// Every change that was acknowledged before the call is at or below it.
 pub fn position(node: &Node) -> Result<u64> {
-    close_highest(node).map(|closed| position_of(closed, LAST_PARTITION))
+    close_highest(node).map(position_after)
 }
 
 /// Where the log ends as far as this node knows. It costs no request.
 pub fn closed_position(node: &Node) -> u64 {
-    position_of(node.closed(), LAST_PARTITION)
+    position_after(node.closed())
+}
+
+/// Of the last record that can have been committed by then.
+pub fn position_after(time: Timestamp) -> u64 {
+    position_of(time, LAST_PARTITION)
 }
 
 /// Empty only if no record lies between `position` and [`closed_position`].

@@ -39,6 +39,8 @@ pub enum StartError {
     DirectoryOfNode(PathBuf),
     #[error("cannot join the cluster: {}", .0.message())]
     Cluster(sinter_types::Error),
+    #[error("cannot finish the repair: {}", .0.message())]
+    Repair(sinter_types::Error),
     #[error("cannot start the engine: {}", .0.message())]
     Engine(#[from] sinter_types::Error),
     #[error("cannot start a thread: {0}")]

@@ -51,6 +51,7 @@ mod embedded;
 mod error;
 mod keys;
 mod listener;
+mod repair;
 mod server;
 mod session;
 mod storage;
@@ -59,6 +60,8 @@ pub use config::{Config, Password};
 pub use database::Database;
 pub use embedded::{Connection, Lookup, Page, Transaction};
 pub use error::StartError;
+#[doc(hidden)]
+pub use repair::repair;
 pub use server::Server;
 pub use sinter_cluster::backend::ServerUrl;
 pub use sinter_types::{Error, Outcome, Result};

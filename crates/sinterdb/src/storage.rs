@@ -39,23 +39,32 @@ impl Storage {
             }
             false => {
                 let link = Contacts::new(&servers).open_link().map_err(StartError::Cluster)?;
-                Self::join(link, &config.data)
+                Self::join(link, &config.data).map(|(storage, _)| storage)
             }
         }
     }
 
-    pub fn join(link: Link, directory: &Path) -> Result<Self, StartError> {
+    pub fn join(link: Link, directory: &Path) -> Result<(Self, Arc<ClusterStore>), StartError> {
         let (lock, scratch) = open_node_directory(directory)
             .map_err(|cause| OpenError { path: directory.into(), cause })?;
         let store = Arc::new(ClusterStore::open(link, scratch).map_err(StartError::Cluster)?);
         let storage = Self::Cluster { store: Arc::clone(&store), _lock: lock };
-        store.start_background_work().map(|()| storage).map_err(StartError::Thread)
+        store.start_background_work().map_err(StartError::Thread)?;
+        Ok((storage, store))
     }
 
     pub fn store(&self) -> Arc<dyn Store> {
         match self {
             Self::Embedded(store) => store.clone(),
             Self::Cluster { store, .. } => store.clone(),
+        }
+    }
+
+    /// For `sinter cluster status`.
+    pub fn set_address(&self, address: String) -> Result<()> {
+        match self {
+            Self::Embedded(_) => Ok(()),
+            Self::Cluster { store, .. } => store.node().set_address(address),
         }
     }
 

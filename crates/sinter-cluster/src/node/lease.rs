@@ -23,6 +23,8 @@ pub struct Lease {
     pub node: u32,
     /// The lowest that was free. It decides the ids of the node's sessions.
     pub seat: u32,
+    /// Where its clients connect, for operators.
+    pub address: String,
     /// Set by another node. The lease then stays only until every partition is fenced.
     pub is_expelled: bool,
     pub catalog_version: u64,
@@ -203,6 +205,7 @@ impl Node {
         Lease {
             node,
             seat,
+            address: self.address.get().cloned().unwrap_or_default(),
             is_expelled,
             catalog_version,
             oldest_version,

@@ -25,16 +25,18 @@ mod board;
 mod catalog;
 mod errors;
 mod lease;
+mod listing;
 mod publish;
 mod recalls;
 mod records;
+mod recovery;
 mod roster;
 mod tidy;
 mod writers;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
@@ -46,6 +48,7 @@ use self::bases::Bases;
 use self::board::Board;
 use self::catalog::Loaded;
 use self::lease::Membership;
+pub use self::listing::NodeSummary;
 use self::roster::Roster;
 use crate::Link;
 use crate::commit::Commits;
@@ -61,6 +64,7 @@ pub struct Node {
     pub(crate) watches: Watches,
     pub(crate) estimates: Estimates,
     scratch: PathBuf,
+    address: OnceLock<String>,
     loaded: RwLock<Loaded>,
     /// Every partition is known to be fenced at this version.
     fenced: AtomicU64,
@@ -77,7 +81,7 @@ impl Node {
 
     pub fn start(link: Link, scratch: PathBuf) -> Result<Self> {
         let (locks, loaded, fenced, membership, roster, board, bases) = Default::default();
-        let (commits, watches, estimates) = Default::default();
+        let (commits, watches, estimates, address) = Default::default();
         let node = Self {
             link,
             locks,
@@ -85,6 +89,7 @@ impl Node {
             watches,
             estimates,
             scratch,
+            address,
             loaded,
             fenced,
             fence_tried: AtomicU64::default(),

@@ -9,6 +9,7 @@ use sinter_types::Result;
 use sinter_types::errors::internal;
 
 use super::Node;
+use crate::Link;
 use crate::backend::{Address, Batch, Check, Item, Key, Partition, Scan, Verdict, Version, Write};
 use crate::format::NodeId;
 
@@ -58,6 +59,16 @@ pub fn landed(verdict: Option<Verdict>) -> Result<Option<Version>> {
     }
 }
 
+pub fn read_range(link: &Link, keys: Range<Key>) -> Result<Vec<Item>> {
+    let (partitions, mut items, mut rest) = (&[Partition::FIRST], Vec::new(), Some(keys));
+    while let Some(keys) = rest {
+        let page = link.page(Scan { partitions, keys, reverse: false, limit: ITEMS_PER_PAGE })?;
+        items.extend(page.items);
+        rest = page.rest;
+    }
+    Ok(items)
+}
+
 impl Node {
     pub(super) fn read<T: DeserializeOwned>(&self, key: &[u8]) -> Result<Option<(T, Version)>> {
         let stored = self.link.get(&[address(key)])?.pop().flatten();
@@ -71,16 +82,7 @@ impl Node {
     }
 
     pub(super) fn read_range(&self, keys: Range<Key>) -> Result<Vec<Item>> {
-        let (mut items, mut rest) = (Vec::new(), Some(keys));
-        while let Some(keys) = rest.take() {
-            let partitions = &[Partition::FIRST];
-            let scan = Scan { partitions, keys, reverse: false, limit: ITEMS_PER_PAGE };
-            for page in self.link.scan(&[scan])? {
-                items.extend(page.items);
-                rest = page.rest;
-            }
-        }
-        Ok(items)
+        read_range(&self.link, keys)
     }
 
     /// Returns as [`landed`] does.

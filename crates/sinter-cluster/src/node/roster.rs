@@ -96,7 +96,7 @@ impl Node {
     }
 
     /// It gives up if the lease or the catalog has changed. The next beat looks again.
-    fn expel(&self, lease: Lease, version: Version) -> Result<()> {
+    pub(super) fn expel(&self, lease: Lease, version: Version) -> Result<()> {
         let Loaded { catalog, head, .. } = self.loaded.read().clone();
         let (node, key) = (lease.node, lease_key(NodeId(lease.node)));
         let check = Check::Unchanged(key.clone(), Some(version));

@@ -64,7 +64,10 @@ impl Seat {
     /// A node may know a server by another host name than the manifest does.
     fn is_of(&self, member: &Member, manifest: &Manifest) -> bool {
         let is_recognised = |survey| manifest.recognise(member, &self.url, survey).is_ok();
-        self.url.to_string() == member.address || self.survey.as_ref().is_ok_and(is_recognised)
+        match manifest.member(&self.url.to_string()) {
+            Some(named) => named.address == member.address,
+            None => self.survey.as_ref().is_ok_and(is_recognised),
+        }
     }
 }
 

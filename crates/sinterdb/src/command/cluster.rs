@@ -32,6 +32,8 @@ pub enum ClusterCommand {
     Drain(Servers),
     /// Even out the partitions, and finish an add or a drain that was cut short
     Rebalance(SharedFlags),
+    /// Use replicas that were promoted in place of their primaries, and repair what they lack
+    Promote(Servers),
 }
 
 #[derive(Args)]
@@ -53,6 +55,7 @@ impl ClusterCommand {
             }
             Self::Drain(servers) => drain(servers),
             Self::Rebalance(shared) => rebalance(&mut Cluster::open(&contacts(shared)?)?),
+            Self::Promote(servers) => promote(servers),
         }
     }
 }
@@ -107,6 +110,22 @@ fn rebalance(cluster: &mut Cluster) -> Outcome {
     })?;
     drop(bar);
     say(&format!("The partitions are even. Moved: {moves}."))
+}
+
+fn promote(Servers { urls, shared }: Servers) -> Outcome {
+    let urls = parse_urls(&urls)?;
+    let mut cluster = Cluster::open_after_failure(&contacts(shared)?.expecting(&urls))?;
+    for url in &urls {
+        let former = cluster.promote(url)?;
+        say(&format!("{url} takes the place of {former}, in a new epoch."))?;
+    }
+    say("Repairing. This reads every table.")?;
+    let mut printed = Ok(());
+    sinterdb::repair(&cluster, &mut |finding| printed = say(&finding).and(printed.clone()))?;
+    // What nobody could read must be found again.
+    printed?;
+    cluster.end_repair()?;
+    say("The repair has ended, and the nodes will use every server within a second.")
 }
 
 fn say(line: &str) -> Outcome {

@@ -17,6 +17,7 @@ use self::serve::ServeFlags;
 pub type Outcome<T = ()> = Result<T, Failure>;
 
 /// Why a command failed, in one line.
+#[derive(Clone)]
 pub struct Failure(pub String);
 
 #[derive(Parser)]

@@ -1,9 +1,11 @@
 //! `sinter cluster status`.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use sinter_cluster::backend::Partition;
 use sinter_cluster::servers::{Census, Contacts, Move};
+use sinter_cluster::{Link, Node, NodeSummary};
 
 use super::{Failure, Outcome};
 
@@ -29,9 +31,25 @@ pub fn show(contacts: &Contacts) -> Outcome {
         writeln!(out, "\nPartition {partition} is moving from {from} to {to}.")?;
         writeln!(out, "If no command is at work, sinter cluster rebalance goes on with it.")?;
     }
-    problems.extend(Census::take_sound(contacts).err().filter(|it| !problems.contains(it)));
+    match contacts.open_link().and_then(|link| node_rows(&link)) {
+        Ok(nodes) if nodes.len() == 1 => writeln!(out, "\nNo node is running.")?,
+        Ok(nodes) => writeln!(out).and_then(|()| write_table(&mut out, &nodes))?,
+        Err(error) if problems.contains(&error) => {}
+        Err(error) => problems.push(error),
+    }
     let problems: Vec<_> = problems.iter().map(|error| error.message()).collect();
     if problems.is_empty() { Ok(()) } else { Err(Failure(problems.join("\nsinter: "))) }
+}
+
+fn node_rows(link: &Link) -> sinterdb::Result<Vec<[String; 4]>> {
+    let mut rows = vec![["NODE", "ADDRESS", "CATALOG", "LAST SEEN"].map(String::from)];
+    for NodeSummary { id, address, catalog_version, is_expelled, renewed } in Node::list(link)? {
+        let silence = Duration::from_micros(link.time.wall().0.saturating_sub(renewed.0));
+        let seen =
+            if is_expelled { "expelled".into() } else { format!("{} s ago", silence.as_secs()) };
+        rows.push([id.to_string(), address, catalog_version.to_string(), seen]);
+    }
+    Ok(rows)
 }
 
 fn write_table<const N: usize>(out: &mut impl Write, rows: &[[String; N]]) -> io::Result<()> {

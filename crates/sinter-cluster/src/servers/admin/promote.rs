@@ -4,9 +4,10 @@
 use sinter_types::Result;
 
 use super::Cluster;
-use crate::backend::{Batch, Marks, ServerUrl, Verdict};
+use crate::backend::{Marks, ServerUrl};
 use crate::servers::{Census, Contacts, Member, Seat, errors};
-use crate::{Link, Timestamp};
+use crate::torn::Loss;
+use crate::{Link, SystemTime, Time, close};
 
 impl Cluster {
     /// The servers that are expected may be all that is left of the cluster.
@@ -26,18 +27,18 @@ impl Cluster {
 
     /// A way to all partitions, also those that nodes refuse, with the marks that those may have
     /// lost made good. Every server must be up.
-    pub fn link_for_repair(&self) -> Result<Link> {
-        let link = self.contacts.link(Census::take_sound(&self.contacts)?, true)?;
+    pub fn link_for_repair(&self) -> Result<(Link, Loss)> {
+        let census = Census::take_sound(&self.contacts)?;
+        let promoted = || census.members().filter(|(member, _)| member.intact_until.is_some());
+        let loss = Loss {
+            partitions: promoted().flat_map(|(_, seat)| seat.partitions()).copied().collect(),
+            intact_until: promoted().filter_map(|it| it.0.intact_until).min().unwrap_or_default(),
+        };
+        let link = self.contacts.link(census, true)?;
         let partitions = link.layout.partitions();
         link.status(&partitions)?;
-        let raise = Marks { horizon: Timestamp::default(), ..link.marks() };
-        let batches = partitions.into_iter().map(|it| Batch { raise, ..Batch::new(it) });
-        for verdict in link.write(batches.collect()) {
-            if let Verdict::Failed(error) | Verdict::Unknown(error) = verdict {
-                return Err(error);
-            }
-        }
-        Ok(link)
+        let marks = Marks { clock: link.tick(), fence: link.marks().fence, ..Marks::default() };
+        close::raise(&link, partitions.into_iter(), marks).map(|()| (link, loss))
     }
 
     /// Lets the nodes use the promoted servers.
@@ -60,8 +61,10 @@ impl Cluster {
             return Err(errors::primary_is_alive(&old.url));
         }
         heir.server.start_epoch()?;
-        let clocks = heir.server.status(&survey.partitions)?;
-        let lowest = clocks.iter().map(|status| status.marks.clock).min().unwrap_or_default();
+        let statuses = heir.server.status(&survey.partitions)?;
+        // A horizon passes a commit only when all its intents are settled.
+        let lowest = statuses.iter().map(|status| status.marks.horizon).min();
+        let lowest = lowest.unwrap_or_else(|| SystemTime::default().wall());
 
         let member = &mut manifest.members[place];
         let former = std::mem::replace(&mut member.address, address.clone());

@@ -145,7 +145,7 @@ fn a_promoted_replica_is_refused_until_it_is_repaired() {
     let mut cluster = promote(&rack).unwrap();
     let is_refused = || is_everywhere(&link, b"k").unwrap_err().message().contains("was promoted");
     eventually(is_refused);
-    let statuses = cluster.link_for_repair().unwrap().status(&[Partition(2)]).unwrap();
+    let statuses = cluster.link_for_repair().unwrap().0.status(&[Partition(2)]).unwrap();
     assert_eq!((statuses[0].marks.fence, rack.with(12, |machine| machine.epochs)), (7, 1));
     cluster.end_repair().unwrap();
     eventually(|| is_everywhere(&link, b"k") == Ok(true));

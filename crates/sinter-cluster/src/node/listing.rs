@@ -1,0 +1,38 @@
+//! The nodes, as an operator sees them.
+
+use sinter_types::Result;
+
+use super::Node;
+use super::lease::Lease;
+use super::records::{self, LEASE};
+use crate::format::keys;
+use crate::{Link, Timestamp};
+
+pub struct NodeSummary {
+    pub id: u32,
+    /// Empty for a program that takes no connections.
+    pub address: String,
+    pub catalog_version: u64,
+    pub is_expelled: bool,
+    pub renewed: Timestamp,
+}
+
+impl Node {
+    /// Tells operators where clients reach this node.
+    pub fn set_address(&self, address: String) -> Result<()> {
+        self.address.get_or_init(|| address);
+        self.renew()
+    }
+
+    /// It takes no lease itself.
+    pub fn list(link: &Link) -> Result<Vec<NodeSummary>> {
+        let mut nodes = Vec::new();
+        for item in records::read_range(link, keys::starting_with(LEASE))? {
+            let Lease { node: id, address, catalog_version, is_expelled, .. } =
+                records::decode(&item.stored.value)?;
+            let renewed = item.stored.stamp;
+            nodes.push(NodeSummary { id, address, catalog_version, is_expelled, renewed });
+        }
+        Ok(nodes)
+    }
+}
