@@ -1,5 +1,7 @@
 //! What only a cluster does. These tests need storage servers.
 
+mod commands;
+mod faults;
 mod locks;
 mod nodes;
 mod reads;

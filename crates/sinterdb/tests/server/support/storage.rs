@@ -36,6 +36,10 @@ impl StorageServer {
         format!("{start}127.0.0.1:{}/{name}", self.port)
     }
 
+    pub fn directory(&self) -> &Path {
+        self.directory.path()
+    }
+
     /// `STOP` pauses it, and `CONT` lets it go on.
     pub fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.process), signal).unwrap();
