@@ -26,6 +26,8 @@ sinter_types::mysql_errors! {
         "{address} is a copy of the server known as {member}, and may lack writes: if it was promoted, run sinter cluster promote";
     under_repair(address) = 9134 "HY000"
         "{address} was promoted, and is not used until sinter cluster promote has finished";
+    missed_a_move(address, sign) = 9134 "HY000"
+        "{address} has missed a move, and cannot take its primary's place. {sign}";
     primary_is_alive(address) = 9134 "HY000"
         "{address} still takes writes: stop it before its replica takes its place";
 

@@ -1,10 +1,12 @@
 //! Puts a promoted replica in its primary's place. It may lack the last writes, so nodes refuse its
 //! partitions from then until the repair has ended.
 
+use std::sync::Arc;
+
 use sinter_types::Result;
 
 use super::Cluster;
-use crate::backend::{Marks, ServerUrl};
+use crate::backend::{Marks, ServerUrl, Survey};
 use crate::servers::{Census, Contacts, Member, Seat, errors};
 use crate::torn::Loss;
 use crate::{Link, SystemTime, Time, close};
@@ -60,22 +62,27 @@ impl Cluster {
         if is_another && !old.partitions().is_empty() && old.server.check_settings().is_ok() {
             return Err(errors::primary_is_alive(&old.url));
         }
-        heir.server.start_epoch()?;
-        let statuses = heir.server.status(&survey.partitions)?;
+        let Survey { instance, partitions, .. } = survey.clone();
+        let server = Arc::clone(&heir.server);
+        self.census.seats[place] = heir;
+        self.census
+            .verify_holdings()
+            .map_err(|it| errors::missed_a_move(&address, it.message()))?;
+        server.start_epoch()?;
+        let statuses = server.status(&partitions)?;
         // A horizon passes a commit only when all its intents are settled.
         let lowest = statuses.iter().map(|status| status.marks.horizon).min();
         let lowest = lowest.unwrap_or_else(|| SystemTime::default().wall());
 
         let member = &mut manifest.members[place];
         let former = std::mem::replace(&mut member.address, address.clone());
-        member.instance.clone_from(&survey.instance);
+        member.instance = instance;
         member.intact_until.get_or_insert(lowest);
         for end in manifest.moving.iter_mut().flat_map(|it| [&mut it.from, &mut it.to]) {
             if *end == former {
                 end.clone_from(&address);
             }
         }
-        self.census.seats[place] = heir;
         self.publish(manifest).map(|()| former)
     }
 }

@@ -159,6 +159,19 @@ fn a_promoted_replica_is_refused_until_it_is_repaired() {
 }
 
 #[test]
+fn a_replica_that_missed_a_move_is_not_promoted() {
+    for (from, to, sign) in [(2, 3, "is held by both"), (3, 2, "is missing")] {
+        let rack = filled();
+        rack.copy(2, 12);
+        let moved = rack.with(from, |machine| machine.partitions.pop_first());
+        rack.with(to, |machine| machine.partitions.extend(moved));
+        rack.with(2, |machine| machine.is_down = true);
+        assert_refused(promote(&rack), &["rack:12/test has missed a move", sign]);
+        assert_eq!(rack.with(12, |machine| machine.epochs), 0);
+    }
+}
+
+#[test]
 fn promote_is_finished_by_repeating_it() {
     let failed = || {
         let rack = filled();
