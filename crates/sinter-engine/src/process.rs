@@ -53,7 +53,8 @@ pub struct Activity {
     /// When the last statement began.
     pub since: Instant,
     pub questions: u64,
-    killed: bool,
+    /// What further statements fail with.
+    killed: Option<Error>,
 }
 
 impl Default for Register {
@@ -75,8 +76,8 @@ impl Processes {
 
     /// Kills every session, and refuses new ones with `cause`.
     pub fn close(&self, cause: Error) {
-        self.0.lock().ids = Err(cause);
-        self.list().iter().for_each(|process| process.kill_connection());
+        self.0.lock().ids = Err(cause.clone());
+        self.list().iter().for_each(|process| process.end_with(cause.clone()));
     }
 
     pub fn admit(
@@ -100,7 +101,7 @@ impl Processes {
             stage: None,
             since: Instant::now(),
             questions: 0,
-            killed: false,
+            killed: None,
         });
         let interrupt = Interrupt::default();
         let process = Arc::new(Process { id, peer, interrupt, activity, disconnect });
@@ -155,8 +156,8 @@ impl Process {
     /// Fails on a killed connection, whose remaining statements must not run.
     pub fn begin_statement(&self, sql: &[u8]) -> Result<()> {
         let mut activity = self.activity.lock();
-        if activity.killed {
-            return Err(interrupted());
+        if let Some(cause) = &activity.killed {
+            return Err(cause.clone());
         }
         self.interrupt.clear();
         activity.sql.extend_from_slice(&sql[..sql.len().min(SHOWN_SQL_BYTES)]);
@@ -176,7 +177,15 @@ impl Process {
     }
 
     pub fn kill_connection(&self) {
-        self.activity.lock().killed = true;
+        self.end_with(interrupted());
+    }
+
+    pub fn is_in_statement(&self) -> bool {
+        !self.activity.lock().sql.is_empty()
+    }
+
+    fn end_with(&self, cause: Error) {
+        self.activity.lock().killed = Some(cause);
         self.kill_query();
         (self.disconnect)();
     }

@@ -15,7 +15,7 @@ pub trait Peers: Send + Sync {
     /// Fails once this node has been expelled, until it rejoins.
     fn require_membership(&self) -> Result<()>;
 
-    /// All that the node began before it was expelled must have ended.
+    /// Every statement that the node began before it was expelled must have ended.
     fn rejoin(&self) -> Result<()>;
 
     /// Who does the chores that need doing once. For a moment it may be two nodes, or none.

@@ -66,9 +66,10 @@ impl<'s, 'e> Responder<'s, 'e> {
         }
     }
 
+    /// A program may keep an idle session for any time, but that runs no more statements.
     fn end_sessions(&self, cause: Error) {
         self.engine.processes.close(cause);
-        while !self.engine.processes.list().is_empty() {
+        while self.engine.processes.list().iter().any(|process| process.is_in_statement()) {
             thread::sleep(SESSION_END_INTERVAL);
         }
     }

@@ -177,7 +177,11 @@ impl<'e> Session<'e> {
     /// Only a store that takes no more changes can fail here, and the steward drops them later.
     fn drop_private_tables(&self, unwanted: fn(Tenure) -> bool) {
         let is_due = |tenure: Tenure| tenure.session() == Some(self.id()) && unwanted(tenure);
-        let _ = ddl::drop_private(&*self.state.engine.store, is_due);
+        let store = &*self.state.engine.store;
+        // Once this node has rejoined, the id may be another node's.
+        if store.peers().session_ids().contains(&self.id()) {
+            let _ = ddl::drop_private(store, is_due);
+        }
     }
 
     /// Records the error of a statement that never started.

@@ -1,7 +1,6 @@
 //! Writes a statement's own record.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 use std::time::SystemTime;
 
 use sinter_catalog::{
@@ -15,7 +14,6 @@ use super::errors;
 use crate::ddl::alter::SUSPENDED;
 use crate::ddl::change::Change;
 use crate::peers::Whereabouts;
-use crate::process::Process;
 
 impl Change<'_> {
     pub fn origin(&self) -> Origin {
@@ -102,9 +100,9 @@ pub fn end_abandoned(edit: &mut CatalogEdit, whereabouts: &Whereabouts) -> Resul
     let (catalog, processes) = (edit.base().clone(), &whereabouts.engine.processes);
     let jobs: HashSet<_> = catalog.jobs().map(|(_, job)| job.id).collect();
     for record in catalog.begun_changes().filter(|record| !jobs.contains(&record.id)) {
-        let is_busy = |process: Arc<Process>| !process.activity.lock().sql.is_empty();
         let is_run = |session| -> Result<bool> {
-            Ok(processes.find(session).is_some_and(is_busy) || whereabouts.is_elsewhere(session)?)
+            let is_here = processes.find(session).is_some_and(|it| it.is_in_statement());
+            Ok(is_here || whereabouts.is_elsewhere(session)?)
         };
         if !record.runner.map_or(Ok(false), is_run)? {
             edit.put_change(failed(record, &errors::cut_short()));
