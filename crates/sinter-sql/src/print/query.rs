@@ -73,6 +73,7 @@ impl Display for Select {
             "select ",
             when(self.distinct, "distinct "),
             when(self.straight_join, "straight_join "),
+            when(self.no_cache, "sql_no_cache "),
             when(self.calc_found_rows, "sql_calc_found_rows "),
             commas(&self.items),
             list_clause(" from ", &self.from),

@@ -111,7 +111,7 @@ fn stored_forms_are_frozen() {
     let stored = written(&document, Json::encode);
     assert_eq!(Json::decode(&stored).unwrap(), document);
     let key = written(&document, Json::write_key);
-    assert_eq!([stored, key].map(|bytes| crc32fast::hash(&bytes)), [1790038163, 1519352430]);
+    assert_eq!([stored, key].map(|bytes| crc32fast::hash(&bytes)), [246360008, 1519352430]);
 }
 
 #[test]

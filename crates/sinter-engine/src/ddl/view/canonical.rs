@@ -118,6 +118,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn select(&mut self, select: &mut Select, order_by: &mut [OrderItem]) -> Result<Vec<String>> {
+        select.no_cache = false;
         let mut columns = Columns::default();
         for reference in &mut select.from {
             let Columns { all, starred, tables } = self.table_reference(reference)?;
