@@ -108,7 +108,7 @@ const PLANS: &[(&str, &[&str])] = &[
 
 #[test]
 fn explain_shows_the_choices() {
-    let server = Server::start();
+    let server = Server::start_embedded();
     let mut connection = shop(&server);
     for (query, expected) in PLANS {
         let plan = connection.row(&format!("EXPLAIN ANALYZE {query}"));
