@@ -100,13 +100,13 @@ fn drain(Servers { urls, shared }: Servers) -> Outcome {
 }
 
 fn rebalance(cluster: &mut Cluster) -> Outcome {
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left  {wide_msg}")?;
+    let style = ProgressStyle::with_template("{bar:20} {pos}/{len}, {eta} left  {wide_msg}")?;
     let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
     let moves = cluster.rebalance(&mut |progress: Progress<'_>| {
         let (Move { partition, to, .. }, keys) = (progress.current, progress.keys_copied);
         bar.set_length(progress.moves_in_all as u64);
         bar.set_position(progress.moves_done as u64);
-        bar.set_message(format!("partition {partition} to {to}: {} keys", HumanCount(keys)));
+        bar.set_message(format!("{} keys of partition {partition} to {to}", HumanCount(keys)));
     })?;
     drop(bar);
     say(&format!("The partitions are even. Moved: {moves}."))

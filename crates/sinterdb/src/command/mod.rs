@@ -101,9 +101,12 @@ impl<E: Error + 'static> From<E> for Failure {
     }
 }
 
-/// A message may quote a URL that was given in the wrong place.
+/// A message may quote a URL that was given in the wrong place. A server's address stays whole.
 pub fn without_passwords(message: &str) -> String {
+    let is_address =
+        |word: &str| word.parse::<ServerUrl>().is_ok_and(|url| url.to_string() == word);
     let clean = |line: &str| {
+        line.split(' ').find(|word| word.contains("://") && !is_address(word))?;
         let (before, rest) = line.split_once("://")?;
         let (_, after) = rest.rsplit_once('@')?;
         Some(format!("{before}://...@{after}"))

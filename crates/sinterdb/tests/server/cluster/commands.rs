@@ -46,6 +46,18 @@ fn no_output_shows_a_password() {
 }
 
 #[test]
+fn a_refused_login_names_the_server() {
+    // Any server that speaks MySQL's protocol can refuse one.
+    let server = Server::start_embedded();
+    let url = format!("mysql://app:hunter2@{}/shop", server.address);
+    let name = format!("mysql://{}/shop is unavailable", server.address);
+    assert_refused(
+        sinter().args(["cluster", "status", "--store", &url]),
+        &[&name, "Access denied"],
+    );
+}
+
+#[test]
 fn embedded_data_is_never_hidden_behind_a_cluster() {
     let mut server = Server::start_embedded();
     server.stop(Signal::TERM);
