@@ -5,3 +5,4 @@ mod conformance;
 mod fates;
 mod protocol;
 mod servers;
+mod simulation;

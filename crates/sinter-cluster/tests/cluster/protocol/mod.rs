@@ -6,5 +6,5 @@ mod commits;
 mod ids;
 mod nodes;
 mod reads;
-mod rig;
+pub mod rig;
 mod wire;

@@ -1,0 +1,140 @@
+//! A whole cluster in one process, under faults, with every step decided by a seed.
+//!
+//! The nodes run the product's own code over partitions in memory. Only their [`host`] is simulated:
+//! its clocks, and the way to the partitions, where the [`scheduler`] switches between threads and
+//! the [`weather`] strikes. The [`history`] records what the partitions did and what clients were
+//! told, and each [`invariant`] is checked against that.
+//!
+//! `SINTER_SEEDS=100..2000` runs other seeds, and `SINTER_TRACE=1` prints each step of them.
+
+mod audit;
+mod builder;
+mod dice;
+mod exam;
+mod history;
+mod host;
+mod invariant;
+mod process;
+mod query;
+mod reader;
+mod run;
+mod safeguard;
+mod scheduler;
+mod schema;
+mod tables;
+mod theme;
+mod weather;
+mod world;
+mod writer;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use self::invariant::Invariant::{self, *};
+use self::invariant::Violation;
+use self::run::run;
+use self::safeguard::Safeguard;
+
+const QUICK_SEEDS: Range<u64> = 0..12;
+/// The search for what a missing safeguard breaks ends at the first seed that shows it.
+const SEARCHED_SEEDS: Range<u64> = 0..100;
+
+/// The quick seeds must reach these, and every fault and statement.
+const EVENTS: [&str; 23] = [
+    "scan among writes",
+    "index scan among writes",
+    "snapshot",
+    "read of the log",
+    "draw of ids",
+    "unique index built",
+    "build that met a duplicate",
+    "job taken over",
+    "new primary key",
+    "rewrite of rows",
+    "record in chunks",
+    "index dropped",
+    "deleted range",
+    "rejoin",
+    "fenced batch",
+    "expired batch",
+    "late batch that landed",
+    "error: outcome unknown",
+    "error: expelled",
+    "error: read too old",
+    "error: conflict",
+    "error: duplicate",
+    "error: foreign key",
+];
+
+#[test]
+fn the_invariants_hold() {
+    let chosen = std::env::var("SINTER_SEEDS").ok().map(|seeds| {
+        let (start, end) = seeds.split_once("..").expect("SINTER_SEEDS is like 100..2000");
+        start.parse().unwrap()..end.parse().unwrap()
+    });
+    let (mut tally, mut failures) = (BTreeMap::<_, usize>::new(), 0);
+    for seed in chosen.clone().unwrap_or(QUICK_SEEDS) {
+        let report = run(seed, None);
+        if let Some(Violation { invariant, detail }) = report.violation {
+            println!("seed {seed} breaks invariant {}, {invariant:?}: {detail}", invariant as u8);
+            failures += 1;
+        }
+        for (event, count) in report.tally {
+            *tally.entry(event).or_default() += count;
+        }
+    }
+    println!("{tally:#?}");
+    assert_eq!(failures, 0, "some seeds have broken an invariant");
+
+    let faults = weather::FAULTS.map(|(fault, _)| format!("{fault:?}"));
+    let work = writer::STATEMENTS.map(|(_, name, _)| name).into_iter().chain(EVENTS);
+    for event in work.chain(faults.iter().map(String::as_str)).filter(|_| chosen.is_none()) {
+        assert!(tally.contains_key(event), "no seed has reached: {event}");
+    }
+}
+
+#[test]
+fn a_seed_decides_the_whole_run() {
+    let report = run(1, None);
+    assert_eq!(report, run(1, None));
+    assert_ne!(report.trace, run(2, None).trace);
+}
+
+fn assert_needed(safeguard: Safeguard, invariant: Invariant) {
+    let mut others = Vec::new();
+    for seed in SEARCHED_SEEDS {
+        match run(seed, Some(safeguard)).violation {
+            Some(found) if found.invariant == invariant => {
+                return println!("seed {seed}: {}", found.detail);
+            }
+            other => others.extend(other),
+        }
+    }
+    panic!("no seed breaks {invariant:?} without {safeguard:?}, but some break {others:#?}");
+}
+
+macro_rules! without {
+    ($($name:ident: $safeguard:ident breaks $invariant:ident,)+) => {$(
+        #[test]
+        fn $name() {
+            assert_needed(Safeguard::$safeguard, $invariant);
+        }
+    )+};
+}
+
+without! {
+    without_row_version_checks: RowVersionCheck breaks RowsEqualTheLog,
+    without_the_outcome_check: OutcomeCheck breaks AnswersMatchTheLog,
+    without_the_horizons_admission: HorizonAdmission breaks AnswersMatchTheLog,
+    without_sending_once: SendingOnce breaks AnswersMatchTheLog,
+    without_durable_settling: DurableSettling breaks OutcomesOutliveIntents,
+    without_durable_hints: DurableHints breaks RowsHaveTheirHints,
+    without_the_range_check: RangeCheck breaks ConstraintsHold,
+    without_whole_reads: WholeReads breaks ScansReturnCurrentRows,
+    without_the_horizon_in_replies: HorizonInReplies breaks SnapshotsAreWhole,
+    without_the_fence: Fence breaks NothingCommitsLate,
+    without_raising_clocks: RaisingClocks breaks RowsEqualTheLog,
+    without_deleting: Deleting breaks GarbageDrains,
+    without_parallel_rounds: ParallelRounds breaks WritesTakeFewRounds,
+    without_counter_version_checks: CounterVersionCheck breaks IdsAreUnique,
+}
