@@ -56,16 +56,19 @@ pub fn of<'a>(
             copies.insert(from, None);
         }
     }
+    let mut arrivals = Vec::new();
     for (change, (from, to)) in changes.iter().zip(&moves) {
         let Some((to, image)) = to.as_ref().zip(change.new) else { continue };
-        let is_taken = match copies.get(to) {
-            Some(written) => written.is_some(),
-            None => !is_free(to, change)?,
-        };
-        match is_taken {
+        arrivals.push((from.as_ref() != Some(to), !is_free(to, change)?, to, image));
+    }
+    // The job may have passed a row that has its copy. So a row that keeps its key comes first, and
+    // among those the one whose copy is there.
+    arrivals.sort_by_key(|&(is_new_key, is_occupied, ..)| (is_new_key, is_occupied));
+    for (is_new_key, is_occupied, to, image) in arrivals {
+        match copies.get(to).map_or(is_occupied, Option::is_some) {
             false => drop(copies.insert(to, Some(image))),
             // The row was a duplicate before, which is for the job to find.
-            true if from.as_ref() == Some(to) => {}
+            true if !is_new_key => {}
             true => return Err(duplicate(target, target.primary_key(), image)),
         }
     }

@@ -81,3 +81,17 @@ fn moved_rows_get_copies() {
     // Key 10 never had a copy, and its tombstone keeps the job from making one.
     assert_eq!(a.items_of(target.primary_key()).len(), 4);
 }
+
+#[test]
+fn a_row_that_keeps_its_key_keeps_its_copy() {
+    let (a, _) = two_nodes();
+    let noted = |id: i64, note: i64| vec![id.into(), id.into(), Value::Null, note.into()];
+    a.insert([noted(1, 10), noted(2, 30), noted(3, 30)]).unwrap();
+    let target = &a.begin_move(NOTE, None);
+    a.commit(|it| it.set(3, LINK, 1)).unwrap();
+
+    let newcomer = a.commit(|it| it.set(1, NOTE, 30).and_then(|()| it.set(3, LINK, 2)));
+    assert_eq!(code(newcomer), Some(1062));
+    a.commit(|it| it.set(2, LINK, 3).and_then(|()| it.set(3, LINK, 3))).unwrap();
+    assert_eq!(a.rows_of(target), a.rows(PARENTS)[2..]);
+}
