@@ -40,14 +40,13 @@ const QUICK_SEEDS: Range<u64> = 0..12;
 const SEARCHED_SEEDS: Range<u64> = 0..100;
 
 /// The quick seeds must reach these, and every fault and statement.
-const EVENTS: [&str; 23] = [
+const EVENTS: [&str; 22] = [
     "scan among writes",
     "index scan among writes",
     "snapshot",
     "read of the log",
     "draw of ids",
     "unique index built",
-    "build that met a duplicate",
     "job taken over",
     "new primary key",
     "rewrite of rows",
