@@ -7,6 +7,7 @@ SELECT @@auto_increment_increment, @@character_set_client, @@character_set_conne
   @@net_write_timeout, @@time_zone, @@transaction_isolation, @@transaction_read_only,
   @@wait_timeout, @@default_storage_engine, @@sql_auto_is_null;
 -- > | 1 | utf8mb4 | utf8mb4 | utf8mb4 | utf8mb4 | utf8mb4_0900_ai_ci | utf8mb4_0900_ai_ci |  | 28800 | 0 | 67108864 | 60 | SYSTEM | REPEATABLE-READ | 0 | 28800 | InnoDB | 0 |
+-- cluster > | 1 | utf8mb4 | utf8mb4 | utf8mb4 | utf8mb4 | utf8mb4_0900_ai_ci | utf8mb4_0900_ai_ci |  | 28800 | 0 | 67108864 | 60 | SYSTEM | READ-COMMITTED | 0 | 28800 | InnoDB | 0 |
 SELECT @@sql_mode;
 -- > | ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION |
 SELECT @@AutoCommit, @@SESSION.autocommit, @@local.autocommit, @@global.autocommit;

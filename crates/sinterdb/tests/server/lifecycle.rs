@@ -37,7 +37,7 @@ fn a_taken_port_is_refused_before_anything_is_created() {
 
 #[test]
 fn a_locked_directory_is_refused_and_its_server_goes_on() {
-    let server = Server::start();
+    let server = Server::start_embedded();
     let name = server.directory().to_str().unwrap();
     assert_refused(&mut on_free_port(server.directory()), &[name, "in use"]);
     server.connect().run("CREATE TABLE t (id INT PRIMARY KEY)");
@@ -45,7 +45,7 @@ fn a_locked_directory_is_refused_and_its_server_goes_on() {
 
 #[test]
 fn a_newer_format_is_refused() {
-    let mut server = Server::start();
+    let mut server = Server::start_embedded();
     server.stop(Signal::TERM);
     fs::write(server.directory().join("sinter.format"), "9999\n").unwrap();
     assert_refused(&mut on_free_port(server.directory()), &["9999", "newer"]);

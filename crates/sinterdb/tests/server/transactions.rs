@@ -12,8 +12,12 @@ const TIMEOUT: u16 = 1205;
 const DEADLOCK: u16 = 1213;
 const NOT_AT_ONCE: u16 = 3572;
 
+/// On a cluster this level is not the default.
+const REPEATABLE_READ: &str = "SET GLOBAL TRANSACTION ISOLATION LEVEL REPEATABLE READ";
+
 /// Two connections to a table of three rows. The second gives up a lock wait after a second.
 fn two_clients(server: &Server) -> (Conn, Conn) {
+    server.connect().run(REPEATABLE_READ);
     let (mut first, mut second) = (server.connect(), server.connect());
     first.run("CREATE TABLE t (id INT PRIMARY KEY, k INT, v INT, KEY (k))");
     first.run("INSERT INTO t VALUES (10, 1, 0), (20, 2, 0), (30, 3, 0)");
@@ -189,6 +193,7 @@ fn a_client_that_leaves_is_rolled_back() {
 #[test]
 fn transfers_keep_the_total_in_every_snapshot() {
     let server = Server::start();
+    server.connect().run(REPEATABLE_READ);
     let mut auditor = server.connect();
     auditor.run("CREATE TABLE account (id INT PRIMARY KEY, balance INT NOT NULL, KEY (balance))");
     auditor.run("INSERT INTO account VALUES (0, 0), (1, 0), (2, 0), (3, 0), (4, 0)");

@@ -251,7 +251,7 @@ fn writers_lose_nothing_while_changes_are_made_and_undone() {
 #[test]
 fn purge_and_a_retention_of_zero_give_the_disk_space_back() {
     for retention in [0, 1000] {
-        let mut server = Server::start();
+        let mut server = Server::start_embedded();
         let mut admin = server.connect();
         admin.run(&format!("SET GLOBAL sinter_undo_retention = {retention}"));
         admin.run("CREATE TABLE t (v BLOB)");

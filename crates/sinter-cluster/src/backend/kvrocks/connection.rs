@@ -12,6 +12,7 @@ use redis::{
 };
 use sinter_types::{Error, Result};
 
+use super::errors::unsafe_settings;
 use crate::backend::ServerUrl;
 use crate::errors::{bad_url, server_unavailable};
 
@@ -138,7 +139,12 @@ impl Connection {
 
     /// Empty until the server has been given one.
     pub fn node_id(&mut self) -> Result<String> {
-        self.ask(cmd("CLUSTERX").arg("MYID"))
+        match self.request(cmd("CLUSTERX").arg("MYID"))? {
+            Value::ServerError(error) if describe(&error).contains("not enabled") => {
+                Err(unsafe_settings(self.url(), "cluster-enabled yes"))
+            }
+            reply => self.endpoint.decode(reply),
+        }
     }
 
     pub fn setting(&mut self, name: &str) -> Result<Option<String>> {

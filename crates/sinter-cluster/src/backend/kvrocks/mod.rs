@@ -100,7 +100,7 @@ impl Kvrocks {
         let job = |(&partition, wanted)| Ok(job(&directory.key(partition)?, wanted));
         let jobs = wanted.iter().map(job).collect::<Result<Vec<_>>>()?;
         let lanes = jobs.iter().map(Vec::len).sum::<usize>().div_ceil(COMMANDS_PER_LANE);
-        let outcomes = self.pool.exchange(&directory.node, &jobs, lanes);
+        let outcomes = self.pool.query(&directory.node, &jobs, lanes);
         let check = |(&partition, outcome): (&Partition, Result<Vec<Value>, _>)| {
             let replies = outcome?;
             match replies.iter().find(|reply| matches!(reply, Value::ServerError(_))) {
@@ -148,7 +148,7 @@ impl Kvrocks {
             |partition| Ok(vec![cmd("HGET").arg((directory.key(partition)?, HEADING)).take()]);
         let jobs = partitions.clone().map(job).collect::<Result<Vec<_>>>()?;
         let mut headings = Vec::new();
-        for (partition, replies) in partitions.zip(self.pool.exchange(&directory.node, &jobs, 1)) {
+        for (partition, replies) in partitions.zip(self.pool.query(&directory.node, &jobs, 1)) {
             match self.held(directory, partition, replies?.remove(0)) {
                 Err(error) if error.code() == MOVED => {}
                 heading => headings.push((partition, heading?)),
@@ -228,7 +228,7 @@ impl Backend for Kvrocks {
 
 impl Server for Kvrocks {
     fn check_settings(&self) -> Result<()> {
-        self.pool.run(setup::check_settings)
+        setup::check_settings(&mut Connection::open(&self.endpoint)?)
     }
 
     fn survey(&self) -> Result<Survey> {

@@ -21,6 +21,8 @@ const TRUSTED_IDLENESS: Duration = Duration::from_millis(500);
 /// Commands that run in order.
 pub type Job = Vec<Cmd>;
 
+pub type Outcome = Result<Vec<Value>, Failure>;
+
 #[derive(Clone)]
 pub enum Failure {
     /// No command of the job has run, or will.
@@ -66,17 +68,24 @@ impl Pool {
         Self { endpoint: Arc::clone(endpoint), state, returned }
     }
 
+    /// The connection is tried first, so this is not for hot paths.
     pub fn run<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
-        work(&mut self.lend()?.ready()?.connection)
+        work(&mut self.lend()?.ready(Duration::ZERO)?.connection)
+    }
+
+    /// For jobs that may run twice. They do if a connection breaks, unless that took long.
+    pub fn query(&self, node: &str, jobs: &[Job], lanes: usize) -> Vec<Outcome> {
+        let begun = Instant::now();
+        let outcomes = self.exchange(node, jobs, lanes);
+        let is_lost = |outcome: &Outcome| matches!(outcome, Err(Failure::Lost(_)));
+        match outcomes.iter().any(is_lost) && begun.elapsed() < TIMEOUT {
+            true => self.exchange(node, jobs, lanes),
+            false => outcomes,
+        }
     }
 
     /// The replies to each job. Jobs are sent only to the given node, and only once.
-    pub fn exchange(
-        &self,
-        node: &str,
-        jobs: &[Job],
-        lanes: usize,
-    ) -> Vec<Result<Vec<Value>, Failure>> {
+    pub fn exchange(&self, node: &str, jobs: &[Job], lanes: usize) -> Vec<Outcome> {
         let mut lent = match self.lend() {
             Ok(lane) => vec![lane],
             Err(error) => return vec![Err(Failure::Unsent(error)); jobs.len()],
@@ -124,10 +133,10 @@ impl Pool {
 }
 
 impl Lane<'_> {
-    fn ready(&mut self) -> Result<&mut Pooled> {
+    fn ready(&mut self, trusted_idleness: Duration) -> Result<&mut Pooled> {
         if let Some(mut pooled) = self.pooled.take() {
             let asked = Instant::now();
-            if asked - pooled.last_used < TRUSTED_IDLENESS {
+            if asked - pooled.last_used < trusted_idleness {
                 return Ok(self.pooled.insert(pooled));
             }
             match pooled.connection.node_id() {
@@ -146,7 +155,8 @@ impl Lane<'_> {
     }
 
     fn send(&mut self, node: &str, jobs: &[Job]) -> Result<&mut Connection, Failure> {
-        let Pooled { connection, node: reached, .. } = self.ready().map_err(Failure::Unsent)?;
+        let Pooled { connection, node: reached, .. } =
+            self.ready(TRUSTED_IDLENESS).map_err(Failure::Unsent)?;
         if reached != node {
             *reached = connection.node_id().map_err(Failure::Unsent)?;
         }

@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use redis::{Value, cmd};
 use sinter_types::Result;
 
-use super::connection::{Connection, describe};
+use super::connection::Connection;
 use super::layout::{Tag, is_for_homes};
 
 /// Each one fails only if another change succeeds.
@@ -98,12 +98,6 @@ impl Topology {
     pub fn read(connection: &mut Connection) -> Result<Option<Self>> {
         let text: String = match connection.request(cmd("CLUSTER").arg("NODES"))? {
             Value::ServerError(error) if error.code() == "CLUSTERDOWN" => return Ok(None),
-            Value::ServerError(error) if describe(&error).contains("not enabled") => {
-                return Err(super::errors::unsafe_settings(
-                    connection.url(),
-                    "cluster-enabled yes",
-                ));
-            }
             reply => connection.endpoint.decode(reply)?,
         };
         let unclear = || connection.endpoint.unavailable("CLUSTER NODES does not list it");

@@ -8,6 +8,7 @@ mod kvrocks;
 mod mysql;
 mod process;
 mod reads;
+mod relay;
 mod servers;
 
 use std::ops::Range;

@@ -19,9 +19,7 @@ pub struct Process {
 impl Process {
     /// `kind` and `flags` are as for `scripts/storage-server`.
     pub fn start(kind: &'static str, flags: &[&str]) -> Self {
-        let directory = TempDir::new().unwrap();
-        let free = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|it| it.local_addr());
-        let port = free.unwrap().port();
+        let (directory, port) = (TempDir::new().unwrap(), free_port());
         let child = spawn(kind, directory.path(), port, flags);
         let mut process = Self { kind, child, directory, port };
         process.wait_until_it_listens();
@@ -53,6 +51,10 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.kill();
     }
+}
+
+pub fn free_port() -> u16 {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap().port()
 }
 
 fn spawn(kind: &str, directory: &Path, port: u16, flags: &[&str]) -> Child {

@@ -34,6 +34,23 @@ pub fn fill(backend: &dyn Backend, batches: u8) {
     commit(backend, batch(ONE, [put("", "first"), put([u8::MAX; 3070], "last")]));
 }
 
+/// Those that serve the partition. Each must have all of it.
+pub fn owners(servers: &[Box<dyn Server>], expected: &[Item]) -> Vec<usize> {
+    let owns = |&server: &usize| {
+        servers[server].status(&[ONE]).inspect_err(|error| assert_eq!(error.code(), MOVED)).is_ok()
+    };
+    let owners: Vec<_> = (0..servers.len()).filter(owns).collect();
+    assert!(owners.iter().all(|&owner| contents(&*servers[owner], ONE) == expected));
+    owners
+}
+
+/// Changes one key and deletes another, and returns all that the partition then holds.
+pub fn change(owner: &dyn Backend, round: usize) -> Vec<Item> {
+    let key = |round: usize| format!("{}", round % 7);
+    commit(owner, batch(ONE, [put(key(round), round.to_string()), delete(key(round + 3))]));
+    contents(owner, ONE)
+}
+
 pub fn a_survey_tells_what_was_prepared(rig: &dyn Rig) {
     let unused = rig.connect(&rig.urls()[0]).survey().unwrap();
     assert_eq!((unused.label, unused.partitions), (None, vec![]));

@@ -42,7 +42,7 @@ fn an_account_without_a_password_keeps_the_server_on_loopback() {
 
 #[test]
 fn a_certificate_needs_its_own_key() {
-    let [mut first, second] = [(); 2].map(|()| Server::start());
+    let [mut first, second] = [(); 2].map(|()| Server::start_embedded());
     first.stop(Signal::TERM);
     let start = || {
         let mut command = on_free_port(first.directory());

@@ -25,7 +25,7 @@ fn assert_no_file_holds(text: &str, directory: &Path) {
 
 #[test]
 fn no_error_log_or_file_holds_a_password() {
-    let mut server = Server::start();
+    let mut server = Server::start_embedded();
     let mut root = server.connect();
     root.run(&format!("CREATE USER ann IDENTIFIED WITH mysql_native_password BY '{PASSWORD}'"));
     for sql in [

@@ -8,7 +8,7 @@ use mysql::prelude::Queryable;
 use rustix::process::Signal;
 
 use super::disk::{Disk, Pairs, ROW_MARK, with_disk};
-use super::{await_round, numbers, set_pace, start_without_cleaner, status};
+use super::{await_round, numbers, set_pace, start_without_cleaner, status, without_cleaner};
 use crate::support::{Server, Sql, error_code, eventually};
 
 const DUPLICATE_ENTRY: u16 = 1062;
@@ -212,7 +212,7 @@ fn check_names_rows_only_to_those_who_may_read_them() {
 
 #[test]
 fn what_cannot_be_checked_or_repaired_is_a_row_of_the_result() {
-    let (_server, mut admin) = start_without_cleaner();
+    let (_server, mut admin) = without_cleaner(Server::start());
     admin.run("CREATE TEMPORARY TABLE t (id INT PRIMARY KEY, n INT, KEY (n))");
     admin.run("CREATE VIEW v AS SELECT 1");
     assert_eq!(messages(&mut admin, "CHECK TABLE t INDEX PRIMARY"), ["status|OK"]);
@@ -236,7 +236,7 @@ fn what_cannot_be_checked_or_repaired_is_a_row_of_the_result() {
 
 #[test]
 fn kill_query_ends_check_and_repair() {
-    let (server, mut admin) = start_without_cleaner();
+    let (server, mut admin) = without_cleaner(Server::start());
     admin.run("CREATE TABLE t (id INT PRIMARY KEY, n INT, KEY (n))");
     admin.run(&format!("INSERT INTO t {} SELECT i, i FROM n", numbers(3000)));
     for verb in ["CHECK", "REPAIR"] {

@@ -8,9 +8,12 @@ use mysql::Conn;
 
 use crate::support::{Server, Sql, eventually};
 
-/// A server whose cleaner is off until the test sets its pace.
+/// A server whose files the test may open, and whose cleaner is off until the test sets its pace.
 fn start_without_cleaner() -> (Server, Conn) {
-    let server = Server::start();
+    without_cleaner(Server::start_embedded())
+}
+
+fn without_cleaner(server: Server) -> (Server, Conn) {
     let mut admin = server.connect();
     set_pace(&mut admin, 0);
     (server, admin)

@@ -4,9 +4,10 @@ use ::mysql::prelude::Queryable;
 use sinter_cluster::backend::{Check, MySql};
 use sinter_cluster::errors::{MOVED, SERVER_UNAVAILABLE};
 
+use super::super::relay::{Fault, Relay};
+use super::super::servers::{change, owners};
 use super::super::*;
 use super::Databases;
-use super::relay::{Fault, Relay};
 
 /// A client of the first server through a relay, and one that has a direct connection.
 fn relayed(rig: &Databases) -> (Relay, MySql, Box<dyn Server>) {
@@ -120,23 +121,6 @@ pub fn a_value_beyond_the_largest_packet_fails_alone(rig: &Databases) {
     assert!(contents(&*server, ONE)[1].stored.value == largest);
 }
 
-/// Those that serve the partition. Each must have all of it.
-fn owners(servers: &[MySql], expected: &[Item]) -> Vec<usize> {
-    let owns = |&server: &usize| {
-        servers[server].status(&[ONE]).inspect_err(|error| assert_eq!(error.code(), MOVED)).is_ok()
-    };
-    let owners: Vec<_> = (0..servers.len()).filter(owns).collect();
-    assert!(owners.iter().all(|&owner| contents(&servers[owner], ONE) == expected));
-    owners
-}
-
-/// Changes one key and deletes another, and returns all that the partition then holds.
-fn change(owner: &MySql, round: usize) -> Vec<Item> {
-    let key = |round: usize| format!("{}", round % 7);
-    commit(owner, batch(ONE, [put(key(round), round.to_string()), delete(key(round + 3))]));
-    contents(owner, ONE)
-}
-
 /// A mover dies at each of its requests in turn. The owner, if there is one, is then written to. If
 /// that is the target, it even passes the partition on before the first move is resumed.
 pub fn a_move_survives_a_crash_at_any_step(rig: &Databases) {
@@ -145,9 +129,9 @@ pub fn a_move_survives_a_crash_at_any_step(rig: &Databases) {
     let (mut from, mut stages) = (0, String::new());
     for passing in 0.. {
         let (to, third) = ((from + 1) % 3, (from + 2) % 3);
-        let mut expected = change(&servers[from], 2 * passing);
+        let mut expected = change(&*servers[from], 2 * passing);
         relay.fail_after(passing, Fault::LoseRequest);
-        let mut write_once = Some(|| expected = change(&servers[from], 2 * passing + 5));
+        let mut write_once = Some(|| expected = change(&*servers[from], 2 * passing + 5));
         let mut progress = |_| write_once.take().into_iter().for_each(|mut write| write());
         let mover = MySql::new(&relay.url(&rig.0[from]));
         let is_done = mover.hand_over(ONE, &relay.url(&rig.0[to]), &[], &mut progress).is_ok();
@@ -158,7 +142,7 @@ pub fn a_move_survives_a_crash_at_any_step(rig: &Databases) {
             [] => stages.push('-'),
             [owner] => {
                 stages.push(if owner == from { 's' } else { 't' });
-                expected = change(&servers[owner], 2 * passing + 1);
+                expected = change(&*servers[owner], 2 * passing + 1);
                 if owner == to {
                     servers[to].hand_over(ONE, &rig.0[third], &[], &mut |_| ()).unwrap();
                     last = third;
@@ -182,7 +166,7 @@ pub fn a_move_survives_a_crash_at_any_step(rig: &Databases) {
 pub fn a_mover_that_was_given_up_for_dead_does_no_harm(rig: &Databases) {
     let servers = rig.three_prepared();
     let move_to = |to: usize| servers[0].hand_over(ONE, &rig.0[to], &[], &mut |_| ());
-    servers::fill(&servers[0], 2);
+    servers::fill(&*servers[0], 2);
     let mut expected = None;
     let overtaken = servers[0].hand_over(ONE, &rig.0[1], &[], &mut |_| {
         assert!(move_to(2).unwrap_err().message().ends_with("it is being moved already"));
@@ -192,7 +176,7 @@ pub fn a_mover_that_was_given_up_for_dead_does_no_harm(rig: &Databases) {
             administrator.exec_first("SELECT IS_USED_LOCK(?)", (lock,)).unwrap().unwrap();
         administrator.query_drop(format!("KILL {holder}")).unwrap();
         move_to(2).unwrap();
-        expected = Some(change(&servers[2], 0));
+        expected = Some(change(&*servers[2], 0));
         // The first mover now finds nothing more to copy, and must not take that for the end.
     });
     assert!(overtaken.unwrap_err().message().ends_with("another move has taken its place"));
@@ -200,7 +184,7 @@ pub fn a_mover_that_was_given_up_for_dead_does_no_harm(rig: &Databases) {
 
     // What it left at its target does not come back to life there.
     servers[2].delete_range(&[ONE], &range("0", "1")).unwrap();
-    let expected = contents(&servers[2], ONE);
+    let expected = contents(&*servers[2], ONE);
     servers[2].hand_over(ONE, &rig.0[1], &[], &mut |_| ()).unwrap();
     assert_eq!(owners(&servers, &expected), [1]);
 }

@@ -3,7 +3,6 @@
 
 mod faults;
 mod own_servers;
-mod relay;
 
 use mysql::prelude::Queryable;
 use mysql::{Conn, OptsBuilder};
@@ -69,8 +68,8 @@ impl Databases {
     }
 
     /// The first holds `PARTITIONS`.
-    fn three_prepared(&self) -> [MySql; 3] {
-        let servers = self.0.each_ref().map(MySql::new);
+    fn three_prepared(&self) -> [Box<dyn Server>; 3] {
+        let servers = self.0.each_ref().map(|url| self.connect(url));
         for (server, partitions) in servers.iter().zip([&PARTITIONS[..], &[], &[]]) {
             server.prepare(partitions, &self.0).unwrap();
         }

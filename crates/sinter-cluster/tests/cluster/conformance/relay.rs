@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 use parking_lot::Mutex;
-use sinter_cluster::backend::ServerUrl;
+use sinter_cluster::backend::{Kind, ServerUrl};
 
 const QUIT: u8 = 0x01;
 const CLOSE_STATEMENT: u8 = 0x19;
@@ -40,12 +40,13 @@ impl Relay {
     pub fn to(server: &ServerUrl) -> Self {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
         let relay = Self { port: listener.local_addr().unwrap().port(), state: Arc::default() };
+        let kind = server.kind;
         let (server, state) = ((server.host.clone(), server.port), Arc::downgrade(&relay.state));
         thread::spawn(move || {
             for client in listener.incoming().flatten() {
                 let Some(state) = state.upgrade() else { return };
                 let server = TcpStream::connect(&server).unwrap();
-                thread::spawn(move || carry(&client, &server, &state));
+                thread::spawn(move || carry(kind, &client, &server, &state));
             }
         });
         relay
@@ -74,7 +75,12 @@ impl Relay {
     }
 }
 
-fn carry(client: &TcpStream, mut server: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
+fn carry(
+    kind: Kind,
+    client: &TcpStream,
+    mut server: &TcpStream,
+    state: &Mutex<State>,
+) -> io::Result<()> {
     for socket in [client, server] {
         socket.set_nodelay(true)?;
         state.lock().sockets.push(socket.try_clone()?);
@@ -92,8 +98,18 @@ fn carry(client: &TcpStream, mut server: &TcpStream, state: &Mutex<State>) -> io
             }
         }
     });
-    while let Ok(packet) = read_packet(client) {
-        let is_request = packet[3] == 0 && ![QUIT, CLOSE_STATEMENT].contains(&packet[4]);
+    let mut commands = redis::Parser::new();
+    let mut read = || match kind {
+        Kind::MySql => read_packet(client).ok().map(|packet| {
+            let is_request = packet[3] == 0 && ![QUIT, CLOSE_STATEMENT].contains(&packet[4]);
+            (packet, is_request)
+        }),
+        Kind::Kvrocks => {
+            let words = redis::from_redis_value::<Vec<_>>(commands.parse_value(client).ok()?);
+            Some((redis::pack_command(&words.ok()?), true))
+        }
+    };
+    while let Some((packet, is_request)) = read() {
         match is_request.then(|| state.lock().admit()).flatten() {
             None => server.write_all(&packet)?,
             Some(Fault::Hang) => {
