@@ -4,7 +4,7 @@
 //! is needed after the node stops.
 
 use std::fs::{self, DirBuilder, File, TryLockError};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -88,6 +88,9 @@ impl Drop for Storage {
 /// Returns the directory's lock, and an empty directory for scratch files.
 fn open_node_directory(root: &Path) -> Result<(File, PathBuf), OpenFailure> {
     DirBuilder::new().recursive(true).mode(0o700).create(root)?;
+    if root.read_dir()?.next().is_none() {
+        fs::set_permissions(root, fs::Permissions::from_mode(0o700))?;
+    }
     let lock = File::create(root.join(NODE_MARK))?;
     lock.try_lock().map_err(|error| match error {
         TryLockError::WouldBlock => OpenFailure::Locked,

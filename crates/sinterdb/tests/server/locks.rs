@@ -88,6 +88,7 @@ fn the_global_read_lock_stops_changes_and_commits() {
     let mut writer = server.connect();
     writer.run("BEGIN");
     writer.run("INSERT INTO t VALUES (2)");
+    holder.run("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
     holder.run("FLUSH TABLES WITH READ LOCK");
     let commit = start(writer, "COMMIT", &mut holder);
     holder.run("START TRANSACTION WITH CONSISTENT SNAPSHOT");

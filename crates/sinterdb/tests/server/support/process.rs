@@ -11,7 +11,7 @@ use mysql::{Conn, OptsBuilder};
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
-use super::raw::{Client, Handshake};
+use super::raw::{Client, Handshake, Reply};
 use super::{Cluster, HANG, eventually, is_on_cluster};
 
 /// The command, unaffected by the variables of whoever runs the tests.
@@ -64,7 +64,9 @@ impl Server {
         let mut server = Self::start_with(usual_flags(cluster.as_deref()));
         server.cluster = cluster;
         let mut client = Client::log_in(server.address, &Handshake::default());
-        client.ok("CREATE DATABASE IF NOT EXISTS test");
+        if matches!(client.query("USE test"), Reply::Error(_)) {
+            client.ok("CREATE DATABASE test");
+        }
         server
     }
 
