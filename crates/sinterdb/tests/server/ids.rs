@@ -110,7 +110,8 @@ fn the_ids_of_one_insert_are_consecutive_beside_other_inserts() {
 
 #[test]
 fn an_id_that_is_inserted_explicitly_after_it_was_drawn_is_drawn_again() {
-    let server = Server::start();
+    // A cluster works out all rows before it draws an id, so nothing can come between.
+    let server = Server::start_embedded();
     let (mut drawer, mut rival) = (server.connect(), server.connect());
     let forms = [
         ("INSERT", ""),

@@ -7,7 +7,7 @@ use mysql::prelude::Queryable;
 use rustix::process::Signal;
 
 use crate::jobs::{Stalled, await_phase};
-use crate::support::{Server, Sql, error_code, eventually};
+use crate::support::{Server, Sql, error_code, eventually, is_on_cluster};
 
 const LOCK_WAIT_TIMEOUT: u16 = 1205;
 const DEADLOCK: u16 = 1213;
@@ -48,11 +48,13 @@ pub fn start_with_slow_jobs() -> (Server, Conn, String) {
 
 #[test]
 fn a_job_pauses_in_each_phase_and_goes_on_after_a_kill_or_a_stop() {
+    let second_phase =
+        if is_on_cluster() { "looking for duplicates: " } else { "writing a sorted index: " };
     for (change, phase, stop) in [
         ("MODIFY v SMALLINT", "checking rows: ", None),
         ("MODIFY v CHAR(5), ADD KEY (v)", "converting rows: ", Some(Signal::KILL)),
         ("ADD KEY (v)", "building an index: ", Some(Signal::TERM)),
-        ("ADD UNIQUE (v), ADD KEY (parent)", "writing a sorted index: ", Some(Signal::KILL)),
+        ("ADD UNIQUE (v), ADD KEY (parent)", second_phase, Some(Signal::KILL)),
         ("DROP PRIMARY KEY, ADD PRIMARY KEY (id DESC)", "building an index: ", None),
         ("ADD FOREIGN KEY (parent) REFERENCES t (id)", "checking foreign keys: ", None),
     ] {
@@ -158,6 +160,7 @@ fn a_job_waits_for_an_older_snapshot_that_has_read_the_table() {
     let server = Server::start();
     let (mut reader, mut admin) = (server.connect(), server.connect());
     admin.run("CREATE TABLE t (id INT PRIMARY KEY, v INT)");
+    reader.run("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
     reader.run("BEGIN");
     reader.run("SELECT * FROM t");
     admin.run("INSERT INTO t VALUES (1, 1)");

@@ -10,7 +10,7 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use rustix::process::Signal;
 
-use crate::support::{Server, Sql, error_code, eventually};
+use crate::support::{Server, Sql, error_code, eventually, is_on_cluster};
 
 const CANNOT_BE_NULL: u16 = 1048;
 const DUPLICATE_ENTRY: u16 = 1062;
@@ -211,6 +211,7 @@ fn a_transaction_stays_open_across_a_conversion() {
     let Stalled { server, mut open, mut other, change } =
         Stalled::start("MODIFY v CHAR(2)", "2", "100");
     let mut reader = server.connect();
+    reader.run("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
     reader.run("BEGIN");
     assert_eq!(reader.rows("SELECT v FROM t"), ["1"]);
     open.run("COMMIT");
@@ -231,6 +232,7 @@ fn a_snapshot_survives_an_instant_change_and_is_refused_after_a_rewrite() {
     let (mut reader, mut admin) = (server.connect(), server.connect());
     admin.run("CREATE TABLE t (id INT PRIMARY KEY, v INT)");
     admin.run("INSERT INTO t VALUES (1, 1)");
+    reader.run("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
     reader.run("START TRANSACTION WITH CONSISTENT SNAPSHOT");
     reader.run("INSERT INTO t VALUES (2, 2)");
     admin.run("ALTER TABLE t MODIFY v DECIMAL(12,1), ADD w INT DEFAULT 5 FIRST");
@@ -260,12 +262,18 @@ fn a_killed_statement_takes_its_job_back() {
 
 #[test]
 fn an_upsert_changes_no_row_for_a_key_that_is_not_yet_published() {
+    // A cluster gets to the old rows only after the open transaction, so no probe can repeat one.
+    let (change, probe) = match is_on_cluster() {
+        true => ("MODIFY v CHAR(2), ADD UNIQUE (v)", "100"),
+        false => ("ADD UNIQUE (v)", "1"),
+    };
     let Stalled { server: _server, mut open, mut other, change } =
-        Stalled::start("ADD UNIQUE (v)", "1", "1");
-    assert_eq!(other.error("REPLACE INTO t (id, v) VALUES (3, 1)"), DUPLICATE_ENTRY);
+        Stalled::start(change, "1", probe);
+    other.run("INSERT INTO t (id, v) VALUES (4, 4)");
+    assert_eq!(other.error("REPLACE INTO t (id, v) VALUES (3, 4)"), DUPLICATE_ENTRY);
     open.run("COMMIT");
     assert_eq!(error_code(change.join().unwrap()), DUPLICATE_ENTRY);
-    assert_eq!(other.rows("SELECT id FROM t"), ["1", "2"]);
+    assert_eq!(other.rows("SELECT id FROM t"), ["1", "2", "4"]);
 }
 
 #[test]

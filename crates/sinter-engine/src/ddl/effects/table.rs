@@ -75,9 +75,11 @@ impl Comparison<'_> {
 
     fn indexes(&self) -> Vec<Effect> {
         let (old, new) = (self.old, self.new);
-        // One that is built again has a new id, and nothing else new.
+        // One that is built again has a new id, perhaps another SHARD BY, and nothing else new.
         let successor = |index: &Index| {
-            let same = |other: &&Index| **other == Index { id: other.id, ..index.clone() };
+            let same = |it: &&Index| {
+                **it == Index { id: it.id, shard_parts: it.shard_parts, ..index.clone() }
+            };
             new.index(index.id).or_else(|| new.indexes.iter().find(same)).unwrap_or(index).id
         };
         let pairs = pairs(&old.indexes, &new.indexes, successor);

@@ -2,9 +2,11 @@
 
 mod commands;
 mod faults;
+mod ids;
 mod locks;
 mod nodes;
 mod reads;
+mod upkeep;
 mod writes;
 
 use mysql::Conn;

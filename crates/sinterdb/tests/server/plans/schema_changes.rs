@@ -166,3 +166,19 @@ fn sequences_and_properties_have_their_effects() {
     assert!(renaming.ends_with("|job|3|fails if a row has a property of that name|yes"));
     assert_eq!(root.row("SELECT NEXTVAL(s)"), "2");
 }
+
+#[test]
+fn a_shard_key_that_moves_entries_takes_a_job() {
+    let (_server, mut root) = start();
+    root.run("CREATE TABLE s (a INT, b INT, PRIMARY KEY (a, b), KEY k (b, a))");
+    for (change, methods) in [
+        ("SHARD BY (a)", ["job", "job"].as_slice()),
+        ("SHARD BY (a, b)", &["instant"]),
+        ("DROP KEY k, ADD KEY k (b, a) SHARD BY (b, a)", &["job"]),
+        ("DROP KEY k, ADD KEY k (b, a) SHARD BY (b)", &["instant"]),
+    ] {
+        let effects = root.rows(&format!("EXPLAIN ALTER TABLE s {change}"));
+        let shown: Vec<_> = effects.iter().map(|row| row.split('|').nth(2).unwrap()).collect();
+        assert_eq!(shown, methods, "{effects:?}");
+    }
+}

@@ -2,6 +2,7 @@
 
 use sinter_catalog::ColumnId;
 use sinter_cluster::backend::{Address, Batch, Partition, Write};
+use sinter_cluster::close::close_highest;
 use sinter_cluster::settle::discard;
 use sinter_store::{FaultKind, Remedy, Upkeep};
 
@@ -108,6 +109,21 @@ fn an_index_that_another_node_has_dropped_has_no_faults() {
     b.alter(PARENTS, |table, _| table.indexes.truncate(2));
     b.insert([row(1, 1)]).unwrap();
     assert_eq!(faults(&a, LINK, Remedy::Report), []);
+}
+
+#[test]
+fn the_rows_of_recent_commits_are_mended() {
+    let (a, _b) = two_live_nodes();
+    (0..3).for_each(|id| a.insert([row(id, id)]).unwrap());
+    lose_hint(&a, CODE, 1);
+    close_highest(&a.node).unwrap();
+    let (mut last, mut counts) = (a.node.known_position(), Vec::new());
+    while let Some((number, step)) = a.node.mend_last_change(1..=last).unwrap() {
+        counts.push((step.entries, step.faults.len()));
+        last = number - 1;
+    }
+    assert_eq!(counts, [(1, 0), (1, 1), (1, 0), (0, 0)]);
+    assert!(unsound(&a).is_empty());
 }
 
 #[test]
