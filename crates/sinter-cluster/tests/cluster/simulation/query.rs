@@ -78,12 +78,19 @@ impl Query {
 
     /// For an answer under READ COMMITTED, to a scan that ran from the moment `since` until now.
     pub fn check_latest(&self, rows: &[Row], since: usize, history: &History) -> Checked {
-        let versions = |row: &Row| {
-            let id = (self.kind, row[ID]);
-            history.moments_since(since).map(move |tables| tables.get(id))
+        let key = self.key_column;
+        // The engine would have held writers back until this node knew the new primary key.
+        if key != column_of(self.kind.table(&history.catalog).primary_key()) {
+            return Ok(());
+        }
+        // A row whose primary key changes becomes another.
+        let versions = |&row: &Row| {
+            let version =
+                move |it: &Tables| it.rows(self.kind).copied().find(|it| it[key] == row[key]);
+            history.moments_since(since).map(version)
         };
-        let ids = BTreeSet::from_iter(rows.iter().map(|row| row[ID]));
-        let is_in_order = rows.is_sorted_by_key(|row| self.place(row)) && ids.len() == rows.len();
+        let keys = BTreeSet::from_iter(rows.iter().map(|row| row[key]));
+        let is_in_order = rows.is_sorted_by_key(|row| self.place(row)) && keys.len() == rows.len();
         require!(ScansReturnCurrentRows, is_in_order, "{self:?} repeats or missorts {rows:?}");
         for row in rows {
             let was_current = self.matches(row) && versions(row).any(|it| it == Some(*row));
@@ -91,7 +98,7 @@ impl Query {
         }
         let last = rows.last().filter(|_| rows.len() == self.limit).map(|row| self.place(row));
         let is_due = |row: Row| self.matches(&row) && last.is_none_or(|it| self.place(&row) < it);
-        for row in history.present.rows(self.kind).filter(|row| !ids.contains(&row[ID])) {
+        for row in history.present.rows(self.kind).filter(|row| !keys.contains(&row[key])) {
             let was_always_due = versions(row).all(|version| version.is_some_and(is_due));
             require!(ScansReturnCurrentRows, !was_always_due, "{self:?} misses {row:?}: {rows:?}");
         }
