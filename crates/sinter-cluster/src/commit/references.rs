@@ -27,6 +27,8 @@ use crate::{ClusterTransaction, read};
 
 pub struct Look<'a> {
     parents: Vec<&'a HeldParent>,
+    /// Those that the transaction has written since it held them.
+    written_parents: Vec<&'a HeldParent>,
     children: Vec<Search<'a>>,
 }
 
@@ -38,10 +40,14 @@ impl<'a> Look<'a> {
         late_searches: &[Search<'a>],
     ) -> Self {
         let (mut parents, mut children) = (BTreeMap::new(), late_searches.to_vec());
+        let mut written_parents = Vec::new();
         for reference in references {
             match reference {
                 Reference::Parent(parent)
-                    if transaction.has_written(&parent.table, &parent.row) => {}
+                    if transaction.has_written(&parent.table, &parent.row) =>
+                {
+                    written_parents.push(parent);
+                }
                 Reference::Parent(parent) => {
                     parents.insert((&parent.row, &parent.key), parent);
                 }
@@ -54,7 +60,7 @@ impl<'a> Look<'a> {
                 }
             }
         }
-        Self { parents: parents.into_values().collect(), children }
+        Self { parents: parents.into_values().collect(), written_parents, children }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -70,6 +76,12 @@ impl<'a> Look<'a> {
 
     /// Everything is announced.
     pub fn run(&self, attempt: &Attempt<'_>) -> Result<()> {
+        // The write may rest on a later version than the hold did, and only that one is checked.
+        for parent in &self.written_parents {
+            if !has_key(parent, attempt.found(&parent.row).and_then(|found| found.image()))? {
+                return Err(deadlock());
+            }
+        }
         for parents in self.parents.chunks(ROWS_AT_ONCE) {
             require_parents(attempt, parents.to_vec())?;
         }

@@ -1,6 +1,8 @@
 //! A child and its parent, on different nodes.
 
-use sinter_store::Transaction;
+use std::time::Duration;
+
+use sinter_store::{Lookup, Transaction};
 
 use crate::protocol::rig::*;
 use crate::protocol::wire::Fault;
@@ -101,4 +103,20 @@ fn a_key_that_is_newer_than_the_delete_holds_too() {
     b.node.publish(edit, None).unwrap();
     b.commit(|it| it.insert_child("late", 5, 1).map(drop)).unwrap();
     assert_eq!(code(loser.commit()), Some(1213));
+}
+
+#[test]
+fn a_parent_that_is_written_after_it_was_held_must_have_kept_its_key() {
+    let (a, b) = two_nodes();
+    a.insert([row(1, 10)]).unwrap();
+    let parents = &a.table(PARENTS);
+    let index = &parents.indexes[CODE];
+    let by_code = Lookup { table: parents, index, values: &[10_i64.into()] };
+    let mut session = a.begin();
+    assert!(session.transaction.hold_parent(&by_code).unwrap());
+
+    b.commit(|it| it.set(1, CODE, 11)).unwrap();
+    session.transaction.begin_statement(Duration::from_secs(1));
+    session.add(1, 5).unwrap();
+    assert_eq!(code(session.commit()), Some(1213));
 }
