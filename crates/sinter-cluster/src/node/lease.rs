@@ -106,10 +106,8 @@ impl Node {
             self.others()?;
             self.renew()
         });
-        outcome.inspect_err(|_| {
-            self.mark_expelled(self.id());
-            let _expires_otherwise = self.remove(self.id());
-        })
+        // The lease is left to expire: a commit may have begun under it, which only a fence stops.
+        outcome.inspect_err(|_| _ = self.mark_expelled(self.id()))
     }
 
     pub(super) fn has_news(&self) -> bool {
