@@ -90,14 +90,15 @@ impl Domain {
         if names_member(left, right) { Self::Member } else { Self::of(left, right) }
     }
 
-    /// The columns that a comparison operator fits a JSON constant to. Others become JSON.
-    fn of_json_constant(column: &Expr, constant: &Expr) -> Option<Self> {
-        if !column.is_column() || constant.data_type != DataType::Json || !constant.is_constant() {
+    /// The constants that only a comparison operator fits to the column beside them.
+    fn of_operator(column: &Expr, constant: &Expr) -> Option<Self> {
+        if !column.is_column() || !constant.is_constant() {
             return None;
         }
-        match column.data_type {
-            DataType::Int { size: IntSize::Big, .. } => Some(Self::Exact),
-            DataType::Time { .. } => Some(Self::Time),
+        let is_date = constant.data_type.has_date() && constant.is_deterministic();
+        match (&column.data_type, constant.data_type == DataType::Json) {
+            (DataType::Int { size: IntSize::Big, .. }, true) => Some(Self::Exact),
+            (DataType::Time { .. }, is_json) if is_json || is_date => Some(Self::Time),
             _ => None,
         }
     }
@@ -189,7 +190,7 @@ impl Expr {
     ) -> Result<Self> {
         check_date_literal(&left, &right, context)?;
         check_date_literal(&right, &left, context)?;
-        match Domain::of_json_constant(&left, &right).or(Domain::of_json_constant(&right, &left)) {
+        match Domain::of_operator(&left, &right).or(Domain::of_operator(&right, &left)) {
             Some(domain) => Self::compare_in(domain, operator, left, right, operator.symbol()),
             None => Self::compare_leniently(operator, left, right, operator.symbol()),
         }

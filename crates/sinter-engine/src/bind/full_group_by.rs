@@ -150,8 +150,9 @@ impl<'a> Known<'a> {
                 continue;
             };
             for (column, value) in [(left, right), (right, left)] {
+                let sees_through = column.data_type.is_floating() || column.data_type.has_date();
                 let column = match &column.kind {
-                    ExprKind::Convert(inner) if column.data_type.is_floating() => inner,
+                    ExprKind::Convert(inner) if sees_through => inner,
                     _ => column,
                 };
                 if let Some(Place { slot, property }) = Place::of(column)

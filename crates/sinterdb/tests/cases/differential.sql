@@ -350,3 +350,16 @@ SELECT wide LIKE general ESCAPE '|' FROM mixed;
 -- > error 1270
 SELECT 'a' LIKE 'A' ESCAPE '|', 'a' LIKE 'A' ESCAPE '|' COLLATE utf8mb4_bin;
 -- > | 1 | 0 |
+
+-- An operator compares a TIME column with the time of day of a fixed date.
+CREATE TABLE shifts (id INT PRIMARY KEY, starts TIME, planned DATETIME(6), clocked TIMESTAMP(3) NULL);
+-- > ok
+INSERT INTO shifts VALUES (1, '00:00:00', '2024-01-01', '2024-01-01'), (2, '10:00:00', '2024-01-02', '2024-01-03');
+-- > ok affected=2
+SELECT starts <= TIMESTAMP '2024-01-01 09:00:00', starts = DATE '2024-01-01', starts < CAST('2024-01-01 09:00:00' AS DATETIME), starts < NOW() - INTERVAL 3 DAY, starts BETWEEN TIMESTAMP '2024-01-01 00:00:00' AND TIMESTAMP '2024-01-01 09:00:00' FROM shifts ORDER BY id;
+-- > | 1 | 1 | 1 | 0 | 0 |
+-- > | 0 | 0 | 0 | 0 | 0 |
+
+-- A TIMESTAMP that equals a DATETIME depends on it.
+SELECT b.clocked, COUNT(*) FROM shifts a JOIN shifts b ON a.planned = b.clocked GROUP BY a.id;
+-- > | 2024-01-01 00:00:00.000 | 1 |
