@@ -29,7 +29,7 @@ impl Guard<'_> {
         }
     }
 
-    fn altered_defaults(&self, AlterTable { table, actions }: &AlterTable) -> Result<()> {
+    fn altered_defaults(&self, AlterTable { table, actions, .. }: &AlterTable) -> Result<()> {
         let last_name = actions.iter().fold(table, |name, action| match action {
             AlterAction::Rename(new_name) => new_name,
             _ => name,

@@ -324,10 +324,18 @@ pub struct Check {
 pub struct AlterTable {
     pub table: TableName,
     pub actions: Vec<AlterAction>,
+    /// `ALGORITHM = INSTANT`. Other algorithms and LOCK clauses cap how much a change may block
+    /// others, which none does.
+    pub must_be_instant: bool,
 }
 
-/// Keys and checks written on a column follow its action as actions of their own. ALGORITHM and
-/// LOCK clauses leave no trace.
+impl AlterTable {
+    pub fn new(table: TableName, actions: Vec<AlterAction>) -> Self {
+        Self { table, actions, must_be_instant: false }
+    }
+}
+
+/// Keys and checks written on a column follow its action as actions of their own.
 #[derive(Clone, Debug, PartialEq)]
 pub enum AlterAction {
     AddColumn {

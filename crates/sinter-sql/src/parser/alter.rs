@@ -4,7 +4,9 @@ use sinter_types::Result;
 use sinter_types::errors::unsupported;
 
 use super::Parser;
-use crate::ast::{AlterAction, AlterTable, ColumnPosition, Encoding, TableElement, TableOptions};
+use crate::ast::{
+    AlterAction, AlterTable, ColumnPosition, Encoding, TableElement, TableName, TableOptions,
+};
 use crate::errors;
 
 fn addition(element: TableElement) -> AlterAction {
@@ -19,13 +21,12 @@ fn addition(element: TableElement) -> AlterAction {
 impl Parser<'_> {
     /// What follows ALTER TABLE.
     pub(super) fn alter_table(&mut self) -> Result<AlterTable> {
-        let table = self.table_name()?;
-        let mut actions = Vec::new();
+        let mut alteration = AlterTable::new(self.table_name()?, Vec::new());
         if !self.at_statement_end() {
-            self.list(|parser| parser.alter_clause(&mut actions))?;
+            self.list(|parser| parser.alter_clause(&mut alteration))?;
         }
         self.refuse_partition_clause()?;
-        Ok(AlterTable { table, actions })
+        Ok(alteration)
     }
 
     fn refuse_partition_clause(&self) -> Result<()> {
@@ -36,14 +37,16 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn alter_clause(&mut self, actions: &mut Vec<AlterAction>) -> Result<()> {
+    fn alter_clause(&mut self, alteration: &mut AlterTable) -> Result<()> {
         self.refuse_partition_clause()?;
         self.refuse(&["DISCARD", "IMPORT"], "tablespaces")?;
         let validation =
             self.eat_pair("WITH", "VALIDATION") || self.eat_pair("WITHOUT", "VALIDATION");
-        if validation || self.eat_algorithm_or_lock()? {
-            Ok(())
-        } else if self.eat("ADD") {
+        if validation || self.eat_algorithm_or_lock(alteration)? {
+            return Ok(());
+        }
+        let actions = &mut alteration.actions;
+        if self.eat("ADD") {
             self.add(actions)
         } else if let Some(renames) = self.eat_choice(&[("CHANGE", true), ("MODIFY", false)]) {
             self.eat("COLUMN");
@@ -167,22 +170,30 @@ impl Parser<'_> {
         }
     }
 
-    /// These clauses cap how much a change may block others, and here none blocks them.
-    pub(super) fn eat_algorithm_or_lock(&mut self) -> Result<bool> {
+    /// The end of CREATE INDEX or DROP INDEX.
+    pub(super) fn index_alteration(
+        &mut self,
+        table: TableName,
+        action: AlterAction,
+    ) -> Result<AlterTable> {
+        let mut alteration = AlterTable::new(table, vec![action]);
+        while self.eat_algorithm_or_lock(&mut alteration)? {}
+        Ok(alteration)
+    }
+
+    fn eat_algorithm_or_lock(&mut self, alteration: &mut AlterTable) -> Result<bool> {
         let Some(algorithm) = self.eat_choice(&[("ALGORITHM", true), ("LOCK", false)]) else {
             return Ok(false);
         };
         self.eat("=");
-        if self.eat("DEFAULT") {
-            return Ok(true);
-        }
-        let name = self.name()?;
+        let name = if self.eat("DEFAULT") { "DEFAULT".to_owned() } else { self.name()? };
         match (algorithm, name.to_ascii_uppercase().as_str()) {
-            (true, "INSTANT" | "INPLACE" | "COPY") | (false, "NONE" | "SHARED" | "EXCLUSIVE") => {
-                Ok(true)
-            }
-            (true, _) => Err(errors::unknown_algorithm(name)),
-            (false, _) => Err(errors::unknown_lock_type(name)),
+            (true, "INSTANT") => alteration.must_be_instant = true,
+            (true, "DEFAULT" | "INPLACE" | "COPY") => alteration.must_be_instant = false,
+            (false, "DEFAULT" | "NONE" | "SHARED" | "EXCLUSIVE") => {}
+            (true, _) => return Err(errors::unknown_algorithm(name)),
+            (false, _) => return Err(errors::unknown_lock_type(name)),
         }
+        Ok(true)
     }
 }

@@ -5,8 +5,7 @@ use sinter_types::errors::unsupported;
 
 use super::Parser;
 use crate::ast::{
-    AlterAction, AlterTable, CheckOption, CreateView, Ddl, Encoding, Statement, ViewAlgorithm,
-    ViewMode,
+    AlterAction, CheckOption, CreateView, Ddl, Encoding, Statement, ViewAlgorithm, ViewMode,
 };
 use crate::errors;
 
@@ -97,11 +96,10 @@ impl Parser<'_> {
         let ddl = if self.eat_any(&["DATABASE", "SCHEMA"]) {
             Ddl::DropDatabase { if_exists: self.if_exists()?, name: self.database_name()? }
         } else if self.eat("INDEX") {
-            let actions = vec![AlterAction::DropIndex(self.name()?)];
+            let action = AlterAction::DropIndex(self.name()?);
             self.expect("ON")?;
             let table = self.table_name()?;
-            while self.eat_algorithm_or_lock()? {}
-            Ddl::AlterTable(AlterTable { table, actions })
+            Ddl::AlterTable(self.index_alteration(table, action)?)
         } else if self.eat("SEQUENCE") {
             Ddl::DropSequences {
                 if_exists: self.if_exists()?,

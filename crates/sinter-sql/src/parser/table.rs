@@ -172,8 +172,7 @@ impl Parser<'_> {
         self.expect("ON")?;
         let table = self.table_name()?;
         let index = self.index_definition(kind.unwrap_or(IndexKind::Plain), Some(name))?;
-        while self.eat_algorithm_or_lock()? {}
-        Ok(AlterTable { table, actions: vec![AlterAction::AddIndex(index)] })
+        self.index_alteration(table, AlterAction::AddIndex(index))
     }
 
     /// Every index is ordered, whichever type it asks for.

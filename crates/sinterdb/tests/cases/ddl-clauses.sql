@@ -58,6 +58,18 @@ ALTER TABLE t ENGINE = InnoDB, FORCE;
 ALTER TABLE t ORDER BY b;
 -- > ok
 
+-- ALGORITHM = INSTANT refuses a change that would look at every row.
+ALTER TABLE t ADD INDEX k_r (r), ALGORITHM = INSTANT;
+-- > error 1845
+CREATE INDEX k_r ON t (r) ALGORITHM = INSTANT;
+-- > error 1845
+ALTER TABLE t ALGORITHM = INSTANT, ADD twice INT AS (r * 2) STORED;
+-- > error 1845
+ALTER TABLE t ALGORITHM = INSTANT, ADD INDEX k_r (r), ALGORITHM = DEFAULT;
+-- > ok
+DROP INDEX k_r ON t ALGORITHM = INPLACE LOCK = NONE;
+-- > ok
+
 -- Defaults and visibility.
 ALTER TABLE t ALTER id SET DEFAULT NULL;
 -- > error 1067

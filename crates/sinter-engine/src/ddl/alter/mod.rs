@@ -45,6 +45,9 @@ pub fn table(alteration: &AlterTable, change: &Change) -> Result<Outcome> {
         return Err(super::errors::table_exists(new_name.table));
     }
     let plan = plan(old, new_name, actions, &catalog, state)?;
+    if alteration.must_be_instant && !plan.is_instant() {
+        return Err(errors::not_instant());
+    }
     let changes_nothing = plan.target == **old && plan.next_id.is_none();
     let rows = if changes_nothing { 0 } else { job::carry_out(plan, old, change)? };
     if actions.iter().all(is_minor) {
