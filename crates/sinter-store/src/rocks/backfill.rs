@@ -40,6 +40,10 @@ pub struct Backfill<'a> {
     pub index: &'a Index,
 }
 
+/// Kept from one segment to the next. Giving it back and faulting it in again would stall commits.
+#[derive(Default)]
+pub struct SortMemory(Vec<Buffer>);
+
 impl Backfill<'_> {
     pub fn all_rows(&self) -> Unread {
         let tables = self.source.old_rows().map(AsRef::as_ref).into_iter().chain([self.source]);
@@ -47,7 +51,13 @@ impl Backfill<'_> {
     }
 
     /// Ingests the entries of the next segment, and returns what is left.
-    pub fn segment(&self, view: &View, left: Unread, throttle: &Throttle) -> Result<Unread> {
+    pub fn segment(
+        &self,
+        view: &View,
+        left: Unread,
+        memory: &mut SortMemory,
+        throttle: &Throttle,
+    ) -> Result<Unread> {
         let ranges = left.ranges.into_iter();
         let ranges: Vec<_> =
             ranges.map(|it| KeyRange::spanning(it.start.into(), it.end.into())).collect();
@@ -56,7 +66,7 @@ impl Backfill<'_> {
         throttle.resume(Stage { phase, rows, expected_rows: rows + rows_left });
         let (files, ranges) = match self.index.unique {
             true => (vec![self.sort_all(view, &ranges, throttle)?], Vec::new()),
-            false => self.sort_some(view, ranges, throttle)?,
+            false => self.sort_some(view, ranges, memory, throttle)?,
         };
         let paths: Vec<_> = files.iter().flat_map(|files| &files.paths).collect();
         for paths in paths.chunks(FILES_AT_ONCE) {
@@ -76,7 +86,7 @@ impl Backfill<'_> {
         }
         throttle.begin("writing a sorted index", throttle.stage().rows);
         let (mut entries, mut previous_key) = (sorter.finish()?, Vec::new());
-        Files::write(self.store, |files| {
+        Files::write(self.store, self.index, |files| {
             while let Some((key, value)) = entries.next_record()? {
                 if key == previous_key {
                     return Err(self.duplicate(view, key, value)?);
@@ -94,28 +104,30 @@ impl Backfill<'_> {
         &self,
         view: &View,
         mut ranges: Vec<KeyRange>,
+        SortMemory(buffers): &mut SortMemory,
         throttle: &Throttle,
     ) -> Result<(Vec<Files>, Vec<KeyRange>)> {
         halving::cut(&self.store.db, view, &mut ranges, THREADS);
         let (threads, room) = (ranges.len(), self.store.sort_bytes / ranges.len().max(1));
-        let read = throttle.in_parallel(ranges, |range, throttle| {
-            let mut buffer = Buffer::default();
+        buffers.resize_with(threads, Buffer::default);
+        let shares = ranges.into_iter().zip(buffers.iter_mut()).collect();
+        let rest = throttle.in_parallel(shares, |(range, buffer), throttle| {
+            buffer.clear();
             let rest = self.read(view, &range, throttle, |key, value| {
                 buffer.push(key, value).map_err(errors::storage)?;
                 Ok(buffer.memory_bytes() < room)
             })?;
             buffer.sort();
-            throttle.pace().map(|()| (buffer, rest))
+            throttle.pace().map(|()| rest)
         })?;
-        let (buffers, rest): (Vec<_>, Vec<_>) = read.into_iter().unzip();
         let write = |entries, throttle: &Throttle| self.write_stretch(entries, throttle);
-        let files = throttle.in_parallel(Stretch::all(&buffers, threads), write)?;
+        let files = throttle.in_parallel(Stretch::all(buffers, threads), write)?;
         Ok((files, rest.into_iter().flatten().collect()))
     }
 
     fn write_stretch(&self, entries: Stretch, throttle: &Throttle) -> Result<Files> {
         let mut previous_key: &[u8] = &[];
-        Files::write(self.store, |files| {
+        Files::write(self.store, self.index, |files| {
             for (key, value) in entries {
                 // Only a duplicate of a new primary key repeats one, and fails the build of that.
                 if key != std::mem::replace(&mut previous_key, key) {
@@ -189,9 +201,14 @@ struct FileWriter<'a> {
 }
 
 impl Files {
-    fn write(store: &RocksStore, fill: impl FnOnce(&mut FileWriter) -> Result<()>) -> Result<Self> {
+    fn write(
+        store: &RocksStore,
+        index: &Index,
+        fill: impl FnOnce(&mut FileWriter) -> Result<()>,
+    ) -> Result<Self> {
         let directory = tempfile::tempdir_in(store.scratch_directory()).map_err(errors::storage)?;
-        let (files, options) = (Self { directory, paths: Vec::new() }, &instance::file_options());
+        let (files, options) =
+            (Self { directory, paths: Vec::new() }, &instance::file_options(index.unique));
         let mut writer = FileWriter { files, options, open: None };
         fill(&mut writer)?;
         writer.finish_file().map(|()| writer.files)

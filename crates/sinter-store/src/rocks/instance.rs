@@ -110,18 +110,24 @@ pub fn open(path: &Path, memory_bytes: usize, create: bool) -> Result<DB, rocksd
 }
 
 /// For files that are built outside RocksDB and then ingested.
-pub fn file_options() -> Options {
+pub fn file_options(serves_lookups: bool) -> Options {
     let mut options = Options::default();
-    options.set_block_based_table_factory(&data_blocks());
+    let blocks = if serves_lookups { data_blocks() } else { scanned_blocks() };
+    options.set_block_based_table_factory(&blocks);
     options.set_compression_type(DBCompressionType::Lz4);
     options
 }
 
-fn data_blocks() -> BlockBasedOptions {
+fn scanned_blocks() -> BlockBasedOptions {
     let mut blocks = BlockBasedOptions::default();
     blocks.set_block_size(8 << 10);
-    // A lookup walks from the last restart to its key, and each entry on the way is a cache miss.
+    // A seek walks from the last restart to its key, and each entry on the way is a cache miss.
     blocks.set_block_restart_interval(8);
+    blocks
+}
+
+fn data_blocks() -> BlockBasedOptions {
+    let mut blocks = scanned_blocks();
     blocks.set_bloom_filter(BLOOM_BITS_PER_KEY, false);
     blocks.set_data_block_index_type(DataBlockIndexType::BinaryAndHash);
     blocks
@@ -147,7 +153,9 @@ fn data_options(cache: &Cache, memtable_bytes: usize) -> Result<Options, rocksdb
     // Queues and purges leave runs of tombstones, which every scan would otherwise step over.
     options.add_compact_on_deletion_collector_factory(32 << 10, 16 << 10, 0.5);
     // Each range deletion in a memtable makes the next read sort them all again.
-    options.get_options_from_string("memtable_max_range_deletions=256")
+    let mut options = options.get_options_from_string("memtable_max_range_deletions=256")?;
+    // Otherwise each ingested file is rewritten at once, while its build still takes its own share.
+    options.get_options_from_string("bottommost_file_compaction_delay=600")
 }
 
 fn log_options(cache: &Cache, memtable_bytes: usize) -> Options {

@@ -1,5 +1,6 @@
 //! Records in memory, and the order of one or several buffers of them.
 
+use std::cmp::Ordering;
 use std::hint::black_box;
 use std::ops::Range;
 
@@ -7,6 +8,7 @@ use std::ops::Range;
 const READ_AHEAD_RECORDS: usize = 32;
 const READ_AHEAD_BYTES: usize = 256;
 const CACHE_LINE_BYTES: usize = 64;
+const HEAD_BYTES: usize = size_of::<u128>();
 /// How many keys of a buffer are looked at to cut the order evenly.
 const SAMPLED_KEYS: usize = 64;
 
@@ -16,37 +18,52 @@ pub struct Buffer {
     slots: Vec<Slot>,
 }
 
+/// A key that fits in the head is kept nowhere else.
 struct Slot {
     /// The key's first bytes, which settle most comparisons without a visit to the buffer.
-    head: u128,
+    head: [u8; HEAD_BYTES],
     start: usize,
     key_length: u32,
     value_length: u32,
 }
 
 impl Slot {
-    fn key<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
-        &bytes[self.start..][..self.key_length as usize]
+    fn rank(&self) -> u128 {
+        u128::from_be_bytes(self.head)
+    }
+
+    fn key<'a>(&'a self, bytes: &'a [u8]) -> &'a [u8] {
+        let length = self.key_length as usize;
+        self.head.get(..length).unwrap_or_else(|| &bytes[self.start..][..length])
     }
 
     fn value<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
-        &bytes[self.start + self.key_length as usize..][..self.value_length as usize]
+        &self.buffered(bytes)[self.buffered_key_length()..]
+    }
+
+    fn buffered<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
+        &bytes[self.start..][..self.buffered_key_length() + self.value_length as usize]
+    }
+
+    fn buffered_key_length(&self) -> usize {
+        Some(self.key_length as usize).filter(|&length| length > HEAD_BYTES).unwrap_or(0)
     }
 }
 
 impl Buffer {
     pub fn push(&mut self, key: &[u8], value: &[u8]) -> Result<(), std::num::TryFromIntError> {
-        let mut head = [0; size_of::<u128>()];
-        let shared = key.len().min(head.len());
+        let mut head = [0; HEAD_BYTES];
+        let shared = key.len().min(HEAD_BYTES);
         head[..shared].copy_from_slice(&key[..shared]);
-        self.slots.push(Slot {
-            head: u128::from_be_bytes(head),
+        let slot = Slot {
+            head,
             start: self.bytes.len(),
             key_length: key.len().try_into()?,
             value_length: value.len().try_into()?,
-        });
-        self.bytes.extend_from_slice(key);
+        };
+        self.bytes.extend_from_slice(&key[..slot.buffered_key_length()]);
         self.bytes.extend_from_slice(value);
+        self.slots.push(slot);
         Ok(())
     }
 
@@ -72,19 +89,25 @@ impl Buffer {
 
     /// Reads from each cache line at the start of a record.
     fn touch(&self, slot: &Slot) -> u8 {
-        let length = slot.key_length as usize + slot.value_length as usize;
-        let start = &self.bytes[slot.start..][..length.min(READ_AHEAD_BYTES)];
+        let buffered = slot.buffered(&self.bytes);
+        let start = &buffered[..buffered.len().min(READ_AHEAD_BYTES)];
         start.iter().step_by(CACHE_LINE_BYTES).chain(start.last()).fold(0, |sum, byte| sum ^ byte)
     }
 
     pub fn sort(&mut self) {
         let bytes = &self.bytes;
-        // Place in the buffer is order of arrival. Only an empty record shares its place with the next.
-        let rest = |slot: &Slot| (slot.key(bytes), slot.start, slot.value_length);
         self.slots.sort_unstable_by(|left, right| {
-            left.head.cmp(&right.head).then_with(|| rest(left).cmp(&rest(right)))
+            left.rank().cmp(&right.rank()).then_with(|| break_tie(left, right, bytes))
         });
     }
+}
+
+/// Place in the buffer is order of arrival. A record shares it with the next only if it has no value.
+#[inline(never)]
+fn break_tie(left: &Slot, right: &Slot, bytes: &[u8]) -> Ordering {
+    let (left_rest, right_rest) =
+        ((left.start, left.value_length), (right.start, right.value_length));
+    left.key(bytes).cmp(right.key(bytes)).then(left_rest.cmp(&right_rest))
 }
 
 /// The records that some sorted buffers have in one stretch of keys, in order.
@@ -120,7 +143,7 @@ impl<'a> Iterator for Stretch<'a> {
             };
             let is_lowest = lowest.is_none_or(|(_, its, other)| {
                 let by_key = || slot.key(&buffer.bytes).cmp(other.key(&its.bytes));
-                slot.head.cmp(&other.head).then_with(by_key).is_lt()
+                slot.rank().cmp(&other.rank()).then_with(by_key).is_lt()
             });
             lowest = if is_lowest { Some((number, buffer, slot)) } else { lowest };
         }
