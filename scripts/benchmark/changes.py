@@ -15,10 +15,10 @@ from .traffic import Period, Trace
 SEED_ROWS = 50_000
 LOADERS = 2
 # The load is quicker in its first seconds than it ever is again.
-WARM_UP_SECONDS = 8.0
+WARM_UP_SECONDS = 15.0
 # Before each change the load recovers, and is then measured.
 RECOVERY_SECONDS = 1.0
-BASELINE_SECONDS = 2.0
+BASELINE_SECONDS = 4.0
 # A quicker change is judged by this much traffic from its start.
 MIN_PERIOD_SECONDS = 1.0
 OPEN_TRANSACTION_SECONDS = 4.0
