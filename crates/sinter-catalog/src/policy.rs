@@ -19,7 +19,7 @@ pub struct Policy {
 impl Default for Policy {
     fn default() -> Self {
         Self {
-            job_cpu_percent: 40,
+            job_cpu_percent: 35,
             cleaner_cpu_percent: 1,
             schema_approval: false,
             undo_retention: Duration::from_secs(24 * 60 * 60),

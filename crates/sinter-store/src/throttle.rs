@@ -145,7 +145,8 @@ impl<'a> Throttle<'a> {
             outcome
         };
         thread::scope(|scope| {
-            let spawn = |part| thread::Builder::new().spawn_scoped(scope, || run(part));
+            let spawn =
+                |part| thread::Builder::new().name("job".into()).spawn_scoped(scope, || run(part));
             let workers = parts.into_iter().map(spawn).collect::<Result<Vec<_>, _>>();
             let workers = workers.map_err(internal)?;
             while unfinished.load(Relaxed) > 0 && !workers.iter().all(|it| it.is_finished()) {

@@ -86,7 +86,7 @@ fn clear(store: &RocksStore, index: IndexId) -> Result<()> {
         let mut batch = WriteBatch::new();
         reclaim::add_deletion(index, &mut batch);
         instance::write(&store.db, batch, Durability::WithNextSync)?;
-        store.reclaimer.reclaim(index);
+        store.reclaimer.compact(index);
     }
     Ok(())
 }

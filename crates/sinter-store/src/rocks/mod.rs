@@ -56,7 +56,7 @@ use crate::{
 /// Dropping it without [`close`](Self::close) loses no commit, but skips some ids, as a crash does.
 pub struct RocksStore {
     db: Arc<DB>,
-    writer: Writer,
+    writer: Arc<Writer>,
     commits: CommitQueue,
     locks: LockTable,
     counters: Counters,
@@ -97,12 +97,14 @@ impl RocksStore {
         let catalog = Arc::new(metadata::load_catalog(&db).map_err(damaged)?);
         let counters = Counters::new(Ceilings::load(&db, &catalog).map_err(damaged)?);
         counters.start_renewing()?;
+        let writer = Writer::new(&db, catalog, PointCache::new(point_bytes)).map_err(damaged)?;
+        let writer = Arc::new(writer);
         Ok(RocksStore {
             counters,
-            writer: Writer::new(&db, catalog, PointCache::new(point_bytes)).map_err(damaged)?,
             commits: CommitQueue::default(),
             locks: LockTable::default(),
-            reclaimer: Reclaimer::start(db.clone())?,
+            reclaimer: Reclaimer::start(db.clone(), writer.clone())?,
+            writer,
             sort_bytes: memory_bytes / 8,
             db,
             directory,
@@ -146,7 +148,7 @@ impl Store for RocksStore {
         statement: Option<LoggedStatement>,
     ) -> Result<Arc<Catalog>> {
         let (catalog, dropped) = self.writer.change_catalog(edit, statement)?;
-        dropped.into_iter().for_each(|index| drop(self.reclaimer.reclaim(index)));
+        dropped.into_iter().for_each(|index| self.reclaimer.discard(index, catalog.version()));
         Ok(catalog)
     }
 

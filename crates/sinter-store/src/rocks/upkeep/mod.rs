@@ -101,7 +101,7 @@ impl Upkeep for RocksStore {
     }
 
     fn compact(&self, index: IndexId) -> Compaction {
-        self.reclaimer.reclaim(index)
+        self.reclaimer.compact(index)
     }
 }
 

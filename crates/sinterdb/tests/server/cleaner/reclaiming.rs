@@ -112,3 +112,19 @@ fn optimize_gives_back_the_space_of_purged_columns_only() {
     assert!(after < before / 10, "{after} bytes");
     assert_eq!(admin.row("SELECT COUNT(*), SUM(n = id) FROM t"), "3000|3000");
 }
+
+#[test]
+fn a_purged_table_gives_back_its_space() {
+    let (server, mut admin) = start_without_cleaner();
+    drop_bulky_column(&mut admin, 3000, 1000);
+    admin.run("OPTIMIZE TABLE t");
+    let file_bytes = || -> u64 {
+        let files = server.directory().join("rocksdb").read_dir().unwrap().flatten();
+        let tables = files.filter(|file| file.path().extension().is_some_and(|it| it == "sst"));
+        tables.filter_map(|file| Some(file.metadata().ok()?.len())).sum()
+    };
+    let before = file_bytes();
+    admin.run("DROP TABLE t");
+    admin.run("PURGE SCHEMA CHANGE @@sinter_last_schema_change");
+    eventually("the files are gone", || file_bytes() + 2_500_000 < before);
+}
