@@ -72,6 +72,16 @@ impl WriteSet {
         image(&self.body, span)
     }
 
+    /// Those that the transaction has given rows of the table, and then changed or deleted.
+    pub fn replaced_images<'a>(
+        &'a self,
+        table: &Table,
+    ) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        let place = self.place(table);
+        let steps = self.undo.iter().filter(move |undo| Some(undo.table) == place);
+        steps.filter_map(|undo| self.image(undo.previous.as_ref()?))
+    }
+
     /// `None` if no row of the table is written.
     pub fn of_table(&self, table: &Table) -> Option<&TableWrites> {
         self.place(table).map(|place| &self.tables[place]).filter(|writes| !writes.rows.is_empty())

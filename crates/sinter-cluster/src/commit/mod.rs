@@ -25,6 +25,7 @@ mod copies;
 mod decision;
 mod leftovers;
 mod memory;
+mod passing;
 mod patience;
 mod plan;
 mod references;

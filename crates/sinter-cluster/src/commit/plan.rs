@@ -13,6 +13,7 @@ use sinter_types::errors::internal;
 use sinter_types::{Error, Result};
 
 use super::copies::Copies;
+use super::passing::{self, PassingKey};
 use super::rules::{self, Rules};
 use super::{copies, locked_rows, references};
 use crate::backend::{Address, Key};
@@ -89,7 +90,9 @@ impl<'a> Plan<'a> {
             plan.late_searches.extend(late);
             let target = rules::target_of(table);
             let copies = target.map(|target| copies::of(link, table, target, &changes, known));
+            let passing = passing::keys_of(&transaction.writes, table, &changes, known)?;
             plan.add_rows(table, changes, known, false)?;
+            passing.into_iter().try_for_each(|key| plan.add_passing(table, key))?;
             if let Some((target, copies)) = target.zip(copies) {
                 let Copies { changes, in_the_way } = copies?;
                 plan.add_rows(target, changes, known, true)?;
@@ -187,6 +190,20 @@ impl<'a> Plan<'a> {
             self.hints.push(HintWrite { address: hint(entry, self.attempt)?, unique });
         }
         Ok(self.attempt)
+    }
+
+    /// Its hint keeps rivals off until the attempt is decided, and is stale from then on.
+    fn add_passing(&mut self, table: &'a Table, passing: PassingKey<'a>) -> Result<()> {
+        let PassingKey { index, key, parts, image } = passing;
+        let range = KeyRange::point(&key);
+        if self.unique_keys.insert(key) {
+            let hint = keys::hint_key(&parts, self.attempt);
+            let address = Placement::of(table, index, self.layout).address(hint)?;
+            self.obsolete.insert(address.clone());
+            let unique = Some(UniqueKey { table, index, range, is_ready: true, image });
+            self.hints.push(HintWrite { address, unique });
+        }
+        Ok(())
     }
 
     fn add_locks<'k>(&mut self, locked: impl Iterator<Item = &'k Address>) {

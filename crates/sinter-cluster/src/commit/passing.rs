@@ -1,0 +1,60 @@
+//! Unique values that a transaction gives a row and takes away again.
+//!
+//! No row is left with one, but the log record has it. So it must be free at the commit, or a reader
+//! that replays the record row by row would meet a duplicate.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sinter_catalog::{Index, IndexState, Table};
+use sinter_store::format::entry::Entries;
+use sinter_store::writes::WriteSet;
+use sinter_types::Result;
+
+use super::plan::NetChange;
+use crate::backend::{Address, Key};
+use crate::hints::indexed_values;
+use crate::transaction::Known;
+
+pub struct PassingKey<'a> {
+    pub index: &'a Index,
+    pub key: Key,
+    /// Of its entry.
+    pub parts: Key,
+    pub image: &'a [u8],
+}
+
+/// Without those that the changed rows had before, which nobody else can have taken since. The rows
+/// may also end with some of them.
+pub fn keys_of<'a>(
+    writes: &'a WriteSet,
+    table: &'a Table,
+    changes: &[NetChange<'_>],
+    known: &BTreeMap<Address, Known>,
+) -> Result<Vec<PassingKey<'a>>> {
+    let (mut passing, mut entries) = (Vec::new(), Entries::default());
+    let is_checked = |index: &&Index| index.unique && index.state == IndexState::Ready;
+    for index in table.secondary_indexes().iter().filter(is_checked) {
+        let mut keys_in = |image| -> Result<Vec<(Key, Key)>> {
+            let all = entries.set(table, index, &indexed_values(table, index, image)?)?.iter();
+            Ok(all
+                .filter(|it| it.is_unique())
+                .map(|it| (it.key().into(), it.parts().into()))
+                .collect())
+        };
+        let mut replaced = writes.replaced_images(table).peekable();
+        if replaced.peek().is_none() {
+            break;
+        }
+        let mut held = BTreeSet::new();
+        for change in changes {
+            if let Some(stored) = Known::of(known, &change.address)?.found.image() {
+                held.extend(keys_in(stored)?.into_iter().map(|(key, _)| key));
+            }
+        }
+        for image in replaced {
+            let new = keys_in(image)?.into_iter().filter(|(key, _)| held.insert(key.clone()));
+            passing.extend(new.map(|(key, parts)| PassingKey { index, key, parts, image }));
+        }
+    }
+    Ok(passing)
+}
