@@ -168,9 +168,8 @@ pub trait Transaction {
         1
     }
 
-    /// Tells that rows like these are about to be inserted, and these parents to be held. It may
-    /// make that quicker, and changes no result.
-    fn prefetch(&self, _table: &Arc<Table>, _rows: &[Row], _parents: &[Lookup<'_>]) -> Result<()> {
+    /// It may make what is foretold quicker, and changes no result.
+    fn prefetch(&self, _: &Outlook<'_>) -> Result<()> {
         Ok(())
     }
 
@@ -265,6 +264,30 @@ impl Lookup<'_> {
         let mut ranges = Vec::with_capacity(1);
         KeyRange::select(self.table, self.index, self.values, &Interval::All, &mut ranges);
         ranges
+    }
+}
+
+/// What a statement is about to do.
+#[derive(Default)]
+pub struct Outlook<'a> {
+    pub rows: &'a [RowOutlook<'a>],
+    /// It will hold these.
+    pub parents: &'a [Lookup<'a>],
+    /// It will look for these, and has locked their parents.
+    pub children: &'a [Lookup<'a>],
+}
+
+/// An insert has no old row, and a deletion no new one.
+#[derive(Clone, Copy)]
+pub struct RowOutlook<'a> {
+    pub table: &'a Table,
+    pub old: Option<&'a [Value]>,
+    pub new: Option<&'a [Value]>,
+}
+
+impl<'a> RowOutlook<'a> {
+    pub fn inserts(table: &'a Table, rows: &'a [Row]) -> Vec<Self> {
+        rows.iter().map(|row| Self { table, old: None, new: Some(row) }).collect()
     }
 }
 

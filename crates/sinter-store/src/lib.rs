@@ -20,8 +20,8 @@ pub mod staging;
 pub mod writes;
 
 pub use contract::{
-    Isolation, Lock, LockMode, LockWait, LoggedStatement, Lookup, RowFilter, Savepoint, Scan,
-    Store, Transaction, Visit, Visitor,
+    Isolation, Lock, LockMode, LockWait, LoggedStatement, Lookup, Outlook, RowFilter, RowOutlook,
+    Savepoint, Scan, Store, Transaction, Visit, Visitor,
 };
 pub use counters::{CounterId, Counters, Leases, Series, Shift, Suspension, Wish};
 pub use format::entry::{describe_row, duplicate_in_zone};

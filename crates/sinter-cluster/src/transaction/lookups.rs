@@ -14,9 +14,9 @@ use sinter_store::format::row;
 use sinter_store::lock::Locker;
 use sinter_store::staging::{Occupant, Staging};
 use sinter_store::writes::WriteSet;
-use sinter_store::{KeyRange, Lookup};
+use sinter_store::{KeyRange, Outlook, RowOutlook};
 use sinter_types::errors::internal;
-use sinter_types::{Result, Row, Value};
+use sinter_types::{Result, Value};
 
 use super::ClusterTransaction;
 use crate::Placement;
@@ -48,20 +48,19 @@ impl Sighting {
 }
 
 impl ClusterTransaction<'_> {
-    pub(super) fn sight_ahead(
-        &self,
-        table: &Table,
-        rows: &[Row],
-        parents: &[Lookup<'_>],
-    ) -> Result<()> {
+    pub(super) fn sight_ahead(&self, outlook: &Outlook<'_>) -> Result<()> {
         let (mut wanted, mut entries) = (Wanted::new(), Entries::default());
-        for index in table.indexes.iter().filter(|index| index.unique) {
-            for row in rows {
-                let keys = entries.set(table, index, row)?.iter().filter(|entry| entry.is_unique());
+        for &RowOutlook { table, old, new } in outlook.rows {
+            let Some(new) = new else { continue };
+            let is_claimed = |index: &&Index| {
+                index.unique && old.is_none_or(|old| entry::differs(table, index, old, new))
+            };
+            for index in table.indexes.iter().filter(is_claimed) {
+                let keys = entries.set(table, index, new)?.iter().filter(|entry| entry.is_unique());
                 wanted.extend(keys.map(|entry| (entry.key().to_vec(), (table, index))));
             }
         }
-        for parent in parents {
+        for parent in outlook.parents {
             let keys = parent.ranges().into_iter().filter(|range| range.is_point);
             wanted.extend(keys.map(|key| (key.start.to_vec(), (&**parent.table, parent.index))));
         }

@@ -8,6 +8,7 @@ mod lookups;
 mod references;
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,13 +16,13 @@ use sinter_catalog::{Catalog, Index, Table};
 use sinter_store::lock::Locker;
 use sinter_store::staging::Staging;
 use sinter_store::writes::WriteSet;
-use sinter_store::{Isolation, Lookup, Savepoint, Scan, Transaction, Visitor};
+use sinter_store::{Isolation, Lookup, Outlook, Savepoint, Scan, Transaction, Visitor};
 use sinter_types::{Interrupt, Result, Row, Value};
 
 pub use self::grounds::{Grounds, Known};
 use self::lookups::Sightings;
 pub use self::references::{HeldParent, Reference};
-use crate::backend::Address;
+use crate::backend::{Address, Key};
 use crate::format::NodeId;
 use crate::{Node, commit, read};
 
@@ -41,6 +42,8 @@ pub struct ClusterTransaction<'s> {
     pub(crate) grounds: RefCell<Grounds>,
     pub(crate) references: RefCell<Vec<Reference>>,
     sightings: RefCell<Sightings>,
+    /// Where the statement has found no children, by the starts of the ranges.
+    childless: RefCell<BTreeSet<Key>>,
     presumes_key_free: bool,
 }
 
@@ -57,6 +60,7 @@ impl<'s> ClusterTransaction<'s> {
             grounds: RefCell::default(),
             references: RefCell::default(),
             sightings: RefCell::default(),
+            childless: RefCell::default(),
             presumes_key_free: false,
         }
     }
@@ -80,6 +84,7 @@ impl Transaction for ClusterTransaction<'_> {
     fn begin_statement(&mut self, lock_timeout: Duration) -> Arc<Catalog> {
         self.locks.timeout = lock_timeout;
         self.sightings.get_mut().clear();
+        self.childless.get_mut().clear();
         read::begin_statement(self)
     }
 
@@ -103,8 +108,9 @@ impl Transaction for ClusterTransaction<'_> {
         if self.presumes_key_free { 1 } else { LOOKAHEAD_ROWS }
     }
 
-    fn prefetch(&self, table: &Arc<Table>, rows: &[Row], parents: &[Lookup<'_>]) -> Result<()> {
-        self.sight_ahead(table, rows, parents)
+    fn prefetch(&self, outlook: &Outlook<'_>) -> Result<()> {
+        self.sight_ahead(outlook)?;
+        self.find_childless(outlook.children)
     }
 
     fn presume_key_free(&mut self) {
@@ -125,7 +131,7 @@ impl Transaction for ClusterTransaction<'_> {
     }
 
     fn has_children(&self, children: &Lookup<'_>) -> Result<bool> {
-        let exist = children.share_first(self)?;
+        let exist = !self.are_known_absent(children)? && children.share_first(self)?;
         if !exist {
             self.expect_no_children(children);
         }
@@ -133,7 +139,10 @@ impl Transaction for ClusterTransaction<'_> {
     }
 
     fn lock_children(&self, children: &Lookup<'_>) -> Result<Vec<Row>> {
-        children.lock_all(self).inspect(|_| self.expect_no_children(children))
+        let rows =
+            if self.are_known_absent(children)? { Vec::new() } else { children.lock_all(self)? };
+        self.expect_no_children(children);
+        Ok(rows)
     }
 
     fn insert(&mut self, table: &Arc<Table>, row: &[Value]) -> Result<()> {

@@ -13,7 +13,8 @@ use sinter_types::Result;
 use sinter_types::errors::internal;
 
 use super::ClusterTransaction;
-use crate::backend::{Address, Key};
+use crate::Placement;
+use crate::backend::{Address, Key, Scan};
 
 pub enum Reference {
     Parent(HeldParent),
@@ -63,6 +64,50 @@ impl ClusterTransaction<'_> {
             }
             self.locks.release(&row.key, grant);
         }
+    }
+
+    /// Their parents are locked, so this node adds no child there but the transaction's own.
+    pub(super) fn find_childless(&self, children: &[Lookup<'_>]) -> Result<()> {
+        let link = &self.node.link;
+        let ranges =
+            children.iter().flat_map(|it| it.ranges().into_iter().map(move |range| (it, range)));
+        let placed = ranges.map(|(Lookup { table, index, .. }, KeyRange { start, end, .. })| {
+            (
+                Placement::of(table, index, link.layout).partitions(&start, &end),
+                start.to_vec()..end.to_vec(),
+            )
+        });
+        let placed: Vec<_> = placed.collect();
+        let scans = placed.iter().map(|(partitions, keys)| Scan {
+            partitions,
+            keys: keys.clone(),
+            reverse: false,
+            limit: 1,
+        });
+        let pages = link.scan(&scans.collect::<Vec<_>>())?;
+        let empty = placed
+            .into_iter()
+            .zip(pages)
+            .filter(|(_, it)| it.items.is_empty() && it.rest.is_none());
+        self.childless.replace(empty.map(|((_, keys), _)| keys.start).collect());
+        Ok(())
+    }
+
+    pub(super) fn are_known_absent(&self, children: &Lookup<'_>) -> Result<bool> {
+        let Lookup { table, index, .. } = *children;
+        let [KeyRange { start, end, .. }] = &children.ranges()[..] else { return Ok(false) };
+        if !self.childless.borrow().contains(start.as_slice()) {
+            return Ok(false);
+        }
+        self.locks.join(table.id);
+        let Some(writes) = self.writes.of_table(table) else { return Ok(true) };
+        let keys = start.clone()..end.clone();
+        Ok(match index.id == table.primary_key().id {
+            true => writes.rows.range(keys).next().is_none(),
+            false => {
+                self.writes.entries(writes, table, index)?.entries.range(keys).next().is_none()
+            }
+        })
     }
 
     pub(super) fn expect_no_children(&self, children: &Lookup<'_>) {

@@ -9,7 +9,7 @@ use std::mem;
 use std::ops::Range;
 
 use foldhash::HashSet;
-use sinter_store::Transaction;
+use sinter_store::{RowOutlook, Transaction};
 use sinter_types::{Outcome, Result, Row, Value, codec};
 
 use super::rules::Occasion;
@@ -46,6 +46,12 @@ struct Pending<'a> {
     new: Option<Row>,
 }
 
+impl Pending<'_> {
+    fn outlook(&self) -> RowOutlook<'_> {
+        RowOutlook { table: self.rules.table(), old: Some(&self.old), new: self.new.as_deref() }
+    }
+}
+
 impl Target {
     pub fn slots(&self) -> Range<usize> {
         self.first_slot..self.first_slot + self.rules.table().columns.len()
@@ -73,9 +79,15 @@ impl<Q> Change<Q> {
 impl Change<Query> {
     pub fn run(&self, execution: &Execution, transaction: &mut dyn Transaction) -> Result<Outcome> {
         let (pending, matched) = self.collect(&execution.reader(transaction))?;
+        let lookahead = if pending.len() > 1 { transaction.lookahead() } else { 1 };
         let mut writer = RowWriter::new(execution, transaction, self.ignore);
-        let mut changed = 0;
-        for Pending { rules, old, new } in pending {
+        let (mut pending, mut changed) = (pending.into_iter(), 0);
+        for number in 0.. {
+            if lookahead > 1 && number % lookahead == 0 {
+                let next = pending.as_slice().iter().take(lookahead);
+                writer.prefetch(&next.map(Pending::outlook).collect::<Vec<_>>())?;
+            }
+            let Some(Pending { rules, old, new }) = pending.next() else { break };
             let Some(current) = writer.current(rules.table(), &old, 0)? else { continue };
             changed += u64::from(match new {
                 Some(mut new) => {

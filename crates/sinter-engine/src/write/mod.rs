@@ -12,6 +12,7 @@ mod errors;
 mod exactness;
 mod ids;
 mod insert;
+mod outlook;
 mod parents;
 mod properties;
 mod retype;

@@ -11,20 +11,6 @@ use super::{RowWriter, errors};
 use crate::ddl::constraint::{describe_in_error, describe_to_session};
 
 impl RowWriter<'_> {
-    /// Tells the store of rows that are about to be inserted, and of their parents.
-    pub(super) fn prefetch(&self, table: &Arc<Table>, rows: &[Row]) -> Result<()> {
-        let (catalog, mut wanted) = (self.latest_catalog(), Vec::new());
-        for key in table.foreign_keys.iter().filter(|_| self.checks_foreign_keys()) {
-            let Some((parent, index)) = parent_key(key, &catalog)? else { continue };
-            for row in rows {
-                wanted.push((parent, index, values_of(table, &key.columns, row)?));
-            }
-        }
-        wanted.retain(|(.., values)| !values.iter().any(Value::is_null));
-        let parents = wanted.iter().map(|(table, index, values)| Lookup { table, index, values });
-        self.transaction.prefetch(table, rows, &parents.collect::<Vec<_>>())
-    }
-
     /// Keeps the parents that the row newly refers to from going away. Returns the error for one
     /// that is missing.
     pub(super) fn hold_parents(
@@ -106,7 +92,7 @@ fn has_parent(
 }
 
 /// `None` if the parent table is missing.
-fn parent_key<'c>(
+pub fn parent_key<'c>(
     key: &ForeignKey,
     catalog: &'c Catalog,
 ) -> Result<Option<(&'c Arc<Table>, &'c Index)>> {

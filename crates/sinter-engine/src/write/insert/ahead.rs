@@ -6,6 +6,7 @@
 use std::mem;
 
 use sinter_expr::{Expr, ExprKind};
+use sinter_store::RowOutlook;
 use sinter_types::{Error, Result, Row, Value, Warnings};
 
 use super::numbering::NewRow;
@@ -155,7 +156,7 @@ impl Inserter<'_> {
             }
             rows.push(values);
         }
-        self.writer.prefetch(self.insert.rules.table(), &rows)?;
+        self.writer.prefetch(&RowOutlook::inserts(self.insert.rules.table(), &rows))?;
         Ok(series.into_iter().map(|(position, last, _)| (position, last)).collect())
     }
 

@@ -108,7 +108,7 @@ fn round_trips(session: &mut Conn, sql: &str) -> (u64, u64) {
 
 #[test]
 #[ignore = "needs storage servers: scripts/test-cluster runs it"]
-fn many_rows_share_their_looks_for_duplicates_and_parents() {
+fn many_rows_share_their_looks_for_duplicates_parents_and_children() {
     let server = Server::start();
     let mut session = server.connect();
     session.run("CREATE TABLE p (id INT AUTO_INCREMENT PRIMARY KEY, v INT)");
@@ -124,9 +124,13 @@ fn many_rows_share_their_looks_for_duplicates_and_parents() {
         &format!("INSERT INTO p (v) VALUES {rows}"),
         "INSERT INTO c (code, p) SELECT id, id FROM p",
         "INSERT INTO c (code) SELECT id FROM p ON DUPLICATE KEY UPDATE p = NULL",
+        "INSERT INTO p (v) SELECT code FROM c",
+        "UPDATE c SET code = code + 5000, p = code - 5000",
+        "DELETE FROM p WHERE id > 1002",
     ] {
         let (reads, writes) = round_trips(&mut session, sql);
         assert!(reads <= 30 && writes <= 6, "{reads} and {writes} round trips for {sql:.60}");
     }
-    assert_eq!(session.row("SELECT COUNT(*), COUNT(p) FROM c"), "1002|0");
+    assert_eq!(session.row("SELECT COUNT(*), COUNT(p) FROM c"), "1002|1002");
+    assert_eq!(session.row("SELECT COUNT(*) FROM p"), "1002");
 }

@@ -1,7 +1,7 @@
 //! What is a conflict between nodes, and what only looks like one.
 
 use sinter_cluster::backend::{Batch, Write};
-use sinter_store::Transaction;
+use sinter_store::{Outlook, RowOutlook, Transaction};
 use sinter_types::Value;
 
 use crate::protocol::rig::*;
@@ -43,10 +43,30 @@ fn a_locked_row_must_stay_as_it_was() {
 }
 
 #[test]
+fn a_unique_value_that_a_row_has_only_in_passing_must_be_free() {
+    for is_taken in [true, false] {
+        let (a, b) = with_rows();
+        let mut session = a.begin();
+        // The first two swap their values by way of 50, and the third lends its own to a new row.
+        for (id, value) in [(0, 50), (1, 0), (0, 1), (2, 51)] {
+            session.set(id, CODE, value).unwrap();
+        }
+        session.insert(&row(9, 2)).unwrap();
+        session.delete(9).unwrap();
+        session.set(2, CODE, 2).unwrap();
+        b.insert([row(20, if is_taken { 50 } else { 60 })]).unwrap();
+        assert_eq!(code(session.commit()), is_taken.then_some(1213));
+        b.insert([row(21, 51)]).unwrap();
+    }
+}
+
+#[test]
 fn a_row_that_is_read_in_two_versions_loses() {
     let (a, b) = with_rows();
     let mut loser = a.begin();
-    loser.transaction.prefetch(&a.table(PARENTS), &[row(9, 1)], &[]).unwrap();
+    let (parents, rows) = (a.table(PARENTS), [row(9, 1)]);
+    let rows = &RowOutlook::inserts(&parents, &rows);
+    loser.transaction.prefetch(&Outlook { rows, ..Outlook::default() }).unwrap();
     b.commit(|it| it.add(1, 5)).unwrap();
     loser.lock(1).unwrap();
     let old =

@@ -2,7 +2,7 @@
 
 use sinter_catalog::Tenure;
 use sinter_cluster::format::{Debris, keys};
-use sinter_store::{Lookup, Transaction};
+use sinter_store::{Lookup, Outlook, RowOutlook, Transaction};
 use sinter_types::Value;
 
 use crate::protocol::rig::*;
@@ -70,7 +70,9 @@ fn a_prefetch_serves_all_its_rows_until_the_node_writes_one() {
         ids.chunks(1).map(|values| Lookup { table: parents, index, values }).collect();
     let rows: Vec<_> = (100..1100).map(|id| row(id, id)).collect();
     a.wire.rounds();
-    session.transaction.prefetch(parents, &rows, &lookups).unwrap();
+    let outlook =
+        Outlook { rows: &RowOutlook::inserts(parents, &rows), parents: &lookups, children: &[] };
+    session.transaction.prefetch(&outlook).unwrap();
     assert!(lookups.iter().all(|parent| session.transaction.hold_parent(parent).unwrap()));
     rows[2..].iter().for_each(|row| session.insert(row).unwrap());
     assert_eq!(a.wire.rounds().reads, 2);
