@@ -4,6 +4,7 @@
 //! is needed after the node stops.
 
 use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io::{self, Seek, Write};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use sinter_types::limits::MIN_MEMORY_BYTES;
 use crate::{Config, StartError};
 
 const EMBEDDED_MARK: &str = "sinter.format";
+/// Holds a random name of the last process that had the directory.
 const NODE_MARK: &str = "sinter.node";
 
 pub enum Storage {
@@ -45,10 +47,13 @@ impl Storage {
     }
 
     pub fn join(link: Link, directory: &Path) -> Result<(Self, Arc<ClusterStore>), StartError> {
-        let (lock, scratch) = open_node_directory(directory)
+        let NodeDirectory { lock, scratch, last_run, run } = NodeDirectory::open(directory)
             .map_err(|cause| OpenError { path: directory.into(), cause })?;
         let store = Arc::new(ClusterStore::open(link, scratch).map_err(StartError::Cluster)?);
         let storage = Self::Cluster { store: Arc::clone(&store), _lock: lock };
+        if let Err(error) = store.node().succeed(&last_run, run) {
+            tracing::warn!("what this node held before its restart is freed later: {error}");
+        }
         store.start_background_work().map_err(StartError::Thread)?;
         Ok((storage, store))
     }
@@ -85,21 +90,36 @@ impl Drop for Storage {
     }
 }
 
-/// Returns the directory's lock, and an empty directory for scratch files.
-fn open_node_directory(root: &Path) -> Result<(File, PathBuf), OpenFailure> {
-    DirBuilder::new().recursive(true).mode(0o700).create(root)?;
-    if root.read_dir()?.next().is_none() {
-        fs::set_permissions(root, fs::Permissions::from_mode(0o700))?;
+struct NodeDirectory {
+    lock: File,
+    /// Empty.
+    scratch: PathBuf,
+    /// The lock shows that this one has ended.
+    last_run: String,
+    run: String,
+}
+
+impl NodeDirectory {
+    fn open(root: &Path) -> Result<Self, OpenFailure> {
+        DirBuilder::new().recursive(true).mode(0o700).create(root)?;
+        if root.read_dir()?.next().is_none() {
+            fs::set_permissions(root, fs::Permissions::from_mode(0o700))?;
+        }
+        let mut options = File::options();
+        let mut lock = options.read(true).write(true).create(true).open(root.join(NODE_MARK))?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => OpenFailure::Locked,
+            TryLockError::Error(error) => error.into(),
+        })?;
+        let last_run = io::read_to_string(&lock)?;
+        let run = format!("{:016x}", getrandom::u64().map_err(io::Error::other)?);
+        lock.rewind()?;
+        lock.write_all(run.as_bytes())?;
+        let scratch = root.join("sinter-scratch");
+        if scratch.try_exists()? {
+            fs::remove_dir_all(&scratch)?;
+        }
+        DirBuilder::new().mode(0o700).create(&scratch)?;
+        Ok(Self { lock, scratch, last_run, run })
     }
-    let lock = File::create(root.join(NODE_MARK))?;
-    lock.try_lock().map_err(|error| match error {
-        TryLockError::WouldBlock => OpenFailure::Locked,
-        TryLockError::Error(error) => error.into(),
-    })?;
-    let scratch = root.join("sinter-scratch");
-    if scratch.try_exists()? {
-        fs::remove_dir_all(&scratch)?;
-    }
-    DirBuilder::new().mode(0o700).create(&scratch)?;
-    Ok((lock, scratch))
 }

@@ -25,6 +25,8 @@ pub struct Lease {
     pub seat: u32,
     /// Where its clients connect, for operators.
     pub address: String,
+    /// Names the process, for the one that follows it in its directory.
+    pub run: String,
     /// Set by another node. The lease then stays only until every partition is fenced.
     pub is_expelled: bool,
     pub catalog_version: u64,
@@ -204,6 +206,7 @@ impl Node {
             node,
             seat,
             address: self.address.get().cloned().unwrap_or_default(),
+            run: self.run.get().cloned().unwrap_or_default(),
             is_expelled,
             catalog_version,
             oldest_version,

@@ -65,6 +65,7 @@ pub struct Node {
     pub(crate) estimates: Estimates,
     scratch: PathBuf,
     address: OnceLock<String>,
+    run: OnceLock<String>,
     loaded: RwLock<Loaded>,
     /// Every partition is known to be fenced at this version.
     fenced: AtomicU64,
@@ -81,7 +82,7 @@ impl Node {
 
     pub fn start(link: Link, scratch: PathBuf) -> Result<Self> {
         let (locks, loaded, fenced, membership, roster, board, bases) = Default::default();
-        let (commits, watches, estimates, address) = Default::default();
+        let (commits, watches, estimates, address, run) = Default::default();
         let node = Self {
             link,
             locks,
@@ -90,6 +91,7 @@ impl Node {
             estimates,
             scratch,
             address,
+            run,
             loaded,
             fenced,
             fence_tried: AtomicU64::default(),

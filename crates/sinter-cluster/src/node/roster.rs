@@ -49,6 +49,18 @@ impl Node {
         Ok(live.fold(self.oldest_base().1, u64::min))
     }
 
+    /// Names this process `run`, and expels the one named `ended` without waiting for its silence.
+    pub fn succeed(&self, ended: &str, run: String) -> Result<()> {
+        self.run.get_or_init(|| run);
+        self.renew()?;
+        for (lease, version) in self.read_leases()? {
+            if lease.run == ended && !ended.is_empty() && !lease.is_expelled {
+                self.expel(lease, version)?;
+            }
+        }
+        self.remove_expelled(&self.others()?)
+    }
+
     /// As they are now, with those that are expelled but not yet fenced out.
     pub(super) fn others(&self) -> Result<Vec<Lease>> {
         let (leases, own) = (self.read_leases()?.into_iter(), self.id());
