@@ -24,10 +24,11 @@ LATENCY_SECONDS = 1
 
 @dataclass(frozen=True)
 class Costs:
-    """Totals, with the background work of the same time."""
+    """Totals. The CPU includes the background work of the same time."""
 
     round_trips: float
     requests: float
+    background_requests: float
     node_cpu_seconds: float
     storage_cpu_seconds: float
 
@@ -61,6 +62,7 @@ class Cluster:
         return Costs(
             round_trips=float(status["Sinter_store_round_trips"]),
             requests=float(status["Sinter_store_requests"]),
+            background_requests=float(status["Sinter_store_background_requests"]),
             node_cpu_seconds=self.node.cpu_seconds(),
             storage_cpu_seconds=sum(server.cpu_seconds() for server in self.storage),
         )

@@ -90,6 +90,7 @@ def print_clusters(results: dict[str, dict[str, Round]]) -> None:
             f"{it.tally.p99_milliseconds:.2f}",
             f"{it.costs.round_trips / it.tally.statements:.2f}",
             f"{it.costs.requests / it.tally.statements:.2f}",
+            f"{it.costs.background_requests / it.tally.statements:.2f}",
             f"{it.costs.node_cpu_seconds * 1e6 / it.tally.statements:,.0f}",
             f"{it.costs.storage_cpu_seconds * 1e6 / it.tally.statements:,.0f}",
             f"{it.tally.retries:,}",
@@ -97,10 +98,10 @@ def print_clusters(results: dict[str, dict[str, Round]]) -> None:
         for workload, by_cluster in results.items()
         for name, it in by_cluster.items()
     ]
-    costs = ["Round trips", "Requests", "Node µs", "Storage µs"]
+    costs = ["Round trips", "Requests", "Background", "Node µs", "Storage µs"]
     _print_table(["Workload", "Cluster", "Events/s", "p99 ms", *costs, "Retries"], rows)
-    print("Round trips, requests and CPU are for one statement, background work included.")
-    print("A request is a batch, or a read of one partition.")
+    print("Costs are for one statement. A request is a batch, or a read of one partition.")
+    print("Background: the requests of the node's chores, whose CPU is in the last columns too.")
 
 
 def print_latencies(results: dict[str, Latency]) -> None:

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use sinter_types::Result;
 
-use crate::{Cleaner, Ids, Node, commit, read};
+use crate::{Cleaner, Ids, Node, commit, read, traffic};
 
 /// A step that takes longer, such as deleting a large table, is left to end with the process.
 const STOP_PATIENCE: Duration = Duration::from_secs(5);
@@ -75,6 +75,7 @@ impl Drop for Background {
 
 /// Logs a failure when it begins, and not each time that it recurs.
 fn repeat((name, mut step, rest): Chore, node: &Node, stopped: &mpsc::Receiver<()>) {
+    traffic::count_thread_as_background();
     let mut is_failing = false;
     while stopped.recv_timeout(rest) == Err(mpsc::RecvTimeoutError::Timeout) {
         let outcome = step(node);

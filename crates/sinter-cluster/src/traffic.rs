@@ -12,6 +12,11 @@ use crate::{Link, Placement};
 
 thread_local! {
     static OF_THREAD: Cell<Traffic> = Cell::default();
+    static IS_BACKGROUND: Cell<bool> = Cell::default();
+}
+
+pub fn count_thread_as_background() {
+    IS_BACKGROUND.set(true);
 }
 
 #[derive(Default)]
@@ -27,18 +32,22 @@ impl Meter {
     }
 
     pub fn count_read(&self, requests: usize) {
-        self.add(Traffic { round_trips: 1, durable_round_trips: 0, requests: requests as u64 });
+        self.add(requests as u64, false);
     }
 
     pub fn count_write(&self, requests: usize) {
-        self.add(Traffic { round_trips: 1, durable_round_trips: 1, requests: requests as u64 });
+        self.add(requests as u64, true);
     }
 
-    fn add(&self, round: Traffic) {
-        let added = |sum: Traffic| Traffic {
-            round_trips: sum.round_trips + round.round_trips,
-            durable_round_trips: sum.durable_round_trips + round.durable_round_trips,
-            requests: sum.requests + round.requests,
+    fn add(&self, requests: u64, is_durable: bool) {
+        let added = |sum: Traffic| match IS_BACKGROUND.get() {
+            true => Traffic { background_requests: sum.background_requests + requests, ..sum },
+            false => Traffic {
+                round_trips: sum.round_trips + 1,
+                durable_round_trips: sum.durable_round_trips + u64::from(is_durable),
+                requests: sum.requests + requests,
+                ..sum
+            },
         };
         OF_THREAD.set(added(OF_THREAD.get()));
         let mut total = self.0.lock();

@@ -12,7 +12,7 @@ pub trait Remote {
     /// which is not known yet.
     fn spread(&self, table: &Table, index: &Index, ranges: &[KeyRange], pinned: usize) -> Spread;
 
-    /// All since the start, with the store's background work.
+    /// All since the start.
     fn traffic(&self) -> Traffic;
 
     /// What the calling thread has waited for.
@@ -40,4 +40,6 @@ pub struct Traffic {
     pub durable_round_trips: u64,
     /// One for each batch, for each partition of a scan, and for each partition that keys are got from.
     pub requests: u64,
+    /// Those of the store's own chores, which the other counts leave out.
+    pub background_requests: u64,
 }

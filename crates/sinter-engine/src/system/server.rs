@@ -167,6 +167,7 @@ fn status(listing: &Listing, scope: VariableScope) -> Vec<(&'static str, String)
             Session => remote.traffic_of_thread(),
         };
         status.extend([
+            ("Sinter_store_background_requests", traffic.background_requests.to_string()),
             ("Sinter_store_durable_round_trips", traffic.durable_round_trips.to_string()),
             ("Sinter_store_requests", traffic.requests.to_string()),
             ("Sinter_store_round_trips", traffic.round_trips.to_string()),
