@@ -1,8 +1,9 @@
-//! The settings that guard data. Unlike other variables, they outlive the server.
+//! The settings that all nodes share. Those that guard data outlive the server.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use sinter_types::Value;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Policy {
@@ -14,6 +15,8 @@ pub struct Policy {
     pub job_cpu_percent: u64,
     /// The share of one core that the cleaner may take. Zero turns it off.
     pub cleaner_cpu_percent: u64,
+    /// The other variables that SET GLOBAL has set, in its order. A server that starts alone forgets them.
+    pub globals: Vec<(String, Value)>,
 }
 
 impl Default for Policy {
@@ -21,6 +24,7 @@ impl Default for Policy {
         Self {
             job_cpu_percent: 35,
             cleaner_cpu_percent: 1,
+            globals: Vec::new(),
             schema_approval: false,
             undo_retention: Duration::from_secs(24 * 60 * 60),
         }

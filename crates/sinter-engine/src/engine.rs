@@ -15,13 +15,12 @@ use crate::locks::LocalLocks;
 use crate::peers::{self, Attendants};
 use crate::process::{Disconnect, Processes};
 use crate::session::Session;
-use crate::variables::Globals;
+use crate::variables::Variables;
 
 /// A database server without its network.
 pub struct Engine {
     pub(crate) store: Arc<dyn Store>,
     pub(crate) accounts: Accounts,
-    pub(crate) globals: Globals,
     pub(crate) locks: Arc<LocalLocks>,
     pub(crate) processes: Processes,
     pub(crate) schema_changes: ddl::Coordinator,
@@ -38,7 +37,6 @@ impl Engine {
         let schema_changes = ddl::Coordinator::default();
         let engine = Self {
             accounts: Accounts::open(&*store, &schema_changes, security)?,
-            globals: Globals::new(&*store),
             locks: Arc::default(),
             processes: Processes::default(),
             schema_changes,
@@ -50,6 +48,7 @@ impl Engine {
             address: (Ipv4Addr::UNSPECIFIED, 0).into(),
             store,
         };
+        Variables::forget_globals_if_alone(&*engine.store)?;
         peers::clear_leftovers(&engine)?;
         engine.processes.open(engine.store.peers().session_ids());
         Ok(engine)
@@ -62,7 +61,8 @@ impl Engine {
 
     /// Opens a session for the client at `peer`. KILL and shutdown end it through `disconnect`.
     pub fn connect(&self, peer: SocketAddr, disconnect: Disconnect) -> Result<Session<'_>> {
-        let process = self.processes.admit(peer, disconnect, self.globals.max_connections())?;
+        let limit = Variables::global(&*self.store).settings().max_connections;
+        let process = self.processes.admit(peer, disconnect, limit)?;
         Ok(Session::new(self, process))
     }
 

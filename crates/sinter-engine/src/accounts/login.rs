@@ -16,6 +16,7 @@ use crate::access::errors::denied;
 use crate::access::{Identity, pattern};
 use crate::session::State;
 use crate::system::yes_or_no;
+use crate::variables::Variables;
 
 impl Accounts {
     /// The plugin with which the user must prove its password.
@@ -34,7 +35,7 @@ impl Accounts {
         proof: Proof,
         state: &State,
     ) -> Result<Option<Identity>> {
-        if login.tls.is_none() && state.engine.globals.requires_tls() {
+        if login.tls.is_none() && Variables::global(&*state.engine.store).settings().requires_tls {
             return Err(errors::insecure_transport());
         }
         let (catalog, address) = (state.engine.store.catalog(), client_address(state));

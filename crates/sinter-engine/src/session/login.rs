@@ -30,7 +30,7 @@ impl Session<'_> {
         self.state.set_identity(identity);
         self.state.counts_matched_rows = login.found_rows;
         let collation = Collation::from_id(login.collation_id);
-        self.state.variables = Variables::at_login(&engine.globals, collation, login.ignore_space);
+        self.state.variables = Variables::at_login(&*engine.store, collation, login.ignore_space);
         login.database.iter().try_for_each(|name| self.use_database(name))?;
         Ok(Admission::Granted)
     }

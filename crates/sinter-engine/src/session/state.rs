@@ -93,7 +93,7 @@ impl<'e> State<'e> {
             process,
             identity: Identity::default(),
             database: None,
-            variables: Variables::new(&engine.globals),
+            variables: Variables::global(&*engine.store),
             locks: SessionLocks::new(claimant),
             context: Context::default(),
             counts_matched_rows: false,

@@ -4,8 +4,8 @@
 use sinter_catalog::Policy;
 use sinter_sql::ast::VariableScope;
 use sinter_sql::errors::collation_mismatch;
-use sinter_types::errors::{internal, unsupported};
-use sinter_types::{Charset, Collation, DataType, Error, Result, Value, convert};
+use sinter_types::errors::unsupported;
+use sinter_types::{Charset, Collation, DataType, Result, Value, convert};
 
 use super::definitions::{Definition, Scope, Storage, database_collation};
 use super::{Field, Variables, errors};
@@ -58,33 +58,29 @@ impl Assignment {
             state.last_insert_id.set(u64::from_value(&self.value).unwrap_or_default());
             return Ok(());
         }
-        if let Storage::Durable { set, .. } = self.definition.storage {
-            return state.engine.store.amend_catalog(&mut |edit| {
-                let mut policy = edit.base().policy().clone();
-                set(&mut policy, &self.value).ok_or_else(|| self.misfit())?;
+        if self.scope == VariableScope::Session {
+            return state.variables.set(self.definition, self.value);
+        }
+        state.engine.store.amend_catalog(&mut |edit| {
+            let mut policy = edit.base().policy().clone();
+            self.store_in(&mut policy)?;
+            if policy != *edit.base().policy() {
                 edit.put_policy(policy);
-                Ok(())
-            });
-        }
-        match self.scope {
-            VariableScope::Global => self.store_in(&mut state.engine.globals.0.write()),
-            VariableScope::Session => self.store_in(&mut state.variables),
-        }
+            }
+            Ok(())
+        })
     }
 
-    fn misfit(&self) -> Error {
-        internal(format_args!("{} cannot hold its value", self.definition.name))
-    }
-
-    fn store_in(self, variables: &mut Variables) -> Result<()> {
+    fn store_in(&self, policy: &mut Policy) -> Result<()> {
         let name = self.definition.name;
         match self.definition.storage {
-            Storage::Setting { set, .. } => {
-                set(&mut variables.settings, &self.value).ok_or_else(|| self.misfit())?;
-                // Clients switch autocommit for each transaction, and no plan depends on it.
-                variables.generation += u64::from(name != "autocommit");
+            Storage::Durable { set, .. } => {
+                set(policy, &self.value).ok_or_else(|| errors::wrong_type(name))?;
             }
-            Storage::Hint(_) => drop(variables.hints.insert(name, self.value)),
+            Storage::Setting { .. } | Storage::Hint(_) => {
+                policy.globals.retain(|(earlier, _)| earlier != name);
+                policy.globals.push((name.to_owned(), self.value.clone()));
+            }
             _ => {}
         }
         Ok(())
@@ -128,8 +124,8 @@ impl Names {
         collation: Option<Collation>,
         state: &State,
     ) -> Result<Self> {
-        let charset =
-            charset.unwrap_or_else(|| state.engine.globals.0.read().settings.client_charset);
+        let charset = charset
+            .unwrap_or_else(|| Variables::global(&*state.engine.store).settings.client_charset);
         let collation = collation.unwrap_or(charset.default_collation());
         if collation.charset() != charset {
             return Err(collation_mismatch(collation, charset));

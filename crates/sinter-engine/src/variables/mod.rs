@@ -11,7 +11,7 @@ mod settings;
 
 use std::collections::BTreeMap;
 
-use parking_lot::RwLock;
+use sinter_catalog::Policy;
 use sinter_sql::ast::{self, VariableScope};
 use sinter_store::{Isolation, Store};
 use sinter_types::{Collation, DataType, Result, SqlMode, Value};
@@ -22,9 +22,6 @@ use self::kind::Kind;
 pub use self::settings::{Field, Settings};
 use crate::session::State;
 
-/// The server's values, which new sessions start from.
-pub struct Globals(RwLock<Variables>);
-
 /// One set of values: a session's, or the server's.
 #[derive(Clone, Default)]
 pub struct Variables {
@@ -32,20 +29,6 @@ pub struct Variables {
     /// The hints that have been set.
     hints: BTreeMap<&'static str, Value>,
     generation: u64,
-}
-
-impl Globals {
-    pub fn new(store: &dyn Store) -> Self {
-        Self(RwLock::new(Variables::initial(store)))
-    }
-
-    pub fn requires_tls(&self) -> bool {
-        self.0.read().settings.requires_tls
-    }
-
-    pub fn max_connections(&self) -> usize {
-        self.0.read().settings.max_connections
-    }
 }
 
 impl Variables {
@@ -60,13 +43,30 @@ impl Variables {
         variables
     }
 
-    pub fn new(globals: &Globals) -> Self {
-        globals.0.read().clone()
+    /// The server's values, which new sessions start from.
+    pub fn global(store: &dyn Store) -> Self {
+        let mut variables = Self::initial(store);
+        for (name, value) in &store.catalog().policy().globals {
+            // Only a node of another release can have set one that does not fit.
+            let _ = Definition::named(name).and_then(|it| variables.set(it, value.clone()));
+        }
+        variables
+    }
+
+    /// SET GLOBAL lasts for as long as some node runs.
+    pub fn forget_globals_if_alone(store: &dyn Store) -> Result<()> {
+        store.amend_catalog(&mut |edit| {
+            let policy = edit.base().policy();
+            if !policy.globals.is_empty() && store.peers().session_ids_of_others()?.is_empty() {
+                edit.put_policy(Policy { globals: Vec::new(), ..policy.clone() });
+            }
+            Ok(())
+        })
     }
 
     /// With what the client asked for in its handshake.
-    pub fn at_login(globals: &Globals, collation: Option<Collation>, ignore_space: bool) -> Self {
-        let mut variables = Self::new(globals);
+    pub fn at_login(store: &dyn Store, collation: Option<Collation>, ignore_space: bool) -> Self {
+        let mut variables = Self::global(store);
         if let Some(collation) = collation {
             variables.settings.speak(collation.charset(), collation);
         }
@@ -107,6 +107,20 @@ impl Variables {
         self.generation
     }
 
+    fn set(&mut self, definition: &'static Definition, value: Value) -> Result<()> {
+        let name = definition.name;
+        match definition.storage {
+            Storage::Setting { set, .. } => {
+                set(&mut self.settings, &value).ok_or_else(|| errors::wrong_type(name))?;
+                // Clients switch autocommit for each transaction, and no plan depends on it.
+                self.generation += u64::from(name != "autocommit");
+            }
+            Storage::Hint(_) => drop(self.hints.insert(name, value)),
+            _ => {}
+        }
+        Ok(())
+    }
+
     fn get(&self, definition: &Definition, state: &State) -> Value {
         let kind = definition.kind;
         match definition.storage {
@@ -132,7 +146,7 @@ impl Definition {
     /// A variable that is only global shows its global value to a session too.
     fn value(&self, scope: VariableScope, state: &State) -> Value {
         if scope == VariableScope::Global || self.scope == Scope::Global {
-            return state.engine.globals.0.read().get(self, state);
+            return Variables::global(&*state.engine.store).get(self, state);
         }
         match state.variables.get(self, state) {
             Value::Null if self.kind == Kind::Timestamp => state.context.now.to_value(),

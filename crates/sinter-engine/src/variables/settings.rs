@@ -59,8 +59,8 @@ pub struct Settings {
     pub batches_joins: bool,
     /// What one sort, grouping or hash join may hold before it spills.
     pub work_memory_bytes: usize,
-    pub(super) max_connections: usize,
-    pub(super) requires_tls: bool,
+    pub max_connections: usize,
+    pub requires_tls: bool,
 }
 
 impl Default for Settings {

@@ -19,6 +19,7 @@ const NO_SUCH_TABLE: u16 = 1146;
 const DEADLOCK: u16 = 1213;
 const OUT_OF_RANGE: u16 = 1264;
 const INTERRUPTED: u16 = 1317;
+const INSECURE_TRANSPORT: u16 = 3159;
 const AWAITS_APPROVAL: u16 = 9001;
 const WOULD_DISCARD: u16 = 9023;
 
@@ -99,6 +100,34 @@ fn accounts_and_approval_hold_on_the_other_node_at_once() {
     assert_eq!(ann.error("DROP TABLE t"), AWAITS_APPROVAL);
     control("APPROVE", &mut admin).unwrap();
     assert_eq!(other_admin.error("SELECT * FROM t"), NO_SUCH_TABLE);
+}
+
+#[test]
+#[ignore = "needs storage servers: scripts/test-cluster runs it"]
+fn set_global_holds_on_every_node_for_as_long_as_one_runs() {
+    let ([mut first, mut second], [mut here, mut there]) = two_nodes();
+    here.run("SET GLOBAL time_zone = '+03:00'");
+    assert_eq!(there.row("SELECT @@time_zone, @@global.time_zone"), "SYSTEM|+03:00");
+    first.stop(Signal::KILL);
+    first.restart();
+    assert_eq!(first.connect().row("SELECT @@time_zone"), "+03:00");
+
+    there.run("SET GLOBAL require_secure_transport = ON");
+    assert_eq!(error_code(Conn::new(first.driver_options())), INSECURE_TRANSPORT);
+    second.stop(Signal::TERM);
+    first.stop(Signal::KILL);
+    first.restart();
+    assert_eq!(first.connect().row("SELECT @@time_zone"), "SYSTEM");
+}
+
+#[test]
+#[ignore = "needs storage servers: scripts/test-cluster runs it"]
+fn a_node_that_restarts_frees_what_it_held_at_once() {
+    let ([mut first, _second], [mut here, mut there]) = two_nodes();
+    assert_eq!(here.row("SELECT GET_LOCK('turn', 0)"), "1");
+    first.stop(Signal::KILL);
+    first.restart();
+    assert_eq!(there.row("SELECT GET_LOCK('turn', 0)"), "1");
 }
 
 #[test]
