@@ -90,18 +90,15 @@ impl<'a> WatchedWalk<'a> {
         while self.cursor.needs_window() {
             let is_kept = |row_key: &[u8]| self.met.get(row_key) == Some(&true);
             let rows = self.source.next_rows(&mut self.cursor.pager, is_kept)?;
-            if self.place(rows)? {
-                return Err(deadlock());
-            }
+            self.place(rows)?;
         }
         Ok(())
     }
 
-    /// Adds each row at its first position that is still to come, if the window reaches that. Tells
-    /// whether any has slipped past.
-    fn place(&mut self, rows: Vec<(Address, Found)>) -> Result<bool> {
+    /// Adds each row at its first position that is still to come, if the window reaches that. Fails
+    /// if any has slipped past.
+    fn place(&mut self, rows: Vec<(Address, Found)>) -> Result<()> {
         let (direction, mut placed) = (self.source.direction, Vec::with_capacity(rows.len()));
-        let mut has_slipped = false;
         for (address, found) in rows {
             let Some(version) = &found.visible else { continue };
             let positions = self.source.positions(&address.key, version)?;
@@ -110,12 +107,14 @@ impl<'a> WatchedWalk<'a> {
                 Some(position) if direction.is_before(&position.key, &self.cursor.pager.reach) => {
                     placed.push(Placed { position, row: (address, found) });
                 }
-                Some(_) => {}
-                None => has_slipped |= is_inside && self.has_slipped_past(&address.key, version),
+                None if is_inside && self.has_slipped_past(&address.key, version) => {
+                    return Err(deadlock());
+                }
+                _ => {}
             }
         }
         self.cursor.add(placed);
-        Ok(has_slipped)
+        Ok(())
     }
 
     /// Whether another node may have moved a row to its passed position since the scan was there.
@@ -197,7 +196,7 @@ impl<'a> WatchedWalk<'a> {
         let is_wanted =
             |key: &Key| self.source.own.row(key).is_none() && self.met.get(key) != Some(&true);
         let rows = self.source.fetch(written.into_iter().filter(is_wanted))?;
-        self.place(rows).map(drop)
+        self.place(rows)
     }
 
     fn forget_window(&mut self) {

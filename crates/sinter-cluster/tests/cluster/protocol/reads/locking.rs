@@ -131,3 +131,16 @@ fn another_node_that_changes_a_locked_row_wins_but_not_over_a_rejected_one() {
         assert_eq!(session.commit(&[]).err().map(|it| it.code()), error);
     }
 }
+
+#[test]
+fn a_row_that_is_read_again_does_not_slip_past_unnoticed() {
+    let rig = Rig::new(4);
+    let (member, other) = (rig.join(), rig.join());
+    member.session().load([Record::plain(0, 3), Record::plain(1, 5)]);
+    let session = member.session();
+    let outcome = session.scan(&Query::between(Kind::Global, 0, 9), Some(FOR_UPDATE), &mut |_| {
+        member.session().commit(&[(1, Some(Record { note: 1, ..Record::plain(1, 5) }))])?;
+        other.session().commit(&[(1, Some(Record::plain(1, 0)))]).map(|()| Visit::Matched)
+    });
+    assert_eq!(outcome.unwrap_err().code(), DEADLOCK);
+}
