@@ -7,19 +7,36 @@ use sinter_types::Result;
 use super::pager::Pager;
 use super::snapshot;
 use super::source::Source;
-use crate::ClusterTransaction;
+use crate::{ClusterTransaction, Timestamp};
 
 pub fn scan_candidates(
     transaction: &ClusterTransaction<'_>,
     scan: &Scan<'_>,
     visit: &mut Visitor<'_>,
 ) -> Result<()> {
-    let base = transaction.reading.statement_base.get_or_init(|| transaction.node.hold_base());
+    let held = &transaction.reading.statement_base;
+    let earlier = held.borrow().as_ref().map(|base| base.time());
+    let hold = || held.borrow_mut().insert(transaction.node.hold_base()).time();
     if scan.lock.is_some() || scan.is_primary() || snapshot::time_of(transaction, scan)?.is_some() {
+        if earlier.is_none() {
+            hold();
+        }
         return super::scan(transaction, scan, visit);
     }
-    let (source, mut row) =
-        (Source::new(transaction, scan, Some(base.time()))?, row::blank(scan.table));
+    match earlier {
+        // Earlier scans rely on it, so it cannot be given up for a later one.
+        Some(base) => read(transaction, scan, base, visit),
+        None => super::again_if_too_old(visit, |visit| read(transaction, scan, hold(), visit)),
+    }
+}
+
+fn read(
+    transaction: &ClusterTransaction<'_>,
+    scan: &Scan<'_>,
+    base: Timestamp,
+    visit: &mut Visitor<'_>,
+) -> Result<()> {
+    let (source, mut row) = (Source::new(transaction, scan, Some(base))?, row::blank(scan.table));
     let mut stops_at = |image: Option<&[u8]>| {
         let Some(image) = image else { return Ok(false) };
         row::read(scan.table, scan.columns, image, &mut row)?;

@@ -42,10 +42,16 @@ pub(crate) fn scan(
     scan: &Scan<'_>,
     visit: &mut Visitor<'_>,
 ) -> Result<()> {
-    let run = |visit: &mut Visitor<'_>| match scan.lock {
+    again_if_too_old(visit, |visit| match scan.lock {
         Some(lock) => locking::scan(transaction, scan, lock, visit),
         None => plain::scan(transaction, scan, visit),
-    };
+    })
+}
+
+fn again_if_too_old(
+    visit: &mut Visitor<'_>,
+    run: impl Fn(&mut Visitor<'_>) -> Result<()>,
+) -> Result<()> {
     let mut has_given = false;
     let outcome = run(&mut |row| {
         has_given = true;

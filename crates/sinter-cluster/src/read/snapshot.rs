@@ -1,6 +1,6 @@
 //! What a transaction reads at.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use sinter_catalog::{Catalog, Index};
@@ -16,7 +16,7 @@ pub struct Reading {
     /// Of the catalog that the running statement uses.
     pub(super) statement_version: u64,
     /// Held only if several of its scans need the same hints.
-    pub(super) statement_base: OnceCell<Base>,
+    pub(super) statement_base: RefCell<Option<Base>>,
     snapshot: OnceCell<Snapshot>,
 }
 

@@ -50,6 +50,8 @@ fn a_read_that_the_horizon_has_passed_fails_unless_it_can_start_again_or_needs_n
     raise_horizon();
     assert_eq!(count(&reader.session(), Kind::Global), Ok(10));
     assert_eq!(count(&snapshot, Kind::Primary), Err(READ_TOO_OLD));
+    raise_horizon();
+    assert_eq!(reader.session().candidates(&Query::between(Kind::Global, 0, 9)).len(), 10);
 
     reader.tap.longest_page.store(1, SeqCst);
     for (kind, error) in [(Kind::Primary, None), (Kind::Global, Some(READ_TOO_OLD))] {
