@@ -83,8 +83,12 @@ impl Ids {
         for table in catalog.permanent_tables().chain(catalog.retained_tables()) {
             let counted = table.columns.iter().filter(|column| column.auto_increment);
             for counter in counted.map(|column| (table.id, column.id)) {
-                let free = Ledger::read(link, counter).first_free();
-                let blocks = blocks::from(free, counter, link.layout).take(MAX_LOST_BLOCKS);
+                let ledger = Ledger::read(link, counter);
+                ledger.outage.clone().map_or(Ok(()), Err)?;
+                let is_all_lost = ledger.ceilings.keys().all(|stripe| lost.contains(stripe));
+                let limit = if is_all_lost { MAX_LOST_BLOCKS } else { usize::MAX };
+                let free = ledger.first_free();
+                let blocks = blocks::from(free, counter, link.layout).take(limit);
                 let last = blocks.take_while(|block| lost.contains(&block.stripe)).last();
                 self.counters().shift(counter, Shift::UpTo(last.map_or(free, |it| it.ids.end)))?;
             }

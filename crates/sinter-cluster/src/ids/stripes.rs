@@ -48,7 +48,9 @@ impl Leases for Stripes {
             let ledger = self.ledger(counter);
             let ids = ledger.find_lease(from.max(ledger.first_free()), wish)?;
             let ceiling = Ceiling { end: ids.end, holder: Some(self.0.id()) };
-            match ledger.write(&ledger.stripes_of(ids.clone()), ceiling) {
+            // The stripes that it jumps over get the ceiling too, in case its own are lost.
+            let covered = if ids.is_empty() { 0..0 } else { ledger.first_free()..ids.end };
+            match ledger.write(&ledger.stripes_of(covered), ceiling) {
                 Ok(true) => return Ok(ids),
                 Ok(false) => self.give_way(tries),
                 Err(error) if failures == MAX_FAILED_WRITES => return Err(error),

@@ -209,6 +209,28 @@ fn ids_that_lost_partitions_had_leased_are_skipped() {
 }
 
 #[test]
+fn ids_that_followed_an_explicit_one_in_lost_partitions_are_skipped() {
+    let lost = [0, 1, 2, 5].map(Partition);
+    for explicit in (100..3000).step_by(37) {
+        let (a, b) = two_drawers();
+        a.peer.alter(PARENTS, |table, _| table.columns[0].auto_increment = true);
+        a.ids.counters().observe(a.counter, explicit).unwrap();
+        let last = a.take(1).start;
+        a.peer.node.link.delete_range(&lost, &keys::starting_with(keys::COUNTER)).unwrap();
+        b.ids.advance_past(&lost).unwrap();
+        assert!(b.take(1).start > last, "after id {explicit}");
+    }
+}
+
+#[test]
+fn lost_ids_are_not_judged_without_every_other_stripe() {
+    let (_a, b) = two_drawers();
+    b.peer.alter(PARENTS, |table, _| table.columns[0].auto_increment = true);
+    b.peer.wire.take_down(&[7]);
+    assert_eq!(code(b.ids.advance_past(&[Partition(1)])), Some(9100));
+}
+
+#[test]
 fn counters_go_with_their_table() {
     let (a, b) = two_drawers();
     let counter = (a.peer.table(CHILDREN).id, ColumnId(0));
