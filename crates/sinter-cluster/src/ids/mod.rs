@@ -71,8 +71,9 @@ impl Ids {
             if !self.recalls.lock().contains_key(&summons) {
                 let suspension = self.counters.suspend(counter);
                 self.recalls.lock().insert(summons, (now, Some(suspension)));
-                self.node.answer_recall(summons);
             }
+            // Each time, because a node that joins again has forgotten its answers.
+            self.node.answer_recall(summons);
         }
     }
 

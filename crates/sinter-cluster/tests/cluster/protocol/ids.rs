@@ -9,7 +9,8 @@ use sinter_catalog::ColumnId;
 use sinter_cluster::Ids;
 use sinter_cluster::backend::Partition;
 use sinter_cluster::format::keys;
-use sinter_store::{CounterId, Series, Shift};
+use sinter_store::format::json;
+use sinter_store::{CounterId, Peers, Series, Shift};
 
 use super::rig::*;
 use super::wire::Fault;
@@ -191,8 +192,22 @@ fn a_node_that_was_expelled_drops_its_leases() {
     assert_eq!(b.take(1), 1..2);
     a.shift(Shift::UpTo(500));
     assert_eq!(code(b.peer.node.keep_lease()), Some(9110));
-    sinter_store::Peers::rejoin(&*b.peer.node).unwrap();
+    b.peer.node.rejoin().unwrap();
     assert_eq!(b.take(1), 500..501);
+}
+
+#[test]
+fn a_node_that_joins_again_answers_a_recall_again() {
+    let (a, b) = two_nodes();
+    let drawer = Drawer::new(&b);
+    let recall = a.node.post("!recall", json::write(&drawer.counter).unwrap()).unwrap();
+    b.node.keep_lease().unwrap();
+    drawer.ids.serve_recalls();
+    b.node.leave().unwrap();
+    b.node.rejoin().unwrap();
+    drawer.ids.serve_recalls();
+    b.node.keep_lease().unwrap();
+    assert!(a.node.answers(recall).unwrap().is_some());
 }
 
 #[test]
