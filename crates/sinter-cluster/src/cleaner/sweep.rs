@@ -41,33 +41,30 @@ impl Sweep {
             self.rest = Some(keys::of_indexes());
         }
         let Some(keys) = self.rest.clone() else { return Ok(()) };
-        self.rest = self.sweep_page(node, keys, horizon)?;
+        let partitions = &link.layout.partitions();
+        let page = link.page(Scan { partitions, keys, reverse: false, limit: ITEMS_PER_STEP })?;
+        // What fails is left for the next round, or one damaged row would stop the walk for good.
+        self.rest = page.rest;
+        let outcome = self.sweep_page(node, &page.items, horizon);
         if self.rest.is_some() {
-            return Ok(());
+            return outcome;
         }
         self.next_round = link.time.elapsed().saturating_add(REST_BETWEEN_ROUNDS);
-        self.sweep_chunks(link, horizon)
+        outcome.and(self.sweep_chunks(link, horizon))
     }
 
-    fn sweep_page(
-        &mut self,
-        node: &Node,
-        keys: Range<Key>,
-        horizon: Timestamp,
-    ) -> Result<Option<Range<Key>>> {
-        let partitions = &node.link.layout.partitions();
-        let page =
-            node.link.page(Scan { partitions, keys, reverse: false, limit: ITEMS_PER_STEP })?;
+    fn sweep_page(&mut self, node: &Node, items: &[Item], horizon: Timestamp) -> Result<()> {
         let index_of = |item: &Item| index_of(&item.address.key);
-        for items in page.items.chunk_by(|left, right| index_of(left) == index_of(right)) {
+        let mut outcome = Ok(());
+        for items in items.chunk_by(|left, right| index_of(left) == index_of(right)) {
             let Some(id) = items.first().and_then(index_of) else { continue };
             let Some(known) = self.tables.get(&id).cloned() else { continue };
-            match known.primary_key().id == id {
-                true => self.sweep_rows(&node.link, items, horizon)?,
-                false => self.sweep_hints(node, &known, id, items, horizon)?,
-            }
+            outcome = outcome.and(match known.primary_key().id == id {
+                true => self.sweep_rows(&node.link, items, horizon),
+                false => self.sweep_hints(node, &known, id, items, horizon),
+            });
         }
-        Ok(page.rest)
+        outcome
     }
 
     fn sweep_rows(&mut self, link: &Link, rows: &[Item], horizon: Timestamp) -> Result<()> {

@@ -1,9 +1,11 @@
 //! The horizon, the cleaner and the merged log.
 
+use sinter_cluster::backend::{Batch, Partition, Write};
 use sinter_cluster::close::close_highest;
 use sinter_cluster::format::keys;
 use sinter_cluster::{Cleaner, log};
 use sinter_store::Change;
+use sinter_store::format::keys::write_index_id;
 use sinter_types::{Row, Value};
 
 use super::rig::*;
@@ -79,6 +81,28 @@ fn the_sweep_takes_what_a_lost_attempt_left_and_its_late_decision_is_refused() {
     assert!(a.intents() > 0 && !a.items(keys::CHUNKS).is_empty());
     clean(&a, &b);
     b.wire.deliver_late();
+    assert_eq!((stored(&a), a.items(keys::CHUNKS).len()), (vec![0; 5], 0));
+}
+
+#[test]
+fn a_damaged_row_does_not_stop_the_sweep() {
+    let (a, b) = two_nodes();
+    let mut key = Vec::new();
+    write_index_id(a.table(CHILDREN).primary_key().id, &mut key);
+    key.push(1);
+    let writes = vec![Write::Put(key, Vec::new())];
+    a.node.link.write(vec![Batch { writes, ..Batch::new(Partition(3)) }]);
+    b.wire.cut_at_decision(Fault::Delayed);
+    assert!(b.insert(wide_rows(0)).is_err());
+    b.wire.mend();
+    let mut cleaner = Cleaner::default();
+    for _ in 0..100 {
+        for peer in [&a, &b] {
+            peer.node.keep_lease().unwrap();
+            peer.node.link.time.sleep(Cleaner::INTERVAL);
+        }
+        drop(cleaner.step(&a.node));
+    }
     assert_eq!((stored(&a), a.items(keys::CHUNKS).len()), (vec![0; 5], 0));
 }
 
