@@ -26,7 +26,7 @@ use crate::peers::{Question, Queue};
 use crate::process::Process;
 
 const TABLES_TOPIC: &str = "tables";
-/// Then the lock's name, in quotes.
+/// Then the length of the lock's name, and the name. So no topic starts with another.
 const NAMED_TOPIC: &str = "named ";
 const FIRST_PATIENCE: Duration = Duration::from_secs(1);
 
@@ -212,7 +212,7 @@ impl Drop for Claimant {
 
 fn topic_of(name: &Resource) -> String {
     match name {
-        Resource::Named(name) => format!("{NAMED_TOPIC}\"{name}\""),
+        Resource::Named(name) => format!("{NAMED_TOPIC}{} {name}", name.len()),
         _ => TABLES_TOPIC.to_owned(),
     }
 }

@@ -121,3 +121,11 @@ fn kill_reaches_a_session_of_the_other_node() {
     eventually("the session is gone", || there.query_drop(format!("KILL {id}")).is_err());
     assert_eq!(there.error(&format!("KILL {id}")), UNKNOWN_THREAD);
 }
+
+#[test]
+#[ignore = "needs storage servers: scripts/test-cluster runs it"]
+fn a_name_with_a_quote_is_a_lock_of_its_own() {
+    let (_nodes, [mut here, mut there]) = two_nodes();
+    assert_eq!(here.row("SELECT GET_LOCK('a\"b', 0)"), "1");
+    assert_eq!(there.row("SELECT IS_FREE_LOCK('a'), GET_LOCK('a', 0)"), "1|1");
+}
