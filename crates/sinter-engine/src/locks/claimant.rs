@@ -121,30 +121,31 @@ impl Claimant {
         let (wish, started) =
             (Wish { session: self.session, claims: vec![claim.clone()] }, Instant::now());
         let topic = topic_of(&claim.resource);
-        let turn = self.queue(&topic).await_turn(&wish, timeout, &self.interrupt, |_| {
-            if self.closes_cycle()? { Err(deadlock()) } else { Ok(true) }
+        // Also behind this node's sessions: other nodes take the first wish for the holder's.
+        let turn = self.queue(&topic).await_notices(&wish, timeout, &self.interrupt, |_, _| {
+            if !timeout.is_zero() && self.closes_cycle()? { Err(deadlock()) } else { Ok(true) }
         })?;
         self.local.acquire(&wish.claims, timeout.saturating_sub(started.elapsed()))?;
         self.named.borrow_mut().insert(claim.resource.clone(), turn.keep());
         Ok(true)
     }
 
-    /// Whether this session waits for itself through named locks. Of those in a cycle that wait for
-    /// another node, only the last to come finds it.
+    /// Whether this session waits for itself through named locks. Of those in a cycle, only the
+    /// last to come finds it.
     fn closes_cycle(&self) -> Result<bool> {
         if self.named.borrow().is_empty() {
             return Ok(false);
         }
         let (mut holders, mut waits) = (HashMap::default(), HashMap::default());
         let wishes = self.queue(NAMED_TOPIC).wishes::<Wish>()?;
-        for (place, (id, Wish { session, claims })) in wishes.iter().enumerate() {
+        for (place, (_, Wish { session, claims })) in wishes.iter().enumerate() {
             let name = claims.first().map(|claim| &claim.resource);
-            let &mut (node, holder) = holders.entry(name).or_insert((id.node, *session));
+            let holder = *holders.entry(name).or_insert(*session);
             if holder != *session {
-                waits.insert(*session, (holder, (node != id.node).then_some(place)));
+                waits.insert(*session, (holder, place));
             }
         }
-        let own_place = waits.get(&self.session).and_then(|(_, place)| *place);
+        let Some(&(_, own_place)) = waits.get(&self.session) else { return Ok(false) };
         let mut waiter = self.session;
         while let Some((holder, _)) = waits.remove(&waiter).filter(|(_, place)| *place <= own_place)
         {

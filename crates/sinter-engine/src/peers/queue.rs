@@ -36,12 +36,24 @@ impl<'a> Queue<'a, '_> {
         interrupt: &Interrupt,
         must_yield: impl Fn(&T) -> Result<bool>,
     ) -> Result<Posted<'a>> {
+        self.await_notices(wish, timeout, interrupt, |is_foreign, other| {
+            Ok(is_foreign && must_yield(other)?)
+        })
+    }
+
+    /// The same, but `must_yield` gets every earlier wish, and whether it is another node's.
+    pub fn await_notices<T: Serialize + DeserializeOwned>(
+        &self,
+        wish: &T,
+        timeout: Duration,
+        interrupt: &Interrupt,
+        must_yield: impl Fn(bool, &T) -> Result<bool>,
+    ) -> Result<Posted<'a>> {
         let (started, own) = (Instant::now(), self.peers.post(self.topic, json::write(wish)?)?);
         let turn = Posted(self.peers, own);
         loop {
-            let earlier = self.wishes()?.into_iter().take_while(|(id, _)| *id != own);
-            let foreign = earlier.filter(|(id, _)| id.node != own.node);
-            let mut verdicts = foreign.map(|(_, wish)| must_yield(&wish));
+            let earlier = self.wishes::<T>()?.into_iter().take_while(|(id, _)| *id != own);
+            let mut verdicts = earlier.map(|(id, wish)| must_yield(id.node != own.node, &wish));
             if verdicts.find(|verdict| !matches!(verdict, Ok(false))).transpose()?.is_none() {
                 return self.peers.require_membership().map(|()| turn);
             }

@@ -129,3 +129,22 @@ fn a_name_with_a_quote_is_a_lock_of_its_own() {
     assert_eq!(here.row("SELECT GET_LOCK('a\"b', 0)"), "1");
     assert_eq!(there.row("SELECT IS_FREE_LOCK('a'), GET_LOCK('a', 0)"), "1|1");
 }
+
+#[test]
+#[ignore = "needs storage servers: scripts/test-cluster runs it"]
+fn another_node_knows_which_of_many_waiters_got_a_named_lock() {
+    let ([first, second], _connections) = two_nodes();
+    thread::scope(|scope| {
+        for _ in 0..6 {
+            let (mut here, mut there) = (first.connect(), second.connect());
+            scope.spawn(move || {
+                let id = here.row("SELECT CONNECTION_ID()");
+                for _ in 0..10 {
+                    assert_eq!(here.row("SELECT GET_LOCK('n', 50)"), "1");
+                    assert_eq!(there.row("SELECT IS_USED_LOCK('n')"), id);
+                    here.run("DO RELEASE_LOCK('n')");
+                }
+            });
+        }
+    });
+}
