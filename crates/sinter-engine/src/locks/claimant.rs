@@ -118,6 +118,19 @@ impl Claimant {
         if self.named.borrow().contains_key(&claim.resource) {
             return Ok(false);
         }
+        let started = Instant::now();
+        loop {
+            let outcome = self.queue_for_name(claim, timeout.saturating_sub(started.elapsed()));
+            let is_late = outcome.as_ref().is_err_and(|error| error.code() == LOCK_WAIT_TIMEOUT);
+            // What was in the way may have been a try that failed too. Each looks after it has
+            // withdrawn, so the last of them finds the lock free.
+            if !is_late || self.holder(&claim.resource)?.is_some() {
+                return outcome.map(|()| true);
+            }
+        }
+    }
+
+    fn queue_for_name(&self, claim: &Claim, timeout: Duration) -> Result<()> {
         let (wish, started) =
             (Wish { session: self.session, claims: vec![claim.clone()] }, Instant::now());
         let topic = topic_of(&claim.resource);
@@ -127,7 +140,7 @@ impl Claimant {
         })?;
         self.local.acquire(&wish.claims, timeout.saturating_sub(started.elapsed()))?;
         self.named.borrow_mut().insert(claim.resource.clone(), turn.keep());
-        Ok(true)
+        Ok(())
     }
 
     /// Whether this session waits for itself through named locks. Of those in a cycle, only the

@@ -148,3 +148,19 @@ fn another_node_knows_which_of_many_waiters_got_a_named_lock() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs storage servers: scripts/test-cluster runs it"]
+fn one_of_the_tries_for_a_free_named_lock_gets_it() {
+    let (_nodes, [mut here, mut there]) = two_nodes();
+    for _ in 0..100 {
+        assert_eq!(here.row("SELECT GET_LOCK('n', 0)"), "1");
+        let tries = thread::scope(|scope| {
+            let other = scope.spawn(|| there.row("SELECT GET_LOCK('n', 0)"));
+            [here.row("SELECT RELEASE_LOCK('n') AND GET_LOCK('n', 0)"), other.join().unwrap()]
+        });
+        assert_ne!(tries[0], tries[1]);
+        here.run("DO RELEASE_ALL_LOCKS()");
+        there.run("DO RELEASE_ALL_LOCKS()");
+    }
+}
