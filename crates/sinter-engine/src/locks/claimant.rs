@@ -54,6 +54,12 @@ pub struct Wish {
     pub claims: Vec<Claim>,
 }
 
+impl Wish {
+    fn meets(&self, claims: &[Claim]) -> bool {
+        self.claims.iter().any(|own| claims.iter().any(|claim| own.meets(claim)))
+    }
+}
+
 impl Claimant {
     pub fn new(engine: &Engine, process: &Process) -> Self {
         let (session, interrupt) = (process.id, process.interrupt.clone());
@@ -179,7 +185,10 @@ impl Claimant {
         let left = || timeout.saturating_sub(started.elapsed());
         let turn =
             self.queue(TABLES_TOPIC).await_turn(&wish, timeout, &self.interrupt, |other| {
-                Ok(other.claims.iter().any(|held| wish.claims.iter().any(|own| own.meets(held))))
+                // One that waits for this session's locks cannot be waited for in turn.
+                let standing = self.standing.borrow();
+                let waits_for_this = standing.iter().any(|held| other.meets(&held.claims));
+                Ok(other.meets(&wish.claims) && !waits_for_this)
             })?;
         let question = Question::Lock(wish.clone());
         loop {

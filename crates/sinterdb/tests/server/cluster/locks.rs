@@ -164,3 +164,21 @@ fn one_of_the_tries_for_a_free_named_lock_gets_it() {
         there.run("DO RELEASE_ALL_LOCKS()");
     }
 }
+
+#[test]
+#[ignore = "needs storage servers: scripts/test-cluster runs it"]
+fn a_table_lock_does_not_queue_behind_one_that_waits_for_its_session() {
+    let ([_first, second], [mut here, mut there]) = two_nodes();
+    let sql = "LOCK TABLES t WRITE";
+    here.run("CREATE TABLE t (id INT PRIMARY KEY)");
+    here.run("FLUSH TABLES WITH READ LOCK");
+    here.run("SET lock_wait_timeout = 20");
+    let mut observer = second.connect();
+    thread::scope(|scope| {
+        scope.spawn(|| there.run(sql));
+        wait_until_running(&mut observer, sql);
+        let outcome = (0..3).try_for_each(|_| here.query_drop("LOCK TABLES t READ"));
+        here.run("UNLOCK TABLES");
+        outcome.unwrap();
+    });
+}
