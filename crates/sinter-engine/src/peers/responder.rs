@@ -16,6 +16,8 @@ use crate::Engine;
 use crate::locks::Wish;
 
 const SESSION_END_INTERVAL: Duration = Duration::from_millis(10);
+/// A wait on a channel parks too, and can use up the wake-up that was meant for the responder.
+const MAX_REST: Duration = Duration::from_millis(500);
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 pub struct Responder<'s, 'e> {
@@ -58,7 +60,7 @@ impl<'s, 'e> Responder<'s, 'e> {
             }
             is_out = false;
             self.serve();
-            thread::park();
+            thread::park_timeout(MAX_REST);
         }
         // A statement that waits for another node's lock must not get past it now.
         if self.served.values().any(Option::is_some) {
