@@ -32,7 +32,7 @@ impl Cluster {
         self.conclude().map(|()| moves.len())
     }
 
-    fn seat_of(&self, address: &str) -> Result<&Seat> {
+    pub(super) fn seat_of(&self, address: &str) -> Result<&Seat> {
         let found = self.census.members().find(|(member, _)| member.address == address);
         found.map(|(_, seat)| seat).ok_or_else(|| errors::not_a_member(address))
     }

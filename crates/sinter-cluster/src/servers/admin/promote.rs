@@ -7,7 +7,7 @@ use sinter_types::Result;
 
 use super::Cluster;
 use crate::backend::{Marks, ServerUrl, Survey};
-use crate::servers::{Census, Contacts, Member, Seat, errors};
+use crate::servers::{Census, Contacts, Member, Move, Seat, errors};
 use crate::torn::Loss;
 use crate::{Link, SystemTime, Time, close};
 
@@ -30,6 +30,7 @@ impl Cluster {
     /// A way to all partitions, also those that nodes refuse, with the marks that those may have
     /// lost made good. Every server must be up.
     pub fn link_for_repair(&self) -> Result<(Link, Loss)> {
+        self.finish_handing_over()?;
         let census = Census::take_sound(&self.contacts)?;
         let promoted = || census.members().filter(|(member, _)| member.intact_until.is_some());
         let loss = Loss {
@@ -48,6 +49,24 @@ impl Cluster {
         let mut manifest = self.census.manifest.clone();
         manifest.members.iter_mut().for_each(|member| member.intact_until = None);
         self.publish(manifest)
+    }
+
+    /// A failure may have cut a move short while nobody served its partition. The repair needs that
+    /// partition, and a rebalance waits for the repair.
+    fn finish_handing_over(&self) -> Result<()> {
+        let Some(Move { partition, from, to }) = &self.census.manifest.moving else {
+            return Ok(());
+        };
+        if self.census.seats.iter().any(|seat| seat.partitions().contains(partition)) {
+            return Ok(());
+        }
+        let (source, target) = (self.seat_of(from)?, self.seat_of(to)?);
+        source.server.hand_over(*partition, &target.url, &self.urls(), &mut |_| ())?;
+        // The target's lost primary may have served the partition already.
+        match self.census.manifest.member(to).and_then(|member| member.intact_until) {
+            Some(_) => target.server.start_epoch(),
+            None => Ok(()),
+        }
     }
 
     fn seat_heir(&mut self, heir: Seat) -> Result<String> {

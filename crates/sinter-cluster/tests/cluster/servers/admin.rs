@@ -182,3 +182,25 @@ fn promote_is_finished_by_repeating_it() {
     let command = |rack: &Rack| promote(rack)?.end_repair();
     at_every_cut(failed, command, |rack| assert_settled(rack, &[1, 12, 3], &[2, 2, 2]));
 }
+
+#[test]
+fn the_repair_finishes_a_move_that_left_its_partition_unserved() {
+    let rack = filled();
+    let open = || Cluster::open(&rack.contacts(&[1])).unwrap();
+    open().drain(&[url(1)]).unwrap();
+    // Three labels, and the seal.
+    *rack.steps_left.lock() = Some(4);
+    assert_refused(open().rebalance(&mut |_| ()), &["cut short"]);
+    *rack.steps_left.lock() = None;
+    assert_eq!(rack.counts(&[1, 2, 3]), [1, 2, 2]);
+    rack.copy(2, 12);
+    rack.with(2, |machine| machine.is_down = true);
+
+    let mut cluster = promote(&rack).unwrap();
+    let (_, loss) = cluster.link_for_repair().unwrap();
+    assert_eq!(loss.partitions, [1, 2, 3].map(Partition));
+    assert_eq!(rack.with(12, |machine| machine.epochs), 2);
+    cluster.end_repair().unwrap();
+    open().rebalance(&mut |_| ()).unwrap();
+    assert_settled(&rack, &[12, 3], &[3, 3]);
+}
