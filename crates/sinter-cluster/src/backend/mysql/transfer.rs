@@ -89,17 +89,21 @@ impl Transfer<'_> {
             partitions::add(connection, &[partition], Stage::Absent)?;
             connection.commit()
         })?;
-        let is_target_open =
-            self.target.amend(partition, |_, record| Ok(record.stage.is_open()))?;
+        let at_target = self.target.amend(partition, |_, record| Ok(record.clone()))?;
         let id = source.amend(partition, |connection, record| {
             let is_resumed = record.stage != Stage::Serving && record.destination == destination;
             match record.stage {
-                Stage::Discarding | Stage::Absent if is_resumed => return Ok(None),
+                Stage::Discarding | Stage::Absent if is_resumed => {
+                    return match at_target.status.version.epoch() > record.transfer.epoch() {
+                        true => Ok(None),
+                        false => Err(self.refusal("the target has lost it").into()),
+                    };
+                }
                 Stage::Sealed if is_resumed => return Ok(Some(record.transfer)),
                 Stage::Sealed => Err(self.refusal("it is sealed for another server"))?,
                 _ => source.require_served(record, connection)?,
             }
-            if is_target_open {
+            if at_target.stage.is_open() {
                 return Err(self.refusal("the target serves it already").into());
             }
             if !is_resumed {

@@ -206,3 +206,14 @@ pub fn a_partition_cannot_move_to_its_own_server(rig: &Databases) {
     assert_eq!(server.hand_over(MISSING, &rig.0[1], &[], &mut |_| ()).unwrap_err().code(), MOVED);
     assert_eq!(contents(&*server, ONE).len(), 1);
 }
+
+/// The target is left as a promoted replica would be that has missed the end of the move.
+pub fn a_move_is_not_done_if_its_target_has_gone_back(rig: &Databases) {
+    let [source, _] = rig.prepared();
+    let hand_over = || source.hand_over(ONE, &rig.0[1], &[], &mut |_| ());
+    hand_over().unwrap();
+    let table = format!("{}.sinter_partitions", rig.0[1].name);
+    rig.administrator().query_drop(format!("UPDATE {table} SET stage = 1, version = 0")).unwrap();
+    let error = hand_over().unwrap_err();
+    assert!(error.message().ends_with("the target has lost it"), "{error}");
+}

@@ -43,6 +43,7 @@ on_both! {
         a_move_survives_a_crash_at_any_step,
         a_mover_that_was_given_up_for_dead_does_no_harm,
         a_range_deleted_during_a_move_stays_deleted,
+        a_move_is_not_done_if_its_target_has_gone_back,
         a_partition_cannot_move_to_its_own_server,
     ],
     own_servers: [
