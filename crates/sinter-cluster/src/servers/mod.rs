@@ -38,13 +38,15 @@ impl Contacts {
         Self { urls: urls.to_vec(), newcomers: Vec::new(), connector }
     }
 
-    /// Learns how to log in to servers that are about to join, and asks them nothing yet.
+    /// Learns how to log in to servers that were not given, and asks them nothing yet.
+    pub fn knowing(mut self, urls: &[ServerUrl]) -> Self {
+        self.newcomers = urls.iter().map(|url| self.with_login(url)).collect();
+        self
+    }
+
+    /// The same for servers that are about to join, which a census would refuse if they were given.
     pub fn expecting(mut self, newcomers: &[ServerUrl]) -> Self {
-        let with_login = |url: &ServerUrl| match url.access == Access::default() {
-            true => self.url_of(&url.to_string()).unwrap_or_else(|_| url.clone()),
-            false => url.clone(),
-        };
-        self.newcomers = newcomers.iter().map(with_login).collect();
+        self = self.knowing(newcomers);
         let is_other =
             |url: &ServerUrl| newcomers.iter().all(|it| it.to_string() != url.to_string());
         if self.urls.iter().any(is_other) {
@@ -56,6 +58,17 @@ impl Contacts {
     /// Whether a node that was not given the server's URL can log in to it.
     pub fn has_usual_login(&self, url: &ServerUrl) -> bool {
         self.url_of(&url.to_string()).is_ok_and(|url| url.access == self.usual_login())
+    }
+
+    /// A URL without a user and password takes what it leaves unsaid from those that were given.
+    fn with_login(&self, url: &ServerUrl) -> ServerUrl {
+        let has_login = url.access.user.is_some() || url.access.password.is_some();
+        let Some(known) = self.url_of(&url.to_string()).ok().filter(|_| !has_login) else {
+            return url.clone();
+        };
+        let tls = if url.access.uses_tls { url.access.clone() } else { known.access.clone() };
+        let access = Access { user: known.access.user, password: known.access.password, ..tls };
+        ServerUrl { access, replica: url.replica.clone().or(known.replica), ..url.clone() }
     }
 
     /// For the servers that were not given.

@@ -93,7 +93,7 @@ fn add(Servers { urls, shared }: Servers, role: Role) -> Outcome {
 
 fn drain(Servers { urls, shared }: Servers) -> Outcome {
     let urls = parse_urls(&urls)?;
-    let mut cluster = Cluster::open(&contacts(shared)?)?;
+    let mut cluster = Cluster::open(&contacts(shared)?.knowing(&urls))?;
     cluster.drain(&urls)?;
     rebalance(&mut cluster)?;
     urls.iter().try_for_each(|url| say(&format!("{url} has left the cluster, and can be stopped.")))

@@ -167,3 +167,26 @@ fn a_replica_is_read_only_if_it_has_reached_the_fence() {
     rack.with(11, |machine| machine.is_down = true);
     assert_eq!(asked_at(5), 1);
 }
+
+#[test]
+fn the_url_of_a_command_keeps_its_login_and_its_options() {
+    let rack = three_servers();
+    let parse = |text: &str| text.parse::<ServerUrl>().unwrap();
+    let password_for = |text: &str| {
+        let link = rack.contacts(&[1]).knowing(&[parse(text)]).open_link().unwrap();
+        let keys = vec![]..b"z".into();
+        let scan = Scan { partitions: &[Partition(2)], keys, reverse: false, limit: 9 };
+        link.scan_replica(&[scan], 0).unwrap();
+        let (port, password) = rack.requests.lock().pop().unwrap();
+        (port, password.unwrap())
+    };
+    rack.copy(2, 12);
+    assert_eq!(password_for("mysql://other:own@rack:2/test"), (2, "own".to_owned()));
+    assert_eq!(password_for("mysql://rack:2/test?tls=on"), (2, "secret".to_owned()));
+    assert_eq!(password_for("mysql://rack:2/test?replica=rack:12"), (12, "secret".to_owned()));
+
+    let secure = rack.contacts_at(&[parse("mysql://user:secret@rack:1/test?tls=on")]);
+    for text in ["mysql://rack:4/test", "mysql://rack:4/test?tls=on"] {
+        assert!(secure.clone().expecting(&[parse(text)]).has_usual_login(&url(4)));
+    }
+}
