@@ -8,6 +8,7 @@ use sinter_cluster::backend::Partition;
 use sinter_cluster::servers::Cluster;
 use sinter_cluster::torn::{self, TornRow};
 use sinter_sql::quote_identifier;
+use sinter_store::{Remedy, Upkeep};
 use sinter_types::{DateTime, Result, errors};
 use tempfile::TempDir;
 
@@ -36,7 +37,8 @@ pub fn repair(cluster: &Cluster, report: &mut dyn FnMut(String)) -> Result<(), S
     let catalog = store.node().catalog();
     let mut tables = catalog.permanent_tables().filter(|table| table.sequence.is_none());
     let mended = tables.try_for_each(|table| {
-        repair_table(&mut database.connect(&table.database)?, table, &catalog, report)
+        let connection = &mut database.connect(&table.database)?;
+        repair_table(connection, store.node(), table, &catalog, report)
     });
     mended.and_then(|()| database.close()).map_err(StartError::Repair)
 }
@@ -52,14 +54,20 @@ fn describe_torn(TornRow { committed, table, row, has_its_change }: &TornRow) ->
 
 fn repair_table(
     connection: &mut Connection<'_>,
+    node: &Node,
     table: &Table,
     catalog: &Catalog,
     report: &mut dyn FnMut(String),
 ) -> Result<()> {
     let lines: Vec<(String, String, String, String)> =
         connection.query(&format!("REPAIR TABLE {}", full_name(table)), ())?;
+    let is_sound = lines.iter().any(|(.., kind, text)| kind == "status" && text == "OK");
     for (name, _, _, text) in lines.into_iter().filter(|(.., kind, _)| kind != "status") {
         report(format!("{name}: {text}"));
+    }
+    // The statement tells of an outage just as it tells of duplicates, and only those may remain.
+    if !is_sound {
+        mend_indexes(node, table)?;
     }
     for key in &table.foreign_keys {
         let Some(orphans) = orphans(table, key, catalog) else { continue };
@@ -70,6 +78,17 @@ fn repair_table(
                 "{database}.{name}: rows that break foreign key {key}: {count}. \
                  List them with: SELECT * FROM {orphans}"
             ));
+        }
+    }
+    Ok(())
+}
+
+/// Fails unless it has been through all of them.
+fn mend_indexes(node: &Node, table: &Table) -> Result<()> {
+    for index in &table.indexes {
+        let mut rest = node.verify(table.id, index.id, None, Remedy::Mend)?.rest;
+        while let Some(from) = rest {
+            rest = node.verify(table.id, index.id, Some(&from), Remedy::Mend)?.rest;
         }
     }
     Ok(())
