@@ -186,3 +186,25 @@ SELECT a, body FROM t;
 -- > | 1 | {"tag": "x"} |
 DROP TABLE t;
 -- > ok
+
+-- The undo of an earlier change does not take a sequence back over the values that it gave.
+CREATE SEQUENCE s;
+-- > ok
+SELECT NEXTVAL(s);
+-- > | 1 |
+ALTER SEQUENCE s CACHE 10;
+-- > ok
+SET @cache = @@sinter_last_schema_change;
+-- > ok
+SELECT NEXTVAL(s), NEXTVAL(s);
+-- > | 2 | 3 |
+ALTER SEQUENCE s RESTART;
+-- > ok
+UNDO SCHEMA CHANGE @@sinter_last_schema_change;
+-- > ok
+UNDO SCHEMA CHANGE @cache;
+-- > ok
+SELECT NEXTVAL(s);
+-- > | 4 |
+DROP SEQUENCE s;
+-- > ok

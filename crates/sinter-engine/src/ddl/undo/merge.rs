@@ -9,6 +9,7 @@ use sinter_catalog::{
     Alteration, Check, ColumnId, ConstraintKind, Edited, Index, KeptKey, StoredExpr, Table,
     TableOption, Trace, same_name,
 };
+use sinter_store::Series;
 use sinter_types::{Error, Result};
 
 use super::scope::{Undo, revert};
@@ -53,6 +54,15 @@ impl Merge<'_> {
     fn option(&mut self, before: &TableOption, after: &TableOption) -> Result<()> {
         if difference::has_option(self.present, after) {
             difference::set_option(before.clone(), &mut self.target);
+            // An origin that was set since may be all that keeps used values from being given.
+            if let TableOption::Sequence(Some(left)) = after
+                && let Some(present) = self.present.sequence.filter(|it| it.origin != left.origin)
+                && let Some(earlier) = &mut self.target.sequence
+            {
+                let steps =
+                    Series { offset: earlier.origin, step: earlier.increment, ..Series::ALL };
+                earlier.origin = steps.round_up(present.origin);
+            }
             return Ok(());
         }
         let by = self.undo.blame_alteration(self.present, |later| {
