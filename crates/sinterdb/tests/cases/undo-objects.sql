@@ -208,3 +208,21 @@ SELECT NEXTVAL(s);
 -- > | 4 |
 DROP SEQUENCE s;
 -- > ok
+
+-- A sequence's name goes back, whatever was done to the sequence since.
+CREATE SEQUENCE s;
+-- > ok
+SELECT NEXTVAL(s);
+-- > | 1 |
+RENAME TABLE s TO r;
+-- > ok
+SET @rename = @@sinter_last_schema_change;
+-- > ok
+ALTER SEQUENCE r INCREMENT BY 10;
+-- > ok
+UNDO SCHEMA CHANGE @rename;
+-- > ok
+SELECT NEXTVAL(s), NEXTVAL(s);
+-- > | 2 | 12 |
+DROP SEQUENCE s;
+-- > ok

@@ -62,7 +62,10 @@ fn table_events(
             }
             (Some(old), Some(new)) => {
                 let mut old = old.without_job();
-                if let Some((source, sequence)) = Source::of(&old).zip(old.sequence.as_mut()) {
+                // A renaming leaves a sequence where it stands, and so must its undo.
+                let keeps_name = (&old.database, &old.name) == (&new.database, &new.name);
+                let source = Source::of(&old).filter(|_| keeps_name);
+                if let Some((source, sequence)) = source.zip(old.sequence.as_mut()) {
                     sequence.origin = source.upcoming(store);
                 }
                 TableEvent::Altered(difference::between(&old, new, base)?)
