@@ -226,3 +226,29 @@ SELECT NEXTVAL(s), NEXTVAL(s);
 -- > | 2 | 12 |
 DROP SEQUENCE s;
 -- > ok
+
+-- A default does not return without its sequence.
+CREATE SEQUENCE s;
+-- > ok
+CREATE TABLE t (k INT PRIMARY KEY, id INT DEFAULT (NEXTVAL(s)));
+-- > ok
+INSERT INTO t (k) VALUES (1);
+-- > ok affected=1 insert_id=1
+ALTER TABLE t DROP id;
+-- > ok
+SET @column = @@sinter_last_schema_change;
+-- > ok
+DROP SEQUENCE s;
+-- > ok
+SET @drop = @@sinter_last_schema_change;
+-- > ok
+UNDO SCHEMA CHANGE @column;
+-- > error 1146
+UNDO SCHEMA CHANGE @drop;
+-- > ok
+UNDO SCHEMA CHANGE @column;
+-- > ok
+INSERT INTO t (k) VALUES (2);
+-- > ok affected=1 insert_id=2
+DROP TABLE t, s;
+-- > ok

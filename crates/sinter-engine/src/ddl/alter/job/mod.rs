@@ -44,7 +44,7 @@ pub use self::errors::SUSPENDED;
 pub use self::recovery::{release_jobs, resume_jobs};
 use self::run::Run;
 use crate::ddl::change::Change;
-use crate::ddl::undo;
+use crate::ddl::{sequence, undo};
 
 /// How soon a job, or a statement that controls one, notices what it waits for.
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -67,6 +67,10 @@ pub fn carry_out(plan: Plan, table: &Arc<Table>, change: &Change) -> Result<u64>
     }
     counter::prepare(&plan, table, change)?;
     let mut edit = change.store().catalog().edit();
+    // Once the job is recorded, its defaults count as the table's and keep their sequences.
+    let mut outcome = edit.clone();
+    outcome.put_table(plan.target.clone());
+    let exclusion = sequence::check_uses(&outcome, change.state)?;
     let state = if plan.has_row_rules() {
         JobState::Columns(Progress::default())
     } else {
@@ -80,6 +84,7 @@ pub fn carry_out(plan: Plan, table: &Arc<Table>, change: &Change) -> Result<u64>
     let interim = interim::begin(table, &job, &mut edit);
     let mut run = Run::new(change, Arc::clone(table), Arc::clone(&job));
     run.record(job.state.clone(), interim, edit)?;
+    drop(exclusion);
     run.finish()
 }
 
