@@ -252,3 +252,21 @@ INSERT INTO t (k) VALUES (2);
 -- > ok affected=1 insert_id=2
 DROP TABLE t, s;
 -- > ok
+
+-- A property does not return over the NULL that its column was given.
+CREATE TABLE t (id INT PRIMARY KEY, body JSON) PROPERTIES = body;
+-- > ok
+INSERT INTO t (id, title) VALUES (1, 'old');
+-- > ok affected=1
+ALTER TABLE t ADD title TEXT;
+-- > ok
+SET @add = @@sinter_last_schema_change;
+-- > ok
+UPDATE t SET title = NULL;
+-- > ok affected=1
+UNDO SCHEMA CHANGE @add;
+-- > error 9023
+SELECT title FROM t;
+-- > | NULL |
+DROP TABLE t;
+-- > ok

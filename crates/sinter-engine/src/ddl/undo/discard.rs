@@ -10,11 +10,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use sinter_catalog::{
-    ChangeId, Column, ColumnDefault, ColumnEdit, Edited, Table, TableEvent, TableId,
+    ChangeId, Column, ColumnDefault, ColumnEdit, Edited, Table, TableEvent, TableId, same_name,
 };
 use sinter_sql::quote_identifier;
 use sinter_store::{Change as Logged, ChangeRecord, RowChange};
-use sinter_types::{Error, Result, Value};
+use sinter_types::{Error, Json, Result, Value};
 
 use super::scope::Undo;
 use super::{errors, respect_locks, retained, rows};
@@ -170,10 +170,20 @@ fn added_with_room_for_data(edit: &ColumnEdit) -> Option<&Column> {
     column.generated.is_none().then_some(column)
 }
 
+fn has_property(name: &str, row: &[Value], table: &Table) -> bool {
+    let Some(Value::Json(body)) = table.body().and_then(|(position, _)| row.get(position)) else {
+        return false;
+    };
+    let Json::Object(members) = &**body else { return false };
+    members.iter().any(|(key, value)| same_name(key, name) && *value != Json::Null)
+}
+
 impl Stake {
     fn is_held_by(&self, row: &[Value], table: &Table) -> bool {
         let Loss::Column(added) = &self.loss else { return true };
+        // A property that the column took over would return in place of what was written since.
         self.differs(row, table, added.absent_value.clone())
+            || has_property(&added.name, row, table)
     }
 
     fn is_written_by(&self, write: &RowChange, table: &Table) -> Result<bool> {
