@@ -270,3 +270,29 @@ SELECT title FROM t;
 -- > | NULL |
 DROP TABLE t;
 -- > ok
+
+-- Indexes on one property return in any order.
+CREATE TABLE t (id INT PRIMARY KEY, body JSON, KEY a (tag), KEY b (tag, id)) PROPERTIES = body;
+-- > ok
+INSERT INTO t (id, tag) VALUES (1, 'x'), (2, 'x');
+-- > ok affected=2
+DROP INDEX a ON t;
+-- > ok
+SET @a = @@sinter_last_schema_change;
+-- > ok
+DROP INDEX b ON t;
+-- > ok
+SET @b = @@sinter_last_schema_change;
+-- > ok
+UPDATE t SET tag = 'y' WHERE id = 2;
+-- > ok affected=1
+UNDO SCHEMA CHANGE @a;
+-- > ok
+UNDO SCHEMA CHANGE @b;
+-- > ok
+SELECT id FROM t FORCE INDEX (a) WHERE tag = 'x';
+-- > | 1 |
+SELECT id FROM t FORCE INDEX (b) WHERE tag = 'y';
+-- > | 2 |
+DROP TABLE t;
+-- > ok

@@ -17,6 +17,10 @@ pub fn merge(edits: &[ColumnEdit], target: &mut Table, undo: &Undo) -> Result<()
         let found = target.position(edited.id).map(|at| (at, target.columns.remove(at)));
         match (&edit.column, found) {
             (Edited { before: None, .. }, Some(_)) => {}
+            // Another index has kept it, or has brought it back.
+            (Edited { after: None, .. }, Some((at, present))) if edited.is_property() => {
+                target.columns.insert(at, present);
+            }
             (Edited { before: Some(before), after: None }, None) => {
                 // A generated column has kept no values, and is filled as a new one is.
                 let field = edit.retired().map_or_else(|| new_column_id(target), |it| it.field);

@@ -107,8 +107,13 @@ fn columns(old: &Table, new: &Table) -> Vec<ColumnEdit> {
             edits.push(ColumnEdit { column, place });
         }
     }
-    let lost =
-        old.columns.iter().filter(|it| it.is_index_expression() && !positions.contains_key(&it.id));
+    // Indexes share a property's column, which may go with another of them before the undo.
+    let is_dropped = |it: &&Index| new.index(it.id).or(new.index_named(&it.name)).is_none();
+    let dropped_parts = || old.indexes.iter().filter(is_dropped).flat_map(|index| &index.parts);
+    let lost = old.columns.iter().filter(|it| {
+        (it.is_index_expression() && !positions.contains_key(&it.id))
+            || (it.is_property() && dropped_parts().any(|part| part.column == it.id))
+    });
     let lost = lost.map(|column| Edited { before: Some(column.clone()), after: None });
     let earlier: HashSet<_> = declared.iter().map(|column| column.id).collect();
     let added = new.columns.iter().filter(|it| it.is_declared() && !earlier.contains(&it.id));
