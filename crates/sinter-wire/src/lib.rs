@@ -21,6 +21,7 @@ mod session;
 mod statements;
 mod transport;
 mod upload;
+mod vigil;
 mod writer;
 
 pub use connection::{refuse, serve};

@@ -5,18 +5,21 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::sync::Arc;
 
-use rustix::net::{RecvFlags, SendFlags, recv, send};
+use rustix::net::{SendFlags, send};
 use rustls::{CipherSuite, ProtocolVersion, ServerConfig, ServerConnection};
 use sinter_types::login::TlsDetails;
+
+use crate::vigil::Vigil;
 
 pub struct Transport<'a> {
     pub socket: &'a TcpStream,
     tls: OnceCell<RefCell<ServerConnection>>,
+    vigil: Vigil,
 }
 
 impl<'a> Transport<'a> {
     pub fn new(socket: &'a TcpStream) -> Self {
-        Self { socket, tls: OnceCell::new() }
+        Self { socket, tls: OnceCell::new(), vigil: Vigil::default() }
     }
 
     /// `received` has come from the socket already, and starts the TLS handshake. Reads finish it.
@@ -70,8 +73,7 @@ impl Read for &Transport<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut socket = self.socket;
         let Some(tls) = self.tls.get() else {
-            // Straight to the kernel: libc's wrapper arms and disarms thread cancellation.
-            return Ok(recv(socket, buffer, RecvFlags::empty())?.0);
+            return Ok(self.vigil.receive(socket, buffer)?);
         };
         let tls = &mut tls.borrow_mut();
         match tls.reader().read(buffer) {
