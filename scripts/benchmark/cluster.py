@@ -1,6 +1,7 @@
 """Runs one node over storage servers, and measures what its statements ask of them."""
 
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -17,8 +18,10 @@ from .sysbench import TABLE, Sysbench, Tally
 # With the start of their servers' URLs.
 BACKENDS = {"mysql": "mysql://root@", "mariadb": "mysql://root@", "kvrocks": "kvrocks://"}
 WARM_UP_SECONDS = 1
+# The node's cleaner takes about this long over the debris of the load.
+SETTLE_SECONDS = 8
 # Short and many, so that a slow spell of the machine falls on both sides.
-LATENCY_ROUNDS = 5
+LATENCY_ROUNDS = 9
 LATENCY_SECONDS = 1
 
 
@@ -73,6 +76,7 @@ class Cluster:
         found = self.node.query(f"SELECT COUNT(*) FROM {TABLE} WHERE id <= {sysbench.rows}")
         if found != str(sysbench.rows):
             raise BenchmarkError(f"the cluster has {found} of the first {sysbench.rows} ids")
+        time.sleep(SETTLE_SECONDS)
 
     def measure(self, sysbench: Sysbench, workload: str, seconds: int, rounds: int) -> Round:
         """Return the round with the median throughput."""

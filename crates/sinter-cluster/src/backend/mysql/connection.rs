@@ -3,8 +3,8 @@
 use std::io::ErrorKind;
 use std::time::Duration;
 
-use mysql::prelude::{FromRow, Queryable};
-use mysql::{Conn, DriverError, Opts, Params, Row};
+use mysql::prelude::{AsStatement, FromRow, Queryable};
+use mysql::{Conn, DriverError, Opts, Params, Row, Statement};
 use sinter_store::errors::damaged;
 use sinter_types::Error;
 
@@ -51,6 +51,8 @@ pub struct Connection {
     /// Tells the server from its replicas, whatever its address.
     pub server: String,
     pub max_packet_bytes: usize,
+    /// The read of one key, which is too frequent to be looked up by its text each time.
+    pub key_read: Option<Statement>,
     /// Statements that have yet to be sent.
     pending: String,
     pending_count: usize,
@@ -77,7 +79,15 @@ impl Connection {
         let row = driver.query_first_opt(facts)?.and_then(Result::ok);
         let (server, max_packet_bytes) = row.ok_or(DriverError::SetupError)?;
         let (pending, pending_count, results) = Default::default();
-        Ok(Self { driver, server, max_packet_bytes, pending, pending_count, results })
+        Ok(Self {
+            driver,
+            server,
+            max_packet_bytes,
+            key_read: None,
+            pending,
+            pending_count,
+            results,
+        })
     }
 
     /// Adds a statement to the next request.
@@ -113,8 +123,16 @@ impl Connection {
         self.driver.query_iter(statement)?.try_for_each(|row| visit(row?))
     }
 
+    pub fn prepare(&mut self, statement: &str) -> Outcome<Statement> {
+        Ok(self.driver.prep(statement)?)
+    }
+
     /// Prepares the statement, unless this connection has, and runs it. Returns its first row.
-    pub fn execute(&mut self, statement: &str, values: impl Into<Params>) -> Outcome<Option<Row>> {
+    pub fn execute(
+        &mut self,
+        statement: impl AsStatement,
+        values: impl Into<Params>,
+    ) -> Outcome<Option<Row>> {
         self.flush()?;
         let mut rows = self.driver.exec_iter(statement, values)?;
         let first = rows.next().transpose()?;
@@ -198,8 +216,8 @@ fn is_timeout(error: &mysql::Error) -> bool {
 
 /// Whether a new connection may do better: the server closed this one.
 pub fn is_disconnection(error: &mysql::Error) -> bool {
-    /// A shutdown, and a connection that MariaDB has killed.
-    const FAREWELLS: [u16; 2] = [1053, 1927];
+    /// A shutdown, a connection that MariaDB has killed, and one that MySQL found idle.
+    const FAREWELLS: [u16; 3] = [1053, 1927, 4031];
     match error {
         mysql::Error::MySqlError(error) => FAREWELLS.contains(&error.code),
         _ => !is_timeout(error),

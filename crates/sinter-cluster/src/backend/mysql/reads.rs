@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mysql::Row;
+use mysql::{Row, Statement};
 use sinter_types::Result;
 
 use super::MySql;
@@ -11,25 +11,35 @@ use super::items::{self, Listed};
 use super::partitions::{self, Record, Stage};
 use crate::backend::{Address, Marks, Partition, Status, Stored};
 
-/// Gives a row only if the partition is served here. Each column costs time, so there are few.
-const ONE_KEY: &str = "SELECT clock, horizon, fence, i.version, stamp, \
-    CONCAT(small_value, large_value) FROM sinter_partitions p \
-    LEFT JOIN sinter_items i ON i.part = p.part AND name = ? \
-    WHERE p.part = ? AND stage IN (?, ?) AND server = ?";
+/// Gives a row only if the partition is served here. Columns and parameters cost time, so there are few.
+fn prepare_key_read(connection: &mut Connection) -> Outcome<Statement> {
+    let [serving, sending] = Stage::OPEN.map(|stage| stage as u8);
+    connection.prepare(&format!(
+        "SELECT clock, horizon, fence, i.version, stamp, CONCAT(small_value, large_value) AS v \
+         FROM sinter_partitions p LEFT JOIN sinter_items i ON i.part = p.part AND name = ? \
+         WHERE p.part = ? AND stage IN ({serving}, {sending}) AND server = {}",
+        items::literal(connection.server.as_bytes())
+    ))
+}
 
 impl MySql {
     pub(super) fn get_one(&self, address: &Address) -> Result<(Vec<Option<Stored>>, Marks)> {
         let row = self.pool.run(|connection| {
-            let (name, server) = (items::name_of(&address.key), connection.server.clone());
-            let [serving, sending] = Stage::OPEN.map(|stage| stage as u8);
-            connection.execute(ONE_KEY, (name, address.partition.0, serving, sending, server))
+            let statement =
+                connection.key_read.take().map_or_else(|| prepare_key_read(connection), Ok)?;
+            let row =
+                connection.execute(&statement, (items::name_of(&address.key), address.partition.0));
+            connection.key_read = Some(statement);
+            row
         })?;
         // The longer way tells what is the matter.
         let Some(row) = row else { return self.get_many(std::slice::from_ref(address)) };
         let (clock, horizon, fence, version, stamp, value) = decode(row)?;
         let stored = match (version, stamp, value) {
             (Some(version), Some(stamp), Some(value)) => Some(items::stored(version, stamp, value)),
-            _ => None,
+            (None, ..) => None,
+            // CONCAT gives NULL for a value that the server cannot send.
+            _ => return self.get_many(std::slice::from_ref(address)),
         };
         Ok((vec![stored], partitions::marks(clock, horizon, fence)))
     }
