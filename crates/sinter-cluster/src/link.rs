@@ -42,6 +42,11 @@ impl Link {
         *self.marks.lock()
     }
 
+    /// Until the next reply.
+    pub(crate) fn forget_fence(&self) {
+        self.marks.lock().fence = 0;
+    }
+
     /// A time that this node has not given before, above all that it has seen.
     pub fn tick(&self) -> Timestamp {
         let wall = self.time.wall();

@@ -1,6 +1,7 @@
 //! This node's own lease: taking it, renewing it, and learning that it is lost.
 
 use std::ops::RangeInclusive;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -101,6 +102,9 @@ impl Node {
         *self.membership.write() =
             Membership { lease, version, is_expelled: true, polled_at: None };
         self.clear_board();
+        // A failover may have taken back catalog versions, whose numbers are then used again.
+        [&self.fenced, &self.fence_tried].iter().for_each(|version| version.store(0, SeqCst));
+        self.link.forget_fence();
         let outcome = self.load_catalog().and_then(|()| {
             self.membership.write().is_expelled = false;
             self.read_summonses()?;
