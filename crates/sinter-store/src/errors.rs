@@ -4,6 +4,8 @@ sinter_types::mysql_errors! {
     /// The caller must roll the whole transaction back.
     deadlock() as DEADLOCK
         = 1213 "40001" "Deadlock found when trying to get lock; try restarting transaction";
+    overtaken() = 1213 "40001" "Deadlock found when trying to get lock; try restarting transaction \
+        (a session of another node came first)";
     lock_wait_timeout() as LOCK_WAIT_TIMEOUT
         = 1205 "HY000" "Lock wait timeout exceeded; try restarting transaction";
     lock_not_available() as LOCK_NOT_AVAILABLE = 3572 "HY000"

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use sinter_store::errors::deadlock;
+use sinter_store::errors::overtaken;
 
 use super::attempt::{Attempt, Step};
 use super::plan::{RowWrite, UniqueKey};
@@ -60,7 +60,7 @@ impl Attempt<'_> {
             for (row, latest) in rows.iter().zip(read::latest(self.link, &addresses)?) {
                 let Some(known) = self.grounds.rows.get_mut(&row.address) else { continue };
                 if !row.is_copy && !known.is_same_version(&latest) {
-                    return Err(deadlock().into());
+                    return Err(overtaken().into());
                 }
                 // A job has rewritten the row, or made the copy.
                 let is_only_locked = row.next.is_none() && !row.is_copy;
@@ -85,7 +85,7 @@ impl Attempt<'_> {
             for (key, survey) in keys.iter().zip(survey(self.link, &searches, &|_, _| false)?) {
                 if survey.holders.iter().any(|holder| !self.plan.obsolete.contains(&holder.hint)) {
                     if key.is_ready {
-                        return Err(deadlock().into());
+                        return Err(overtaken().into());
                     }
                     duplicate = duplicate.or(Some(key));
                 } else if survey.undecided.is_empty() {

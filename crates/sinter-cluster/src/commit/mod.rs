@@ -34,7 +34,7 @@ mod rules;
 use std::collections::BTreeMap;
 
 use sinter_catalog::Catalog;
-use sinter_store::errors::{deadlock, lock_wait_timeout};
+use sinter_store::errors::{lock_wait_timeout, overtaken};
 use sinter_store::format::keys;
 use sinter_types::{Error, Result};
 
@@ -71,7 +71,7 @@ impl From<Error> for Setback {
 pub(crate) fn commit(transaction: ClusterTransaction<'_>) -> Result<()> {
     let mut grounds = transaction.grounds.take();
     if grounds.is_overtaken {
-        return Err(deadlock());
+        return Err(overtaken());
     }
     if transaction.writes.is_empty() {
         return confirm_locks(&transaction, &grounds);
@@ -115,7 +115,7 @@ fn confirm_locks(transaction: &ClusterTransaction<'_>, grounds: &Grounds) -> Res
         let addresses: Vec<_> = rows.iter().map(|(address, _)| Address::clone(address)).collect();
         let latest = read::latest(&transaction.node.link, &addresses)?;
         if !rows.iter().zip(&latest).all(|((_, known), now)| known.is_same_version(now)) {
-            return Err(deadlock());
+            return Err(overtaken());
         }
     }
     Ok(())

@@ -9,7 +9,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sinter_catalog::{Catalog, IndexPart, Table};
-use sinter_store::errors::deadlock;
+use sinter_store::errors::overtaken;
 use sinter_store::format::entry::Entries;
 use sinter_store::{Interval, KeyRange};
 use sinter_types::{Result, Row, Value};
@@ -79,7 +79,7 @@ impl<'a> Look<'a> {
         // The write may rest on a later version than the hold did, and only that one is checked.
         for parent in &self.written_parents {
             if !has_key(parent, attempt.found(&parent.row).and_then(|found| found.image()))? {
-                return Err(deadlock());
+                return Err(overtaken());
             }
         }
         for parents in self.parents.chunks(ROWS_AT_ONCE) {
@@ -95,7 +95,7 @@ impl<'a> Look<'a> {
             let is_own = |table: &Table, row: &Address| transaction.has_written(table, row);
             let surveys = survey(link, &self.children, &is_own)?;
             if surveys.iter().any(|survey| !survey.holders.is_empty()) {
-                return Err(deadlock());
+                return Err(overtaken());
             }
             let rivals: BTreeSet<_> = surveys.into_iter().flat_map(|it| it.undecided).collect();
             // Past that horizon, the cleaner may have taken a hint before the scan came to it.
@@ -114,7 +114,7 @@ fn require_parents(attempt: &Attempt<'_>, mut parents: Vec<&HeldParent>) -> Resu
         let mut threats = Vec::<(&HeldParent, AttemptId)>::new();
         for (parent, found) in parents.iter().zip(read::latest(attempt.link, &rows)?) {
             if !has_key(parent, found.image())? {
-                return Err(deadlock());
+                return Err(overtaken());
             }
             let next = found.cell.intent.as_ref().and_then(|intent| intent.next.as_ref());
             if let Some((rival, next)) = found.rival().zip(next)

@@ -9,7 +9,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sinter_store::errors::deadlock;
+use sinter_store::errors::overtaken;
 use sinter_store::format::keys::{self, PAST_ALL_PARTS};
 use sinter_store::format::{entry, row};
 use sinter_store::lock::{Grant, Locker, LockingScan, Walk};
@@ -108,7 +108,7 @@ impl<'a> WatchedWalk<'a> {
                     placed.push(Placed { position, row: (address, found) });
                 }
                 None if is_inside && self.has_slipped_past(&address.key, version) => {
-                    return Err(deadlock());
+                    return Err(overtaken());
                 }
                 _ => {}
             }

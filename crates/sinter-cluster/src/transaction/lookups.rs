@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use sinter_catalog::{Catalog, Index, IndexId, Table};
-use sinter_store::errors::{deadlock, definition_changed};
+use sinter_store::errors::{definition_changed, overtaken};
 use sinter_store::format::entry::{self, Entries, EntryReader};
 use sinter_store::format::row;
 use sinter_store::lock::Locker;
@@ -260,6 +260,6 @@ impl Staging for ClusterTransaction<'_> {
         if self.node.catalog().version() > view.version() {
             return Err(definition_changed());
         }
-        image().ok_or_else(deadlock)
+        image().ok_or_else(overtaken)
     }
 }

@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use sinter_catalog::Catalog;
 use sinter_sql::ast::{ExplainFormat, IsolationLevel, Statement};
-use sinter_store::errors::{DEADLOCK, DEFINITION_CHANGED, definition_changed, lock_wait_timeout};
+use sinter_store::errors::{
+    DEADLOCK, DEFINITION_CHANGED, definition_changed, lock_wait_timeout, overtaken,
+};
 use sinter_store::{Lock, LockMode, LockWait, Transaction};
 use sinter_types::{Outcome, Result};
 
@@ -80,15 +82,17 @@ impl Session<'_> {
             let open = self.transaction.current(&self.state);
             let (savepoint, isolation) = (open.store.savepoint(), open.isolation);
             let result = attempt(&self.state, open, request, rivalry.is_none(), body);
+            let is_overtaken =
+                open.is_single_statement && result.as_ref().is_err_and(|it| *it == overtaken());
             match &result {
                 Ok(_) => {}
                 Err(error) if error.code() == DEADLOCK => self.transaction.roll_back(),
                 Err(_) => open.store.rollback_to(savepoint),
             }
             let outcome = match (self.transaction.end_statement(), request.statement) {
-                (Ok(()), _) => result.map(Some),
+                (Ok(()), _) if !is_overtaken => result.map(Some),
                 (Err(error), _) if error.code() != DEADLOCK => Err(error),
-                (_, _) if result.is_err() => result.map(Some),
+                (_, _) if result.is_err() && !is_overtaken => result.map(Some),
                 (_, Statement::Insert(_) | Statement::Update(_) | Statement::Delete(_)) => Ok(None),
                 // A client sends its file once.
                 (Err(error), Statement::LoadData(_)) => Err(error),
@@ -112,7 +116,7 @@ impl Session<'_> {
     }
 }
 
-/// Rests before a statement runs again whose own commit lost to another node's. It keeps trying for
+/// Rests before a statement runs again that has lost to another node. It keeps trying for
 /// as long as it would wait for a lock.
 fn give_way(first_loss: Instant, state: &State) -> Result<()> {
     let waited = first_loss.elapsed();

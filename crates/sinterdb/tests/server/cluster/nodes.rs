@@ -234,6 +234,25 @@ fn a_statement_that_loses_to_the_other_node_runs_again_and_a_transaction_is_told
 
 #[test]
 #[ignore = "needs storage servers: scripts/test-cluster runs it"]
+fn a_statement_misses_no_row_that_the_other_node_moves_behind_its_scan() {
+    let (_nodes, [mut here, mut there]) = two_nodes();
+    here.run("CREATE TABLE t (id INT PRIMARY KEY, k INT, n INT DEFAULT 0, KEY (k))");
+    let rows = Vec::from_iter((1..=600).map(|id| format!("({id}, {id})"))).join(", ");
+    here.run(&format!("INSERT INTO t (id, k) VALUES {rows}"));
+    let mover = thread::spawn(move || {
+        for id in 500..=600 {
+            there.run(&format!("UPDATE t SET k = -k WHERE id = {id}"));
+        }
+    });
+    for _ in 0..3 {
+        here.run("UPDATE t FORCE INDEX (k) SET n = n + 1 WHERE k > -1000");
+    }
+    mover.join().unwrap();
+    assert_eq!(here.row("SELECT MIN(n), MAX(n), SUM(k < 0) FROM t"), "3|3|101");
+}
+
+#[test]
+#[ignore = "needs storage servers: scripts/test-cluster runs it"]
 fn a_node_that_is_paused_past_its_lease_commits_nothing_and_rejoins() {
     let ([paused, _other], [mut here, mut there]) = two_nodes();
     there.run("CREATE TABLE t (id INT PRIMARY KEY)");
