@@ -47,8 +47,9 @@ UNDO SCHEMA CHANGE @drop;
 -- > ok
 SET @undo = @@sinter_last_schema_change;
 -- > ok
+-- While the column is away, its name means a property.
 SELECT * FROM shop.v;
--- > error 1356
+-- > | 100 | NULL | x |
 UNDO SCHEMA CHANGE @column;
 -- > ok
 INSERT INTO shop.e (note, tag) VALUES (2, 'x');

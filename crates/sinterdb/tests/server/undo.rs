@@ -165,6 +165,7 @@ fn a_write_that_commits_late_is_not_discarded() {
 fn older_snapshots_statements_and_transactions_do_not_misread() {
     let server = Server::start();
     let (mut admin, mut open, mut reader) = (server.connect(), server.connect(), server.connect());
+    reader.run("SET transaction_isolation = 'REPEATABLE-READ'");
     admin.run("CREATE TABLE t (id INT PRIMARY KEY, v INT DEFAULT 7, w INT)");
     admin.run("INSERT INTO t VALUES (1, 1, 1)");
     let undo = change("ALTER TABLE t DROP v", &mut admin);

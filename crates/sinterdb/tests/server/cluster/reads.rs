@@ -29,7 +29,8 @@ fn gallery() -> (Server, Conn) {
 fn cost(connection: &mut Conn, sql: &str) -> Vec<u64> {
     let counts = |connection: &mut Conn| -> Vec<u64> {
         let rows = connection.rows("SHOW SESSION STATUS LIKE 'Sinter_store_%'");
-        rows.iter().map(|row| row.split_once('|').unwrap().1.parse().unwrap()).collect()
+        let own = rows.iter().filter(|row| !row.contains("background"));
+        own.map(|row| row.split_once('|').unwrap().1.parse().unwrap()).collect()
     };
     let before = counts(connection);
     assert!(!connection.rows(sql).is_empty(), "{sql}");
