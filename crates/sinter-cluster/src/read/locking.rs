@@ -124,6 +124,13 @@ impl<'a> WatchedWalk<'a> {
         is_foreign && self.is_recent(version) && !self.met.contains_key(row_key)
     }
 
+    /// Whether another node has handed the present unique value from row to row between their reads.
+    /// A point gives only the first, and the other may have matched throughout in another range.
+    fn has_two_holders(&self) -> bool {
+        let entry = |place| self.cursor.window.get(place).map(|it: &Placed<_>| it.position.entry());
+        self.source.scan.ranges.len() > 1 && entry(1).is_some_and(|next| Some(next) == entry(0))
+    }
+
     fn is_recent(&self, version: &RowVersion) -> bool {
         self.source.base.is_some_and(|base| version.committed > base)
     }
@@ -239,6 +246,9 @@ impl Walk for WatchedWalk<'_> {
     }
 
     fn read_row(&self, _: &[u8], row: &mut [Value]) -> Result<()> {
+        if self.has_two_holders() {
+            return Err(overtaken());
+        }
         let image = self.cursor.current().and_then(|next| match next {
             Next::Own(own) => Some(own.image),
             Next::Stored(stored) => stored.row.1.image(),

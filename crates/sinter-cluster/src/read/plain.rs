@@ -78,7 +78,7 @@ struct PlainScan<'a> {
 
 impl PlainScan<'_> {
     fn read_range(&mut self, range: &KeyRange, visit: &mut Visitor<'_>) -> Result<Visit> {
-        let Scan { table, columns, .. } = self.source.scan;
+        let Scan { table, columns, ranges, .. } = self.source.scan;
         self.cursor.enter(range)?;
         let mut is_taken = false;
         loop {
@@ -88,10 +88,11 @@ impl PlainScan<'_> {
             let image = match self.cursor.current() {
                 None => return Ok(Visit::Matched),
                 Some(Next::Own(own)) => Some(own.image),
-                // Rows that were read at different moments can show one unique value.
+                // Rows that were read at different moments can show one unique value. With several
+                // ranges, each of them may have matched throughout.
                 Some(Next::Stored(_)) if is_taken => None,
                 Some(Next::Stored(stored)) => {
-                    is_taken = range.is_point;
+                    is_taken = range.is_point && ranges.len() == 1;
                     Some(stored.row.as_slice())
                 }
             };

@@ -233,3 +233,25 @@ fn a_scan_that_is_too_long_to_remember_goes_on_as_of_one_time() {
     assert!(rows.iter().map(|row| (row.id, row.score)).eq((0..ROWS).map(|id| (id, id))));
     assert!(reader.node.closed() > Default::default(), "it remembered every row");
 }
+
+#[test]
+fn a_row_that_takes_over_a_unique_value_during_the_scan_is_not_left_out() {
+    let query = Query { kind: Kind::Unique, spans: vec![(0, 0, 0), (0, 5, 5)], reverse: false };
+    let with_code = |id, code| (id, Some(Record { code, ..Record::plain(id, 0) }));
+    for (moment, lock) in (0..6).flat_map(|moment| [(moment, None), (moment, Some(FOR_UPDATE))]) {
+        let rig = Rig::new(4);
+        let (reader, writer) = (rig.join(), rig.join());
+        writer.session().load([0, 5].map(|id| Record::plain(id, 0)));
+        commit::settle_some(&writer.node);
+        let (session, mut pauses) = (reader.session(), 0..);
+        *reader.tap.pause.lock() = Box::new(move || {
+            if pauses.next() == Some(moment) {
+                writer.session().commit(&[with_code(0, None), with_code(5, Some(0))]).unwrap();
+            }
+        });
+        match session.read(&query, lock) {
+            Ok(rows) => assert_eq!(rows.iter().filter(|it| it.id == 5).count(), 1, "{rows:?}"),
+            Err(error) => assert!(lock.is_some() && error.code() == DEADLOCK, "{error}"),
+        }
+    }
+}
