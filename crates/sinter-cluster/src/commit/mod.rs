@@ -23,6 +23,7 @@ mod attempt;
 mod clearance;
 mod copies;
 mod decision;
+mod latecomers;
 mod leftovers;
 mod memory;
 mod passing;
@@ -77,6 +78,7 @@ pub(crate) fn commit(transaction: ClusterTransaction<'_>) -> Result<()> {
         return confirm_locks(&transaction, &grounds);
     }
     let (node, mut leftovers) = (transaction.node, Vec::new());
+    latecomers::require_none(&transaction, &node.catalog(), &grounds)?;
     let result = attempt_until_decided(&transaction, &mut grounds, &mut leftovers);
     read::learn_commit(node, transaction.writes.body(), result.is_ok());
     drop(transaction);

@@ -52,7 +52,7 @@ impl<'a> Look<'a> {
                     parents.insert((&parent.row, &parent.key), parent);
                 }
                 // If the index is gone, so is the key, or it counts as a new one.
-                Reference::NoChildren { table, index, ranges } => {
+                Reference::NoChildren { table, index, ranges, .. } => {
                     let Some(table) = catalog.table_by_id(*table) else { continue };
                     let Some(index) = table.index(*index) else { continue };
                     let search = |range| Search::new(&transaction.node.link, table, index, range);

@@ -13,6 +13,8 @@ use crate::read::Found;
 pub struct Grounds {
     /// Every row that it has locked or written, and some more.
     pub rows: BTreeMap<Address, Known>,
+    /// Counts the times that it has noted one.
+    pub reads: u64,
     /// Unique keys whose hints, up to a version, are all stale.
     pub free_keys: BTreeMap<Key, Version>,
     /// It has read two versions of a locked row, and may have built on either.
@@ -23,11 +25,13 @@ pub struct Known {
     pub found: Found,
     /// Otherwise the row matters only if it is written.
     pub is_locked: bool,
+    /// Its place among the transaction's reads.
+    pub read: u64,
 }
 
 impl Known {
     pub fn unlocked(found: Found) -> Self {
-        Self { found, is_locked: false }
+        Self { found, is_locked: false, read: 0 }
     }
 
     /// Settling a cell, rewriting it or cleaning its tombstone makes no new version.
@@ -53,9 +57,11 @@ impl ClusterTransaction<'_> {
 
     fn note(&self, row: Address, found: &Found, is_locked: bool) {
         let grounds = &mut *self.grounds.borrow_mut();
+        grounds.reads += 1;
+        let read = grounds.reads;
         match grounds.rows.get(&row).filter(|known| known.is_locked) {
             Some(known) => grounds.is_overtaken |= !known.is_same_version(found),
-            None => drop(grounds.rows.insert(row, Known { found: found.clone(), is_locked })),
+            None => drop(grounds.rows.insert(row, Known { found: found.clone(), is_locked, read })),
         }
     }
 }

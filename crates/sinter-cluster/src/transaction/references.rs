@@ -23,6 +23,8 @@ pub enum Reference {
         table: TableId,
         index: IndexId,
         ranges: Vec<KeyRange>,
+        /// The transaction's [reads](super::Grounds::reads) by then.
+        after_reads: u64,
     },
 }
 
@@ -112,7 +114,13 @@ impl ClusterTransaction<'_> {
 
     pub(super) fn expect_no_children(&self, children: &Lookup<'_>) {
         let (table, index, ranges) = (children.table.id, children.index.id, children.ranges());
-        self.references.borrow_mut().push(Reference::NoChildren { table, index, ranges });
+        let after_reads = self.grounds.borrow().reads;
+        self.references.borrow_mut().push(Reference::NoChildren {
+            table,
+            index,
+            ranges,
+            after_reads,
+        });
     }
 
     /// Does what a locking read does about a missing key. False if it has waited for an insert.

@@ -31,6 +31,20 @@ fn the_side_that_commits_later_loses() {
 }
 
 #[test]
+fn a_child_that_came_after_the_look_is_found_though_the_parents_side_writes_it() {
+    let (a, b) = with_parent();
+    let mut loser = a.begin();
+    DELETE(&mut loser).unwrap();
+    b.commit(ADOPT).unwrap();
+    let old = loser.lock_in(CHILDREN, 5).unwrap().unwrap();
+    let mut new = old.clone();
+    new[NOTE] = 7_i64.into();
+    loser.transaction.update(&a.table(CHILDREN), &old, &new).unwrap();
+    assert_eq!(code(loser.commit()), Some(1213));
+    assert_eq!(a.rows(PARENTS).len(), 1);
+}
+
+#[test]
 fn a_side_that_has_looked_is_seen_before_it_is_decided() {
     for (first, second) in [(ADOPT, DELETE), (DELETE, ADOPT)] {
         let (a, b) = with_parent();
