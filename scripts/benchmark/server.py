@@ -32,7 +32,9 @@ class Server:
 
     def connect(self) -> "pymysql.Connection[pymysql.cursors.Cursor]":
         """Its statements are one transaction until it commits."""
-        return pymysql.connect(host="127.0.0.1", port=self.port, user="root")
+        # Loading the authorities for TLS takes 0.1 s of CPU, for which the scheduler then holds the
+        # next statement back.
+        return pymysql.connect(host="127.0.0.1", port=self.port, user="root", ssl_disabled=True)
 
     def query(self, sql: str) -> str:
         """Return the first value of the result, if there is one."""
