@@ -8,6 +8,7 @@ use std::time::Duration;
 use sinter_catalog::{
     Catalog, CatalogEdit, ChangeId, Retention, Reversal, SchemaChange, Subject, Table, TableId,
 };
+use sinter_store::errors::lock_wait_timeout;
 use sinter_types::{Interrupt, Outcome, Result};
 
 use super::scope::Undo;
@@ -27,6 +28,9 @@ pub fn purge(id: ChangeId, change: &Change) -> Result<Outcome> {
             continue;
         }
         let (record, reversal) = retained(id, &catalog)?;
+        if meets_job(record, &catalog) {
+            return Err(lock_wait_timeout());
+        }
         let mut edit = catalog.edit();
         discard_data(reversal, &Families::of(&catalog), &mut edit);
         let retention = Retention::PurgedBy(change.record(&mut edit)?.id);
@@ -68,7 +72,7 @@ pub fn expire(engine: &Engine) -> Result<()> {
         let families = Families::of(&catalog);
         for (record, reversal) in expiring.iter().filter_map(|&id| retained(id, &catalog).ok()) {
             let is_claimed = claims(record, &catalog).iter().all(|it| subjects.contains(it));
-            if is_claimed && is_due(record, &catalog) {
+            if is_claimed && is_due(record, &catalog) && !meets_job(record, &catalog) {
                 discard_data(reversal, &families, edit);
                 edit.put_change(SchemaChange { retention: Retention::Expired, ..record.clone() });
             }
@@ -86,13 +90,22 @@ fn running_undo(id: ChangeId, catalog: &Catalog) -> Option<ChangeId> {
     catalog.begun_changes().find(|record| record.undoes == Some(id)).map(|record| record.id)
 }
 
-/// The tables in use whose definitions a purge edits.
 fn claims(record: &SchemaChange, catalog: &Catalog) -> Vec<Subject> {
+    let tables = edited_tables(record, catalog).into_iter();
+    tables.map(|table| Subject::table(&table.database, &table.name)).collect()
+}
+
+/// A job that awaits a new runner holds no claim, and its end would retain the fields again.
+fn meets_job(record: &SchemaChange, catalog: &Catalog) -> bool {
+    edited_tables(record, catalog).iter().any(|table| table.job.is_some())
+}
+
+/// The tables in use whose definitions a purge edits.
+fn edited_tables(record: &SchemaChange, catalog: &Catalog) -> Vec<Arc<Table>> {
     let Some(reversal) = record.reversal() else { return Vec::new() };
     let undo = Undo::new(record, reversal, catalog);
     let altered = reversal.tables.iter().filter(|(_, it)| it.retained_fields().next().is_some());
-    let tables = altered.filter_map(|(trace, _)| undo.table(trace.first_id));
-    tables.map(|table| Subject::table(&table.database, &table.name)).collect()
+    altered.filter_map(|(trace, _)| undo.table(trace.first_id).cloned()).collect()
 }
 
 /// The ids that each table has had, in use or retained, by the first of them.
