@@ -12,11 +12,12 @@ use crate::{Link, Placement};
 
 thread_local! {
     static OF_THREAD: Cell<Traffic> = Cell::default();
-    static IS_BACKGROUND: Cell<bool> = Cell::default();
+    static RUNS_STATEMENTS: Cell<bool> = Cell::default();
 }
 
-pub fn count_thread_as_background() {
-    IS_BACKGROUND.set(true);
+/// What any other thread sends is background work.
+pub fn note_thread_runs_statements() {
+    RUNS_STATEMENTS.set(true);
 }
 
 #[derive(Default)]
@@ -40,9 +41,9 @@ impl Meter {
     }
 
     fn add(&self, requests: u64, is_durable: bool) {
-        let added = |sum: Traffic| match IS_BACKGROUND.get() {
-            true => Traffic { background_requests: sum.background_requests + requests, ..sum },
-            false => Traffic {
+        let added = |sum: Traffic| match RUNS_STATEMENTS.get() {
+            false => Traffic { background_requests: sum.background_requests + requests, ..sum },
+            true => Traffic {
                 round_trips: sum.round_trips + 1,
                 durable_round_trips: sum.durable_round_trips + u64::from(is_durable),
                 requests: sum.requests + requests,

@@ -40,6 +40,6 @@ pub struct Traffic {
     pub durable_round_trips: u64,
     /// One for each batch, for each partition of a scan, and for each partition that keys are got from.
     pub requests: u64,
-    /// Those of the store's own chores, which the other counts leave out.
+    /// Those of threads that run no statements, which the other counts leave out.
     pub background_requests: u64,
 }

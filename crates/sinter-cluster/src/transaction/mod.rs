@@ -24,7 +24,7 @@ use self::lookups::Sightings;
 pub use self::references::{HeldParent, Reference};
 use crate::backend::{Address, Key};
 use crate::format::NodeId;
-use crate::{Node, commit, read};
+use crate::{Node, commit, read, traffic};
 
 /// Enough for a round trip to cost each row little.
 const LOOKAHEAD_ROWS: usize = 1000;
@@ -49,6 +49,7 @@ pub struct ClusterTransaction<'s> {
 
 impl<'s> ClusterTransaction<'s> {
     pub fn new(node: &'s Node, isolation: Isolation, interrupt: Interrupt) -> Self {
+        traffic::note_thread_runs_statements();
         Self {
             node,
             isolation,
