@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use sinter_types::Result;
 
-use crate::{Cleaner, Ids, Node, commit, read, traffic};
+use crate::{Cleaner, Ids, Node, commit, read};
 
 /// A step that takes longer, such as deleting a large table, is left to end with the process.
 const STOP_PATIENCE: Duration = Duration::from_secs(5);
@@ -16,6 +16,11 @@ const STOP_PATIENCE: Duration = Duration::from_secs(5);
 type Chore = (&'static str, Box<dyn FnMut(&Node) -> Result<()> + Send>, Duration);
 
 fn chores(ids: Arc<Ids>) -> Vec<Chore> {
+    let counted = Arc::clone(&ids);
+    let forget_counters = move |_: &Node| {
+        counted.forget_dropped();
+        Ok(())
+    };
     let serve_recalls = move |_: &Node| {
         ids.serve_recalls();
         Ok(())
@@ -27,6 +32,7 @@ fn chores(ids: Arc<Ids>) -> Vec<Chore> {
         ("catalog", Box::new(Node::tidy_catalog), Duration::from_millis(500)),
         ("estimates", Box::new(read::refresh_estimates), Duration::from_secs(1)),
         ("recalls", Box::new(serve_recalls), Duration::from_millis(10)),
+        ("counters", Box::new(forget_counters), Duration::from_secs(60)),
         ("horizon", Box::new(move |node| cleaner.step(node)), Cleaner::INTERVAL),
         ("settler", Box::new(settle), Duration::from_millis(20)),
     ]
@@ -75,7 +81,6 @@ impl Drop for Background {
 
 /// Logs a failure when it begins, and not each time that it recurs.
 fn repeat((name, mut step, rest): Chore, node: &Node, stopped: &mpsc::Receiver<()>) {
-    traffic::count_thread_as_background();
     let mut is_failing = false;
     while stopped.recv_timeout(rest) == Err(mpsc::RecvTimeoutError::Timeout) {
         let outcome = step(node);

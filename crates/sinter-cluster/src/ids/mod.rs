@@ -60,6 +60,10 @@ impl Ids {
         &self.counters
     }
 
+    pub fn forget_dropped(&self) {
+        self.counters.forget_dropped(|table| self.node.catalog().keepers(table).next().is_some());
+    }
+
     /// One background step: begins and ends what other nodes have asked for, and answers them.
     pub fn serve_recalls(&self) {
         let (asked, now) = (self.node.recalls(), self.node.link.time.elapsed());

@@ -32,6 +32,9 @@ pub trait Leases: Send + Sync {
     /// it. Returns where it stood.
     fn shift(&self, counter: CounterId, shift: Shift) -> Result<u64>;
 
+    /// Its table is gone for good.
+    fn forget(&self, _: CounterId) {}
+
     /// Lets another thread get on with its call.
     fn pause(&self);
 }

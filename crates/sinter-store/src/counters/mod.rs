@@ -19,6 +19,7 @@ use std::thread::{self, JoinHandle};
 
 use foldhash::HashMap;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+use sinter_catalog::TableId;
 use sinter_types::Result;
 
 use self::counter::Counter;
@@ -134,6 +135,17 @@ impl Counters {
         // A lease that the store does not take back leaves a gap, as in a crash.
         let _ = self.shared.await_turn(id).release();
         Suspension(Arc::clone(&self.shared), id)
+    }
+
+    /// Drops what it holds for tables that are gone. `exists` must go by the latest catalog.
+    pub fn forget_dropped(&self, exists: impl Fn(TableId) -> bool) {
+        let mut slots = self.shared.slots.lock();
+        let gone =
+            slots.extract_if(|id, slot| !slot.is_busy && slot.suspensions == 0 && !exists(id.0));
+        // One that has never counted may be of a table that is about to be created.
+        let used: Vec<_> = gone.filter(|(_, slot)| slot.counter.is_loaded()).collect();
+        drop(slots);
+        used.into_iter().for_each(|(id, _)| self.shared.leases.forget(id));
     }
 
     /// Gives up every lease, even if it fails, so that a restart skips no id.

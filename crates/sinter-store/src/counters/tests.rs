@@ -87,3 +87,15 @@ fn only_ids_that_nobody_else_has_passed_are_given_back() {
     counters.resize(ID, 17, 8);
     assert_eq!(take(1), 18..19);
 }
+
+#[test]
+fn only_the_counters_of_dropped_tables_are_forgotten() {
+    let (ceiling, _askers) = ceiling();
+    let (counters, dropped) = (Counters::new(ceiling), (TableId(2), ColumnId(0)));
+    for id in [ID, dropped] {
+        counters.take(id, 1, Series::ALL).unwrap();
+    }
+    counters.forget_dropped(|table| table == ID.0);
+    assert_eq!(Vec::from_iter(counters.shared.slots.lock().keys().copied()), [ID]);
+    assert_eq!(counters.take(ID, 1, Series::ALL).unwrap(), 2..3);
+}

@@ -82,6 +82,13 @@ impl Leases for Ceilings {
         self.db.flush_wal(true).map(|()| before).map_err(errors::storage)
     }
 
+    fn forget(&self, counter: CounterId) {
+        self.written.lock().remove(&counter);
+        let mut batch = WriteBatch::new();
+        let _removed_at_the_next_start_otherwise = metadata::add_counter(counter, None, &mut batch)
+            .and_then(|()| instance::write(&self.db, batch, Durability::WithNextSync));
+    }
+
     fn pause(&self) {
         std::thread::sleep(PAUSE);
     }

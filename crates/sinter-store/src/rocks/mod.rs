@@ -148,6 +148,9 @@ impl Store for RocksStore {
         statement: Option<LoggedStatement>,
     ) -> Result<Arc<Catalog>> {
         let (catalog, dropped) = self.writer.change_catalog(edit, statement)?;
+        if !dropped.is_empty() {
+            self.counters.forget_dropped(|table| self.catalog().keepers(table).next().is_some());
+        }
         dropped.into_iter().for_each(|index| self.reclaimer.discard(index, catalog.version()));
         Ok(catalog)
     }
