@@ -101,7 +101,7 @@ def print_clusters(results: dict[str, dict[str, Round]]) -> None:
     costs = ["Round trips", "Requests", "Background", "Node µs", "Storage µs"]
     _print_table(["Workload", "Cluster", "Events/s", "p99 ms", *costs, "Retries"], rows)
     print("Costs are for one statement. A request is a batch, or a read of one partition.")
-    print("Background: the requests of the node's chores, whose CPU is in the last columns too.")
+    print("Background: all other requests of the node, whose CPU is in the last columns too.")
 
 
 def print_latencies(results: dict[str, Latency]) -> None:
