@@ -23,10 +23,10 @@ fn an_interrupted_build_goes_on_where_it_was() {
     let mut starts = Vec::new();
     loop {
         let (interrupt, start) = (Interrupt::default(), Cell::new(None));
-        // A segment has fewer than 4,000 rows, so each attempt finishes one.
+        // A segment has fewer than 4,500 rows, so each attempt finishes one.
         let throttle = Throttle::open(interrupt.clone()).reporting_to(|stage| {
             start.set(start.get().or(Some(stage.rows)));
-            if start.get().is_some_and(|start| stage.rows > start + 4000) {
+            if start.get().is_some_and(|start| stage.rows > start + 4500) {
                 interrupt.raise(interrupted());
             }
         });

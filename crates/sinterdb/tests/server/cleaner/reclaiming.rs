@@ -115,9 +115,10 @@ fn optimize_gives_back_the_space_of_purged_columns_only() {
 
 #[test]
 fn a_purged_table_gives_back_its_space() {
-    let (server, mut admin) = start_without_cleaner();
+    let (mut server, mut admin) = start_without_cleaner();
     drop_bulky_column(&mut admin, 3000, 1000);
-    admin.run("OPTIMIZE TABLE t");
+    let (stored, mut admin) = with_disk(&mut server, Disk::data_bytes);
+    assert!(stored > 3_000_000, "{stored} bytes");
     let file_bytes = || -> u64 {
         let files = server.directory().join("rocksdb").read_dir().unwrap().flatten();
         let tables = files.filter(|file| file.path().extension().is_some_and(|it| it == "sst"));
