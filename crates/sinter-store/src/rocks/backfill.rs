@@ -1,9 +1,9 @@
 //! Giving a new index the entries of the rows that are there: read, sort, write files, ingest.
 //!
-//! An index that is not unique is filled in segments of the table, each of them as much as the sort
-//! holds in memory and each read in a view of its own. That is enough, because such an entry's key
-//! names its row: replaying the log from the first view on leaves every key as the last record that
-//! touched it says. A unique index needs one view and one sort, in which duplicates meet.
+//! An index that is not unique is filled in segments of the table, each sorted on its own and read in
+//! a view of its own, so that a pause or a crash loses one segment at most. That is enough, because
+//! such an entry's key names its row: replaying the log from the first view on leaves every key as
+//! the last record that touched it says. A unique index is one segment, in which duplicates meet.
 //!
 //! Several threads read and write a segment. On a busy machine, one would get too few turns.
 
@@ -22,10 +22,13 @@ use super::{RocksStore, halving, instance};
 use crate::format::entry::{self, Entries, EntryReader};
 use crate::format::keys::{Key, PartFormat};
 use crate::format::row;
-use crate::sorter::{Buffer, Stretch};
+use crate::sorter::{Merge, Run};
 use crate::{KeyRange, Sorter, Stage, Store, Throttle, errors};
 
 const THREADS: usize = 4;
+/// A segment is this many times what the sort holds in memory. The files of different segments
+/// overlap, and merging them is left to compaction, which costs far more than the sort would.
+const RUNS_PER_SEGMENT: usize = 16;
 /// A commit's sync may have to wait for that of one file.
 const FILE_BYTES: u64 = 32 << 20;
 /// They may all land in level 0, where too many slow every write down.
@@ -40,10 +43,6 @@ pub struct Backfill<'a> {
     pub index: &'a Index,
 }
 
-/// Kept from one segment to the next. Giving it back and faulting it in again would stall commits.
-#[derive(Default)]
-pub struct SortMemory(Vec<Buffer>);
-
 impl Backfill<'_> {
     pub fn all_rows(&self) -> Unread {
         let tables = self.source.old_rows().map(AsRef::as_ref).into_iter().chain([self.source]);
@@ -51,23 +50,20 @@ impl Backfill<'_> {
     }
 
     /// Ingests the entries of the next segment, and returns what is left.
-    pub fn segment(
-        &self,
-        view: &View,
-        left: Unread,
-        memory: &mut SortMemory,
-        throttle: &Throttle,
-    ) -> Result<Unread> {
+    pub fn segment(&self, view: &View, left: Unread, throttle: &Throttle) -> Result<Unread> {
         let ranges = left.ranges.into_iter();
         let ranges: Vec<_> =
             ranges.map(|it| KeyRange::spanning(it.start.into(), it.end.into())).collect();
         let rows_left = self.store.estimate_rows(self.source, self.source.primary_key(), &ranges);
         let (phase, rows) = ("building an index", left.rows_before);
         throttle.resume(Stage { phase, rows, expected_rows: rows + rows_left });
-        let (files, ranges) = match self.index.unique {
-            true => (vec![self.sort_all(view, &ranges, throttle)?], Vec::new()),
-            false => self.sort_some(view, ranges, memory, throttle)?,
-        };
+        let (runs, ranges) = self.sort(view, ranges, throttle)?;
+        let left = unread(ranges, throttle.stage().rows);
+        throttle.begin("writing a sorted index", left.rows_before - rows);
+        let stretches = Merge::stretches(&runs, THREADS, self.store.sort_bytes)?;
+        drop(runs);
+        let write = |entries, throttle: &Throttle| self.write(view, entries, throttle);
+        let files = throttle.in_parallel(stretches, write)?;
         let paths: Vec<_> = files.iter().flat_map(|files| &files.paths).collect();
         for paths in paths.chunks(FILES_AT_ONCE) {
             instance::yield_to_compaction(&self.store.db, throttle.interrupt())?;
@@ -76,65 +72,43 @@ impl Backfill<'_> {
             let ingested = self.store.db.ingest_external_file_opts(&options, paths.to_vec());
             ingested.map_err(errors::storage)?;
         }
-        Ok(unread(ranges, throttle.stage().rows))
+        Ok(left)
     }
 
-    fn sort_all(&self, view: &View, ranges: &[KeyRange], throttle: &Throttle) -> Result<Files> {
-        let mut sorter = Sorter::new(self.store.scratch_directory(), self.store.sort_bytes);
-        for range in ranges {
-            self.read(view, range, throttle, |key, value| sorter.push(key, value).map(|()| true))?;
-        }
-        throttle.begin("writing a sorted index", throttle.stage().rows);
-        let (mut entries, mut previous_key) = (sorter.finish()?, Vec::new());
-        Files::write(self.store, self.index, |files| {
-            while let Some((key, value)) = entries.next_record()? {
-                if key == previous_key {
-                    return Err(self.duplicate(view, key, value)?);
-                }
-                key.clone_into(&mut previous_key);
-                files.put(key, value)?;
-                throttle.advance(1)?;
-            }
-            Ok(())
-        })
-    }
-
-    /// Takes as many rows as fit in memory, and returns the ranges of the others too.
-    fn sort_some(
+    /// Returns the entries of a segment, and the ranges of the rows after it.
+    fn sort(
         &self,
         view: &View,
         mut ranges: Vec<KeyRange>,
-        SortMemory(buffers): &mut SortMemory,
         throttle: &Throttle,
-    ) -> Result<(Vec<Files>, Vec<KeyRange>)> {
+    ) -> Result<(Vec<Run>, Vec<KeyRange>)> {
         halving::cut(&self.store.db, view, &mut ranges, THREADS);
-        let (threads, room) = (ranges.len(), self.store.sort_bytes / ranges.len().max(1));
-        buffers.resize_with(threads, Buffer::default);
-        let shares = ranges.into_iter().zip(buffers.iter_mut()).collect();
-        let rest = throttle.in_parallel(shares, |(range, buffer), throttle| {
-            buffer.clear();
+        let room = self.store.sort_bytes / ranges.len().max(1);
+        let shares = throttle.in_parallel(ranges, |range, throttle| {
+            let mut sorter = Sorter::new(self.store.scratch_directory(), room);
             let rest = self.read(view, &range, throttle, |key, value| {
-                buffer.push(key, value).map_err(errors::storage)?;
-                Ok(buffer.memory_bytes() < room)
+                sorter.push(key, value)?;
+                Ok(self.index.unique || sorter.spilled_runs() < RUNS_PER_SEGMENT)
             })?;
-            buffer.sort();
-            throttle.pace().map(|()| rest)
+            let runs = sorter.into_runs()?;
+            throttle.pace().map(|()| (runs, rest))
         })?;
-        let write = |entries, throttle: &Throttle| self.write_stretch(entries, throttle);
-        let files = throttle.in_parallel(Stretch::all(buffers, threads), write)?;
-        Ok((files, rest.into_iter().flatten().collect()))
+        let (runs, rest): (Vec<_>, Vec<_>) = shares.into_iter().unzip();
+        Ok((runs.into_iter().flatten().collect(), rest.into_iter().flatten().collect()))
     }
 
-    fn write_stretch(&self, entries: Stretch, throttle: &Throttle) -> Result<Files> {
-        let mut previous_key: &[u8] = &[];
+    fn write(&self, view: &View, mut entries: Merge, throttle: &Throttle) -> Result<Files> {
+        let mut previous_key = Vec::new();
         Files::write(self.store, self.index, |files| {
-            for (key, value) in entries {
-                // Only a duplicate of a new primary key repeats one, and fails the build of that.
-                if key != std::mem::replace(&mut previous_key, key) {
+            while let Some((key, value)) = entries.next_record()? {
+                if key != previous_key {
+                    key.clone_into(&mut previous_key);
                     files.put(key, value)?;
+                } else if self.index.unique {
+                    return Err(self.duplicate(view, key, value)?);
                 }
-                // The rows were counted as they were read.
-                throttle.advance(0)?;
+                // Otherwise only a duplicate of a new primary key repeats one, and fails that build.
+                throttle.advance(1)?;
             }
             Ok(())
         })

@@ -21,7 +21,7 @@ use rocksdb::WriteBatch;
 use sinter_catalog::{IndexId, Table};
 use sinter_types::Result;
 
-use super::backfill::{Backfill, SortMemory};
+use super::backfill::Backfill;
 use super::follower::IndexFollower;
 use super::instance::{self, Durability};
 use super::milestone::Milestone;
@@ -65,11 +65,10 @@ fn fill(backfill: &Backfill, throttle: &Throttle) -> Result<u64> {
             Milestone { position: u64::MAX, unread: backfill.all_rows() }
         }
     };
-    let mut memory = SortMemory::default();
     while !milestone.unread.ranges.is_empty() {
         let view = store.latest();
         milestone.position = milestone.position.min(view.position);
-        milestone.unread = backfill.segment(&view, milestone.unread, &mut memory, throttle)?;
+        milestone.unread = backfill.segment(&view, milestone.unread, throttle)?;
         let mut batch = WriteBatch::new();
         milestone.add(index, &mut batch)?;
         instance::write(&store.db, batch, Durability::WithNextSync)?;

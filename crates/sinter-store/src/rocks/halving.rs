@@ -12,15 +12,15 @@ use crate::format::keys::Key;
 /// Fewer are not worth another thread.
 const MIN_HALVED_ROWS: u64 = 4096;
 
-/// Halves the largest range until there are `count`, or all are small.
+/// Halves the largest range until there are `count`, or all are small. They keep their order.
 pub fn cut(db: &DB, view: &View, ranges: &mut Vec<KeyRange>, count: usize) {
     let rows = |range: &KeyRange| estimate_entries(db, view, slice::from_ref(range));
     while ranges.len() < count
-        && let Some(largest) = ranges.iter_mut().max_by_key(|range| rows(range))
+        && let Some((at, largest)) = ranges.iter_mut().enumerate().max_by_key(|(_, it)| rows(it))
         && let Some(middle) = middle(db, view, largest, rows)
     {
         let end = std::mem::replace(&mut largest.end, middle.clone());
-        ranges.push(KeyRange::spanning(middle, end));
+        ranges.insert(at + 1, KeyRange::spanning(middle, end));
     }
 }
 

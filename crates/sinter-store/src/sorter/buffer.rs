@@ -1,16 +1,13 @@
-//! Records in memory, and the order of one or several buffers of them.
+//! Records in memory, and their order.
 
 use std::cmp::Ordering;
 use std::hint::black_box;
-use std::ops::Range;
 
 /// In order, each record is a cache miss. Touched together, this many wait for memory only once.
 const READ_AHEAD_RECORDS: usize = 32;
 const READ_AHEAD_BYTES: usize = 256;
 const CACHE_LINE_BYTES: usize = 64;
 const HEAD_BYTES: usize = size_of::<u128>();
-/// How many keys of a buffer are looked at to cut the order evenly.
-const SAMPLED_KEYS: usize = 64;
 
 #[derive(Default)]
 pub struct Buffer {
@@ -52,11 +49,8 @@ impl Slot {
 
 impl Buffer {
     pub fn push(&mut self, key: &[u8], value: &[u8]) -> Result<(), std::num::TryFromIntError> {
-        let mut head = [0; HEAD_BYTES];
-        let shared = key.len().min(HEAD_BYTES);
-        head[..shared].copy_from_slice(&key[..shared]);
         let slot = Slot {
-            head,
+            head: head_of(key),
             start: self.bytes.len(),
             key_length: key.len().try_into()?,
             value_length: value.len().try_into()?,
@@ -65,6 +59,10 @@ impl Buffer {
         self.bytes.extend_from_slice(value);
         self.slots.push(slot);
         Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.slots.len()
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -102,52 +100,19 @@ impl Buffer {
     }
 }
 
+/// The key's first bytes, padded with zeros.
+pub fn head_of(key: &[u8]) -> [u8; HEAD_BYTES] {
+    key.first_chunk().copied().unwrap_or_else(|| {
+        let mut head = [0; HEAD_BYTES];
+        head[..key.len()].copy_from_slice(key);
+        head
+    })
+}
+
 /// Place in the buffer is order of arrival. A record shares it with the next only if it has no value.
 #[inline(never)]
 fn break_tie(left: &Slot, right: &Slot, bytes: &[u8]) -> Ordering {
     let (left_rest, right_rest) =
         ((left.start, left.value_length), (right.start, right.value_length));
     left.key(bytes).cmp(right.key(bytes)).then(left_rest.cmp(&right_rest))
-}
-
-/// The records that some sorted buffers have in one stretch of keys, in order.
-pub struct Stretch<'a>(Vec<(&'a Buffer, Range<usize>)>);
-
-impl<'a> Stretch<'a> {
-    /// Cuts all the records into `count` stretches of about one length.
-    pub fn all(buffers: &'a [Buffer], count: usize) -> Vec<Self> {
-        let step = buffers.iter().map(|it| it.slots.len()).sum::<usize>() / SAMPLED_KEYS + 1;
-        let sampled = |it: &'a Buffer| it.slots.iter().step_by(step).map(|at| at.key(&it.bytes));
-        let mut sample: Vec<_> = buffers.iter().flat_map(sampled).collect();
-        sample.sort_unstable();
-        let edge = |buffer: &Buffer, number: usize| match sample.get(number * sample.len() / count)
-        {
-            Some(&key) => buffer.slots.partition_point(|slot| slot.key(&buffer.bytes) < key),
-            None => buffer.slots.len(),
-        };
-        let stretch = |number| {
-            Self(buffers.iter().map(|it| (it, edge(it, number)..edge(it, number + 1))).collect())
-        };
-        (0..count).map(stretch).collect()
-    }
-}
-
-impl<'a> Iterator for Stretch<'a> {
-    type Item = (&'a [u8], &'a [u8]);
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let mut lowest: Option<(usize, &Buffer, &Slot)> = None;
-        for (number, (buffer, places)) in self.0.iter().enumerate() {
-            let Some(slot) = buffer.slots.get(places.clone()).and_then(<[_]>::first) else {
-                continue;
-            };
-            let is_lowest = lowest.is_none_or(|(_, its, other)| {
-                let by_key = || slot.key(&buffer.bytes).cmp(other.key(&its.bytes));
-                slot.rank().cmp(&other.rank()).then_with(by_key).is_lt()
-            });
-            lowest = if is_lowest { Some((number, buffer, slot)) } else { lowest };
-        }
-        let (buffer, places) = self.0.get_mut(lowest?.0)?;
-        buffer.record(places.next()?)
-    }
 }
