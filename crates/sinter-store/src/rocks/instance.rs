@@ -104,7 +104,7 @@ pub fn open(path: &Path, memory_bytes: usize, create: bool) -> Result<DB, rocksd
             DEFAULT_COLUMN_FAMILY_NAME,
             data_options(&cache, memtable_bytes)?,
         ),
-        ColumnFamilyDescriptor::new(LOG_FAMILY, log_options(&cache, memtable_bytes)),
+        ColumnFamilyDescriptor::new(LOG_FAMILY, log_options(&cache, memtable_bytes)?),
     ];
     DB::open_cf_descriptors(&options, path, families)
 }
@@ -158,8 +158,10 @@ fn data_options(cache: &Cache, memtable_bytes: usize) -> Result<Options, rocksdb
     options.get_options_from_string("bottommost_file_compaction_delay=600")
 }
 
-fn log_options(cache: &Cache, memtable_bytes: usize) -> Options {
+fn log_options(cache: &Cache, memtable_bytes: usize) -> Result<Options, rocksdb::Error> {
     let mut blocks = BlockBasedOptions::default();
     blocks.set_block_size(64 << 10);
-    family_options(blocks, cache, memtable_bytes)
+    // A record is written once, so rewriting its file would free nothing.
+    let never = format!("bottommost_file_compaction_delay={}", i32::MAX);
+    family_options(blocks, cache, memtable_bytes).get_options_from_string(never)
 }
