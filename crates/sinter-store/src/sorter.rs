@@ -72,7 +72,7 @@ impl Sorter {
     fn spill_buffer(&mut self) -> io::Result<()> {
         let file = match &mut self.file {
             Some(file) => file,
-            none => none.insert(Arc::new(tempfile::tempfile_in(&self.directory)?)),
+            none => none.insert(Run::new_file(&self.directory)?),
         };
         self.spilled.push(Run::spill(&mut self.buffer, file)?);
         Ok(())

@@ -26,9 +26,11 @@ use crate::sorter::{Merge, Run};
 use crate::{KeyRange, Sorter, Stage, Store, Throttle, errors};
 
 const THREADS: usize = 4;
-/// A segment is this many times what the sort holds in memory. The files of different segments
-/// overlap, and merging them is left to compaction, which costs far more than the sort would.
-const RUNS_PER_SEGMENT: usize = 16;
+/// A run is sorted and spilled without a rest.
+const MAX_RUN_BYTES: usize = 16 << 20;
+/// For each thread. The files of different segments overlap, and merging those is left to
+/// compaction, which costs far more than the sort does.
+const RUNS_PER_SEGMENT: usize = 64;
 /// A commit's sync may have to wait for that of one file.
 const FILE_BYTES: u64 = 32 << 20;
 /// They may all land in level 0, where too many slow every write down.
@@ -83,7 +85,7 @@ impl Backfill<'_> {
         throttle: &Throttle,
     ) -> Result<(Vec<Run>, Vec<KeyRange>)> {
         halving::cut(&self.store.db, view, &mut ranges, THREADS);
-        let room = self.store.sort_bytes / ranges.len().max(1);
+        let room = MAX_RUN_BYTES.min(self.store.sort_bytes / ranges.len().max(1));
         let shares = throttle.in_parallel(ranges, |range, throttle| {
             let mut sorter = Sorter::new(self.store.scratch_directory(), room);
             let rest = self.read(view, &range, throttle, |key, value| {

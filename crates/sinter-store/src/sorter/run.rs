@@ -1,17 +1,26 @@
 //! Sorted records that wait to be merged, in memory or in a file.
 //!
 //! In a file, a record is two lengths, the key and the value.
+//!
+//! A large file is kept out of the system's cache. It would displace the store's files there, and
+//! be written back in bursts that commits must wait for.
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::num::NonZero;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
+use std::path::Path;
 use std::sync::Arc;
+
+use rustix::fs::{Advice, fadvise};
 
 use super::buffer::Buffer;
 
 const WRITE_BYTES: usize = 256 << 10;
-const MARKS_PER_RUN: usize = 64;
+/// So much of a file may stay in the system's cache.
+const CACHED_BYTES: u64 = 16 << 20;
+const MARKS_PER_RUN: usize = 32;
 const MIN_RECORDS_BETWEEN_MARKS: usize = 256;
 const LENGTHS_BYTES: usize = 2 * size_of::<u32>();
 
@@ -37,6 +46,13 @@ impl Run {
         Self { medium: Medium::Memory(Arc::new(buffer)), span, marks }
     }
 
+    pub fn new_file(directory: &Path) -> io::Result<Arc<File>> {
+        let file = tempfile::tempfile_in(directory)?;
+        // Reading ahead in each of many runs would fill the cache after all.
+        fadvise(&file, 0, None, Advice::Random)?;
+        Ok(Arc::new(file))
+    }
+
     /// Moves the buffer's records to the end of the file.
     pub fn spill(buffer: &mut Buffer, file: &Arc<File>) -> io::Result<Self> {
         buffer.sort();
@@ -55,6 +71,8 @@ impl Run {
             end += (LENGTHS_BYTES + key.len() + value.len()) as u64;
         }
         out.flush()?;
+        // With the run before, which could not be dropped until it was written.
+        evict(file, start.saturating_sub(2 * (end - start))..end)?;
         buffer.clear();
         Ok(Self { medium: Medium::File(Arc::clone(file)), span: start..end, marks })
     }
@@ -70,7 +88,7 @@ impl Run {
         match &self.medium {
             Medium::Memory(buffer) => RunReader::Memory(Arc::clone(buffer), unread.start as usize),
             Medium::File(file) => {
-                let section = Section { file: Arc::clone(file), unread };
+                let section = Section { file: Arc::clone(file), start: unread.start, unread };
                 RunReader::File(BufReader::with_capacity(read_bytes, section))
             }
         }
@@ -117,6 +135,7 @@ impl RunReader {
 /// Reads by offset, so that all runs can share a file descriptor.
 pub struct Section {
     file: Arc<File>,
+    start: u64,
     unread: Range<u64>,
 }
 
@@ -125,6 +144,16 @@ impl Read for Section {
         let wanted = (self.unread.end - self.unread.start).min(out.len() as u64) as usize;
         let count = self.file.read_at(&mut out[..wanted], self.unread.start)?;
         self.unread.start += count as u64;
+        evict(&self.file, self.start..self.unread.start)?;
         Ok(count)
+    }
+}
+
+/// Starts to write the pages that are dirty, and drops the others.
+fn evict(file: &File, Range { start, end }: Range<u64>) -> io::Result<()> {
+    let start = start.max(CACHED_BYTES);
+    match NonZero::new(end.saturating_sub(start)) {
+        None => Ok(()),
+        length => Ok(fadvise(file, start, length, Advice::DontNeed)?),
     }
 }
