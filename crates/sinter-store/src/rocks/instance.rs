@@ -18,6 +18,8 @@ const LOG_FAMILY: &str = "changes";
 const MIB: usize = 1 << 20;
 /// A crash replays at most about this much.
 const MAX_WAL_BYTES: u64 = 128 << 20;
+const DEFAULT_WINDOW_BITS: i32 = -14;
+const HASTY_LZ4_LEVEL: i32 = -12;
 const BLOOM_BITS_PER_KEY: f64 = 10.0;
 /// RocksDB starts to compact at 4 files in level 0, and slows every write down at 20.
 const CROWDED_LEVEL_0_FILES: u64 = 8;
@@ -115,6 +117,8 @@ pub fn file_options(serves_lookups: bool) -> Options {
     let blocks = if serves_lookups { data_blocks() } else { scanned_blocks() };
     options.set_block_based_table_factory(&blocks);
     options.set_compression_type(DBCompressionType::Lz4);
+    // Compaction packs them properly later.
+    options.set_compression_options(DEFAULT_WINDOW_BITS, HASTY_LZ4_LEVEL, 0, 0);
     options
 }
 
