@@ -19,6 +19,8 @@ WARM_UP_SECONDS = 15.0
 # Before each change the load recovers, and is then measured.
 RECOVERY_SECONDS = 1.0
 BASELINE_SECONDS = 4.0
+# A long job is compared with a longer period, because throughput drifts.
+BASELINE_SECONDS_PER_JOB_ROW = 15 / 10_000_000
 # A quicker change is judged by this much traffic from its start.
 MIN_PERIOD_SECONDS = 1.0
 OPEN_TRANSACTION_SECONDS = 4.0
@@ -33,20 +35,24 @@ class Change:
     before: str = ""
     after: str = ""
     meets_open_transaction: bool = False
+    is_instant: bool = False
+
+    def baseline_seconds(self, rows: int) -> float:
+        return max(BASELINE_SECONDS, 0 if self.is_instant else rows * BASELINE_SECONDS_PER_JOB_ROW)
 
 
 _INDEX = Change("ADD INDEX added (k)", after="DROP INDEX added")
-_COLUMN = Change("ADD added INT NOT NULL DEFAULT 7 AFTER id", after="DROP added")
+_COLUMN = Change("ADD added INT NOT NULL DEFAULT 7 AFTER id", after="DROP added", is_instant=True)
 
 # In the order in which they run. None needs another.
 CHANGES = {
     "add_column": _COLUMN,
-    "drop_column": Change("DROP spare", before="ADD spare INT"),
+    "drop_column": Change("DROP spare", before="ADD spare INT", is_instant=True),
     "add_column_waiting": replace(_COLUMN, meets_open_transaction=True),
     "index": _INDEX,
     "index_waiting": replace(_INDEX, meets_open_transaction=True),
     "text_index": replace(_INDEX, clause="ADD INDEX added (pad)"),
-    "key_to_bigint": Change("MODIFY id BIGINT NOT NULL AUTO_INCREMENT"),
+    "key_to_bigint": Change("MODIFY id BIGINT NOT NULL AUTO_INCREMENT", is_instant=True),
     "narrow": Change("MODIFY c CHAR(119) NOT NULL DEFAULT ''"),
     "convert": Change("MODIFY pad VARBINARY(60) NOT NULL DEFAULT ''"),
     "primary_key": Change("DROP PRIMARY KEY, ADD PRIMARY KEY (id DESC)"),
@@ -92,7 +98,7 @@ def measure(
         with sysbench.traced(server, load, path):
             time.sleep(WARM_UP_SECONDS)
             spans = {
-                name: [_make(server, name) for _ in range(rounds if change.after else 1)]
+                name: [_make(server, name, sysbench.rows) for _ in range(rounds if change.after else 1)]
                 for name, change in CHANGES.items()
                 if name in names
             }
@@ -109,20 +115,20 @@ def measure_nextval(sysbench: Sysbench, server: Server) -> dict[str, Run]:
     }
 
 
-def _judge(trace: Trace, start: float, end: float) -> Outcome:
+def _judge(trace: Trace, baseline_start: float, start: float, end: float) -> Outcome:
     return Outcome(
         seconds=end - start,
-        before=trace.until(start).between(start - BASELINE_SECONDS, start),
+        before=trace.until(start).between(baseline_start, start),
         during=trace.between(start, max(end, start + MIN_PERIOD_SECONDS)),
     )
 
 
-def _make(server: Server, name: str) -> tuple[float, float]:
-    """Return when the change began and ended."""
+def _make(server: Server, name: str, rows: int) -> tuple[float, float, float]:
+    """Return when the baseline began, and when the change began and ended."""
     change = CHANGES[name]
     if change.before:
         _alter(server, change.before)
-    time.sleep(RECOVERY_SECONDS + BASELINE_SECONDS)
+    time.sleep(RECOVERY_SECONDS + change.baseline_seconds(rows))
     with server.connect() as other, ThreadPoolExecutor(1) as admin:
         if change.meets_open_transaction:
             other.query(f"INSERT INTO {TABLE} (id) VALUES (-1)")
@@ -135,7 +141,7 @@ def _make(server: Server, name: str) -> tuple[float, float]:
     time.sleep(MIN_PERIOD_SECONDS)
     if change.after:
         _alter(server, change.after)
-    return start, end
+    return start - change.baseline_seconds(rows), start, end
 
 
 def _alter(server: Server, clause: str) -> tuple[float, float]:
