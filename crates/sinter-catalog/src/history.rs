@@ -11,6 +11,7 @@ use std::time::SystemTime;
 
 use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
 use serde::{Deserialize, Serialize};
+use sinter_types::clock;
 use sinter_types::limits::{
     MAX_ARCHIVED_CHANGES, MAX_ARCHIVED_FAILURES, MAX_ARCHIVED_NEEDS, MAX_RECORDED_STATEMENT_BYTES,
 };
@@ -134,7 +135,7 @@ impl SchemaChange {
 
     /// A copy in another state. The first state that is not open ends it.
     pub fn in_state(&self, state: ChangeState) -> Self {
-        let ended_at = self.ended_at.or_else(|| (!state.is_open()).then(SystemTime::now));
+        let ended_at = self.ended_at.or_else(|| (!state.is_open()).then(clock::wall));
         let request = self.request.clone().filter(|_| state.is_open());
         let runner = self.runner.filter(|_| state.is_begun());
         Self { state, ended_at, request, runner, ..self.clone() }

@@ -4,9 +4,8 @@ use std::cell::Cell;
 use std::thread::{self, Scope};
 
 use sinter_store::Throttle;
-use sinter_types::errors::internal;
 use sinter_types::limits::THREAD_STACK_BYTES;
-use sinter_types::{Interrupt, Result};
+use sinter_types::{Interrupt, Result, clock};
 
 use crate::Engine;
 use crate::peers::{Responder, Steward};
@@ -18,7 +17,7 @@ impl Engine {
     pub fn start_background_work<'s>(&'s self, scope: &'s Scope<'s, '_>) -> Result<()> {
         let thread = thread::Builder::new().name("cleaner".to_owned());
         let thread = thread.stack_size(THREAD_STACK_BYTES);
-        thread.spawn_scoped(scope, || self.cleaner.run(self)).map_err(internal)?;
+        clock::spawn(thread, scope, || self.cleaner.run(self))?;
         Responder::start(self, scope)?;
         Steward::start(self, scope)
     }

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
 use sinter_types::errors::internal;
-use sinter_types::{Interrupt, Result};
+use sinter_types::{Interrupt, Result, clock};
 
 /// The work goes on for about this long between rests.
 const SLICE: Duration = Duration::from_millis(4);
@@ -28,6 +28,7 @@ pub struct Throttle<'a> {
     cpu_percent: Box<dyn Fn() -> u64 + 'a>,
     report: Box<dyn Fn(Stage) + 'a>,
     stage: Cell<Stage>,
+    weight: Cell<u32>,
     slice: Cell<Slice>,
     rows_since_clock_read: Cell<u64>,
 }
@@ -57,7 +58,8 @@ impl<'a> Throttle<'a> {
             cpu_percent: Box::new(cpu_percent),
             report: Box::new(drop),
             stage: Cell::default(),
-            slice: Cell::new(Slice::begin(Instant::now())),
+            weight: Cell::new(1),
+            slice: Cell::new(Slice::begin(clock::now())),
             rows_since_clock_read: Cell::new(0),
         }
     }
@@ -89,6 +91,11 @@ impl<'a> Throttle<'a> {
         (self.report)(stage);
     }
 
+    /// Counts each moment of the work so many times, for the load that it causes elsewhere.
+    pub fn set_weight(&self, weight: u32) {
+        self.weight.set(weight);
+    }
+
     /// Counts rows that are done, and fails if the work is interrupted. It may rest, so the caller
     /// must hold no lock.
     #[inline]
@@ -103,15 +110,18 @@ impl<'a> Throttle<'a> {
     pub fn pace(&self) -> Result<()> {
         self.rows_since_clock_read.set(0);
         let slice = self.slice.get();
-        if slice.began.elapsed() < SLICE {
+        if clock::since(slice.began) < SLICE {
             return self.interrupt.check();
         }
         (self.report)(self.stage.get());
         let used = cpu_time().saturating_sub(slice.cpu_time_before);
-        let due = slice.next_due(used, (self.cpu_percent)());
-        while let Some(rest) = due.checked_duration_since(Instant::now()) {
+        let due = match (self.cpu_percent)() {
+            100.. => slice.next_due(used, 100),
+            percent => slice.next_due(used * self.weight.get(), percent),
+        };
+        while let Some(rest) = due.checked_duration_since(clock::now()).filter(|it| !it.is_zero()) {
             self.interrupt.check()?;
-            thread::sleep(rest.min(NAP));
+            clock::sleep(rest.min(NAP));
         }
         self.slice.set(Slice::begin(due));
         self.interrupt.check()
@@ -130,7 +140,7 @@ impl<'a> Throttle<'a> {
             percent => percent / unfinished.load(Relaxed).max(1),
         };
         let (percent, rows) = (AtomicU64::new(share()), AtomicU64::new(self.stage().rows));
-        let (interrupt, overseer) = (&self.interrupt, thread::current());
+        let (interrupt, weight, overseer) = (&self.interrupt, self.weight.get(), thread::current());
         let run = |part| {
             let counted = Cell::new(0);
             let count = |stage: Stage| {
@@ -138,6 +148,7 @@ impl<'a> Throttle<'a> {
             };
             let own =
                 Throttle::new(interrupt.clone(), || percent.load(Relaxed)).reporting_to(count);
+            own.set_weight(weight);
             let outcome = work(part, &own);
             count(own.stage());
             unfinished.fetch_sub(1, Relaxed);
@@ -162,7 +173,7 @@ impl<'a> Throttle<'a> {
 
 impl Slice {
     fn begin(due: Instant) -> Self {
-        Self { began: Instant::now(), cpu_time_before: cpu_time(), due }
+        Self { began: clock::now(), cpu_time_before: cpu_time(), due }
     }
 
     fn next_due(&self, used: Duration, cpu_percent: u64) -> Instant {
@@ -184,6 +195,9 @@ impl fmt::Display for Stage {
 }
 
 fn cpu_time() -> Duration {
+    if clock::is_simulated() {
+        return Duration::ZERO;
+    }
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
@@ -193,7 +207,7 @@ mod tests {
 
     #[test]
     fn rests_in_proportion_and_keeps_little_credit() {
-        let (start, used) = (Instant::now(), Duration::from_millis(10));
+        let (start, used) = (clock::now(), Duration::from_millis(10));
         let slice = Slice { began: start, cpu_time_before: Duration::ZERO, due: start };
         assert_eq!(slice.next_due(used, 100), start + used);
         assert_eq!(slice.next_due(used, 25), start + 4 * used);

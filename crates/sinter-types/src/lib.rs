@@ -25,6 +25,7 @@ mod temporal;
 mod value;
 mod value_text;
 
+pub mod clock;
 pub mod collation;
 pub mod errors;
 pub mod limits;

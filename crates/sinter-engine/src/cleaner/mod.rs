@@ -15,12 +15,12 @@ mod demand;
 mod strip;
 mod verify;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 use sinter_store::{Fault, FaultKind, Throttle};
 use sinter_types::errors::interrupted;
-use sinter_types::{Error, Interrupt};
+use sinter_types::{Error, Interrupt, clock};
 
 pub use self::demand::{Message, check, optimize, repair};
 use self::strip::Stripper;
@@ -56,16 +56,16 @@ impl Cleaner {
         let cpu_percent = || engine.store.catalog().policy().cleaner_cpu_percent;
         let throttle = Throttle::new(self.stop.clone(), cpu_percent);
         let (mut stripper, mut verifier) = (Stripper::new(engine), Verifier::new(engine));
-        let mut next_expiry = Instant::now();
+        let mut next_expiry = clock::now();
         while throttle.pace().is_ok() {
             if cpu_percent() == 0 || !engine.store.peers().is_leader() {
                 self.idle();
                 continue;
             }
-            if next_expiry <= Instant::now() {
+            if next_expiry <= clock::now() {
                 let failure = ddl::undo::expire(engine).err();
                 failure.iter().for_each(|error| self.complain("end a retention", error));
-                next_expiry = Instant::now() + if failure.is_some() { RETRY_PAUSE } else { TICK };
+                next_expiry = clock::now() + if failure.is_some() { RETRY_PAUSE } else { TICK };
             }
             let (has_stripped, has_verified) = (stripper.take_turn(), verifier.take_turn());
             if !has_stripped && !has_verified {
@@ -97,7 +97,7 @@ impl Cleaner {
     fn idle(&self) {
         let mut tally = self.tally.lock();
         if self.stop.check().is_ok() {
-            self.stopped.wait_for(&mut tally, TICK);
+            clock::wait_for(&self.stopped, &mut tally, TICK);
         }
     }
 

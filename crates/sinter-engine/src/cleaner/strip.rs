@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use sinter_catalog::{Bookmark, ColumnId, Stripping, Table, TableId};
 use sinter_store::errors::{DEFINITION_CHANGED, LOCK_WAIT_TIMEOUT};
-use sinter_types::{Interrupt, Result};
+use sinter_types::{Interrupt, Result, clock};
 
 use super::{RETRY_PAUSE, TICK};
 use crate::{Engine, ddl};
@@ -47,7 +47,7 @@ impl<'a> Pass<'a> {
             }
         };
         let table = Arc::clone(table);
-        Ok(Self { engine, table, fields, rest, is_walked: false, saved: Instant::now() })
+        Ok(Self { engine, table, fields, rest, is_walked: false, saved: clock::now() })
     }
 
     /// Returns the number of rows that it passed.
@@ -55,7 +55,7 @@ impl<'a> Pass<'a> {
         let step = self.engine.store.upkeep().strip(&self.table, self.rest.as_ref())?;
         self.is_walked = step.rest.is_none();
         self.rest = step.rest;
-        if self.saved.elapsed() > CHECKPOINT_INTERVAL {
+        if clock::since(self.saved) > CHECKPOINT_INTERVAL {
             self.save();
         }
         Ok(step.entries)
@@ -76,7 +76,7 @@ impl<'a> Pass<'a> {
         let _ = ddl::amend_lineage(self.engine, &self.table, Duration::ZERO, &interrupt, |it| {
             it.stripping = stripping.filter(|_| !it.purged_fields.is_empty());
         });
-        self.saved = Instant::now();
+        self.saved = clock::now();
     }
 }
 
@@ -109,7 +109,7 @@ impl<'a> Stripper<'a> {
             self.tasks.extend(due.map(|it| (it.id, known.remove(&it.id).unwrap_or_default())));
             self.engine.cleaner.tally.lock().tables_to_strip = self.tasks.len() as u64;
         }
-        let now = Instant::now();
+        let now = clock::now();
         let ready = self.tasks.iter_mut().find(|(_, task)| task.not_before <= now);
         let Some((table, task)) = ready.and_then(|(id, it)| Some((catalog.table_by_id(*id)?, it)))
         else {
@@ -127,7 +127,7 @@ impl<'a> Stripper<'a> {
                     RETRY_PAUSE
                 }
             };
-            task.not_before = Instant::now() + pause;
+            task.not_before = clock::now() + pause;
         }
         true
     }
@@ -139,7 +139,7 @@ impl<'a> Stripper<'a> {
 
 impl Default for Task<'_> {
     fn default() -> Self {
-        Self { pass: None, patience: TICK, not_before: Instant::now() }
+        Self { pass: None, patience: TICK, not_before: clock::now() }
     }
 }
 

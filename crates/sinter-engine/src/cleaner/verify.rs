@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use sinter_catalog::{Bookmark, IndexId, TableId};
 use sinter_store::{Remedy, Step};
-use sinter_types::Result;
+use sinter_types::{Result, clock};
 
 use super::describe;
 use crate::Engine;
@@ -46,12 +46,12 @@ struct Walk {
 impl<'a> Verifier<'a> {
     pub fn new(engine: &'a Engine) -> Self {
         let (changes, newest_change, round) = Default::default();
-        Self { engine, changes, newest_change, round, next_round: Instant::now() }
+        Self { engine, changes, newest_change, round, next_round: clock::now() }
     }
 
     /// Tells whether there is more to do.
     pub fn take_turn(&mut self) -> bool {
-        if self.next_round <= Instant::now() {
+        if self.next_round <= clock::now() {
             self.begin_round();
         }
         self.verify_changes();
@@ -87,7 +87,7 @@ impl<'a> Verifier<'a> {
             let indexes = table.indexes.iter().filter(|index| !unfinished.contains(&index.id));
             self.round.extend(indexes.map(|it| Walk { table: table.id, index: it.id, rest: None }));
         }
-        self.next_round = Instant::now() + ROUND_INTERVAL;
+        self.next_round = clock::now() + ROUND_INTERVAL;
         self.count_round();
     }
 

@@ -3,13 +3,12 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use sinter_catalog::{Catalog, CatalogEdit, ChangeState, Database, Table, TableId, Tenure, View};
 use sinter_sql::ast::{CreateTable, TableName};
 use sinter_store::{LoggedStatement, Store};
-use sinter_types::{Error, Result};
+use sinter_types::{Error, Result, clock};
 
 use super::coordinator::{Claim, Subject};
 use super::effects::Proposal;
@@ -123,20 +122,20 @@ impl<'a> Change<'a> {
         if self.is_rehearsal() {
             return Ok((None, self.rehearsal_catalog(&subjects)?));
         }
-        let (timeout, started) = (state.settings().metadata_lock_timeout, Instant::now());
+        let (timeout, started) = (state.settings().metadata_lock_timeout, clock::now());
         let mut first_claimed = None;
         loop {
-            let left = timeout.saturating_sub(started.elapsed());
+            let left = timeout.saturating_sub(clock::since(started));
             let (claim, catalog) = self.claim_within(subjects.clone(), left)?;
             // Nobody runs a job whose table can be claimed, but some node is about to.
-            let has_waited = first_claimed.get_or_insert_with(Instant::now).elapsed();
+            let has_waited = clock::since(*first_claimed.get_or_insert_with(clock::now));
             let awaits_resuming = claim.subjects().iter().any(|it| has_job(it, &catalog));
             if !awaits_resuming || has_waited >= RESUMING_PATIENCE {
                 return Ok((Some(claim), catalog));
             }
             drop(claim);
             state.process.interrupt.check()?;
-            thread::sleep(RESUMING_INTERVAL);
+            clock::sleep(RESUMING_INTERVAL);
         }
     }
 

@@ -1,13 +1,13 @@
 //! Keeps schema changes that touch the same names apart, on all nodes. Others run side by side.
 
 use std::collections::{HashMap, HashSet};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 pub use sinter_catalog::Subject;
 use sinter_store::errors::lock_wait_timeout;
 use sinter_store::{Peers, Posted};
-use sinter_types::{Interrupt, Result};
+use sinter_types::{Interrupt, Result, clock};
 
 use crate::peers::Queue;
 use crate::session::State;
@@ -40,11 +40,11 @@ impl Coordinator {
         timeout: Duration,
         interrupt: &Interrupt,
     ) -> Result<Claim<'a>> {
-        let started = Instant::now();
+        let started = clock::now();
         let mut claim = self.claim_here(subjects, timeout, interrupt)?;
         if !claim.subjects.is_empty() {
             let (queue, left) =
-                (Queue { peers, topic: TOPIC }, timeout.saturating_sub(started.elapsed()));
+                (Queue { peers, topic: TOPIC }, timeout.saturating_sub(clock::since(started)));
             let is_in_the_way = |others: &Vec<Subject>| {
                 let mut claimed = Claimed::new();
                 add(others, &mut claimed);
@@ -73,14 +73,14 @@ impl Coordinator {
         timeout: Duration,
         interrupt: &Interrupt,
     ) -> Result<Claim<'_>> {
-        let started = Instant::now();
+        let started = clock::now();
         let mut claimed = self.claimed.lock();
         while subjects.iter().any(|subject| is_among(subject, &claimed)) {
             interrupt.check()?;
-            if started.elapsed() >= timeout {
+            if clock::since(started) >= timeout {
                 return Err(lock_wait_timeout());
             }
-            self.released.wait_for(&mut claimed, INTERRUPT_CHECK_INTERVAL);
+            clock::wait_for(&self.released, &mut claimed, INTERRUPT_CHECK_INTERVAL);
         }
         add(&subjects, &mut claimed);
         Ok(Claim { coordinator: self, subjects, turn: None })

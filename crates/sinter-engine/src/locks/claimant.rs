@@ -11,13 +11,13 @@
 
 use std::cell::RefCell;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use sinter_store::errors::{LOCK_WAIT_TIMEOUT, deadlock};
 use sinter_store::{NoticeId, Posted, Store};
-use sinter_types::{Interrupt, Result};
+use sinter_types::{Interrupt, Result, clock};
 
 use super::local::{LocalClaimant, are_uses};
 use super::{Claim, Resource, Term, TransactionId};
@@ -124,9 +124,9 @@ impl Claimant {
         if self.named.borrow().contains_key(&claim.resource) {
             return Ok(false);
         }
-        let started = Instant::now();
+        let started = clock::now();
         loop {
-            let outcome = self.queue_for_name(claim, timeout.saturating_sub(started.elapsed()));
+            let outcome = self.queue_for_name(claim, timeout.saturating_sub(clock::since(started)));
             let is_late = outcome.as_ref().is_err_and(|error| error.code() == LOCK_WAIT_TIMEOUT);
             // What was in the way may have been a try that failed too. Each looks after it has
             // withdrawn, so the last of them finds the lock free.
@@ -138,13 +138,13 @@ impl Claimant {
 
     fn queue_for_name(&self, claim: &Claim, timeout: Duration) -> Result<()> {
         let (wish, started) =
-            (Wish { session: self.session, claims: vec![claim.clone()] }, Instant::now());
+            (Wish { session: self.session, claims: vec![claim.clone()] }, clock::now());
         let topic = topic_of(&claim.resource);
         // Also behind this node's sessions: other nodes take the first wish for the holder's.
         let turn = self.queue(&topic).await_notices(&wish, timeout, &self.interrupt, |_, _| {
             if !timeout.is_zero() && self.closes_cycle()? { Err(deadlock()) } else { Ok(true) }
         })?;
-        self.local.acquire(&wish.claims, timeout.saturating_sub(started.elapsed()))?;
+        self.local.acquire(&wish.claims, timeout.saturating_sub(clock::since(started)))?;
         self.named.borrow_mut().insert(claim.resource.clone(), turn.keep());
         Ok(())
     }
@@ -181,8 +181,8 @@ impl Claimant {
         if are_uses(&wish.claims) {
             return self.local.acquire(claims, timeout);
         }
-        let (started, mut patience) = (Instant::now(), FIRST_PATIENCE);
-        let left = || timeout.saturating_sub(started.elapsed());
+        let (started, mut patience) = (clock::now(), FIRST_PATIENCE);
+        let left = || timeout.saturating_sub(clock::since(started));
         let turn =
             self.queue(TABLES_TOPIC).await_turn(&wish, timeout, &self.interrupt, |other| {
                 // One that waits for this session's locks cannot be waited for in turn.

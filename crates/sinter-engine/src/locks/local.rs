@@ -9,12 +9,12 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use sinter_store::errors::{deadlock, lock_wait_timeout};
-use sinter_types::{Interrupt, Result};
+use sinter_types::{Interrupt, Result, clock};
 
 use super::{Claim, Mode, Resource, Term, TransactionId};
 
@@ -163,19 +163,19 @@ impl LocalClaimant {
         claims: &[Claim],
         timeout: Duration,
     ) -> Result<()> {
-        let (id, started) = (self.member.id, Instant::now());
+        let (id, started) = (self.member.id, clock::now());
         loop {
             let blockers = registry.blockers(id, claims);
             if blockers.is_empty() && !registry.must_queue(&self.member, claims) {
                 return Ok(());
             }
             self.interrupt.check()?;
-            let left = timeout.checked_sub(started.elapsed()).ok_or_else(lock_wait_timeout)?;
+            let left = timeout.checked_sub(clock::since(started)).ok_or_else(lock_wait_timeout)?;
             if registry.leads_back(id, blockers) {
                 return Err(deadlock());
             }
             registry.waiting.entry(id).or_insert_with(|| claims.to_vec());
-            self.service.released.wait_for(registry, left.min(INTERRUPT_CHECK_INTERVAL));
+            clock::wait_for(&self.service.released, registry, left.min(INTERRUPT_CHECK_INTERVAL));
         }
     }
 

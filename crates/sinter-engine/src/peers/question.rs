@@ -1,7 +1,6 @@
 //! What one node can ask of the others, and how each answers.
 
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -10,7 +9,7 @@ use sinter_store::errors::lock_wait_timeout;
 use sinter_store::format::json;
 use sinter_store::{Peers, Posted};
 use sinter_types::errors::internal;
-use sinter_types::{Interrupt, Result};
+use sinter_types::{Interrupt, Result, clock};
 
 use crate::Engine;
 use crate::ddl::Order;
@@ -50,15 +49,15 @@ impl Question {
         timeout: Duration,
         interrupt: &Interrupt,
     ) -> Result<(Vec<T>, Posted<'a>)> {
-        let (started, summons) = (Instant::now(), Posted(peers, peers.summon(json::write(self)?)?));
+        let (started, summons) = (clock::now(), Posted(peers, peers.summon(json::write(self)?)?));
         loop {
             if let Some(answers) = peers.answers(summons.1)? {
                 let answers = answers.iter().map(|text| json::read("answer", text));
                 return Ok((answers.collect::<Result<_>>()?, summons));
             }
             interrupt.check()?;
-            timeout.checked_sub(started.elapsed()).ok_or_else(lock_wait_timeout)?;
-            thread::sleep(POLL_INTERVAL);
+            timeout.checked_sub(clock::since(started)).ok_or_else(lock_wait_timeout)?;
+            clock::sleep(POLL_INTERVAL);
         }
     }
 

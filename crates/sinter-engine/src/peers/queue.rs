@@ -3,15 +3,14 @@
 //! A session posts what it wants, and goes on once no earlier notice of another node is in its way.
 //! Between the sessions of one node, the caller's own lock decides.
 
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sinter_store::errors::lock_wait_timeout;
 use sinter_store::format::json;
 use sinter_store::{NoticeId, Peers, Posted};
-use sinter_types::{Interrupt, Result};
+use sinter_types::{Interrupt, Result, clock};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
@@ -49,7 +48,7 @@ impl<'a> Queue<'a, '_> {
         interrupt: &Interrupt,
         must_yield: impl Fn(bool, &T) -> Result<bool>,
     ) -> Result<Posted<'a>> {
-        let (started, own) = (Instant::now(), self.peers.post(self.topic, json::write(wish)?)?);
+        let (started, own) = (clock::now(), self.peers.post(self.topic, json::write(wish)?)?);
         let turn = Posted(self.peers, own);
         loop {
             let earlier = self.wishes::<T>()?.into_iter().take_while(|(id, _)| *id != own);
@@ -58,8 +57,8 @@ impl<'a> Queue<'a, '_> {
                 return self.peers.require_membership().map(|()| turn);
             }
             interrupt.check()?;
-            let left = timeout.checked_sub(started.elapsed()).ok_or_else(lock_wait_timeout)?;
-            thread::sleep(left.min(POLL_INTERVAL));
+            let left = timeout.checked_sub(clock::since(started)).ok_or_else(lock_wait_timeout)?;
+            clock::sleep(left.min(POLL_INTERVAL));
         }
     }
 }

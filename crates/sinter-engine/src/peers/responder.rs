@@ -8,8 +8,8 @@ use std::time::Duration;
 use sinter_store::errors::shutting_down;
 use sinter_store::format::json;
 use sinter_store::{Notice, NoticeId};
-use sinter_types::errors::{internal, interrupted};
-use sinter_types::{Error, Interrupt, Result};
+use sinter_types::errors::interrupted;
+use sinter_types::{Error, Interrupt, Result, clock};
 
 use super::{Question, clear_leftovers};
 use crate::Engine;
@@ -39,7 +39,7 @@ impl<'s, 'e> Responder<'s, 'e> {
         let mut responder = Self { engine, scope, served: BTreeMap::new() };
         responder.serve();
         let thread = thread::Builder::new().name("responder".to_owned());
-        thread.spawn_scoped(scope, move || responder.run()).map(drop).map_err(internal)
+        clock::spawn(thread, scope, move || responder.run())
     }
 
     fn run(mut self) {
@@ -55,12 +55,12 @@ impl<'s, 'e> Responder<'s, 'e> {
             }
             if is_out && let Err(error) = self.come_back() {
                 tracing::warn!("cannot rejoin the cluster: {error}");
-                thread::sleep(RETRY_PAUSE);
+                clock::sleep(RETRY_PAUSE);
                 continue;
             }
             is_out = false;
             self.serve();
-            thread::park_timeout(MAX_REST);
+            clock::park(MAX_REST);
         }
         // A statement that waits for another node's lock must not get past it now.
         if self.served.values().any(Option::is_some) {
@@ -72,7 +72,7 @@ impl<'s, 'e> Responder<'s, 'e> {
     fn end_sessions(&self, cause: Error) {
         self.engine.processes.close(cause);
         while self.engine.processes.list().iter().any(|process| process.is_in_statement()) {
-            thread::sleep(SESSION_END_INTERVAL);
+            clock::sleep(SESSION_END_INTERVAL);
         }
     }
 
@@ -127,13 +127,13 @@ impl<'s, 'e> Responder<'s, 'e> {
             drop(trying);
             if at_once.or_else(|_| claimant.acquire(&claims, Duration::MAX)).is_ok() {
                 engine.store.peers().answer(summons, answer);
-                held.iter().for_each(drop);
+                clock::receive(&held);
             }
         };
         let thread = thread::Builder::new().name("lock proxy".to_owned());
-        thread.spawn_scoped(self.scope, hold).map_err(internal)?;
+        clock::spawn(thread, self.scope, hold)?;
         // Nothing is sent on either channel: a wait ends when its sender is dropped.
-        tried.iter().for_each(drop);
+        clock::receive(&tried);
         Ok(Proxy { stop, _holding })
     }
 }

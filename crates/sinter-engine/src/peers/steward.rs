@@ -6,8 +6,7 @@ use std::ops::RangeInclusive;
 use std::thread::{self, Scope};
 use std::time::Duration;
 
-use sinter_types::Result;
-use sinter_types::errors::internal;
+use sinter_types::{Result, clock};
 
 use crate::{Engine, ddl};
 
@@ -26,7 +25,7 @@ impl<'s, 'e> Steward<'s, 'e> {
         let resumed = ddl::resume_jobs(engine, scope);
         let steward = Self { engine, scope, settled_version: None };
         let thread = thread::Builder::new().name("steward".to_owned());
-        thread.spawn_scoped(scope, move || steward.run()).map_err(internal)?;
+        clock::spawn(thread, scope, move || steward.run())?;
         resumed
     }
 
@@ -39,7 +38,7 @@ impl<'s, 'e> Steward<'s, 'e> {
                 tracing::warn!("cannot take over unfinished work: {error}");
             }
             is_failing = outcome.is_err();
-            thread::park_timeout(TICK);
+            clock::park(TICK);
         }
     }
 

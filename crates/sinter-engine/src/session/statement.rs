@@ -1,7 +1,6 @@
 //! Runs a statement that reads or changes rows: all of it, or nothing.
 
 use std::rc::Rc;
-use std::thread;
 use std::time::{Duration, Instant};
 
 use sinter_catalog::Catalog;
@@ -10,7 +9,7 @@ use sinter_store::errors::{
     DEADLOCK, DEFINITION_CHANGED, definition_changed, lock_wait_timeout, overtaken,
 };
 use sinter_store::{Lock, LockMode, LockWait, Transaction};
-use sinter_types::{Outcome, Result};
+use sinter_types::{Outcome, Result, clock};
 
 use super::dispatch::Request;
 use super::state::Rewind;
@@ -102,7 +101,7 @@ impl Session<'_> {
             match outcome {
                 Ok(Some(answer)) => return Ok(answer),
                 Ok(None) => {
-                    give_way(*rivalry.get_or_insert_with(Instant::now), &self.state)?;
+                    give_way(*rivalry.get_or_insert_with(clock::now), &self.state)?;
                     self.transaction.configure_next(Some(isolation), Some(false))?;
                 }
                 Err(error) if error.code() == DEFINITION_CHANGED && attempts < MAX_ATTEMPTS => {
@@ -119,11 +118,11 @@ impl Session<'_> {
 /// Rests before a statement runs again that has lost to another node. It keeps trying for
 /// as long as it would wait for a lock.
 fn give_way(first_loss: Instant, state: &State) -> Result<()> {
-    let waited = first_loss.elapsed();
+    let waited = clock::since(first_loss);
     if waited >= state.settings().lock_timeout {
         return Err(lock_wait_timeout());
     }
-    thread::sleep(waited.min(MAX_REST).mul_f64(rand::random()));
+    clock::sleep(waited.min(MAX_REST).mul_f64(rand::random()));
     state.process.interrupt.check()
 }
 

@@ -2,11 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::MutexGuard;
 use sinter_catalog::TableId;
-use sinter_types::{Interrupt, Result};
+use sinter_types::{Interrupt, Result, clock};
 use smallvec::SmallVec;
 
 use super::table::{Gain, LockTable, Owner, State, Target, Wait, unlock_and_wake};
@@ -14,7 +14,7 @@ use crate::format::keys::Key;
 use crate::{LockMode, errors};
 
 /// How soon a waiter notices an interrupt.
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// A large transaction lets others at the mutex this often while it releases its locks.
 const RELEASES_AT_ONCE: usize = 256;
 
@@ -230,14 +230,14 @@ impl<'a> Locker<'a> {
     }
 
     fn wait(&self, mut state: MutexGuard<'a, State>, target: Target) -> Result<()> {
-        let started = Instant::now();
+        let started = clock::now();
         let weight = self.rows_written.get();
         state.start_wait(self.owner, Wait { target, weight, thread: thread::current() });
         let outcome = loop {
             if !state.is_waiting(self.owner) {
                 break if state.take_victim(self.owner) { Err(errors::deadlock()) } else { Ok(()) };
             }
-            let remaining = self.timeout.checked_sub(started.elapsed());
+            let remaining = self.timeout.checked_sub(clock::since(started));
             match self
                 .interrupt
                 .check()
@@ -245,7 +245,7 @@ impl<'a> Locker<'a> {
             {
                 Ok(remaining) => {
                     unlock_and_wake(state);
-                    thread::park_timeout(remaining.min(POLL_INTERVAL));
+                    clock::park(remaining.min(POLL_INTERVAL));
                     state = self.table.state();
                 }
                 Err(error) => {

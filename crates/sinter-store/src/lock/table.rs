@@ -10,8 +10,10 @@ use std::thread::Thread;
 use foldhash::{HashMap, HashSet};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use sinter_catalog::TableId;
+use sinter_types::clock;
 use smallvec::{SmallVec, smallvec};
 
+use super::locker::POLL_INTERVAL;
 use super::range_set::RangeSet;
 use crate::LockMode;
 use crate::format::keys::Key;
@@ -67,7 +69,9 @@ impl LockTable {
 
     pub(super) fn join(&self, owner: Owner, table: TableId) {
         let mut state = self.state();
-        self.reopened.wait_while(&mut state, |state| state.closed.contains(&table));
+        while state.closed.contains(&table) {
+            clock::wait_for(&self.reopened, &mut state, POLL_INTERVAL);
+        }
         state.join(owner, table);
     }
 

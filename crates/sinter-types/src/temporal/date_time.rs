@@ -56,7 +56,8 @@ impl DateTime {
     }
 
     pub fn now_utc() -> Self {
-        Self::from_unix_microseconds(jiff::Timestamp::now().as_microsecond()).unwrap_or_default()
+        let now = jiff::Timestamp::try_from(crate::clock::wall()).unwrap_or_default();
+        Self::from_unix_microseconds(now.as_microsecond()).unwrap_or_default()
     }
 
     /// The inverse of [`day_number`](Self::day_number), for years 1 to 9999.

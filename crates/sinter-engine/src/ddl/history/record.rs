@@ -1,14 +1,13 @@
 //! Writes a statement's own record.
 
 use std::collections::HashSet;
-use std::time::SystemTime;
 
 use sinter_catalog::{
     CatalogEdit, ChangeId, ChangeState, Failure, Origin, Retention, SchemaChange,
 };
 use sinter_store::errors::{DEADLOCK, LOCK_WAIT_TIMEOUT};
 use sinter_types::errors::INTERRUPTED;
-use sinter_types::{Error, Result};
+use sinter_types::{Error, Result, clock};
 
 use super::errors;
 use crate::ddl::alter::SUSPENDED;
@@ -47,7 +46,7 @@ impl Change<'_> {
                     origin: self.origin(),
                     needs: underway.needs.clone(),
                     has_query: underway.has_query,
-                    requested_at: underway.began_at.unwrap_or_else(SystemTime::now),
+                    requested_at: underway.began_at.unwrap_or_else(clock::wall),
                     ended_at: None,
                     state: ChangeState::Running,
                     runner,

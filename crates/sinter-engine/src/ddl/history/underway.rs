@@ -14,7 +14,7 @@ use sinter_catalog::{
 };
 use sinter_store::errors::definition_changed;
 use sinter_types::errors::internal;
-use sinter_types::{Charset, Result};
+use sinter_types::{Charset, Result, clock};
 
 use super::errors;
 use crate::ddl::change::Change;
@@ -50,7 +50,7 @@ enum Gate {
 
 impl Underway {
     pub fn new(needs: Vec<Need>, has_query: bool, charset: Charset) -> Self {
-        Self { needs, has_query, charset, began_at: Some(SystemTime::now()), ..Self::default() }
+        Self { needs, has_query, charset, began_at: Some(clock::wall()), ..Self::default() }
     }
 
     /// For a change that has its record already.

@@ -9,7 +9,7 @@ use sinter_catalog::{
     Catalog, CatalogEdit, ChangeId, Retention, Reversal, SchemaChange, Subject, Table, TableId,
 };
 use sinter_store::errors::lock_wait_timeout;
-use sinter_types::{Interrupt, Outcome, Result};
+use sinter_types::{Interrupt, Outcome, Result, clock};
 
 use super::scope::Undo;
 use super::{errors, retained};
@@ -82,7 +82,7 @@ pub fn expire(engine: &Engine) -> Result<()> {
 }
 
 pub fn is_due(record: &SchemaChange, catalog: &Catalog) -> bool {
-    let age = record.ended_at.and_then(|ended_at| ended_at.elapsed().ok());
+    let age = record.ended_at.and_then(|ended_at| clock::wall().duration_since(ended_at).ok());
     age.is_some_and(|age| age >= catalog.policy().undo_retention)
 }
 

@@ -7,13 +7,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use sinter_catalog::{ChangeId, ChangeState, SchemaChange};
-use sinter_types::{Error, Outcome, Result};
+use sinter_types::{Error, Outcome, Result, clock};
 
 use super::POLL_INTERVAL;
 use super::errors::{self, PAUSED};
@@ -146,7 +145,7 @@ fn hold(change: &Change) -> Result<()> {
     state.process.activity.lock().stage.get_or_insert_default().phase = "paused";
     mark(ChangeState::Paused)?;
     while is_asked_to_pause(&state.process) {
-        thread::sleep(POLL_INTERVAL);
+        clock::sleep(POLL_INTERVAL);
     }
     // A new pause may have come since, which the next phase meets.
     match state.process.interrupt.check() {
@@ -197,7 +196,7 @@ fn command(id: ChangeId, order: Order, change: &Change) -> Result<()> {
             return Err(errors::no_job(id));
         }
         change.state.process.interrupt.check()?;
-        thread::sleep(POLL_INTERVAL);
+        clock::sleep(POLL_INTERVAL);
     }
     Ok(())
 }
@@ -222,7 +221,7 @@ fn wait_while(
     let state = || change.store().catalog().change(id).map(|it| it.state);
     while state().map_or(Ok(false), &is_due)? {
         change.state.process.interrupt.check()?;
-        thread::sleep(POLL_INTERVAL);
+        clock::sleep(POLL_INTERVAL);
     }
     state().ok_or_else(|| errors::no_job(id))
 }

@@ -5,17 +5,19 @@
 //! when it began, however fast the table grows.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use sinter_catalog::{JobState, Progress, Table};
 use sinter_store::{Isolation, KeyRange, Scan, Stage, Transaction, Visit, Visitor, describe_row};
-use sinter_types::{Result, Row, Value};
+use sinter_types::{Result, Row, Value, clock};
 
 use super::run::Run;
 use crate::write::{Transition, verify_parent};
 
 const ROWS_PER_STEP: u64 = 256;
 const BYTES_PER_STEP: usize = 256 << 10;
+/// Flushing and compacting a rewritten row costs about twice what rewriting it does.
+const REWRITE_WEIGHT: u32 = 3;
 /// A crash repeats about this much of a pass.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -58,6 +60,7 @@ struct Pass<'a, 'r> {
 impl<'r> Pass<'_, 'r> {
     /// Records how far it came, however it ends.
     fn run(mut self, phase: &'static str) -> Result<u64> {
+        self.run.throttle.set_weight(if self.rewrites { REWRITE_WEIGHT } else { 1 });
         let outcome = self.walk(phase);
         self.checkpoint().and(outcome).map(|()| self.progress.rows)
     }
@@ -69,8 +72,8 @@ impl<'r> Pass<'_, 'r> {
             let unread = [self.unread(&last)];
             let left = self.run.change.store().estimate_rows(table, table.primary_key(), &unread);
             self.run.throttle.resume(Stage { phase, rows, expected_rows: rows + left });
-            let started = Instant::now();
-            while started.elapsed() < CHECKPOINT_INTERVAL {
+            let started = clock::now();
+            while clock::since(started) < CHECKPOINT_INTERVAL {
                 let done = self.progress.rows;
                 if !self.step(&last)? {
                     return Ok(());

@@ -10,9 +10,8 @@ use std::time::Duration;
 
 use sinter_catalog::{Catalog, CatalogEdit, Job, JobState, Parent, SchemaChange, Table};
 use sinter_store::errors::{DEFINITION_CHANGED, LOCK_WAIT_TIMEOUT, definition_changed};
-use sinter_types::Result;
-use sinter_types::errors::internal;
 use sinter_types::limits::THREAD_STACK_BYTES;
+use sinter_types::{Result, clock};
 
 use super::run::Run;
 use super::{SUSPENDED, interim, take_back};
@@ -55,10 +54,10 @@ pub fn resume_jobs<'s>(engine: &'s Engine, scope: &'s Scope<'s, '_>) -> Result<(
         let (table, job, (report, reported)) =
             (Arc::clone(table), Arc::clone(job), mpsc::channel());
         let thread = thread::Builder::new().name("schema change".to_owned());
-        let work = move || resume(engine, table, &job, report).ok();
-        thread.stack_size(THREAD_STACK_BYTES).spawn_scoped(scope, work).map_err(internal)?;
-        match reported.recv() {
-            Ok(Err(error)) if !matches!(error.code(), LOCK_WAIT_TIMEOUT | DEFINITION_CHANGED) => {
+        let work = move || drop(resume(engine, table, &job, report));
+        clock::spawn(thread.stack_size(THREAD_STACK_BYTES), scope, work)?;
+        match clock::receive(&reported) {
+            Some(Err(error)) if !matches!(error.code(), LOCK_WAIT_TIMEOUT | DEFINITION_CHANGED) => {
                 return Err(error);
             }
             _ => {}

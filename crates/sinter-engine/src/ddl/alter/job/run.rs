@@ -14,6 +14,9 @@ use crate::ddl::change::Change;
 use crate::ddl::undo;
 use crate::locks::{Claim, Mode, Resource, Term};
 
+/// A copy of the table keeps the disk busy too.
+const COPY_WEIGHT: u32 = 2;
+
 /// A job, with the definition that holds it.
 pub struct Run<'a> {
     pub change: &'a Change<'a>,
@@ -92,6 +95,7 @@ impl<'a> Run<'a> {
         let (table, store) = (&self.table, self.change.store());
         undo::verify_old_rows(table, &self.job.plan, self.change)?;
         let timeout = self.change.state.settings().metadata_lock_timeout;
+        self.throttle.set_weight(if self.job.plan.moves_rows() { COPY_WEIGHT } else { 1 });
         for index in table.stored_indexes().filter(|index| table.building(index.id).is_some()) {
             store.build_index(table, index.id, timeout, &self.throttle)?;
         }
