@@ -1,136 +1,130 @@
-//! Changes schemas, with the steps that a job of the engine takes.
-//!
-//! A job's state is its table's definition, and the oldest notice is the claim to it. So when a node
-//! is expelled, its claim goes and another takes the job over.
-//!
-//! The engine holds writers back while it publishes a new primary key. That would block a thread
-//! outside the scheduler, so here the store must do without.
+//! A client that changes schemas, and steers the jobs of others. The engine does the rest.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use sinter_catalog::{
-    Catalog, CatalogEdit, ChangeId, Index, IndexState, Job, JobState, Origin, Plan, Table,
-};
-use sinter_store::{KeyRange, Posted, Store, Throttle, Visit};
+use sinter_catalog::{Catalog, ChangeState, SchemaChange};
+use sinter_store::{KeyRange, Store, Visit};
 use sinter_types::errors::DUPLICATE_ENTRY;
-use sinter_types::{Interrupt, Result, Value};
+use sinter_types::{DataType, Error, Interrupt, Result, Value};
 
+use super::client::Client;
 use super::invariant::require;
 use super::process::Process;
-use super::schema::{self, BULK, CODE, ID, Kind, SPARE, column_of, index_on};
+use super::schema::{AMOUNT, BULK, CODE, ID, Kind, SPARE, SPARE_LIMIT, column_of, index_on};
 use super::theme::Theme;
-use crate::protocol::rig;
 
-const CLAIM: &str = "job";
-/// Long enough to outlast the lease of a node that is dead.
-const TIMEOUT: Duration = Duration::from_secs(30);
+/// What a change may meet, beyond the errors that any statement may.
+const REFUSALS: [(&[u16], &str); 3] = [
+    (&[1061, 1091, 1826, 3821, 3822], "change that a rival made first"),
+    (&[9020, 9022, 9024], "undo that was refused"),
+    (&[1317, 9003, 9042], "job that was cancelled, or had moved on"),
+];
 
-/// Once it is calm, this only finishes what was begun.
+/// An event that is counted if the statement succeeds, and the statement.
+type Change = (&'static str, String);
+
 pub fn alter(process: &Process) -> Result<()> {
-    let (world, store) = (process.world(), process.store());
-    if world.is_calm() && unfinished(&store.catalog()).is_none() {
-        return Ok(());
-    }
-    let peers = store.peers();
-    let claim = Posted(peers, peers.post(CLAIM, String::new())?);
-    if peers.notices(CLAIM)?.first().is_none_or(|oldest| oldest.id != claim.1) {
-        return Ok(());
-    }
-    if let Some(kind) = unfinished(&store.catalog()) {
-        return finish(process, kind).inspect(|()| world.count("job taken over"));
-    }
-    let has_spare_index = index_on(Kind::Parents.table(&store.catalog()), SPARE).is_some();
+    let (world, catalog) = (process.world(), process.store().catalog());
     // A fence stops what the horizon does, so runs that are not about schemas have few.
     let theme = if world.dice.one_in(4) { world.any_theme() } else { world.theme };
-    match theme {
-        _ if world.is_calm() => Ok(()),
-        Theme::MovingValues | Theme::Transfers | Theme::ForeignKeys => rewrite_rows(process),
-        Theme::NewPrimaryKey => begin_move(process).and_then(|()| finish(process, Kind::Seats)),
-        _ if has_spare_index => drop_index(process),
-        _ => begin_index(process).and_then(|()| finish(process, Kind::Parents)),
-    }
-}
-
-fn unfinished(catalog: &Catalog) -> Option<Kind> {
-    Kind::ALL.into_iter().find(|kind| building(kind.table(catalog)).next().is_some())
-}
-
-fn building(table: &Table) -> impl Iterator<Item = &Index> {
-    table.stored_indexes().filter(|index| table.building(index.id).is_some())
-}
-
-fn begin_index(process: &Process) -> Result<()> {
-    step(process, Kind::Parents, |table, edit| {
-        let index = rig::index(SPARE, !process.world().dice.one_in(4), edit);
-        table.indexes.push(Index { state: IndexState::Building, ..index });
-    })
-}
-
-fn drop_index(process: &Process) -> Result<()> {
-    step(process, Kind::Parents, |table, _| table.indexes.retain(|it| column_of(it) != SPARE))?;
-    process.world().count("index dropped");
-    Ok(())
-}
-
-fn begin_move(process: &Process) -> Result<()> {
-    step(process, Kind::Seats, |table, edit| {
-        let key = if column_of(table.primary_key()) == ID { CODE } else { ID };
-        let target = Table { indexes: schema::indexes_of_seats(key, edit), ..table.clone() };
-        let indexes = target.indexes.iter().map(|index| index.id).collect();
-        let plan = Plan { indexes, ..Plan::instant(table, target) };
-        let (sql, database, sql_mode, time_zone, now) = Default::default();
-        let origin = Origin { sql, database, sql_mode, time_zone, now };
-        table.job = Some(Arc::new(Job { id: ChangeId(1), origin, plan, state: JobState::Indexes }));
-    })
-}
-
-/// Builds and publishes what the table's job asks for, or takes it back.
-fn finish(process: &Process, kind: Kind) -> Result<()> {
-    let (world, store) = (process.world(), process.store());
-    let (catalog, since) = (store.catalog(), world.history.lock().moment());
-    let (table, throttle) = (kind.table(&catalog), Throttle::open(Interrupt::default()));
-    for index in building(table) {
-        match store.build_index(table, index.id, TIMEOUT, &throttle) {
-            Err(error) if error.code() == DUPLICATE_ENTRY => {
-                world.check(|history| {
-                    let mut moments = history.moments_since(since);
-                    let is_true = moments.any(|it| it.duplicate(kind, column_of(index)).is_some());
-                    require!(NodesStaySound, is_true, "a build finds a duplicate that never was");
-                    Ok(())
-                });
-                world.count("build that met a duplicate");
-                return step(process, kind, |table, _| *table = table.without_job());
-            }
-            outcome => outcome?,
+    let change = match (catalog.begun_changes().next(), theme) {
+        (Some(begun), _) => steering(begun, process),
+        _ if world.is_calm() => purge(&catalog),
+        (_, Theme::MovingValues | Theme::Transfers | Theme::ForeignKeys) => {
+            return Client::connect(process)?.within_statement(|| rewrite_rows(process));
         }
+        (_, Theme::NewPrimaryKey) => Some(new_primary_key(&catalog)),
+        (_, Theme::Alterations) => change_of_orders(&catalog, process),
+        _ => Some(change_of_index(&catalog, !world.dice.one_in(4))),
+    };
+    change.map_or(Ok(()), |change| make(change, process))
+}
+
+fn make((event, sql): Change, process: &Process) -> Result<()> {
+    let (world, since) = (process.world(), process.world().history.lock().moment());
+    let Err(error) = Client::connect(process)?.run(&sql) else {
+        world.count(event);
+        return Ok(());
+    };
+    if error.code() == DUPLICATE_ENTRY {
+        check_duplicate(&error, since, process);
     }
-    match &table.job {
-        Some(job) => publish_move(process, job),
-        None => publish_index(process, building(table).any(|index| index.unique)),
-    }
+    let refusal = REFUSALS.iter().find(|(codes, _)| codes.contains(&error.code()));
+    refusal.map(|(_, event)| world.count(event)).ok_or(error)
 }
 
-fn publish_index(process: &Process, is_unique: bool) -> Result<()> {
-    step(process, Kind::Parents, |table, _| {
-        table.indexes.iter_mut().for_each(|index| index.state = IndexState::Ready);
-    })?;
-    process.world().count(if is_unique { "unique index built" } else { "other index built" });
-    Ok(())
+fn check_duplicate(error: &Error, since: usize, process: &Process) {
+    let is_of_seats = error.message().contains(Kind::Seats.name());
+    let (kind, column) = if is_of_seats { (Kind::Seats, CODE) } else { (Kind::Parents, SPARE) };
+    process.world().check(|history| {
+        let is_true = history.moments_since(since).any(|it| it.duplicate(kind, column).is_some());
+        require!(NodesStaySound, is_true, "a build finds a duplicate that never was: {error}");
+        Ok(())
+    });
+    process.world().count("build that met a duplicate");
 }
 
-fn publish_move(process: &Process, job: &Job) -> Result<()> {
-    let publishing = Job { state: JobState::Publishing, ..job.clone() };
-    step(process, Kind::Seats, |table, _| table.job = Some(Arc::new(publishing)))?;
-    let mut target = job.plan.target.clone();
-    target.lineage.oldest_snapshot = process.store().catalog().version();
-    process.store().wait_for_writers(&[target.id], TIMEOUT, &Interrupt::default())?;
-    step(process, Kind::Seats, |table, _| *table = target)?;
-    process.world().count("new primary key");
-    Ok(())
+fn steering(SchemaChange { id, state, .. }: &SchemaChange, process: &Process) -> Option<Change> {
+    let (event, order) = match (state, process.world().dice.roll(0..30)) {
+        (ChangeState::Paused, _) => ("job resumed", "RESUME"),
+        _ if process.world().is_calm() => return None,
+        (_, 0) => ("job cancelled", "CANCEL"),
+        (_, 1..3) => ("job paused", "PAUSE"),
+        _ => return None,
+    };
+    Some((event, format!("{order} SCHEMA CHANGE {id}")))
 }
 
-/// It must undo no commit, and lose no intent.
+/// What changes have retained counts as garbage.
+fn purge(catalog: &Catalog) -> Option<Change> {
+    let retained = catalog.retained_changes();
+    let purges = Vec::from_iter(retained.map(|it| format!("PURGE SCHEMA CHANGE {}", it.id)));
+    (!purges.is_empty()).then(|| ("purge", purges.join("; ")))
+}
+
+fn change_of_index(catalog: &Catalog, is_unique: bool) -> Change {
+    let (event, clause) = match index_on(Kind::Parents.table(catalog), SPARE) {
+        Some(_) => ("index dropped", "DROP INDEX spare"),
+        None if is_unique => ("unique index built", "ADD UNIQUE spare (spare)"),
+        None => ("other index built", "ADD INDEX spare (spare)"),
+    };
+    (event, format!("ALTER TABLE parents {clause}"))
+}
+
+/// Ids are unique under either primary key. Codes are only while they are it.
+fn new_primary_key(catalog: &Catalog) -> Change {
+    let clauses = match column_of(Kind::Seats.table(catalog).primary_key()) {
+        ID => "ADD PRIMARY KEY (code), DROP INDEX code, ADD UNIQUE id (id)",
+        _ => "ADD PRIMARY KEY (id), DROP INDEX id, ADD INDEX code (code)",
+    };
+    ("new primary key", format!("ALTER TABLE seats DROP PRIMARY KEY, {clauses}"))
+}
+
+fn change_of_orders(catalog: &Catalog, process: &Process) -> Option<Change> {
+    let (orders, dice) = (Kind::Orders.table(catalog), &process.world().dice);
+    let last = catalog.retained_changes().max_by_key(|it| it.ended_at);
+    let follows = |start| last.is_some_and(|it| it.origin.sql.starts_with(start));
+    let undo = |event| Some((event, format!("UNDO SCHEMA CHANGE {}", last?.id)));
+    let (event, clause) = match dice.roll(0..6) {
+        1.. if follows("TRUNCATE") => return undo("TRUNCATE undone"),
+        0 if follows("ALTER") => return undo("ALTER undone"),
+        0 | 1 => return Some(("table truncated", "TRUNCATE orders".into())),
+        2 if orders.columns[AMOUNT].data_type == DataType::INT => {
+            ("column converted", "MODIFY amount VARCHAR(10)".into())
+        }
+        2 => ("column converted", "MODIFY amount INT".into()),
+        3 if orders.checks.is_empty() => {
+            ("check added", format!("ADD CONSTRAINT small CHECK (spare < {SPARE_LIMIT})"))
+        }
+        3 => ("check dropped", "DROP CHECK small".into()),
+        _ if orders.foreign_keys.is_empty() => (
+            "foreign key added",
+            "ADD CONSTRAINT shop FOREIGN KEY (link) REFERENCES shops (id)".into(),
+        ),
+        _ => ("foreign key dropped", "DROP FOREIGN KEY shop".into()),
+    };
+    Some((event, format!("ALTER TABLE orders {clause}")))
+}
+
+/// The step of a conversion, on the busiest tables. It must undo no commit, and lose no intent.
 fn rewrite_rows(process: &Process) -> Result<()> {
     let (catalog, mark) = (process.store().catalog(), process.world().dice.roll(0..u8::MAX));
     let table = process.world().any_theme().kind().table(&catalog);
@@ -141,16 +135,4 @@ fn rewrite_rows(process: &Process) -> Result<()> {
     })?;
     process.world().count("rewrite of rows");
     Ok(())
-}
-
-fn step(
-    process: &Process,
-    kind: Kind,
-    change: impl FnOnce(&mut Table, &mut CatalogEdit),
-) -> Result<()> {
-    let catalog = process.store().catalog();
-    let (mut table, mut edit) = (Table::clone(kind.table(&catalog)), catalog.edit());
-    change(&mut table, &mut edit);
-    edit.put_table(table);
-    process.store().change_catalog(edit, None).map(drop)
 }

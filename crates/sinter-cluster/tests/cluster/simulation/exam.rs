@@ -3,6 +3,7 @@
 use sinter_store::{Isolation, Store};
 use sinter_types::{Interrupt, Result};
 
+use super::client::Client;
 use super::host::ROUNDS;
 use super::invariant::require;
 use super::process::Process;
@@ -16,8 +17,20 @@ pub fn examine(process: &Process, number: i64) -> Result<()> {
     process.store().peers().require_membership()?;
     count_rounds(process, VALUES + number)?;
     read_through_every_index(process)?;
+    check_tables(process)?;
     let mut reader = Reader::default();
     while !reader.follow_log(process)? {}
+    Ok(())
+}
+
+fn check_tables(process: &Process) -> Result<()> {
+    let tables = Kind::ALL.map(Kind::name).join(", ");
+    let messages = Client::connect(process)?.run(&format!("CHECK TABLE {tables}"))?;
+    process.world().check(|_| {
+        let is_sound = messages.iter().all(|message| message.last() == Some(&"OK".into()));
+        require!(RowsHaveTheirHints, is_sound, "CHECK TABLE says {messages:?}");
+        Ok(())
+    });
     Ok(())
 }
 

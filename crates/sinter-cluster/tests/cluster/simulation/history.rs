@@ -2,11 +2,11 @@
 //!
 //! A transaction takes effect when its deciding batch is applied. A *moment* counts those batches.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-use sinter_catalog::Catalog;
+use sinter_catalog::{Catalog, TableId};
 use sinter_cluster::backend::{Address, Batch, Partition, Write};
 use sinter_cluster::format::{AttemptId, NodeId, keys};
 use sinter_cluster::{Placement, Timestamp};
@@ -37,6 +37,7 @@ pub struct History {
     /// When something other than a lease was last written, or the last late batch is due.
     pub last_busy: Duration,
     transactions: Vec<Transaction>,
+    truncated: HashMap<TableId, Vec<Row>>,
     /// The latest time that any node has taken for closed.
     closed: Timestamp,
     fences: BTreeMap<Partition, u64>,
@@ -129,10 +130,9 @@ impl History {
         let mut edits = Vec::new();
         match &record.change {
             Change::Schema(change) => {
-                self.catalog = Arc::new(self.catalog.apply(&change.difference).unwrap());
-                let of_kind = |kind| self.present.rows(kind).map(move |&row| (kind, row));
-                let rows = Kind::ALL.into_iter().flat_map(of_kind);
-                self.places = rows.map(|(kind, row)| (self.place(kind, row), row)).collect();
+                let catalog = Arc::new(self.catalog.apply(&change.difference).unwrap());
+                let before = std::mem::replace(&mut self.catalog, catalog);
+                edits = self.truncation_or_undo(&before);
             }
             Change::Rows(changes) => {
                 edits.extend(changes.iter().map(|change| self.decode(change)));
@@ -141,10 +141,16 @@ impl History {
             }
         }
         let changed = edits.iter().flat_map(|edit| self.move_row(edit)).collect();
+        let is_schema_change = matches!(record.change, Change::Schema(_));
         let entry = Entry { change: record.change, edits, catalog: self.catalog.clone() };
         self.earlier.push(self.present.clone());
         self.present.replay(&entry)?;
         self.log.insert((stamp, batch.partition), entry);
+        if is_schema_change {
+            let of_kind = |kind| self.present.rows(kind).map(move |&row| (kind, row));
+            let rows = Kind::ALL.into_iter().flat_map(of_kind);
+            self.places = rows.map(|(kind, row)| (self.place(kind, row), row)).collect();
+        }
         Ok(changed)
     }
 
@@ -154,6 +160,27 @@ impl History {
         self.log.values().try_for_each(|entry| tables.replay(entry))?;
         require!(RowsEqualTheLog, tables == self.present, "the merged log ends at {tables:?}");
         Ok(())
+    }
+
+    /// What the latest change of the catalog does to the orders.
+    fn truncation_or_undo(&mut self, before: &Catalog) -> Vec<Edit> {
+        let kind = Kind::Orders;
+        let Some(old) = before.table("d", kind.name()) else { return Vec::new() };
+        let new = kind.table(&self.catalog);
+        if new.id != old.id {
+            let rows = self
+                .truncated
+                .entry(old.id)
+                .insert_entry(self.present.rows(kind).copied().collect());
+            return rows
+                .get()
+                .iter()
+                .map(|&row| Edit { kind, old: Some(row), new: None })
+                .collect();
+        }
+        let source = old.old_rows().filter(|_| new.primary_key().id != old.primary_key().id);
+        let rows = source.into_iter().flat_map(|table| &self.truncated[&table.id]);
+        rows.map(|&row| Edit { kind, old: None, new: Some(row) }).collect()
     }
 
     fn note_attempt(&mut self, batch: &Batch, schema_version: u64) -> Checked {

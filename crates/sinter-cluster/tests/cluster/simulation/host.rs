@@ -6,15 +6,15 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::panic::resume_unwind;
 use std::sync::Arc;
-use std::thread;
-use std::time::Duration;
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::Mutex;
 use sinter_cluster::backend::{
     Address, Backend, Batch, Key, Marks, Page, Partition, Scan, Status, Stored, Verdict,
 };
 use sinter_cluster::{Time, Timestamp, errors};
-use sinter_types::{Error, Result};
+use sinter_types::{Error, Result, clock};
 
 use super::safeguard::Safeguard;
 use super::schema::LAYOUT;
@@ -182,6 +182,28 @@ impl Time for Host {
         if self.is_dead() {
             resume_unwind(Box::new(Halt));
         }
+    }
+}
+
+impl clock::Simulation for Host {
+    fn now(&self) -> Instant {
+        self.world.origin + self.elapsed()
+    }
+
+    fn wall(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_micros(Time::wall(self).0)
+    }
+
+    fn sleep(&self, duration: Duration) {
+        Time::sleep(self, duration);
+    }
+
+    fn admit(&self, thread: Thread) {
+        self.world.scheduler.admit(thread);
+    }
+
+    fn run(&self, work: Box<dyn FnOnce() + '_>) {
+        self.world.live(work);
     }
 }
 

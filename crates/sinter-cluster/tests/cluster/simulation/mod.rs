@@ -1,6 +1,6 @@
 //! A whole cluster in one process, under faults, with every step decided by a seed.
 //!
-//! The nodes run the product's own code over partitions in memory. Only their [`host`] is simulated:
+//! The nodes run the product's own store and engine over partitions in memory. Only their [`host`] is simulated:
 //! its clocks, and the way to the partitions, where the [`scheduler`] switches between threads and
 //! the [`weather`] strikes. The [`history`] records what the partitions did and what clients were
 //! told, and each [`invariant`] is checked against that.
@@ -9,6 +9,8 @@
 
 mod audit;
 mod builder;
+mod clerk;
+mod client;
 mod dice;
 mod exam;
 mod history;
@@ -40,7 +42,7 @@ const QUICK_SEEDS: Range<u64> = 0..12;
 const SEARCHED_SEEDS: Range<u64> = 0..100;
 
 /// The quick seeds must reach these, and every fault and statement.
-const EVENTS: [&str; 22] = [
+const EVENTS: [&str; 31] = [
     "scan among writes",
     "index scan among writes",
     "snapshot",
@@ -48,7 +50,16 @@ const EVENTS: [&str; 22] = [
     "draw of ids",
     "unique index built",
     "job taken over",
+    "job paused",
+    "job resumed",
     "new primary key",
+    "column converted",
+    "check added",
+    "foreign key added",
+    "TRUNCATE undone",
+    "ALTER undone",
+    "write in SQL",
+    "purge",
     "rewrite of rows",
     "record in chunks",
     "index dropped",

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::{Bound, RangeInclusive};
 use std::sync::Arc;
 
-use sinter_catalog::{Catalog, Index, IndexState, Table};
+use sinter_catalog::{Catalog, Index, IndexId, IndexState, Table};
 use sinter_cluster::Timestamp;
 use sinter_store::{Interval, KeyRange, Lock, Scan, Transaction, Visit};
 use sinter_types::Result;
@@ -24,6 +24,7 @@ pub struct Query {
     column: usize,
     /// The primary key's, which orders the rows with one value.
     key_column: usize,
+    primary_key: IndexId,
     spans: Vec<RangeInclusive<i64>>,
     reverse: bool,
     limit: usize,
@@ -33,7 +34,17 @@ impl Query {
     pub fn whole(table: &Table, index: usize) -> Self {
         let (kind, column) = (Kind::of(table), column_of(&table.indexes[index]));
         let (key_column, spans) = (column_of(table.primary_key()), vec![0..=1000]);
-        Self { kind, index, column, key_column, spans, reverse: false, limit: usize::MAX }
+        let primary_key = table.primary_key().id;
+        Self {
+            kind,
+            index,
+            column,
+            key_column,
+            primary_key,
+            spans,
+            reverse: false,
+            limit: usize::MAX,
+        }
     }
 
     pub fn by_id(table: &Table, id: i64) -> Self {
@@ -79,8 +90,8 @@ impl Query {
     /// For an answer under READ COMMITTED, to a scan that ran from the moment `since` until now.
     pub fn check_latest(&self, rows: &[Row], since: usize, history: &History) -> Checked {
         let key = self.key_column;
-        // The engine would have held writers back until this node knew the new primary key.
-        if key != column_of(self.kind.table(&history.catalog).primary_key()) {
+        // Until a change has returned, a node may still read the rows that it has replaced.
+        if self.primary_key != self.kind.table(&history.catalog).primary_key().id {
             return Ok(());
         }
         // A row whose primary key changes becomes another.

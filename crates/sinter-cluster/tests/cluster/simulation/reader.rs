@@ -106,7 +106,7 @@ fn draw_ids(process: &Process) -> Result<()> {
 }
 
 /// Gives the writers and the cleaner time to get ahead.
-fn dawdle(process: &Process, haste: u32) {
+pub fn dawdle(process: &Process, haste: u32) {
     let longest = process.world().weather.lock().dawdle_milliseconds;
     process.host.sleep(process.world().dice.milliseconds(0..longest) / haste);
 }

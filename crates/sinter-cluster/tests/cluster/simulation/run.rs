@@ -1,7 +1,7 @@
 //! One run: a storm of faults and work, then calm until the garbage has drained, then an exam.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, TryRecvError};
 use std::time::Duration;
 
 use super::audit::Audit;
@@ -9,6 +9,7 @@ use super::exam::examine;
 use super::invariant::Invariant;
 use super::process::Process;
 use super::safeguard::Safeguard;
+use super::schema;
 use super::weather::Weather;
 use super::world::{Report, World};
 
@@ -39,7 +40,7 @@ impl Run {
     fn storm(&mut self) {
         // The first node makes the tables.
         self.start_nodes(1);
-        self.wait_until(|run| run.world.history.lock().moment() > 0);
+        self.wait_until(|run| schema::is_created(&run.world.history.lock().catalog));
         let faults = self.world.dropped.map(Safeguard::guards_against);
         *self.world.weather.lock() = Weather::stormy(&self.world.dice, faults);
         self.wait_until(|run| {
@@ -56,6 +57,7 @@ impl Run {
             let history = world.history.lock();
             remains = match world.scheduler.now() < history.last_busy + QUIET {
                 true => Some("writing".into()),
+                false if history.catalog.begun_changes().next().is_some() => Some("a job".into()),
                 false => Audit::new(&world.memory, &history).garbage(),
             };
             remains.is_none()
@@ -67,18 +69,21 @@ impl Run {
     }
 
     fn examine(&mut self) {
-        let (processes, is_done) = (self.processes.clone(), Arc::new(AtomicBool::new(false)));
-        let (world, done) = (Arc::clone(&self.world), Arc::clone(&is_done));
-        self.world.spawn("examiner".into(), move || {
-            for (number, process) in (0..).zip(processes).filter(|_| !world.is_over()) {
-                if let Err(error) = examine(&process, number) {
-                    world.fail(Invariant::NodesStaySound, format!("without faults: {error}"));
+        for (number, process) in (0..).zip(self.processes.clone()) {
+            let (examining, done) = mpsc::channel::<()>();
+            process.spawn("examiner", move |process| {
+                if let Err(error) = examine(process, number) {
+                    process
+                        .world()
+                        .fail(Invariant::NodesStaySound, format!("without faults: {error}"));
                 }
+                drop(examining);
+            });
+            if !self.wait_until(|_| done.try_recv() == Err(TryRecvError::Disconnected)) {
+                return self
+                    .world
+                    .fail(Invariant::NodesStaySound, "a node hangs without faults".into());
             }
-            done.store(true, Relaxed);
-        });
-        if !self.wait_until(|_| is_done.load(Relaxed)) {
-            self.world.fail(Invariant::NodesStaySound, "a node hangs without faults".into());
         }
         self.world.check(|history| history.check_merged_log());
     }

@@ -45,9 +45,13 @@ impl Scheduler {
 
     /// Makes an actor of a thread that begins with `await_turn` and ends with `hand_on`.
     pub fn adopt(&self, thread: JoinHandle<()>) {
-        let mut state = self.0.lock();
-        state.enqueue(thread.thread().clone(), Duration::ZERO);
-        state.threads.push(thread);
+        self.admit(thread.thread().clone());
+        self.0.lock().threads.push(thread);
+    }
+
+    /// The same, for one that another thread will join.
+    pub fn admit(&self, thread: Thread) {
+        self.0.lock().enqueue(thread, Duration::ZERO);
     }
 
     pub fn await_turn(&self) {
@@ -56,8 +60,12 @@ impl Scheduler {
         }
     }
 
+    /// Does nothing on a thread that has handed on already.
     pub fn hand_on(&self) {
         let mut state = self.0.lock();
+        if state.running != thread::current().id() {
+            return;
+        }
         let ((due, _), next) = state.sleepers.pop_first().expect("the first actor ends last");
         (state.now, state.running) = (due, next.id());
         drop(state);

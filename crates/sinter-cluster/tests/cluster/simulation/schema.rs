@@ -1,28 +1,18 @@
-//! Four small tables with the same columns, so that clients keep meeting.
-//!
-//! | Table | Indexes | Foreign keys |
-//! |---|---|---|
-//! | Accounts | None | None |
-//! | Parents | Unique `code`, `link`, the local `(id, link)`, and at times `spare` | None |
-//! | Children | `code`, `link` | `code` to a parent's `code`, and `link` to its `id` |
-//! | Seats | `id`, `code` and `link`. The primary key moves between the first two. | None |
+//! Small tables with the same columns, so that clients keep meeting.
 
 use std::sync::Arc;
 
-use sinter_catalog::{
-    Catalog, CatalogEdit, Column, ColumnId, Database, ForeignKey, Index, Parent, Table,
-};
+use sinter_catalog::{Catalog, Index, Table};
 use sinter_cluster::Layout;
-use sinter_types::{Collation, DataType, Value};
-
-use crate::protocol::rig;
+use sinter_types::Value;
 
 pub const LAYOUT: Layout = Layout { row_partitions: 3, index_partitions: 2 };
 
+pub const COLUMNS: [&str; BULK] = ["id", "code", "link", "amount", "spare", "writer"];
 pub const ID: usize = 0;
-pub const CODE: usize = rig::CODE;
-pub const LINK: usize = rig::LINK;
-pub const AMOUNT: usize = rig::NOTE;
+pub const CODE: usize = 1;
+pub const LINK: usize = 2;
+pub const AMOUNT: usize = 3;
 /// Indexes on it are built and dropped.
 pub const SPARE: usize = 4;
 /// The number of the transaction that wrote the row, which tells its versions apart.
@@ -33,6 +23,9 @@ pub const BULK: usize = 6;
 /// Ids and indexed values are below this.
 pub const VALUES: i64 = 8;
 
+/// At times a CHECK holds the orders' `spare` below this.
+pub const SPARE_LIMIT: i64 = 9;
+
 /// Each column of a child, with the column of a parent that it refers to.
 pub const REFERENCES: [(usize, usize); 2] = [(LINK, ID), (CODE, CODE)];
 
@@ -41,13 +34,19 @@ pub type Row = [Option<i64>; BULK];
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Accounts,
+    /// An index on `spare` comes and goes.
     Parents,
     Children,
+    /// The primary key moves between `id` and `code`.
     Seats,
+    Shops,
+    /// It is converted and truncated, and gains and loses a CHECK and a foreign key to the shops.
+    Orders,
 }
 
 impl Kind {
-    pub const ALL: [Self; 4] = [Self::Accounts, Self::Parents, Self::Children, Self::Seats];
+    pub const ALL: [Self; 6] =
+        [Self::Accounts, Self::Parents, Self::Children, Self::Seats, Self::Shops, Self::Orders];
 
     pub fn table(self, catalog: &Catalog) -> &Arc<Table> {
         catalog.table("d", self.name()).unwrap()
@@ -57,49 +56,36 @@ impl Kind {
         Self::ALL.into_iter().find(|kind| kind.name() == table.name).unwrap()
     }
 
-    fn name(self) -> &'static str {
-        ["accounts", "parents", "children", "seats"][self as usize]
+    pub fn name(self) -> &'static str {
+        ["accounts", "parents", "children", "seats", "shops", "orders"][self as usize]
+    }
+
+    fn creation(self) -> String {
+        let code = if self == Self::Seats { "code INT NOT NULL" } else { "code INT" };
+        let keys = match self {
+            Self::Accounts | Self::Shops => "",
+            Self::Parents => ", UNIQUE (code), INDEX (link), INDEX local (id, link)",
+            Self::Children => {
+                ", FOREIGN KEY (code) REFERENCES parents (code), \
+                 FOREIGN KEY (link) REFERENCES parents (id)"
+            }
+            Self::Seats => ", INDEX (code), INDEX (link)",
+            Self::Orders => ", INDEX (link)",
+        };
+        format!(
+            "CREATE TABLE {} (id INT PRIMARY KEY, {code}, link INT, amount INT, spare INT, \
+             writer INT, bulk MEDIUMBLOB{keys})",
+            self.name()
+        )
     }
 }
 
-pub fn create(edit: &mut CatalogEdit) {
-    edit.put_database(Database { name: "d".into(), collation: Collation::default() });
-    let [mut accounts, mut parents, mut children, mut seats] =
-        Kind::ALL.map(|kind| table(kind, edit));
-    accounts.indexes.truncate(1);
-    let mut local = Index { name: "local".into(), ..rig::index(ID, false, edit) };
-    local.parts.extend(&parents.indexes[LINK].parts);
-    parents.indexes.push(local);
-    children.indexes[CODE].unique = false;
-    let key = |(own, referenced): (usize, usize)| ForeignKey {
-        name: format!("from{own}"),
-        columns: vec![ColumnId(own as u32)],
-        parent: Parent::Present { table: parents.id, columns: vec![ColumnId(referenced as u32)] },
-        ..rig::key_to(&parents)
-    };
-    children.foreign_keys = REFERENCES.map(key).into();
-    seats.indexes = indexes_of_seats(ID, edit);
-    for table in [accounts, parents, children, seats] {
-        edit.put_table(table);
-    }
+pub fn creation() -> String {
+    format!("CREATE DATABASE d; USE d; {}", Kind::ALL.map(Kind::creation).join("; "))
 }
 
-/// Ids are unique under either primary key. Codes are only while they are it.
-pub fn indexes_of_seats(key: usize, edit: &mut CatalogEdit) -> Vec<Index> {
-    let other = if key == ID { CODE } else { ID };
-    let indexes = [(key, true), (other, other == ID), (LINK, false)];
-    indexes.map(|(column, is_unique)| rig::index(column, is_unique, edit)).into()
-}
-
-fn table(kind: Kind, edit: &mut CatalogEdit) -> Table {
-    let mut table = rig::table(kind.name(), edit);
-    let bytes = DataType::varbinary(1 << 20);
-    for (name, data_type) in [("spare", DataType::INT), ("writer", DataType::INT), ("bulk", bytes)]
-    {
-        table.columns.push(Column::new(table.next_column_id, name, data_type));
-        table.next_column_id.0 += 1;
-    }
-    table
+pub fn is_created(catalog: &Catalog) -> bool {
+    catalog.permanent_tables().count() == Kind::ALL.len()
 }
 
 /// The position of the index's first column.
@@ -116,7 +102,10 @@ pub fn blank_row(id: i64) -> Row {
 }
 
 pub fn row_of(values: &[Value]) -> Row {
-    std::array::from_fn(|column| values[column].as_int().map(|it| it as i64))
+    std::array::from_fn(|column| match &values[column] {
+        Value::Text(digits) => Some(digits.parse().unwrap()),
+        value => value.as_int().map(|it| it as i64),
+    })
 }
 
 pub fn values_of(row: &Row) -> Vec<Value> {

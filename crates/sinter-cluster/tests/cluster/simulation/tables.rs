@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sinter_catalog::{Catalog, IndexState};
+use sinter_catalog::{Catalog, ConstraintState, ForeignKey, IndexState, Parent};
 
 use super::history::Entry;
 use super::invariant::{Checked, require};
-use super::schema::{ID, Kind, REFERENCES, Row, column_of};
+use super::schema::{ID, Kind, Row, SPARE, SPARE_LIMIT, column_of};
 
 pub type RowId = (Kind, Option<i64>);
 
@@ -62,8 +62,8 @@ impl Tables {
     }
 
     fn check_constraints(&self, catalog: &Catalog) -> Checked {
-        for kind in [Kind::Parents, Kind::Seats] {
-            let indexes = kind.table(catalog).indexes.iter();
+        for table in catalog.permanent_tables() {
+            let (kind, indexes) = (Kind::of(table), table.indexes.iter());
             for index in indexes.filter(|index| index.unique && index.state == IndexState::Ready) {
                 let twice = self.duplicate(kind, column_of(index));
                 require!(
@@ -73,13 +73,30 @@ impl Tables {
                     index.name
                 );
             }
-        }
-        for (own, referenced) in REFERENCES {
-            let has_parent = |key| self.values(Kind::Parents, referenced).any(|it| it == key);
-            let orphan = self.values(Kind::Children, own).find(|&key| !has_parent(key));
-            require!(ConstraintsHold, orphan.is_none(), "{orphan:?} in column {own} has no parent");
+            for key in table.foreign_keys.iter().filter(|it| it.state == ConstraintState::Ready) {
+                let orphan = self.orphan(kind, key, catalog);
+                require!(
+                    ConstraintsHold,
+                    orphan.is_none(),
+                    "{orphan:?} has no parent in {}",
+                    key.name
+                );
+            }
+            let is_small = self.values(kind, SPARE).all(|it| it < SPARE_LIMIT);
+            require!(
+                ConstraintsHold,
+                is_small || table.checks.is_empty(),
+                "{kind:?} fail their CHECK"
+            );
         }
         Ok(())
+    }
+
+    fn orphan(&self, kind: Kind, key: &ForeignKey, catalog: &Catalog) -> Option<i64> {
+        let Parent::Present { table, columns } = &key.parent else { panic!("a parent is gone") };
+        let parents = Kind::of(catalog.table_by_id(*table).unwrap());
+        let has_parent = |value| self.values(parents, columns[0].0 as usize).any(|it| it == value);
+        self.values(kind, key.columns[0].0 as usize).find(|&value| !has_parent(value))
     }
 
     fn values(&self, kind: Kind, column: usize) -> impl Iterator<Item = i64> {

@@ -10,12 +10,21 @@ pub enum Theme {
     IndexBuilds,
     NewPrimaryKey,
     Transfers,
+    Alterations,
 }
 
 impl Theme {
     pub fn of_seed(seed: u64) -> Self {
         use Theme::*;
-        let all = [UniqueValues, ForeignKeys, MovingValues, IndexBuilds, NewPrimaryKey, Transfers];
+        let all = [
+            UniqueValues,
+            ForeignKeys,
+            MovingValues,
+            IndexBuilds,
+            NewPrimaryKey,
+            Transfers,
+            Alterations,
+        ];
         all[seed as usize % all.len()]
     }
 
@@ -26,6 +35,7 @@ impl Theme {
             Self::ForeignKeys => Kind::Children,
             Self::NewPrimaryKey => Kind::Seats,
             Self::Transfers => Kind::Accounts,
+            Self::Alterations => Kind::Orders,
         }
     }
 }

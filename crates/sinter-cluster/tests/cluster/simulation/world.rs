@@ -6,14 +6,16 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use sinter_catalog::Catalog;
 use sinter_cluster::Timestamp;
 use sinter_cluster::backend::{Backend, Batch, Key, Marks, Memory, Partition, Verdict, Write};
 use sinter_cluster::format::{Record, keys};
 use sinter_store::format::log;
 use sinter_store::{Change, ChangeRecord};
+use sinter_types::limits::THREAD_STACK_BYTES;
 
 use super::audit::Audit;
 use super::dice::Dice;
@@ -30,6 +32,8 @@ const READ_RARITY: u32 = 6;
 
 pub struct World {
     pub scheduler: Scheduler,
+    /// Stands for the start of virtual time.
+    pub origin: Instant,
     pub dice: Dice,
     pub memory: Memory,
     pub weather: Mutex<Weather>,
@@ -58,6 +62,7 @@ impl World {
     pub fn new(seed: u64, dropped: Option<Safeguard>) -> Arc<Self> {
         Arc::new(Self {
             scheduler: Scheduler::new(),
+            origin: Instant::now(),
             theme: dropped.and_then(Safeguard::theme).unwrap_or(Theme::of_seed(seed)),
             dice: Dice::new(seed),
             memory: Memory::new(&LAYOUT.partitions()),
@@ -71,14 +76,18 @@ impl World {
 
     pub fn spawn(self: &Arc<Self>, name: String, act: impl FnOnce() + Send + 'static) {
         let world = Arc::clone(self);
-        let thread = thread::Builder::new().name(name.clone()).spawn(move || {
-            world.scheduler.await_turn();
-            if catch_unwind(AssertUnwindSafe(act)).is_err_and(|cause| !cause.is::<Halt>()) {
-                world.fail(Invariant::NodesStaySound, format!("{name} panicked"));
-            }
-            world.scheduler.hand_on();
-        });
-        self.scheduler.adopt(thread.unwrap());
+        let thread = thread::Builder::new().name(name).stack_size(THREAD_STACK_BYTES);
+        self.scheduler.adopt(thread.spawn(move || world.live(act)).unwrap());
+    }
+
+    /// Does an actor's work, from its first turn to its last.
+    pub fn live(&self, act: impl FnOnce()) {
+        self.scheduler.await_turn();
+        if catch_unwind(AssertUnwindSafe(act)).is_err_and(|cause| !cause.is::<Halt>()) {
+            let name = thread::current().name().unwrap_or_default().to_owned();
+            self.fail(Invariant::NodesStaySound, format!("{name} panicked"));
+        }
+        self.scheduler.hand_on();
     }
 
     /// Mostly the run's own.
@@ -178,6 +187,7 @@ impl World {
 
     fn note_applied(&self, batch: &Batch, stamp: Timestamp, transaction: i64) {
         let record = batch.decision.as_ref().map(|value| self.record(value));
+        let before = Arc::clone(&self.history.lock().catalog);
         self.check(|history| {
             history.note_batch(batch, self.scheduler.now());
             let Some(record) = record else {
@@ -188,6 +198,14 @@ impl World {
             let audit = Audit::new(&self.memory, history);
             if is_schema_change { audit.all_rows() } else { audit.after_batch(batch, changed) }
         });
+        let after = Arc::clone(&self.history.lock().catalog);
+        let runner = |catalog: &Catalog, id| catalog.change(id).and_then(|it| it.runner);
+        if before
+            .jobs()
+            .any(|(_, job)| runner(&before, job.id).is_none() && runner(&after, job.id).is_some())
+        {
+            self.count("job taken over");
+        }
     }
 
     fn record(&self, value: &[u8]) -> ChangeRecord {

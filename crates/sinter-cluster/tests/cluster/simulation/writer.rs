@@ -1,4 +1,5 @@
-//! A client that writes. It enforces foreign keys through the store as the engine does.
+//! A client that writes to the store itself, so that it knows each row that it has read or changed.
+//! It enforces foreign keys as the engine does.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,6 +10,8 @@ use sinter_store::errors::OUTCOME_UNKNOWN;
 use sinter_store::{Isolation, Lock, LockMode, LockWait, Lookup, Store, Transaction};
 use sinter_types::{Interrupt, Result, Value};
 
+use super::clerk;
+use super::client::Client;
 use super::process::Process;
 use super::query::Query;
 use super::schema::{
@@ -43,10 +46,20 @@ pub const STATEMENTS: [Statement; 11] = [
 
 /// One transaction, of a few statements.
 pub fn write(process: &Process) -> Result<()> {
+    let world = process.world();
+    let mut themes =
+        Vec::from_iter((0..*world.dice.pick(&[1, 1, 1, 2, 3])).map(|_| world.any_theme()));
+    if themes[0] == Theme::Alterations {
+        return clerk::write(process);
+    }
+    themes.retain(|&theme| theme != Theme::Alterations);
+    Client::connect(process)?.within_statement(|| write_to_store(process, &themes))
+}
+
+fn write_to_store(process: &Process, themes: &[Theme]) -> Result<()> {
     let (world, mut session) = (process.world(), Session::begin(process));
     let mut effective = Vec::new();
-    for _ in 0..*world.dice.pick(&[1, 1, 1, 2, 3]) {
-        let theme = world.any_theme();
+    for &theme in themes {
         let choices = Vec::from_iter(STATEMENTS.into_iter().filter(|it| it.0 == theme));
         let (&(_, name, statement), edits) = (world.dice.pick(&choices), session.edits.len());
         session.catalog = session.transaction.begin_statement(LOCK_TIMEOUT);
@@ -69,8 +82,7 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn begin(process: &'a Process) -> Self {
-        let (world, number) = (process.world(), process.world().history.lock().begin());
-        process.host.state.lock().transaction = number;
+        let (world, number) = (process.world(), process.begin_transaction());
         let isolation = *world.dice.pick(&[Isolation::ReadCommitted, Isolation::RepeatableRead]);
         let mut transaction = process.store().begin(isolation, Interrupt::default());
         let catalog = transaction.begin_statement(LOCK_TIMEOUT);
