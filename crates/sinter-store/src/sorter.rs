@@ -8,7 +8,6 @@ mod merge;
 mod run;
 
 use std::fs::File;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -18,6 +17,9 @@ use self::buffer::Buffer;
 pub(crate) use self::merge::Merge;
 pub(crate) use self::run::Run;
 use crate::errors;
+
+/// What throttled work calls every few milliseconds of a sort.
+pub(crate) type Pause<'a> = Option<&'a dyn Fn() -> Result<()>>;
 
 /// Sorts (key, value) records by key. Those with equal keys keep their order.
 pub struct Sorter {
@@ -36,9 +38,13 @@ impl Sorter {
     }
 
     pub fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+        self.push_with(None, key, value)
+    }
+
+    pub(crate) fn push_with(&mut self, pause: Pause, key: &[u8], value: &[u8]) -> Result<()> {
         self.buffer.push(key, value).map_err(errors::storage)?;
-        if self.buffer.memory_bytes() > self.memory_bytes {
-            self.spill_buffer().map_err(errors::storage)?;
+        if self.buffer.memory_bytes() >= self.memory_bytes {
+            self.spill_buffer(pause)?;
         }
         Ok(())
     }
@@ -53,28 +59,31 @@ impl Sorter {
 
     pub fn finish(mut self) -> Result<Sorted> {
         if !self.has_spilled() {
-            self.buffer.sort();
+            self.buffer.sort(None)?;
             return Ok(Sorted(Source::Memory { buffer: self.buffer, next: 0 }));
         }
         let memory_bytes = self.memory_bytes;
-        Ok(Sorted(Source::Runs(Merge::whole(&self.into_runs()?, memory_bytes)?)))
+        Ok(Sorted(Source::Runs(Merge::whole(&self.into_runs(None)?, memory_bytes)?)))
     }
 
     /// For a [`Merge`] with the records of other sorters.
-    pub(crate) fn into_runs(mut self) -> Result<Vec<Run>> {
+    pub(crate) fn into_runs(mut self, pause: Pause) -> Result<Vec<Run>> {
         if !self.has_spilled() {
+            self.buffer.sort(pause)?;
             return Ok(vec![Run::in_memory(self.buffer)]);
         }
-        self.spill_buffer().map_err(errors::storage)?;
+        self.spill_buffer(pause)?;
         Ok(self.spilled)
     }
 
-    fn spill_buffer(&mut self) -> io::Result<()> {
+    fn spill_buffer(&mut self, pause: Pause) -> Result<()> {
         let file = match &mut self.file {
             Some(file) => file,
-            none => none.insert(Run::new_file(&self.directory)?),
+            none => none.insert(Run::new_file(&self.directory).map_err(errors::storage)?),
         };
-        self.spilled.push(Run::spill(&mut self.buffer, file)?);
+        self.buffer.sort(pause)?;
+        self.spilled.push(Run::spill(&self.buffer, file, pause)?);
+        self.buffer.clear();
         Ok(())
     }
 }
@@ -133,7 +142,7 @@ mod tests {
             let runs = records.chunks(1000).flat_map(|records| {
                 let mut sorter = Sorter::new(directory.path(), budget * 5);
                 records.iter().for_each(|(key, value)| sorter.push(key, value).unwrap());
-                sorter.into_runs().unwrap()
+                sorter.into_runs(None).unwrap()
             });
             let stretches = Merge::stretches(&runs.collect::<Vec<_>>(), 4, budget).unwrap();
             assert_eq!(stretches.len() > 1, budget > 0);
@@ -145,5 +154,26 @@ mod tests {
             }
             assert_eq!(found, expected, "in stretches, budget {budget}");
         }
+    }
+
+    #[test]
+    fn a_long_sort_pauses_and_stays_stable() {
+        let (directory, pauses) = (tempfile::tempdir().unwrap(), std::cell::Cell::new(0));
+        let records =
+            (0..100_000_u32).map(|it| ((it * 7919 % 1000).to_be_bytes(), it.to_be_bytes()));
+        let mut sorter = Sorter::new(directory.path(), usize::MAX);
+        records.clone().for_each(|(key, value)| sorter.push(&key, &value).unwrap());
+        let pause = || {
+            pauses.update(|count| count + 1);
+            Ok(())
+        };
+        let mut sorted = Merge::whole(&sorter.into_runs(Some(&pause)).unwrap(), 0).unwrap();
+        assert!(pauses.get() > 2);
+        let mut expected = Vec::from_iter(records);
+        expected.sort();
+        for (key, value) in expected {
+            assert_eq!(sorted.next_record().unwrap(), Some((&key[..], &value[..])));
+        }
+        assert_eq!(sorted.next_record().unwrap(), None);
     }
 }

@@ -22,11 +22,11 @@ use super::{RocksStore, halving, instance};
 use crate::format::entry::{self, Entries, EntryReader};
 use crate::format::keys::{Key, PartFormat};
 use crate::format::row;
-use crate::sorter::{Merge, Run};
+use crate::sorter::{Merge, Pause, Run};
 use crate::{KeyRange, Sorter, Stage, Store, Throttle, errors};
 
 const THREADS: usize = 4;
-/// A run is sorted and spilled without a rest.
+/// Longer runs would save no work, and miss the processor's caches more.
 const MAX_RUN_BYTES: usize = 16 << 20;
 /// For each thread. The files of different segments overlap, and merging those is left to
 /// compaction, which costs far more than the sort does.
@@ -88,12 +88,12 @@ impl Backfill<'_> {
         let room = MAX_RUN_BYTES.min(self.store.sort_bytes / ranges.len().max(1));
         let shares = throttle.in_parallel(ranges, |range, throttle| {
             let mut sorter = Sorter::new(self.store.scratch_directory(), room);
+            let pause: Pause = Some(&|| throttle.pace());
             let rest = self.read(view, &range, throttle, |key, value| {
-                sorter.push(key, value)?;
+                sorter.push_with(pause, key, value)?;
                 Ok(self.index.unique || sorter.spilled_runs() < RUNS_PER_SEGMENT)
             })?;
-            let runs = sorter.into_runs()?;
-            throttle.pace().map(|()| (runs, rest))
+            Ok((sorter.into_runs(pause)?, rest))
         })?;
         let (runs, rest): (Vec<_>, Vec<_>) = shares.into_iter().unzip();
         Ok((runs.into_iter().flatten().collect(), rest.into_iter().flatten().collect()))

@@ -3,9 +3,15 @@
 use std::cmp::Ordering;
 use std::hint::black_box;
 
+use sinter_types::Result;
+
+use super::Pause;
+
 /// In order, each record is a cache miss. Touched together, this many wait for memory only once.
 const READ_AHEAD_RECORDS: usize = 32;
 const READ_AHEAD_BYTES: usize = 256;
+/// Sorting these takes about three milliseconds.
+const RECORDS_BETWEEN_PAUSES: usize = 40_000;
 const CACHE_LINE_BYTES: usize = 64;
 const HEAD_BYTES: usize = size_of::<u128>();
 
@@ -92,11 +98,26 @@ impl Buffer {
         start.iter().step_by(CACHE_LINE_BYTES).chain(start.last()).fold(0, |sum, byte| sum ^ byte)
     }
 
-    pub fn sort(&mut self) {
-        let bytes = &self.bytes;
-        self.slots.sort_unstable_by(|left, right| {
-            left.rank().cmp(&right.rank()).then_with(|| break_tie(left, right, bytes))
-        });
+    pub fn sort(&mut self, pause: Pause) -> Result<()> {
+        sort(&mut self.slots, &self.bytes, pause)
+    }
+}
+
+fn sort(slots: &mut [Slot], bytes: &[u8], pause: Pause) -> Result<()> {
+    let compare = |left: &Slot, right: &Slot| {
+        left.rank().cmp(&right.rank()).then_with(|| break_tie(left, right, bytes))
+    };
+    match pause {
+        Some(rest) if slots.len() > RECORDS_BETWEEN_PAUSES => {
+            let (lower, _, upper) = slots.select_nth_unstable_by(slots.len() / 2, compare);
+            rest()?;
+            sort(lower, bytes, pause)?;
+            sort(upper, bytes, pause)
+        }
+        _ => {
+            slots.sort_unstable_by(compare);
+            pause.map_or(Ok(()), |rest| rest())
+        }
     }
 }
 

@@ -14,8 +14,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustix::fs::{Advice, fadvise};
+use sinter_types::Result;
 
+use super::Pause;
 use super::buffer::Buffer;
+use crate::errors;
 
 const WRITE_BYTES: usize = 256 << 10;
 /// So much of a file may stay in the system's cache.
@@ -38,8 +41,8 @@ enum Medium {
 }
 
 impl Run {
-    pub fn in_memory(mut buffer: Buffer) -> Self {
-        buffer.sort();
+    /// The buffer is sorted.
+    pub fn in_memory(buffer: Buffer) -> Self {
         let marks = (0..buffer.len()).step_by(records_between_marks(&buffer)).skip(1);
         let marks = marks.filter_map(|at| Some((buffer.record(at)?.0.to_vec(), at as u64)));
         let (marks, span) = (marks.collect(), 0..buffer.len() as u64);
@@ -53,27 +56,23 @@ impl Run {
         Ok(Arc::new(file))
     }
 
-    /// Moves the buffer's records to the end of the file.
-    pub fn spill(buffer: &mut Buffer, file: &Arc<File>) -> io::Result<Self> {
-        buffer.sort();
+    /// Writes a sorted buffer to the end of the file.
+    pub fn spill(buffer: &Buffer, file: &Arc<File>, pause: Pause) -> Result<Self> {
         let mut out = BufWriter::with_capacity(WRITE_BYTES, &**file);
-        let (start, step) = (out.stream_position()?, records_between_marks(buffer));
-        let (mut end, mut marks, mut next_mark) = (start, Vec::new(), step);
-        for (place, (key, value)) in (0..).map_while(|place| buffer.record(place)).enumerate() {
-            if place == next_mark {
-                marks.push((key.to_vec(), end));
-                next_mark += step;
+        let start = out.stream_position().map_err(errors::storage)?;
+        let (mut end, mut marks, step) = (start, Vec::new(), records_between_marks(buffer));
+        for first in (0..buffer.len()).step_by(step) {
+            if first > 0 {
+                marks.extend(buffer.record(first).map(|(key, _)| (key.to_vec(), end)));
             }
-            out.write_all(&(key.len() as u32).to_le_bytes())?;
-            out.write_all(&(value.len() as u32).to_le_bytes())?;
-            out.write_all(key)?;
-            out.write_all(value)?;
-            end += (LENGTHS_BYTES + key.len() + value.len()) as u64;
+            for (key, value) in (first..first + step).map_while(|place| buffer.record(place)) {
+                end += write_record(key, value, &mut out).map_err(errors::storage)?;
+            }
+            pause.map_or(Ok(()), |rest| rest())?;
         }
-        out.flush()?;
         // With the run before, which could not be dropped until it was written.
-        evict(file, start.saturating_sub(2 * (end - start))..end)?;
-        buffer.clear();
+        let written = start.saturating_sub(2 * (end - start))..end;
+        out.flush().and_then(|()| evict(file, written)).map_err(errors::storage)?;
         Ok(Self { medium: Medium::File(Arc::clone(file)), span: start..end, marks })
     }
 
@@ -93,6 +92,15 @@ impl Run {
             }
         }
     }
+}
+
+/// Returns its length.
+fn write_record(key: &[u8], value: &[u8], out: &mut impl Write) -> io::Result<u64> {
+    out.write_all(&(key.len() as u32).to_le_bytes())?;
+    out.write_all(&(value.len() as u32).to_le_bytes())?;
+    out.write_all(key)?;
+    out.write_all(value)?;
+    Ok((LENGTHS_BYTES + key.len() + value.len()) as u64)
 }
 
 fn records_between_marks(buffer: &Buffer) -> usize {

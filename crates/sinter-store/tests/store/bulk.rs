@@ -16,9 +16,10 @@ const NOTE: usize = 3;
 #[test]
 fn an_interrupted_build_goes_on_where_it_was() {
     let (mut fixture, mut random) = (Fixture::empty(), StdRng::seed_from_u64(1));
-    fixture.insert_all((0..ROWS).map(|id| row(id, id % 10, &id.to_string())));
+    let name = |id: i64| format!("{id:x<1000}");
+    fixture.insert_all((0..ROWS).map(|id| row(id, id % 10, &name(id))));
     let building =
-        |id| Index { state: IndexState::Building, ..index(id, "note", &[part(3)], false) };
+        |id| Index { state: IndexState::Building, ..index(id, "note", &[part(3), part(2)], false) };
     fixture.alter(|table, id| table.indexes.push(building(id))).unwrap();
     let mut starts = Vec::new();
     loop {
@@ -42,7 +43,7 @@ fn an_interrupted_build_goes_on_where_it_was() {
             let changed = fixture.commit(|session| match random.random_range(0..3) {
                 0 => session.delete(id),
                 1 => session.set(id, NOTE, id % 7),
-                _ => session.replace(&row(id, 0, &id.to_string())),
+                _ => session.replace(&row(id, 0, &name(id))),
             });
             changed.unwrap();
         }
