@@ -22,7 +22,7 @@ pub struct Policy {
 impl Default for Policy {
     fn default() -> Self {
         Self {
-            job_cpu_percent: 35,
+            job_cpu_percent: 45,
             cleaner_cpu_percent: 1,
             globals: Vec::new(),
             schema_approval: false,

@@ -28,7 +28,7 @@ pub struct Throttle<'a> {
     cpu_percent: Box<dyn Fn() -> u64 + 'a>,
     report: Box<dyn Fn(Stage) + 'a>,
     stage: Cell<Stage>,
-    weight: Cell<u32>,
+    weight: Cell<f32>,
     slice: Cell<Slice>,
     rows_since_clock_read: Cell<u64>,
 }
@@ -58,7 +58,7 @@ impl<'a> Throttle<'a> {
             cpu_percent: Box::new(cpu_percent),
             report: Box::new(drop),
             stage: Cell::default(),
-            weight: Cell::new(1),
+            weight: Cell::new(1.0),
             slice: Cell::new(Slice::begin(clock::now())),
             rows_since_clock_read: Cell::new(0),
         }
@@ -92,8 +92,12 @@ impl<'a> Throttle<'a> {
     }
 
     /// Counts each moment of the work so many times, for the load that it causes elsewhere.
-    pub fn set_weight(&self, weight: u32) {
+    pub fn set_weight(&self, weight: f32) {
         self.weight.set(weight);
+    }
+
+    pub(crate) fn weight(&self) -> f32 {
+        self.weight.get()
     }
 
     /// Counts rows that are done, and fails if the work is interrupted. It may rest, so the caller
@@ -117,7 +121,7 @@ impl<'a> Throttle<'a> {
         let used = cpu_time().saturating_sub(slice.cpu_time_before);
         let due = match (self.cpu_percent)() {
             100.. => slice.next_due(used, 100),
-            percent => slice.next_due(used * self.weight.get(), percent),
+            percent => slice.next_due(used.mul_f32(self.weight()), percent),
         };
         while let Some(rest) = due.checked_duration_since(clock::now()).filter(|it| !it.is_zero()) {
             self.interrupt.check()?;
@@ -140,7 +144,7 @@ impl<'a> Throttle<'a> {
             percent => percent / unfinished.load(Relaxed).max(1),
         };
         let (percent, rows) = (AtomicU64::new(share()), AtomicU64::new(self.stage().rows));
-        let (interrupt, weight, overseer) = (&self.interrupt, self.weight.get(), thread::current());
+        let (interrupt, weight, overseer) = (&self.interrupt, self.weight(), thread::current());
         let run = |part| {
             let counted = Cell::new(0);
             let count = |stage: Stage| {

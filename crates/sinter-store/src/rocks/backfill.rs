@@ -31,6 +31,8 @@ const MAX_RUN_BYTES: usize = 16 << 20;
 /// For each thread. The files of different segments overlap, and merging those is left to
 /// compaction, which costs far more than the sort does.
 const RUNS_PER_SEGMENT: usize = 64;
+/// A sort that spills also takes from statements by keeping the disk busy.
+const SPILLING_WEIGHT: f32 = 1.4;
 /// A commit's sync may have to wait for that of one file.
 const FILE_BYTES: u64 = 32 << 20;
 /// They may all land in level 0, where too many slow every write down.
@@ -63,8 +65,12 @@ impl Backfill<'_> {
         let left = unread(ranges, throttle.stage().rows);
         throttle.begin("writing a sorted index", left.rows_before - rows);
         let stretches = Merge::stretches(&runs, THREADS, self.store.sort_bytes)?;
-        drop(runs);
-        let write = |entries, throttle: &Throttle| self.write(view, entries, throttle);
+        let has_spilled = runs.into_iter().any(|run| run.is_spilled());
+        let weight = throttle.weight() * if has_spilled { SPILLING_WEIGHT } else { 1.0 };
+        let write = |entries, throttle: &Throttle| {
+            throttle.set_weight(weight);
+            self.write(view, entries, throttle)
+        };
         let files = throttle.in_parallel(stretches, write)?;
         let paths: Vec<_> = files.iter().flat_map(|files| &files.paths).collect();
         for paths in paths.chunks(FILES_AT_ONCE) {
@@ -86,11 +92,15 @@ impl Backfill<'_> {
     ) -> Result<(Vec<Run>, Vec<KeyRange>)> {
         halving::cut(&self.store.db, view, &mut ranges, THREADS);
         let room = MAX_RUN_BYTES.min(self.store.sort_bytes / ranges.len().max(1));
+        let spilling_weight = throttle.weight() * SPILLING_WEIGHT;
         let shares = throttle.in_parallel(ranges, |range, throttle| {
             let mut sorter = Sorter::new(self.store.scratch_directory(), room);
             let pause: Pause = Some(&|| throttle.pace());
             let rest = self.read(view, &range, throttle, |key, value| {
                 sorter.push_with(pause, key, value)?;
+                if sorter.has_spilled() {
+                    throttle.set_weight(spilling_weight);
+                }
                 Ok(self.index.unique || sorter.spilled_runs() < RUNS_PER_SEGMENT)
             })?;
             Ok((sorter.into_runs(pause)?, rest))

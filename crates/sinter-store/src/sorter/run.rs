@@ -76,6 +76,10 @@ impl Run {
         Ok(Self { medium: Medium::File(Arc::clone(file)), span: start..end, marks })
     }
 
+    pub fn is_spilled(&self) -> bool {
+        matches!(self.medium, Medium::File(_))
+    }
+
     pub fn marked_keys(&self) -> impl Iterator<Item = &[u8]> {
         self.marks.iter().map(|(key, _)| key.as_slice())
     }

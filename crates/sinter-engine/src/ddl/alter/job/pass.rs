@@ -16,8 +16,8 @@ use crate::write::{Transition, verify_parent};
 
 const ROWS_PER_STEP: u64 = 256;
 const BYTES_PER_STEP: usize = 256 << 10;
-/// Flushing and compacting a rewritten row costs about twice what rewriting it does.
-const REWRITE_WEIGHT: u32 = 3;
+/// Flushing and compacting a rewritten row costs two to three times what rewriting it does.
+const REWRITE_WEIGHT: f32 = 4.0;
 /// A crash repeats about this much of a pass.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -60,7 +60,7 @@ struct Pass<'a, 'r> {
 impl<'r> Pass<'_, 'r> {
     /// Records how far it came, however it ends.
     fn run(mut self, phase: &'static str) -> Result<u64> {
-        self.run.throttle.set_weight(if self.rewrites { REWRITE_WEIGHT } else { 1 });
+        self.run.throttle.set_weight(if self.rewrites { REWRITE_WEIGHT } else { 1.0 });
         let outcome = self.walk(phase);
         self.checkpoint().and(outcome).map(|()| self.progress.rows)
     }

@@ -14,8 +14,8 @@ use crate::ddl::change::Change;
 use crate::ddl::undo;
 use crate::locks::{Claim, Mode, Resource, Term};
 
-/// A copy of the table keeps the disk busy too.
-const COPY_WEIGHT: u32 = 2;
+/// A copy of the table writes far more than an index does.
+const COPY_WEIGHT: f32 = 2.0;
 
 /// A job, with the definition that holds it.
 pub struct Run<'a> {
@@ -95,7 +95,7 @@ impl<'a> Run<'a> {
         let (table, store) = (&self.table, self.change.store());
         undo::verify_old_rows(table, &self.job.plan, self.change)?;
         let timeout = self.change.state.settings().metadata_lock_timeout;
-        self.throttle.set_weight(if self.job.plan.moves_rows() { COPY_WEIGHT } else { 1 });
+        self.throttle.set_weight(if self.job.plan.moves_rows() { COPY_WEIGHT } else { 1.0 });
         for index in table.stored_indexes().filter(|index| table.building(index.id).is_some()) {
             store.build_index(table, index.id, timeout, &self.throttle)?;
         }
