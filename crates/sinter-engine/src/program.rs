@@ -7,7 +7,7 @@ use sinter_types::errors::internal;
 use sinter_types::{Context, DataType, Outcome, Result, ResultColumn, Value};
 
 use crate::access::errors::plan_denied;
-use crate::bind::{Binder, Findings};
+use crate::bind::{Binder, Findings, NamedTable};
 use crate::execute::Execution;
 use crate::locks::{Claim, Resource};
 use crate::logical::{Select, Subquery};
@@ -33,6 +33,7 @@ pub struct Program {
     pub subqueries: Vec<Subquery<Query>>,
     pub uses_tables: bool,
     pub claims: Vec<Claim>,
+    pub tables: Vec<NamedTable>,
     /// A read-only transaction refuses it.
     pub needs_write_access: bool,
     /// It holds nothing of the variables that it was bound with.
@@ -107,6 +108,7 @@ impl Bound {
         let Findings {
             subqueries,
             claims,
+            tables,
             uses_tables,
             locks_rows,
             uses_variables,
@@ -137,6 +139,7 @@ impl Bound {
             action,
             uses_tables,
             claims,
+            tables,
             is_reusable: !uses_variables,
             rests_on_estimates: planner.used_estimates(),
         })

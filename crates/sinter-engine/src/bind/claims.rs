@@ -1,20 +1,29 @@
 //! The tables that a statement uses, as the locks of `crate::locks` need to know them.
 
 use foldhash::HashSet;
-use sinter_catalog::{ForeignKey, Table};
+use sinter_catalog::{ForeignKey, Table, TableId};
 use sinter_sql::ast;
 use sinter_types::Result;
 
 use super::Binder;
 use crate::locks::{Claim, LockedTable, Mode, Resource, Term};
 
+/// The table that a name stood for.
+pub struct NamedTable {
+    pub name: Resource,
+    pub id: TableId,
+    /// The statement writes or locks its rows.
+    pub is_locked: bool,
+}
+
 impl Binder<'_> {
     pub(super) fn claim(&mut self, table: &Table, alias: &str, writes: bool) -> Result<()> {
         if table.is_private() {
-            Ok(())
-        } else {
-            self.claim_name(&table.database, &table.name, alias, writes)
+            return Ok(());
         }
+        let name = Resource::table(&table.database, &table.name);
+        self.findings.tables.push(NamedTable { name, id: table.id, is_locked: writes });
+        self.claim_name(&table.database, &table.name, alias, writes)
     }
 
     pub(super) fn claim_name(

@@ -37,6 +37,7 @@ use sinter_sql::ast;
 use sinter_types::limits::MAX_QUERIES_PER_STATEMENT;
 use sinter_types::{DataType, Result};
 
+pub use self::claims::NamedTable;
 use self::common_tables::CommonTable;
 use self::level::{Clause, Level};
 pub use self::merged_view::is_mergeable;
@@ -77,6 +78,7 @@ pub struct Findings {
     pub subqueries: Vec<(Subquery<Select>, bool)>,
     pub uses_tables: bool,
     pub claims: Vec<Claim>,
+    pub tables: Vec<NamedTable>,
     /// Some SELECT has a locking clause.
     pub locks_rows: bool,
 

@@ -137,6 +137,7 @@ fn attempt<T>(
     if !request.is_explained {
         guards::check_plan(&program, state.settings())?;
     }
+    open.require_same_tables(&program.tables)?;
     open.is_started |= program.uses_tables;
     if is_first_run
         && open.is_single_statement
@@ -148,7 +149,7 @@ fn attempt<T>(
         Execution::new(state, values, &program.subqueries, default_lock(open, &program));
     let result = body(&program, &execution, &mut *open.store);
     request.cache.inspect(|cache| cache.review(execution.rows_examined.get()));
-    result
+    result.inspect(|_| open.note_locked_tables(&program.tables))
 }
 
 /// The statement's program, once no other session's lock is in its way. That session may have

@@ -1,12 +1,16 @@
 //! When transactions begin and end, and their savepoints.
 
+use foldhash::HashMap;
+use sinter_catalog::TableId;
 use sinter_sql::ast::{self, IsolationLevel};
+use sinter_store::errors::definition_changed;
 use sinter_store::{Isolation, Savepoint, Transaction};
 use sinter_types::Result;
 
 use super::{Session, State};
+use crate::bind::NamedTable;
 use crate::errors;
-use crate::locks::TransactionLocks;
+use crate::locks::{Resource, TransactionLocks};
 
 #[derive(Default)]
 pub struct TransactionState<'e> {
@@ -26,6 +30,24 @@ pub struct OpenTransaction<'e> {
     /// It was begun by name or has touched a table, which is when MySQL counts it as open.
     pub is_started: bool,
     savepoints: Vec<(String, Savepoint)>,
+    /// Those in which it has written or locked rows, by name.
+    locked_tables: HashMap<Resource, TableId>,
+}
+
+impl OpenTransaction<'_> {
+    /// TRUNCATE, DROP and RENAME do not wait for a transaction that came after them. It must not go on
+    /// in another table of the same name as if its locks held there.
+    pub fn require_same_tables(&self, tables: &[NamedTable]) -> Result<()> {
+        let is_replaced = |table: &NamedTable| {
+            self.locked_tables.get(&table.name).is_some_and(|&id| id != table.id)
+        };
+        if tables.iter().any(is_replaced) { Err(definition_changed()) } else { Ok(()) }
+    }
+
+    pub fn note_locked_tables(&mut self, tables: &[NamedTable]) {
+        let locked = tables.iter().filter(|table| table.is_locked && !self.is_single_statement);
+        self.locked_tables.extend(locked.map(|table| (table.name.clone(), table.id)));
+    }
 }
 
 impl<'e> TransactionState<'e> {
@@ -66,6 +88,7 @@ impl<'e> TransactionState<'e> {
                 is_single_statement: settings.autocommit,
                 is_started: false,
                 savepoints: Vec::new(),
+                locked_tables: HashMap::default(),
             }
         })
     }

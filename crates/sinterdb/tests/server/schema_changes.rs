@@ -7,10 +7,11 @@ use mysql::Conn;
 use mysql::prelude::Queryable;
 use rustix::process::Signal;
 
-use crate::support::{Server, Sql, eventually};
+use crate::support::{Server, Sql, eventually, wait_until_running};
 
 const DUPLICATE_KEY_NAME: u16 = 1061;
 const LOCK_WAIT_TIMEOUT: u16 = 1205;
+const DEFINITION_CHANGED: u16 = 1412;
 
 /// Creates the table `t`, and returns a session whose open transaction has written to it.
 fn open_writer(server: &Server) -> Conn {
@@ -68,6 +69,26 @@ fn a_change_that_times_out_behind_a_writer_leaves_nothing() {
     writer.run("COMMIT");
     assert_eq!(writer.row("SHOW CREATE TABLE t"), definition);
     assert_eq!(writer.row("SELECT COUNT(*) FROM t"), "3");
+}
+
+#[test]
+fn a_transaction_does_not_go_on_in_a_table_that_has_replaced_the_one_it_locked() {
+    for change in ["TRUNCATE t", "RENAME TABLE t TO old, new TO t"] {
+        let server = Server::start();
+        let mut writer = open_writer(&server);
+        let (mut admin, mut latecomer) = (server.connect(), server.connect());
+        admin.run("CREATE TABLE new LIKE t");
+        let changed = thread::spawn(move || admin.run(change));
+        wait_until_running(&mut latecomer, change);
+        await_claim(&mut latecomer);
+        latecomer.run("BEGIN");
+        assert_eq!(latecomer.row("SELECT v FROM t WHERE id = 1 FOR UPDATE"), "1");
+        writer.run("COMMIT");
+        changed.join().unwrap();
+        assert_eq!(latecomer.error("UPDATE t SET v = 2 WHERE id = 1"), DEFINITION_CHANGED);
+        latecomer.run("ROLLBACK");
+        assert_eq!(latecomer.row("SELECT COUNT(*) FROM t"), "0");
+    }
 }
 
 #[test]
