@@ -22,15 +22,20 @@ pub struct Reading {
 
 struct Snapshot {
     base: Base,
-    /// It was published at or before the base.
+    /// In force at the base.
     catalog: Arc<Catalog>,
 }
 
 impl Snapshot {
     fn take(node: &Node) -> Result<Self> {
         let _keeps_the_horizon_back = node.hold_base();
-        let catalog = node.catalog();
-        Ok(Self { base: node.hold_base_at(close_highest(node)?), catalog })
+        loop {
+            let (catalog, time) = (node.catalog(), close_highest(node)?);
+            // Under an older one it could show a table that was truncated before that time.
+            if node.refresh_catalog()?.version() == catalog.version() {
+                return Ok(Self { base: node.hold_base_at(time), catalog });
+            }
+        }
     }
 }
 

@@ -104,17 +104,17 @@ fn change_of_orders(catalog: &Catalog, process: &Process) -> Option<Change> {
     let follows = |start| last.is_some_and(|it| it.origin.sql.starts_with(start));
     let undo = |event| Some((event, format!("UNDO SCHEMA CHANGE {}", last?.id)));
     let (event, clause) = match dice.roll(0..6) {
-        1.. if follows("TRUNCATE") => return undo("TRUNCATE undone"),
+        2.. if follows("TRUNCATE") => return undo("TRUNCATE undone"),
         0 if follows("ALTER") => return undo("ALTER undone"),
-        0 | 1 => return Some(("table truncated", "TRUNCATE orders".into())),
+        1 => return Some(("table truncated", "TRUNCATE orders".into())),
         2 if orders.columns[AMOUNT].data_type == DataType::INT => {
             ("column converted", "MODIFY amount VARCHAR(10)".into())
         }
         2 => ("column converted", "MODIFY amount INT".into()),
-        3 if orders.checks.is_empty() => {
+        0 | 3 if orders.checks.is_empty() => {
             ("check added", format!("ADD CONSTRAINT small CHECK (spare < {SPARE_LIMIT})"))
         }
-        3 => ("check dropped", "DROP CHECK small".into()),
+        0 | 3 => ("check dropped", "DROP CHECK small".into()),
         _ if orders.foreign_keys.is_empty() => (
             "foreign key added",
             "ADD CONSTRAINT shop FOREIGN KEY (link) REFERENCES shops (id)".into(),

@@ -30,6 +30,8 @@ pub struct History {
     /// The present rows, by where they should be stored.
     pub places: BTreeMap<Address, Row>,
     pub committed: BTreeSet<AttemptId>,
+    /// The rows of each table that has been truncated.
+    pub truncated: HashMap<TableId, Tables>,
     /// All that were drawn.
     pub ids: BTreeSet<u64>,
     /// The latest commit time of a transaction whose client was told that it had committed.
@@ -37,7 +39,6 @@ pub struct History {
     /// When something other than a lease was last written, or the last late batch is due.
     pub last_busy: Duration,
     transactions: Vec<Transaction>,
-    truncated: HashMap<TableId, Vec<Row>>,
     /// The latest time that any node has taken for closed.
     closed: Timestamp,
     fences: BTreeMap<Partition, u64>,
@@ -138,6 +139,13 @@ impl History {
                 edits.extend(changes.iter().map(|change| self.decode(change)));
                 self.note_attempt(batch, record.schema_version)?;
                 self.note_commit(transaction, &edits, stamp)?;
+                // Until its fence, a TRUNCATE may be followed by commits that count as earlier.
+                for (change, edit) in changes.iter().zip(std::mem::take(&mut edits)) {
+                    match self.truncated.get_mut(&change.table) {
+                        Some(rows) => rows.apply(&[edit])?,
+                        None => edits.push(edit),
+                    }
+                }
             }
         }
         let changed = edits.iter().flat_map(|edit| self.move_row(edit)).collect();
@@ -168,18 +176,12 @@ impl History {
         let Some(old) = before.table("d", kind.name()) else { return Vec::new() };
         let new = kind.table(&self.catalog);
         if new.id != old.id {
-            let rows = self
-                .truncated
-                .entry(old.id)
-                .insert_entry(self.present.rows(kind).copied().collect());
-            return rows
-                .get()
-                .iter()
-                .map(|&row| Edit { kind, old: Some(row), new: None })
-                .collect();
+            self.truncated.insert(old.id, self.present.clone());
+            let rows = self.present.rows(kind);
+            return rows.map(|&row| Edit { kind, old: Some(row), new: None }).collect();
         }
         let source = old.old_rows().filter(|_| new.primary_key().id != old.primary_key().id);
-        let rows = source.into_iter().flat_map(|table| &self.truncated[&table.id]);
+        let rows = source.into_iter().flat_map(|table| self.truncated[&table.id].rows(kind));
         rows.map(|&row| Edit { kind, old: None, new: Some(row) }).collect()
     }
 
@@ -218,7 +220,7 @@ impl History {
     }
 
     fn decode(&self, change: &RowChange) -> Edit {
-        let table = self.catalog.table_by_id(change.table).unwrap();
+        let table = self.catalog.keepers(change.table).next().unwrap();
         let decode = |image: &RowImage| row_of(&image.decode(table).unwrap());
         let [old, new] = [&change.old, &change.new].map(|image| image.as_ref().map(decode));
         Edit { kind: Kind::of(table), old, new }

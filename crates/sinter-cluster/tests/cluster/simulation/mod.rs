@@ -36,12 +36,16 @@ use self::invariant::Invariant::{self, *};
 use self::invariant::Violation;
 use self::run::run;
 use self::safeguard::Safeguard;
+use self::theme::Theme;
 
-const QUICK_SEEDS: Range<u64> = 0..12;
+/// One for each theme.
+const QUICK_SEEDS: Range<u64> = 0..7;
+/// Those about schemas follow, until every event has been reached.
+const FURTHER_SEEDS: Range<u64> = 7..400;
 /// The search for what a missing safeguard breaks ends at the first seed that shows it.
 const SEARCHED_SEEDS: Range<u64> = 0..100;
 
-/// The quick seeds must reach these, and every fault and statement.
+/// The seeds must reach these, and every fault and statement.
 const EVENTS: [&str; 31] = [
     "scan among writes",
     "index scan among writes",
@@ -49,7 +53,7 @@ const EVENTS: [&str; 31] = [
     "read of the log",
     "draw of ids",
     "unique index built",
-    "job taken over",
+    "step of a job that was taken over",
     "job paused",
     "job resumed",
     "new primary key",
@@ -82,32 +86,53 @@ fn the_invariants_hold() {
         let (start, end) = seeds.split_once("..").expect("SINTER_SEEDS is like 100..2000");
         start.parse().unwrap()..end.parse().unwrap()
     });
-    let (mut tally, mut failures) = (BTreeMap::<_, usize>::new(), 0);
-    for seed in chosen.clone().unwrap_or(QUICK_SEEDS) {
+    let mut tally = Tally::default();
+    chosen.clone().unwrap_or(QUICK_SEEDS).for_each(|seed| tally.run(seed));
+    let mut further = FURTHER_SEEDS;
+    while let Some(event) = tally.missing_event().filter(|_| chosen.is_none()) {
+        let theme = match event.as_str() {
+            "new primary key" => Theme::NewPrimaryKey,
+            event if event.contains("index") => Theme::IndexBuilds,
+            _ => Theme::Alterations,
+        };
+        let seed = further.find(|&seed| Theme::of_seed(seed) == theme);
+        tally.run(seed.unwrap_or_else(|| panic!("no seed has reached: {event}")));
+    }
+    println!("{:#?}", tally.events);
+    assert_eq!(tally.failures, 0, "some seeds have broken an invariant");
+}
+
+#[derive(Default)]
+struct Tally {
+    events: BTreeMap<String, usize>,
+    failures: usize,
+}
+
+impl Tally {
+    fn run(&mut self, seed: u64) {
         let report = run(seed, None);
         if let Some(Violation { invariant, detail }) = report.violation {
             println!("seed {seed} breaks invariant {}, {invariant:?}: {detail}", invariant as u8);
-            failures += 1;
+            self.failures += 1;
         }
         for (event, count) in report.tally {
-            *tally.entry(event).or_default() += count;
+            *self.events.entry(event).or_default() += count;
         }
     }
-    println!("{tally:#?}");
-    assert_eq!(failures, 0, "some seeds have broken an invariant");
 
-    let faults = weather::FAULTS.map(|(fault, _)| format!("{fault:?}"));
-    let work = writer::STATEMENTS.map(|(_, name, _)| name).into_iter().chain(EVENTS);
-    for event in work.chain(faults.iter().map(String::as_str)).filter(|_| chosen.is_none()) {
-        assert!(tally.contains_key(event), "no seed has reached: {event}");
+    fn missing_event(&self) -> Option<String> {
+        let faults = weather::FAULTS.map(|(fault, _)| format!("{fault:?}"));
+        let work = writer::STATEMENTS.map(|(_, name, _)| name).into_iter().chain(EVENTS);
+        work.map(String::from).chain(faults).find(|event| !self.events.contains_key(event))
     }
 }
 
 #[test]
 fn a_seed_decides_the_whole_run() {
-    let report = run(1, None);
-    assert_eq!(report, run(1, None));
-    assert_ne!(report.trace, run(2, None).trace);
+    let seed = Theme::Alterations as u64;
+    let report = run(seed, None);
+    assert_eq!(report, run(seed, None));
+    assert_ne!(report.trace, run(1, None).trace);
 }
 
 fn assert_needed(safeguard: Safeguard, invariant: Invariant) {

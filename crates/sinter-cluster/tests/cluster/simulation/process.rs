@@ -10,7 +10,7 @@ use sinter_cluster::{Cleaner, ClusterStore, Link, Time, commit};
 use sinter_engine::{Engine, Security, StartFailure};
 use sinter_store::Store;
 use sinter_store::errors::{DEADLOCK, DEFINITION_CHANGED, LOCK_WAIT_TIMEOUT, OUTCOME_UNKNOWN};
-use sinter_types::errors::DUPLICATE_ENTRY;
+use sinter_types::errors::{DUPLICATE_ENTRY, INTERRUPTED};
 use sinter_types::{Error, Result, clock};
 
 use super::client::Client;
@@ -27,10 +27,11 @@ const CHECK_FAILS: u16 = 3819;
 const EXPELLED: u16 = 9110;
 
 /// All that a fault or a rival may cause.
-pub const ERRORS: [(u16, &str); 11] = [
+pub const ERRORS: [(u16, &str); 12] = [
     (SERVER_UNAVAILABLE, "error: server unavailable"),
     (OUTCOME_UNKNOWN, "error: outcome unknown"),
     (EXPELLED, "error: expelled"),
+    (INTERRUPTED, "error: ended by an expulsion"),
     (READ_TOO_OLD, "error: read too old"),
     (DEADLOCK, "error: conflict"),
     (LOCK_WAIT_TIMEOUT, "error: timeout"),

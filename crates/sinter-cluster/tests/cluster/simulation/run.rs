@@ -10,6 +10,7 @@ use super::invariant::Invariant;
 use super::process::Process;
 use super::safeguard::Safeguard;
 use super::schema;
+use super::theme::Theme;
 use super::weather::Weather;
 use super::world::{Report, World};
 
@@ -43,9 +44,11 @@ impl Run {
         self.wait_until(|run| schema::is_created(&run.world.history.lock().catalog));
         let faults = self.world.dropped.map(Safeguard::guards_against);
         *self.world.weather.lock() = Weather::stormy(&self.world.dice, faults);
+        // A job takes seconds.
+        let end = if self.world.theme == Theme::Alterations { 2 * STORM } else { STORM };
         self.wait_until(|run| {
             run.start_nodes(NODES);
-            run.world.scheduler.now() >= STORM
+            run.world.scheduler.now() >= end
         });
         *self.world.weather.lock() = Weather::calm();
         self.world.check(|history| history.check_merged_log());
@@ -57,7 +60,7 @@ impl Run {
             let history = world.history.lock();
             remains = match world.scheduler.now() < history.last_busy + QUIET {
                 true => Some("writing".into()),
-                false if history.catalog.begun_changes().next().is_some() => Some("a job".into()),
+                false if history.catalog.jobs().next().is_some() => Some("a job".into()),
                 false => Audit::new(&world.memory, &history).garbage(),
             };
             remains.is_none()

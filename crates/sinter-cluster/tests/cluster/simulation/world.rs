@@ -9,7 +9,6 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use sinter_catalog::Catalog;
 use sinter_cluster::Timestamp;
 use sinter_cluster::backend::{Backend, Batch, Key, Marks, Memory, Partition, Verdict, Write};
 use sinter_cluster::format::{Record, keys};
@@ -187,7 +186,6 @@ impl World {
 
     fn note_applied(&self, batch: &Batch, stamp: Timestamp, transaction: i64) {
         let record = batch.decision.as_ref().map(|value| self.record(value));
-        let before = Arc::clone(&self.history.lock().catalog);
         self.check(|history| {
             history.note_batch(batch, self.scheduler.now());
             let Some(record) = record else {
@@ -198,13 +196,8 @@ impl World {
             let audit = Audit::new(&self.memory, history);
             if is_schema_change { audit.all_rows() } else { audit.after_batch(batch, changed) }
         });
-        let after = Arc::clone(&self.history.lock().catalog);
-        let runner = |catalog: &Catalog, id| catalog.change(id).and_then(|it| it.runner);
-        if before
-            .jobs()
-            .any(|(_, job)| runner(&before, job.id).is_none() && runner(&after, job.id).is_some())
-        {
-            self.count("job taken over");
+        if batch.decision.is_some() && thread::current().name() == Some("schema change") {
+            self.count("step of a job that was taken over");
         }
     }
 

@@ -98,6 +98,19 @@ fn a_snapshot_reads_no_index_or_definition_that_is_newer() {
 }
 
 #[test]
+fn a_snapshot_reads_no_index_that_was_replaced_before_it() {
+    let (reader, other) = two_nodes();
+    let (stale, mut edit) = (reader.begin(RepeatableRead), other.node.catalog().edit());
+    let mut table = Table::clone(&stale.table);
+    table.indexes[Kind::Global as usize].id = edit.new_index_id();
+    edit.put_table(table);
+    // No fence tells the reader of it yet.
+    other.node.publish(edit, None).unwrap();
+    assert_eq!(count(&stale, Kind::Global), Err(DEFINITION_CHANGED));
+    assert_eq!(count(&stale, Kind::Local), Ok(10));
+}
+
+#[test]
 fn an_intent_whose_outcome_is_forgotten_counts_only_if_it_was_settled() {
     for is_settled in [false, true] {
         let (reader, other) = two_nodes();
