@@ -57,7 +57,7 @@ impl Clerk<'_> {
     fn write_order(&mut self) -> Result<()> {
         let dice = &self.process.world().dice;
         // A truncated table's rows can return only if the new ones have other ids.
-        let half = self.process.world().history.lock().truncated.len() as i64 % 2;
+        let half = self.process.world().history.lock().present.truncated.len() as i64 % 2;
         let id = half * VALUES / 2 + dice.roll(0..VALUES / 2);
         let old = self.lock(Kind::Orders, id)?;
         let mut new = old.unwrap_or(blank_row(id));

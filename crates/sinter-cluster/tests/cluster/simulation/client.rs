@@ -62,6 +62,6 @@ impl<F: FnMut(&[Value]) -> Result<()>> ResultSink for Sink<F> {
     }
 
     fn request_file(&mut self, _: &str, _: usize, _: Duration) -> Result<Box<dyn ClientFile + '_>> {
-        unreachable!("no client loads a file")
+        panic!("no client loads a file")
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A transaction takes effect when its deciding batch is applied. A *moment* counts those batches.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use sinter_store::{Change, ChangeRecord, RowChange, RowImage};
 
 use super::invariant::{Checked, Violation, require};
 use super::schema::{ID, Kind, LAYOUT, Row, row_of, values_of};
-use super::tables::{Edit, RowId, Tables};
+use super::tables::{Edit, RowId, Tables, Turnover};
 
 const LEASE: &[u8] = b"\0Nl";
 
@@ -30,8 +30,6 @@ pub struct History {
     /// The present rows, by where they should be stored.
     pub places: BTreeMap<Address, Row>,
     pub committed: BTreeSet<AttemptId>,
-    /// The rows of each table that has been truncated.
-    pub truncated: HashMap<TableId, Tables>,
     /// All that were drawn.
     pub ids: BTreeSet<u64>,
     /// The latest commit time of a transaction whose client was told that it had committed.
@@ -49,8 +47,16 @@ pub struct History {
 pub struct Entry {
     pub change: Change,
     pub edits: Vec<Edit>,
+    pub turnover: Option<Turnover>,
     /// In force after it.
     pub catalog: Arc<Catalog>,
+}
+
+impl Entry {
+    pub fn edits_by_table(&self) -> impl Iterator<Item = (TableId, &Edit)> {
+        let changes = if let Change::Rows(changes) = &self.change { &changes[..] } else { &[] };
+        changes.iter().map(|change| change.table).zip(&self.edits)
+    }
 }
 
 #[derive(Default)]
@@ -128,29 +134,24 @@ impl History {
         transaction: i64,
     ) -> Result<Vec<Address>, Violation> {
         require!(NothingCommitsLate, stamp > self.closed, "{stamp:?} is closed, and has a record");
-        let mut edits = Vec::new();
+        let (mut edits, mut turnover) = (Vec::new(), None);
         match &record.change {
             Change::Schema(change) => {
                 let catalog = Arc::new(self.catalog.apply(&change.difference).unwrap());
                 let before = std::mem::replace(&mut self.catalog, catalog);
-                edits = self.truncation_or_undo(&before);
+                turnover = Turnover::between(&before, &self.catalog);
             }
             Change::Rows(changes) => {
                 edits.extend(changes.iter().map(|change| self.decode(change)));
                 self.note_attempt(batch, record.schema_version)?;
                 self.note_commit(transaction, &edits, stamp)?;
-                // Until its fence, a TRUNCATE may be followed by commits that count as earlier.
-                for (change, edit) in changes.iter().zip(std::mem::take(&mut edits)) {
-                    match self.truncated.get_mut(&change.table) {
-                        Some(rows) => rows.apply(&[edit])?,
-                        None => edits.push(edit),
-                    }
-                }
             }
         }
-        let changed = edits.iter().flat_map(|edit| self.move_row(edit)).collect();
         let is_schema_change = matches!(record.change, Change::Schema(_));
-        let entry = Entry { change: record.change, edits, catalog: self.catalog.clone() };
+        let entry = Entry { change: record.change, edits, turnover, catalog: self.catalog.clone() };
+        let in_use =
+            entry.edits_by_table().filter(|(id, _)| entry.catalog.table_by_id(*id).is_some());
+        let changed = in_use.flat_map(|(_, edit)| self.move_row(edit)).collect();
         self.earlier.push(self.present.clone());
         self.present.replay(&entry)?;
         self.log.insert((stamp, batch.partition), entry);
@@ -168,21 +169,6 @@ impl History {
         self.log.values().try_for_each(|entry| tables.replay(entry))?;
         require!(RowsEqualTheLog, tables == self.present, "the merged log ends at {tables:?}");
         Ok(())
-    }
-
-    /// What the latest change of the catalog does to the orders.
-    fn truncation_or_undo(&mut self, before: &Catalog) -> Vec<Edit> {
-        let kind = Kind::Orders;
-        let Some(old) = before.table("d", kind.name()) else { return Vec::new() };
-        let new = kind.table(&self.catalog);
-        if new.id != old.id {
-            self.truncated.insert(old.id, self.present.clone());
-            let rows = self.present.rows(kind);
-            return rows.map(|&row| Edit { kind, old: Some(row), new: None }).collect();
-        }
-        let source = old.old_rows().filter(|_| new.primary_key().id != old.primary_key().id);
-        let rows = source.into_iter().flat_map(|table| self.truncated[&table.id].rows(kind));
-        rows.map(|&row| Edit { kind, old: None, new: Some(row) }).collect()
     }
 
     fn note_attempt(&mut self, batch: &Batch, schema_version: u64) -> Checked {

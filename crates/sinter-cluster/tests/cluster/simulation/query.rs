@@ -160,7 +160,7 @@ pub fn check_snapshot(
         if committed > at_least && explains(&tables) {
             return Ok(());
         }
-        tables.apply(&entry.edits)?;
+        tables.follow(entry)?;
     }
     require!(SnapshotsAreWhole, explains(&tables), "no time from {at_least:?} on has {answers:?}");
     Ok(())

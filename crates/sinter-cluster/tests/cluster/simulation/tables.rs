@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sinter_catalog::{Catalog, ConstraintState, ForeignKey, IndexState, Parent};
+use sinter_catalog::{Catalog, ConstraintState, ForeignKey, IndexState, Parent, TableId};
 
 use super::history::Entry;
 use super::invariant::{Checked, require};
@@ -11,7 +11,28 @@ use super::schema::{ID, Kind, Row, SPARE, SPARE_LIMIT, column_of};
 pub type RowId = (Kind, Option<i64>);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Tables(BTreeMap<RowId, Row>);
+pub struct Tables {
+    rows: BTreeMap<RowId, Row>,
+    pub truncated: BTreeMap<TableId, Tables>,
+}
+
+/// What a change of the catalog does to the orders, with the id of the table that was truncated.
+#[derive(Clone, Copy)]
+pub enum Turnover {
+    Truncation(TableId),
+    Undo(TableId),
+}
+
+impl Turnover {
+    pub fn between(before: &Catalog, after: &Catalog) -> Option<Self> {
+        let (old, new) = (before.table("d", Kind::Orders.name())?, Kind::Orders.table(after));
+        if new.id != old.id {
+            return Some(Self::Truncation(old.id));
+        }
+        let source = old.old_rows().filter(|_| new.primary_key().id != old.primary_key().id);
+        source.map(|table| Self::Undo(table.id))
+    }
+}
 
 /// An insert has no `old`, and a delete no `new`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,29 +50,47 @@ impl Edit {
 
 impl Tables {
     pub fn get(&self, id: RowId) -> Option<Row> {
-        self.0.get(&id).copied()
+        self.rows.get(&id).copied()
     }
 
     pub fn rows(&self, kind: Kind) -> impl Iterator<Item = &Row> {
-        self.0.range((kind, None)..=(kind, Some(i64::MAX))).map(|(_, row)| row)
+        self.rows.range((kind, None)..=(kind, Some(i64::MAX))).map(|(_, row)| row)
     }
 
     pub fn replay(&mut self, entry: &Entry) -> Checked {
-        self.apply(&entry.edits)?;
+        self.follow(entry)?;
         self.check_constraints(&entry.catalog)
     }
 
-    pub fn apply(&mut self, edits: &[Edit]) -> Checked {
-        for edit @ &Edit { kind, old, new } in edits {
-            let removed = old.and_then(|old| self.0.remove(&(kind, old[ID])));
-            let displaced = new.and_then(|new| self.0.insert((kind, new[ID]), new));
-            require!(
-                RowsEqualTheLog,
-                removed == old && displaced.is_none(),
-                "{edit:?} is logged after {:?}",
-                displaced.or(removed)
-            );
+    pub fn follow(&mut self, entry: &Entry) -> Checked {
+        match entry.turnover {
+            Some(Turnover::Truncation(id)) => {
+                let rows = self.rows.extract_if(.., |id, _| id.0 == Kind::Orders).collect();
+                self.truncated.insert(id, Self { rows, ..Self::default() });
+            }
+            Some(Turnover::Undo(id)) => {
+                for row in self.truncated[&id].rows.clone().into_values() {
+                    self.apply(&Edit { kind: Kind::Orders, old: None, new: Some(row) })?;
+                }
+            }
+            None => {}
         }
+        // Until its fence, a TRUNCATE may be followed by commits that count as earlier.
+        entry.edits_by_table().try_for_each(|(id, edit)| match self.truncated.get_mut(&id) {
+            Some(truncated) => truncated.apply(edit),
+            None => self.apply(edit),
+        })
+    }
+
+    fn apply(&mut self, edit @ &Edit { kind, old, new }: &Edit) -> Checked {
+        let removed = old.and_then(|old| self.rows.remove(&(kind, old[ID])));
+        let displaced = new.and_then(|new| self.rows.insert((kind, new[ID]), new));
+        require!(
+            RowsEqualTheLog,
+            removed == old && displaced.is_none(),
+            "{edit:?} is logged after {:?}",
+            displaced.or(removed)
+        );
         Ok(())
     }
 
