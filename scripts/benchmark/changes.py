@@ -98,7 +98,9 @@ def measure(
         with sysbench.traced(server, load, path):
             time.sleep(WARM_UP_SECONDS)
             spans = {
-                name: [_make(server, name, sysbench.rows) for _ in range(rounds if change.after else 1)]
+                name: [
+                    _make(server, name, sysbench.rows) for _ in range(rounds if change.after else 1)
+                ]
                 for name, change in CHANGES.items()
                 if name in names
             }
