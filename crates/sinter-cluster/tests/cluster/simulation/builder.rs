@@ -14,7 +14,7 @@ use super::theme::Theme;
 /// What a change may meet, beyond the errors that any statement may.
 const REFUSALS: [(&[u16], &str); 3] = [
     (&[1061, 1091, 1826, 3821, 3822], "change that a rival made first"),
-    (&[9020, 9022, 9024], "undo that was refused"),
+    (&[9020, 9022, 9024, 9025], "undo that was refused"),
     (&[1317, 9003, 9042], "job that was cancelled, or had moved on"),
 ];
 
