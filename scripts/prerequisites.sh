@@ -109,6 +109,10 @@ need_build_tools() {
   local compiled=$cache/rocksdb-$ROCKSDB_VERSION-compiled
   have cargo || fail "Rust is missing: see https://rustup.rs"
   have c++ || install_package g++ gcc-c++ llvm
+  have make || install_package make make make
+  have pkg-config || install_package pkg-config pkgconf-pkg-config pkgconf
+  # For librdkafka, which is built from source.
+  pkg-config --exists openssl || install_package libssl-dev openssl-devel openssl
   have_libclang || install_package libclang-dev clang-devel llvm
   if [[ ! -f $compiled/lib/librocksdb.a ]] && conda_package rocksdb $ROCKSDB_VERSION; then
     link_prebuilt_rocksdb "$cache/rocksdb-$ROCKSDB_VERSION/lib"
@@ -185,6 +189,11 @@ need_storage_server() {
     kvrocks) need_kvrocks ;;
     *) fail "not a kind of storage server: $1 (mysql, mariadb or kvrocks)" ;;
   esac
+}
+
+need_nats() {
+  PATH=$PATH:/usr/sbin
+  have nats-server || install_package nats-server nats-server nats-server
 }
 
 need_sysbench() { have sysbench || install_package sysbench sysbench sysbench; }

@@ -2,7 +2,7 @@
 
 The throughput suite runs its workloads. The schema suite changes the table while one of them runs.
 The cluster suite runs some on one node over storage servers, by default with 20,000 rows, 256 MiB
-and one round of 3 seconds.
+and one round of 3 seconds. The binlog suite reads the binary log, during and after inserts.
 """
 
 import itertools
@@ -15,7 +15,7 @@ from argparse import ArgumentDefaultsHelpFormatter, ArgumentParser, Namespace
 from contextlib import ExitStack
 from pathlib import Path
 
-from . import changes, cluster, products, report
+from . import binlog, changes, cluster, products, report
 from .products import Product
 from .programs import ROOT, BenchmarkError, need, progress
 from .report import Footprint, Load
@@ -24,6 +24,7 @@ from .sysbench import WORKLOADS, Run, Sysbench
 
 WARM_UP_SECONDS = 3
 NEXTVAL = "nextval"
+GTID_OPTIONS = ["--gtid-mode=ON", "--enforce-gtid-consistency=ON", "--binlog-row-metadata=FULL"]
 CLUSTER_DEFAULTS = {
     "rows": [20_000],
     "seconds": 3,
@@ -166,7 +167,28 @@ def compare_clusters(sysbench: Sysbench, options: Namespace) -> None:
         report.print_latencies(latencies)
 
 
-SUITES = {"throughput": compare_throughput, "schema": compare_changes, "cluster": compare_clusters}
+def compare_logs(sysbench: Sysbench, options: Namespace) -> None:
+    results = {}
+    for product in install_contenders(options):
+        # MariaDB's log has other events.
+        if not isinstance(product, products.MariaDb):
+            tuning = product.tuning(options.memory)
+            tuning += GTID_OPTIONS if isinstance(product, products.MySql) else []
+            with started(product, options.directory, tuning) as server:
+                results[server.name] = binlog.measure(
+                    sysbench, server, options.seconds, options.rounds
+                )
+
+    print_heading(sysbench, f"{options.rounds} x {options.seconds} s", options)
+    report.print_logs(results)
+
+
+SUITES = {
+    "throughput": compare_throughput,
+    "schema": compare_changes,
+    "cluster": compare_clusters,
+    "binlog": compare_logs,
+}
 
 
 def print_heading(sysbench: Sysbench, conditions: str, options: Namespace) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from statistics import median
 
+from .binlog import Following
 from .changes import Outcome
 from .cluster import Latency, Round
 from .sysbench import Run, Tally
@@ -78,6 +79,24 @@ def print_changes(
     _print_table(["Change", "Server", "Seconds", *throughput, *writes], rows)
     print("Seconds and throughput are medians of the rounds. Worst is the longest time, in any")
     print("round, from a transaction's first write to the end of its commit.")
+
+
+def print_logs(results: dict[str, Following]) -> None:
+    rows = [
+        [
+            name,
+            f"{it.loaded_rows_per_second:,.0f}",
+            f"{it.single_rows_per_second:,.0f}",
+            f"{it.lone_p99_milliseconds:.1f}",
+            f"{it.busy_p99_milliseconds:.1f}",
+            f"{median(it.kept):.0%}",
+            f"{min(it.kept):.0%}",
+        ]
+        for name, it in results.items()
+    ]
+    catching_up = ["Loaded rows/s", "Single rows/s"]
+    delays = ["p99 ms, one writer", "All writers"]
+    _print_table(["Server", *catching_up, *delays, "Writes kept", "Least"], rows)
 
 
 def print_clusters(results: dict[str, dict[str, Round]]) -> None:

@@ -36,6 +36,11 @@ class Server:
         # next statement back.
         return pymysql.connect(host="127.0.0.1", port=self.port, user="root", ssl_disabled=True)
 
+    def connect_over(self, stream: socket.socket) -> "pymysql.Connection[pymysql.cursors.Cursor]":
+        connection = pymysql.connect(user="root", ssl_disabled=True, defer_connect=True)
+        connection.connect(stream)
+        return connection
+
     def query(self, sql: str) -> str:
         """Return the first value of the result, if there is one."""
         with self.connect() as connection, connection.cursor() as cursor:

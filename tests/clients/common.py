@@ -63,7 +63,12 @@ def error_code(connection: Connection, sql: str) -> int:
 def command(program: str, *arguments: str, port: int = PORT) -> list[str]:
     """The command line for one of MySQL's own programs."""
     connection = ["--no-defaults", f"-h{HOST}", f"-P{port}", "-uroot"]
-    return [program, *connection, "--default-character-set=utf8mb4", *arguments]
+    options = {
+        "mysqlbinlog": [],
+        # With GTIDs, a dump cannot be restored where it was made.
+        "mysqldump": ["--default-character-set=utf8mb4", "--set-gtid-purged=OFF"],
+    }.get(program, ["--default-character-set=utf8mb4"])
+    return [program, *connection, *options, *arguments]
 
 
 def tool(program: str, *arguments: str, script: bytes = b"", port: int = PORT) -> bytes:

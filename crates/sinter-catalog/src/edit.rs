@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Account, AccountId, Catalog, ChangeId, Database, IndexId, Policy, SchemaChange, Table, TableId,
-    View, ViewId,
+    Account, AccountId, Catalog, ChangeId, Database, FeedId, IndexId, Policy, SchemaChange, Table,
+    TableId, View, ViewId,
 };
 
 /// What a version changed: the new definition of each object, or `None` for one that it dropped.
@@ -67,6 +67,10 @@ impl CatalogEdit {
 
     pub fn put_policy(&mut self, policy: Policy) {
         self.changes.policy = Some(Arc::new(policy));
+    }
+
+    pub fn new_feed_id(&mut self) -> FeedId {
+        FeedId(self.base.new_id())
     }
 
     pub fn new_account_id(&mut self) -> AccountId {

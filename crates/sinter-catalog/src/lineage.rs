@@ -19,6 +19,8 @@ pub struct Lineage {
     /// Rows may still hold these, but no update keeps them and nothing can read them. In order.
     pub purged_fields: Vec<ColumnId>,
     pub stripping: Option<Stripping>,
+    /// Its last change has the binary log copy its rows, and the next must wait until that is done.
+    pub owes_copy: bool,
 }
 
 /// A pass that takes purged fields out of the rows, and how far it has come.

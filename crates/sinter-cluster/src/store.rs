@@ -8,7 +8,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use sinter_catalog::{Catalog, CatalogEdit, ChangeId, Index, IndexId, Table, TableId};
 use sinter_store::{
-    ChangeRecord, Counters, Isolation, KeyRange, LoggedStatement, Peers, Remote, Store, Throttle,
+    ChangeRecord, Counters, Isolation, KeyRange, Notes, Peers, Remote, Sequel, Store, Throttle,
     Transaction, Upkeep, Visitor,
 };
 use sinter_types::{Interrupt, Result};
@@ -65,12 +65,8 @@ impl Store for ClusterStore {
         Isolation::ReadCommitted
     }
 
-    fn change_catalog(
-        &self,
-        edit: CatalogEdit,
-        statement: Option<LoggedStatement>,
-    ) -> Result<Arc<Catalog>> {
-        self.node.change_catalog(edit, statement)
+    fn change_catalog(&self, edit: CatalogEdit, sequels: Vec<Sequel>) -> Result<Arc<Catalog>> {
+        self.node.change_catalog(edit, sequels)
     }
 
     fn new_change_id(&self) -> Result<ChangeId> {
@@ -147,6 +143,18 @@ impl Store for ClusterStore {
 
     fn changes_after(&self, position: u64, limit: usize) -> Result<Vec<ChangeRecord>> {
         log::changes_after(&self.node, position, limit)
+    }
+
+    fn await_changes(&self, position: u64, timeout: Duration) -> Result<()> {
+        log::await_changes(&self.node, position, timeout)
+    }
+
+    fn trim_log(&self, position: u64) -> Result<()> {
+        log::trim(&self.node, position)
+    }
+
+    fn notes(&self) -> &dyn Notes {
+        &*self.node
     }
 
     fn scratch_directory(&self) -> &Path {

@@ -10,14 +10,16 @@ use sinter_types::{Interrupt, Result, clock};
 use crate::Engine;
 use crate::peers::{Responder, Steward};
 use crate::process::Process;
+use crate::replication::Keeper;
 
 impl Engine {
-    /// Starts the cleaner, the unfinished jobs and the work with other nodes, as threads that end with
+    /// Starts the cleaner, the keeper of the binary log, the unfinished jobs and the work with other nodes, as threads that end with
     /// [`shut_down`](Self::shut_down). Call it before the first session.
     pub fn start_background_work<'s>(&'s self, scope: &'s Scope<'s, '_>) -> Result<()> {
         let thread = thread::Builder::new().name("cleaner".to_owned());
         let thread = thread.stack_size(THREAD_STACK_BYTES);
         clock::spawn(thread, scope, || self.cleaner.run(self))?;
+        Keeper::start(self, scope)?;
         Responder::start(self, scope)?;
         Steward::start(self, scope)
     }

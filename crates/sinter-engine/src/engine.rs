@@ -4,6 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Instant;
 
+use sinter_binlog::Binlog;
 use sinter_store::Store;
 use sinter_store::errors::shutting_down;
 use sinter_types::Result;
@@ -14,6 +15,7 @@ use crate::ddl;
 use crate::locks::LocalLocks;
 use crate::peers::{self, Attendants};
 use crate::process::{Disconnect, Processes};
+use crate::replication::{self, Keeper};
 use crate::session::Session;
 use crate::variables::Variables;
 
@@ -27,6 +29,10 @@ pub struct Engine {
     pub(crate) jobs: ddl::Jobs,
     pub(crate) cleaner: Cleaner,
     pub(crate) attendants: Attendants,
+    pub(crate) binlog: Binlog,
+    pub(crate) keeper: Keeper,
+    /// The names that a feed may be sent to.
+    pub(crate) queues: Vec<String>,
     pub(crate) started: Instant,
     pub(crate) hostname: String,
     pub(crate) address: SocketAddr,
@@ -43,6 +49,9 @@ impl Engine {
             jobs: ddl::Jobs::default(),
             cleaner: Cleaner::default(),
             attendants: Attendants::default(),
+            binlog: replication::open(&store)?,
+            keeper: Keeper::default(),
+            queues: Vec::new(),
             started: Instant::now(),
             hostname: String::new(),
             address: (Ipv4Addr::UNSPECIFIED, 0).into(),
@@ -57,6 +66,20 @@ impl Engine {
     /// Tells the engine where its server listens, which clients can ask.
     pub fn reached_at(self, hostname: String, address: SocketAddr) -> Self {
         Self { hostname, address, ..self }
+    }
+
+    /// Lets feeds be created for these. Running them is left to the caller.
+    pub fn with_queues(self, queues: Vec<String>) -> Self {
+        Self { queues, ..self }
+    }
+
+    pub fn binlog(&self) -> &Binlog {
+        &self.binlog
+    }
+
+    /// How this node is told from the others of a cluster.
+    pub fn node_name(&self) -> String {
+        format!("{} ({})", self.hostname, self.address)
     }
 
     /// Opens a session for the client at `peer`. KILL and shutdown end it through `disconnect`.
@@ -83,6 +106,7 @@ impl Engine {
     pub fn shut_down(&self) {
         self.jobs.stop();
         self.cleaner.stop();
+        self.keeper.stop();
         self.attendants.stop();
         self.processes.close(shutting_down());
     }

@@ -65,6 +65,8 @@ sinter_types::mysql_errors! {
     not_insertable(table) = 1471 "HY000"
         "The target table {table} of the INSERT is not insertable-into";
     too_many_queries(limit) = 1473 "HY000" "Too high level of nesting for select: more than {limit} queries";
+    logging_changed_in_transaction()
+        = 1694 "HY000" "Cannot modify @@session.sql_log_bin inside a transaction";
     transaction_in_progress() = 1568 "25001" "Transaction characteristics can't be changed while a transaction is in progress";
     read_only_transaction() = 1792 "25006" "Cannot execute statement in a READ ONLY transaction.";
     snapshot_ignored() = 138 "HY000"

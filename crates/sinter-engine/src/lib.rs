@@ -21,6 +21,7 @@ mod peers;
 mod plan;
 mod process;
 mod program;
+mod replication;
 mod report;
 mod sequence;
 mod session;

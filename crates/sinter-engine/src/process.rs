@@ -14,6 +14,7 @@ use sinter_types::errors::interrupted;
 use sinter_types::{Error, Interrupt, Result};
 
 use crate::errors;
+use crate::replication::readers::LogReader;
 
 /// The process list shows this much of a statement.
 const SHOWN_SQL_BYTES: usize = 4096;
@@ -53,6 +54,7 @@ pub struct Activity {
     /// When the last statement began.
     pub since: Instant,
     pub questions: u64,
+    pub log_reader: Option<LogReader>,
     /// What further statements fail with.
     killed: Option<Error>,
 }
@@ -101,6 +103,7 @@ impl Processes {
             stage: None,
             since: Instant::now(),
             questions: 0,
+            log_reader: None,
             killed: None,
         });
         let interrupt = Interrupt::default();

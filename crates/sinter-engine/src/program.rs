@@ -109,6 +109,7 @@ impl Bound {
             subqueries,
             claims,
             tables,
+            views: _,
             uses_tables,
             locks_rows,
             uses_variables,

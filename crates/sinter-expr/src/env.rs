@@ -26,6 +26,7 @@ pub trait Host {
     fn set_last_insert_id(&self, id: u64);
     fn named_locks(&self) -> &dyn NamedLocks;
     fn sequences(&self) -> &dyn Sequences;
+    fn executed_gtids(&self) -> Result<sinter_types::GtidSet>;
     fn interrupt(&self) -> &Interrupt;
 }
 

@@ -7,7 +7,7 @@ use crate::Store;
 use crate::errors::DEFINITION_CHANGED;
 
 impl dyn Store + '_ {
-    /// Publishes what `amend` does to the latest catalog, if anything, with no statement. When
+    /// Publishes what `amend` does to the latest catalog, if anything, with no sequels. When
     /// another edit to the same objects gets in first, it asks `amend` again.
     pub fn amend_catalog<T>(
         &self,
@@ -21,7 +21,7 @@ impl dyn Store + '_ {
                 return Ok(answer);
             }
             let is_overtaken = || self.catalog().version() != catalog.version();
-            match self.change_catalog(edit, None) {
+            match self.change_catalog(edit, Vec::new()) {
                 Err(error) if error.code() == DEFINITION_CHANGED && is_overtaken() => {}
                 outcome => return outcome.map(|_| answer),
             }

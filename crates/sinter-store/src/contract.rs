@@ -4,11 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use sinter_catalog::{Catalog, CatalogEdit, ChangeId, Index, IndexId, Table, TableId};
 use sinter_types::{Interrupt, Result, Row, Value};
 
-use crate::{Alone, ChangeRecord, Counters, Interval, KeyRange, Peers, Remote, Throttle, Upkeep};
+use crate::{
+    Alone, ChangeRecord, Counters, Interval, KeyRange, Notes, Peers, Remote, Sequel, Throttle,
+    Upkeep,
+};
 
 /// Durable tables. A change is visible only once it is synced, and is acknowledged only then.
 ///
@@ -24,14 +26,10 @@ pub trait Store: Send + Sync {
 
     /// Publishes the next catalog version, logged in order with commits, and reclaims the data of
     /// the tables and indexes that it removes and does not retain.
-    /// `statement` is `None` for a change's inner steps.
+    /// A change's inner steps have no sequels.
     ///
     /// A stale edit fails with `DEFINITION_CHANGED`.
-    fn change_catalog(
-        &self,
-        edit: CatalogEdit,
-        statement: Option<LoggedStatement>,
-    ) -> Result<Arc<Catalog>>;
+    fn change_catalog(&self, edit: CatalogEdit, sequels: Vec<Sequel>) -> Result<Arc<Catalog>>;
 
     /// Above all that were drawn before.
     fn new_change_id(&self) -> Result<ChangeId> {
@@ -110,9 +108,17 @@ pub trait Store: Send + Sync {
     /// The numbers of change records rise, but may have gaps.
     fn position(&self) -> Result<u64>;
 
-    /// Up to `limit` records with higher numbers. None, only if there is none up to the last
-    /// [`position`](Self::position).
+    /// Up to `limit` records with higher numbers, and fewer if they are large. None, only if there is
+    /// none up to the last [`position`](Self::position). Fails with `LOG_TRIMMED` if some may be gone.
     fn changes_after(&self, position: u64, limit: usize) -> Result<Vec<ChangeRecord>>;
+
+    /// Returns once `changes_after` has something, or at any time up to `timeout`.
+    fn await_changes(&self, position: u64, timeout: Duration) -> Result<()>;
+
+    /// Discards the records up to this one.
+    fn trim_log(&self, position: u64) -> Result<()>;
+
+    fn notes(&self) -> &dyn Notes;
 
     /// Where a [`Sorter`](crate::Sorter) may spill.
     fn scratch_directory(&self) -> &Path;
@@ -123,13 +129,6 @@ pub enum Isolation {
     ReadCommitted,
     #[default]
     RepeatableRead,
-}
-
-/// The DDL behind a catalog version, with the database that was current.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LoggedStatement {
-    pub database: Option<String>,
-    pub sql: String,
 }
 
 /// Dropping a transaction rolls it back. Reads take `&self`, so that they can nest.
@@ -144,8 +143,12 @@ pub trait Transaction {
     /// plain read takes the next one.
     fn begin_statement(&mut self, lock_timeout: Duration) -> Arc<Catalog>;
 
-    /// Takes the snapshot now.
-    fn start_snapshot(&self) -> Result<()>;
+    /// Takes the snapshot now, unless it has one. Under REPEATABLE READ it shows just the changes up
+    /// to the returned position.
+    fn start_snapshot(&self) -> Result<u64>;
+
+    /// Has its change record say that followers are not to get it.
+    fn withhold(&mut self);
 
     /// False if the index is newer than the snapshot.
     fn can_read(&self, index: &Index) -> bool;

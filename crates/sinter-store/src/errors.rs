@@ -21,5 +21,7 @@ sinter_types::mysql_errors! {
     /// The client must get no answer: its connection is closed.
     outcome_unknown(cause) as OUTCOME_UNKNOWN
         = 9102 "08007" "The outcome of the commit is unknown: {cause}";
+    log_trimmed() as LOG_TRIMMED
+        = 1236 "HY000" "The changes that were asked for have been purged from the binary log";
     shutting_down() = 1053 "08S01" "Server shutdown in progress";
 }

@@ -3,6 +3,7 @@
 mod amend;
 mod contract;
 mod counters;
+mod notes;
 mod own;
 mod peers;
 mod range;
@@ -20,12 +21,14 @@ pub mod staging;
 pub mod writes;
 
 pub use contract::{
-    Isolation, Lock, LockMode, LockWait, LoggedStatement, Lookup, Outlook, RowFilter, RowOutlook,
-    Savepoint, Scan, Store, Transaction, Visit, Visitor,
+    Isolation, Lock, LockMode, LockWait, Lookup, Outlook, RowFilter, RowOutlook, Savepoint, Scan,
+    Store, Transaction, Visit, Visitor,
 };
 pub use counters::{CounterId, Counters, Leases, Series, Shift, Suspension, Wish};
 pub use format::entry::{describe_row, duplicate_in_zone};
 pub use format::log::{Change, ChangeRecord, RowChange, RowImage, SchemaChange};
+pub use format::sequel::{LoggedStatement, RowCopy, Sequel, Verb};
+pub use notes::{Note, Notes};
 pub use own::{OwnIndex, OwnPairs};
 pub use peers::{Alone, Notice, NoticeId, Peers, Posted};
 pub use range::{Interval, KeyRange};

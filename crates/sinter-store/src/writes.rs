@@ -16,7 +16,7 @@ use sinter_types::Result;
 use crate::errors;
 use crate::format::entry::EntryChanges;
 use crate::format::keys::Key;
-use crate::format::log::LoggedRow;
+use crate::format::log::{self, LoggedRow};
 
 /// A commit needs about four times its change record in memory.
 const MAX_BODY_BYTES: usize = 1 << 30;
@@ -29,6 +29,7 @@ pub struct WriteSet {
     body: Vec<u8>,
     tables: Vec<TableWrites>,
     undo: Vec<Undo>,
+    pub is_withheld: bool,
 }
 
 pub struct TableWrites {
@@ -152,6 +153,11 @@ impl WriteSet {
     }
 
     /// Of the change record.
+    /// The kind of its change record.
+    pub fn kind(&self) -> u8 {
+        if self.is_withheld { log::WITHHELD_ROWS } else { log::ROWS }
+    }
+
     pub fn body(&self) -> &[u8] {
         &self.body
     }

@@ -12,6 +12,7 @@ mod decimal;
 mod encoding;
 mod error;
 mod float_text;
+mod gtid;
 mod interrupt;
 mod json;
 mod number_text;
@@ -30,6 +31,7 @@ pub mod collation;
 pub mod errors;
 pub mod limits;
 pub mod login;
+pub mod replication;
 
 pub use assign::{Target, assign};
 pub use charset::Charset;
@@ -41,6 +43,7 @@ pub use decimal::{Decimal, Rounding};
 pub use encoding::{codec, key};
 pub use error::{Error, Result};
 pub use float_text::{format_double, format_fixed};
+pub use gtid::GtidSet;
 pub use interrupt::Interrupt;
 pub use json::{
     JSON_TOO_DEEP, Json, JsonEdit, JsonObject, JsonPath, JsonQuoted, JsonSyntaxError, base64_lines,
@@ -55,5 +58,6 @@ pub use sql_mode::SqlMode;
 pub use temporal::{
     DateTime, Flaw, MICROSECONDS_PER_DAY, MICROSECONDS_PER_SECOND, Reading, Time, TimeZone,
 };
+pub use uuid::Uuid;
 pub use value::{Row, Value};
 pub use value_text::{text_of, write_text};

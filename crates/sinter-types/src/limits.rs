@@ -93,3 +93,7 @@ pub const MAX_ARCHIVED_NEEDS: usize = 64;
 pub const MAX_REQUESTS_PER_ACCOUNT: usize = 100;
 /// Bytes of a statement that awaits approval. Sinter's own.
 pub const MAX_REQUEST_BYTES: usize = 256 << 10;
+/// Feeds of a server. Sinter's own.
+pub const MAX_FEEDS: usize = 100;
+/// Tables and databases that one feed names. Sinter's own.
+pub const MAX_FEED_SUBJECTS: usize = 1000;

@@ -5,9 +5,9 @@
 
 use std::net::TcpStream;
 
+use sinter_types::replication::DumpRequest;
 use sinter_types::{Collation, Error, Interrupt, Result};
 
-use crate::errors;
 use crate::flags::Capabilities;
 use crate::login::{Handshake, Request};
 use crate::payload::{Fields, decode_name};
@@ -18,6 +18,7 @@ use crate::session::{Keys, Session};
 use crate::statements::Statements;
 use crate::transport::Transport;
 use crate::writer::PacketWriter;
+use crate::{dump, errors};
 
 /// The first byte of a client's packet.
 mod command {
@@ -29,6 +30,8 @@ mod command {
     pub const PROCESS_KILL: u8 = 0x0C;
     pub const PING: u8 = 0x0E;
     pub const CHANGE_USER: u8 = 0x11;
+    pub const BINLOG_DUMP: u8 = 0x12;
+    pub const REGISTER_REPLICA: u8 = 0x15;
     pub const STMT_PREPARE: u8 = 0x16;
     pub const STMT_EXECUTE: u8 = 0x17;
     pub const STMT_SEND_LONG_DATA: u8 = 0x18;
@@ -36,6 +39,7 @@ mod command {
     pub const STMT_RESET: u8 = 0x1A;
     pub const SET_OPTION: u8 = 0x1B;
     pub const STMT_FETCH: u8 = 0x1C;
+    pub const BINLOG_DUMP_GTID: u8 = 0x1E;
     pub const RESET_CONNECTION: u8 = 0x1F;
 }
 
@@ -142,8 +146,19 @@ impl<'a, S: Session> Connection<'a, S> {
             }
             command::SET_OPTION => self.set_option(fields.u16()?),
             command::FIELD_LIST => self.list_fields(fields),
+            command::REGISTER_REPLICA => {
+                self.session.register_replica(dump::read_replica(fields)?)?;
+                self.ok()
+            }
+            command::BINLOG_DUMP => self.dump(&dump::read_by_position(fields)?),
+            command::BINLOG_DUMP_GTID => self.dump(&dump::read_by_gtids(fields)?),
             _ => Err(errors::unknown_command()),
         }
+    }
+
+    fn dump(&mut self, request: &DumpRequest) -> Result<()> {
+        self.session.dump(request, &mut self.replies.writer)?;
+        self.replies.end_of_list(self.session.status())
     }
 
     fn ok(&mut self) -> Result<()> {

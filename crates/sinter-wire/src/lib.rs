@@ -8,6 +8,7 @@
 
 mod column;
 mod connection;
+mod dump;
 mod errors;
 mod field_type;
 mod flags;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sinter_types::login::{Admission, Login, Plugin, Proof};
+use sinter_types::replication::{DumpRequest, EventSink, Replica};
 use sinter_types::{Charset, Parameter, PreparedStatement, Result, ResultSink, Status};
 
 /// One client's state in the server. SQL arrives as bytes in `character_set_client`.
@@ -46,6 +47,10 @@ pub trait Session {
         sink: &mut dyn ResultSink,
     ) -> Result<()>;
     fn close_statement(&mut self, id: u32);
+
+    fn register_replica(&mut self, replica: Replica) -> Result<()>;
+    /// Sends the binary log. It returns at the log's end only if the request says so.
+    fn dump(&mut self, request: &DumpRequest, sink: &mut dyn EventSink) -> Result<()>;
 }
 
 /// The server's keys, which keep a password from being overheard.

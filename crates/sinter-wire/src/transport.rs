@@ -5,7 +5,8 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::sync::Arc;
 
-use rustix::net::{SendFlags, send};
+use rustix::io::Errno;
+use rustix::net::{RecvFlags, SendFlags, recv, send};
 use rustls::{CipherSuite, ProtocolVersion, ServerConfig, ServerConnection};
 use sinter_types::login::TlsDetails;
 
@@ -35,6 +36,12 @@ impl<'a> Transport<'a> {
         let is_latest = tls.protocol_version()? == ProtocolVersion::TLSv1_3;
         let cipher = cipher_name(tls.negotiated_cipher_suite()?.suite());
         Some(TlsDetails { version: if is_latest { "TLSv1.3" } else { "TLSv1.2" }, cipher })
+    }
+
+    /// Whether the client has sent something or closed its end. It does not wait.
+    pub fn has_input(&self) -> bool {
+        let peeked = recv(self.socket, &mut [0], RecvFlags::PEEK | RecvFlags::DONTWAIT);
+        !matches!(peeked, Err(Errno::AGAIN | Errno::INTR))
     }
 
     /// Tells a TLS client that nothing was cut off.

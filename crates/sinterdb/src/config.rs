@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 use serde::Deserialize;
 use sinter_cluster::backend::ServerUrl;
+use sinter_feed::Queue;
 
 /// Also the form of the `--config` file, in which every key is optional.
 #[derive(Clone, Debug, Deserialize, PartialEq)]
@@ -24,6 +25,8 @@ pub struct Config {
     pub listen: String,
     /// The budget for caches and write buffers.
     pub memory: ByteSize,
+    /// Where feeds may be sent.
+    pub queue: Vec<Queue>,
     /// A PEM file with the server's certificate, then those of its issuers. Without it, the server
     /// makes a self-signed certificate and keeps it in `data`.
     pub tls_cert: Option<PathBuf>,
@@ -60,6 +63,7 @@ impl Default for Config {
             partitions: 64,
             listen: "127.0.0.1:3306".to_owned(),
             memory: ByteSize::gib(1),
+            queue: Vec::new(),
             tls_cert: None,
             tls_key: None,
             root_password: Password::default(),

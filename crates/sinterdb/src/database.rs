@@ -1,12 +1,14 @@
 //! An open store, with its engine and its background work. A server adds a listener to it.
 
 use std::path::Path;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 
 use bytesize::ByteSize;
 use sinter_engine::{Engine, Security};
-use sinter_types::{Result, errors};
+use sinter_feed::{Queue, Supervisor};
+use sinter_types::{Interrupt, Result, errors};
 
 use crate::storage::Storage;
 use crate::{Config, Connection, StartError};
@@ -37,7 +39,7 @@ impl Database {
 
     /// Opens what a server would. If `store` names a cluster, this process is one of its nodes.
     pub fn open_with(config: &Config) -> Result<Self, StartError> {
-        Self::over(Storage::open(config)?)
+        Self::over(Storage::open(config)?, &config.queue)
     }
 
     /// A connection with every privilege. Its current database is `name`, which is created if it is
@@ -51,23 +53,38 @@ impl Database {
         self.shut_down()
     }
 
-    pub(crate) fn over(storage: Storage) -> Result<Self, StartError> {
+    pub(crate) fn over(storage: Storage, queues: &[Queue]) -> Result<Self, StartError> {
         let engine = Engine::new(storage.store(), Security::default())?;
-        Self::start(storage, engine)
+        Self::start(storage, engine, queues)
     }
 
-    pub(crate) fn start(storage: Storage, engine: Engine) -> Result<Self, StartError> {
+    pub(crate) fn start(
+        storage: Storage,
+        engine: Engine,
+        queues: &[Queue],
+    ) -> Result<Self, StartError> {
+        let mut names = Vec::new();
+        for Queue { name, .. } in queues {
+            if names.contains(name) {
+                return Err(StartError::RepeatedQueue(name.clone()));
+            }
+            names.push(name.clone());
+        }
+        let engine = engine.with_queues(names);
         let (engine, (stop, stopped), (starting, started)) =
             (Arc::new(engine), mpsc::channel::<()>(), mpsc::channel::<()>());
         let thread = thread::Builder::new().name("background".to_owned()).spawn({
-            let engine = Arc::clone(&engine);
+            let (engine, store, queues) = (Arc::clone(&engine), storage.store(), queues.to_vec());
             move || {
+                let (binlog, node, stop) =
+                    (engine.binlog(), &engine.node_name(), &Interrupt::default());
+                let feeds = Supervisor { store: &*store, binlog, queues: &queues, node, stop };
                 thread::scope(|scope| {
                     if let Err(error) = engine.start_background_work(scope) {
                         tracing::error!("cannot start the background work: {error}");
                     }
                     drop(starting);
-                    wait_for_drop(&stopped);
+                    feeds.run(|rest| stopped.recv_timeout(rest) == Err(RecvTimeoutError::Timeout));
                     engine.shut_down();
                 });
             }

@@ -31,6 +31,8 @@ pub enum StartError {
     Listen { address: String, cause: io::Error },
     #[error("--memory {0} is too little: the least is {min}", min = ByteSize(MIN_MEMORY_BYTES))]
     TooLittleMemory(ByteSize),
+    #[error("two queues have the name '{0}'")]
+    RepeatedQueue(String),
     #[error(transparent)]
     Store(#[from] sinter_store::OpenError),
     #[error("data directory {} holds embedded databases: with --store, give another --data", .0.display())]

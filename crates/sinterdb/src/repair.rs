@@ -33,7 +33,8 @@ pub fn repair(cluster: &Cluster, report: &mut dyn FnMut(String)) -> Result<(), S
         Ok(())
     };
     examine().map_err(StartError::Repair)?;
-    let database = Database::over(storage)?;
+    let database = Database::over(storage, &[])?;
+    database.engine().begin_new_binlog().map_err(StartError::Repair)?;
     let catalog = store.node().catalog();
     let mut tables = catalog.permanent_tables().filter(|table| table.sequence.is_none());
     let mended = tables.try_for_each(|table| {

@@ -36,10 +36,9 @@ impl Server {
         let security = Security { root_password: &config.root_password.0, is_exposed };
         let engine = Engine::new(storage.store(), security)?;
         let (socket, address) = loopback.map_or_else(bind, Ok)?;
-        let hostname = gethostname().to_string_lossy().into_owned();
-        storage.set_address(format!("{hostname} ({address})")).map_err(StartError::Cluster)?;
-        let engine = engine.reached_at(hostname, address);
-        let database = Database::start(storage, engine)?;
+        let engine = engine.reached_at(gethostname().to_string_lossy().into_owned(), address);
+        storage.set_address(engine.node_name()).map_err(StartError::Cluster)?;
+        let database = Database::start(storage, engine, &config.queue)?;
         let listener = Arc::new(Listener::new(socket, address, database.engine().clone(), keys));
         let acceptor = thread::Builder::new().name("listener".to_owned()).spawn({
             let listener = Arc::clone(&listener);

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use sinter_types::login::{Admission, Login, Plugin, Proof};
+use sinter_types::replication::{DumpRequest, EventSink, Replica};
 use sinter_types::{Charset, Parameter, PreparedStatement, Result, ResultSink, Status};
 
 pub struct EngineSession<'a> {
@@ -95,5 +96,13 @@ impl sinter_wire::Session for EngineSession<'_> {
 
     fn close_statement(&mut self, id: u32) {
         self.session.close_statement(id);
+    }
+
+    fn register_replica(&mut self, replica: Replica) -> Result<()> {
+        self.session.register_replica(replica)
+    }
+
+    fn dump(&mut self, request: &DumpRequest, sink: &mut dyn EventSink) -> Result<()> {
+        self.session.dump(request, sink)
     }
 }

@@ -16,7 +16,7 @@ use crate::backend::{Item, Key, Scan};
 use crate::format::{AttemptId, Cell, keys};
 use crate::hints::{Standing, judge_hints, row_of_hint};
 use crate::settle::{discard, settle_all};
-use crate::{Link, Node, Timestamp, read};
+use crate::{Link, Node, Timestamp, log, read};
 
 const ITEMS_PER_STEP: usize = 512;
 const REST_BETWEEN_ROUNDS: Duration = Duration::from_secs(10);
@@ -50,7 +50,7 @@ impl Sweep {
             return outcome;
         }
         self.next_round = link.time.elapsed().saturating_add(REST_BETWEEN_ROUNDS);
-        outcome.and(self.sweep_chunks(link, horizon))
+        outcome.and(self.sweep_chunks(node, horizon))
     }
 
     fn sweep_page(&mut self, node: &Node, items: &[Item], horizon: Timestamp) -> Result<()> {
@@ -123,7 +123,8 @@ impl Sweep {
     }
 
     /// A committed record's marker comes before its chunks, so those are never fetched.
-    fn sweep_chunks(&mut self, link: &Link, horizon: Timestamp) -> Result<()> {
+    fn sweep_chunks(&mut self, node: &Node, horizon: Timestamp) -> Result<()> {
+        let (link, trimmed) = (&node.link, node.trimmed_position()?);
         let partitions = &link.layout.homes();
         let mut rest = keys::starting_with(keys::CHUNKS);
         loop {
@@ -133,7 +134,11 @@ impl Sweep {
             let attempt = AttemptId::read(&mut id)?;
             let marker = keys::chunks_address(attempt);
             let chunks = keys::starting_with(&marker.key);
-            if first.address != marker && self.is_behind(attempt.begun, horizon) {
+            let is_garbage = match first.address == marker {
+                true => log::position_of(first.stored.stamp, attempt.home) <= trimmed,
+                false => self.is_behind(attempt.begun, horizon),
+            };
+            if is_garbage {
                 link.delete_range(&[attempt.home], &chunks)?;
             }
             rest.start = chunks.end;

@@ -94,7 +94,7 @@ impl<'a> Attempt<'a> {
         self.announce(unsent.map(|(address, chunk)| Step::Put(address, chunk)).collect())?;
 
         let mut start = Vec::with_capacity(first.len() + LoggedRow::MAX_FRAME_BYTES);
-        log::write_header(log::ROWS, 0, self.schema_version, &mut start);
+        log::write_header(self.transaction.writes.kind(), 0, self.schema_version, &mut start);
         start.extend(first);
         if rest.is_empty() {
             batch.decision = Some(start);

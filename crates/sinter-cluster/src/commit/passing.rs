@@ -1,12 +1,15 @@
 //! Unique values that a transaction gives a row and takes away again.
 //!
 //! No row is left with one, but the log record has it. So it must be free at the commit, or a reader
-//! that replays the record row by row would meet a duplicate.
+//! that replays the record row by row would meet a duplicate. So would it if the transaction gave a row
+//! a value before it took that from a row which another node had committed meanwhile.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use sinter_catalog::{Index, IndexState, Table};
-use sinter_store::format::entry::Entries;
+use sinter_store::errors::overtaken;
+use sinter_store::format::entry::{self, Entries};
+use sinter_store::format::log::LoggedRow;
 use sinter_store::writes::WriteSet;
 use sinter_types::Result;
 
@@ -57,4 +60,40 @@ pub fn keys_of<'a>(
         }
     }
     Ok(passing)
+}
+
+/// Fails if a row that the transaction found stored has a value that it had given to another before.
+pub fn require_replayable(writes: &WriteSet, table: &Table) -> Result<()> {
+    let is_checked = |index: &&Index| index.unique && index.state == IndexState::Ready;
+    let indexes: Vec<_> = table.secondary_indexes().iter().filter(is_checked).collect();
+    if indexes.is_empty() || writes.len() < 2 {
+        return Ok(());
+    }
+    let mut entries = Entries::default();
+    let mut keys_in = |image| -> Result<(Key, Vec<Key>)> {
+        let (row, mut keys) = (sinter_store::format::row::read_whole(table, image)?, Vec::new());
+        for index in &indexes {
+            let unique = entries.set(table, index, &row)?.iter().filter(|it| it.is_unique());
+            keys.extend(unique.map(|it| it.key().to_vec()));
+        }
+        Ok((entry::row_key(table, &row), keys))
+    };
+    let (mut body, mut written_rows, mut given) = (writes.body(), BTreeSet::new(), BTreeSet::new());
+    while !body.is_empty() {
+        let change = LoggedRow::read(&mut body)?;
+        if change.table != table.id {
+            continue;
+        }
+        if let Some((row, keys)) = change.old.map(&mut keys_in).transpose()?
+            && written_rows.insert(row)
+            && keys.iter().any(|key| given.contains(key))
+        {
+            return Err(overtaken());
+        }
+        if let Some((row, keys)) = change.new.map(&mut keys_in).transpose()? {
+            written_rows.insert(row);
+            given.extend(keys);
+        }
+    }
+    Ok(())
 }

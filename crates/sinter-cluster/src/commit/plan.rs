@@ -90,6 +90,7 @@ impl<'a> Plan<'a> {
             plan.late_searches.extend(late);
             let target = rules::target_of(table);
             let copies = target.map(|target| copies::of(link, table, target, &changes, known));
+            passing::require_replayable(&transaction.writes, table)?;
             let passing = passing::keys_of(&transaction.writes, table, &changes, known)?;
             plan.add_rows(table, changes, known, false)?;
             passing.into_iter().try_for_each(|key| plan.add_passing(table, key))?;

@@ -7,6 +7,8 @@
 //! | `0 'C' 'o'`, object | The object, as the steps that are *folded* left it |
 //! | `0 'C' 'f'` | The last version that is folded |
 //! | `0 'C' 'c'` | The last id of a schema change |
+//! | `0 'm'`, name | A [note](sinter_store::Notes) |
+//! | `0 'N' 't'` | The position up to which the log is trimmed |
 //! | `0 'N' 'i'` | The last id of a node |
 //! | `0 'N' 'l'`, node | Its *lease*, which also tells how far it has come, and its answers |
 //! | `0 'N' 'n'`, topic, id | A notice or a summons |
@@ -26,6 +28,7 @@ mod catalog;
 mod errors;
 mod lease;
 mod listing;
+mod notes;
 mod publish;
 mod recalls;
 mod records;

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use sinter_catalog::{Catalog, CatalogEdit, ChangeId, Difference, Table};
 use sinter_store::errors::{definition_changed, outcome_unknown};
 use sinter_store::format::{catalog as objects, json, log};
-use sinter_store::{LoggedStatement, SchemaChange};
+use sinter_store::{SchemaChange, Sequel};
 use sinter_types::{Error, Result};
 
 use super::catalog::{Head, Loaded, Step};
@@ -26,13 +26,9 @@ pub struct Proposal {
 impl Node {
     /// Returns once every node that is not expelled has the new version. A server that is down is
     /// fenced when it is back: until then, it holds only attempts that began before the change.
-    pub fn change_catalog(
-        &self,
-        edit: CatalogEdit,
-        statement: Option<LoggedStatement>,
-    ) -> Result<Arc<Catalog>> {
+    pub fn change_catalog(&self, edit: CatalogEdit, sequels: Vec<Sequel>) -> Result<Arc<Catalog>> {
         let is_private = edit.is_private();
-        let catalog = self.publish(edit, statement)?;
+        let catalog = self.publish(edit, sequels)?;
         if !is_private {
             let _left_to_the_leader = self.fence_as_due();
             self.await_loading(catalog.version()).map_err(|it| outcome_unknown(it.message()))?;
@@ -41,13 +37,9 @@ impl Node {
     }
 
     /// Neither fences nor waits for other nodes.
-    pub fn publish(
-        &self,
-        edit: CatalogEdit,
-        statement: Option<LoggedStatement>,
-    ) -> Result<Arc<Catalog>> {
+    pub fn publish(&self, edit: CatalogEdit, sequels: Vec<Sequel>) -> Result<Arc<Catalog>> {
         loop {
-            if let Some(catalog) = self.submit(self.propose(edit.clone(), statement.clone())?)? {
+            if let Some(catalog) = self.submit(self.propose(edit.clone(), sequels.clone())?)? {
                 return Ok(catalog);
             }
         }
@@ -91,11 +83,7 @@ impl Node {
         self.fence(due)
     }
 
-    pub(super) fn propose(
-        &self,
-        edit: CatalogEdit,
-        statement: Option<LoggedStatement>,
-    ) -> Result<Proposal> {
+    pub(super) fn propose(&self, edit: CatalogEdit, sequels: Vec<Sequel>) -> Result<Proposal> {
         let base = self.loaded.read().clone();
         self.require_lease(self.id())?;
         let difference = edit.into_difference(&base.catalog).ok_or_else(definition_changed)?;
@@ -115,7 +103,7 @@ impl Node {
         };
         let mut batch = base.rewriting_head(&Head { version, due_fence })?;
         batch.writes.push(records::put(step_key(version), &step)?);
-        batch.decision = Some(self.log_record(SchemaChange { statement, difference })?);
+        batch.decision = Some(self.log_record(SchemaChange { sequels, difference })?);
         Ok(Proposal { base, next: Loaded { catalog, head: None, due_fence }, step, batch })
     }
 

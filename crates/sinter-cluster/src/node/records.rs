@@ -22,6 +22,7 @@ pub const LAST_NODE: &[u8] = b"\0Ni";
 pub const LEASE: &[u8] = b"\0Nl";
 pub const NOTICE: &[u8] = b"\0Nn";
 pub const BELL: &[u8] = b"\0Nb";
+pub const TRIMMED: &[u8] = b"\0Nt";
 
 const ITEMS_PER_PAGE: usize = 1000;
 

@@ -27,7 +27,7 @@ impl Node {
         let fence = self.link.marks().fence;
         let lost = fence.saturating_sub(self.catalog().version());
         while self.catalog().version() < fence {
-            self.publish(self.catalog().edit(), None)?;
+            self.publish(self.catalog().edit(), Vec::new())?;
         }
         for (lease, version) in self.read_leases()? {
             if lease.node != self.id().0 && !lease.is_expelled {

@@ -117,7 +117,7 @@ impl Node {
         let is_done = if catalog.version() == 0 {
             self.write(vec![check, Check::Unchanged(HEAD.into(), head)], vec![marking])?.is_some()
         } else {
-            let mut proposal = self.propose(catalog.edit(), None)?.with_fence()?;
+            let mut proposal = self.propose(catalog.edit(), Vec::new())?.with_fence()?;
             proposal.batch.checks.push(check);
             proposal.batch.writes.push(marking);
             self.submit(proposal)?.is_some()

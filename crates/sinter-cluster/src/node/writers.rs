@@ -66,7 +66,7 @@ impl Node {
 
     /// Stops the attempts that have begun, or has them look at the catalog again.
     pub(crate) fn fence_anew(&self) -> Result<()> {
-        self.fence(self.change_catalog(self.catalog().edit(), None)?.version())
+        self.fence(self.change_catalog(self.catalog().edit(), Vec::new())?.version())
     }
 
     pub fn between_writers(

@@ -9,7 +9,7 @@ use sinter_store::{Isolation, Scan};
 use sinter_types::Result;
 
 use crate::close::close_highest;
-use crate::{Base, ClusterTransaction, Node, Timestamp};
+use crate::{Base, ClusterTransaction, Node, Timestamp, log};
 
 #[derive(Default)]
 pub struct Reading {
@@ -46,8 +46,9 @@ pub fn begin_statement(transaction: &mut ClusterTransaction<'_>) -> Arc<Catalog>
     catalog
 }
 
-pub fn start_snapshot(transaction: &ClusterTransaction<'_>) -> Result<()> {
-    snapshot(transaction).map(drop)
+pub fn start_snapshot(transaction: &ClusterTransaction<'_>) -> Result<u64> {
+    let time = snapshot(transaction)?.map(|snapshot| snapshot.base.time());
+    Ok(log::position_after(time.unwrap_or_else(|| transaction.node.closed())))
 }
 
 pub fn can_read(transaction: &ClusterTransaction<'_>, index: &Index) -> bool {

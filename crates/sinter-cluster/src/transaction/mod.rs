@@ -89,8 +89,12 @@ impl Transaction for ClusterTransaction<'_> {
         read::begin_statement(self)
     }
 
-    fn start_snapshot(&self) -> Result<()> {
+    fn start_snapshot(&self) -> Result<u64> {
         read::start_snapshot(self)
+    }
+
+    fn withhold(&mut self) {
+        self.writes.is_withheld = true;
     }
 
     fn can_read(&self, index: &Index) -> bool {

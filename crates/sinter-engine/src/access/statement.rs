@@ -4,8 +4,9 @@ use std::cell::RefCell;
 
 use sinter_catalog::{Catalog, Need, Privileges, Subject};
 use sinter_sql::ast::{
-    self, AlterAction, Ddl, Duplicates, Flush, FlushTarget, IndexKind, Maintenance, SetItem,
-    ShowSubject, Statement, TableElement, TableName, TableSource, VariableScope, ViewMode,
+    self, AlterAction, Ddl, Duplicates, FeedAction, FeedSubject, Flush, FlushTarget, IndexKind,
+    Maintenance, SetItem, ShowSubject, Statement, TableElement, TableName, TableSource,
+    VariableScope, ViewMode,
 };
 use sinter_types::Result;
 
@@ -72,6 +73,10 @@ pub fn authorize(statement: &Statement, state: &State) -> Result<()> {
             check(&|guard| locks.iter().try_for_each(|lock| guard.lock(&lock.table)))
         }
         Statement::Flush(flush) => check(&|guard| guard.flush(flush)),
+        Statement::PurgeBinaryLogs(_) => {
+            check(&|guard| guard.rights.require_one_of("SUPER or BINLOG_ADMIN"))
+        }
+        Statement::Feed(feed) => check(&|guard| guard.feed(&feed.action)),
         Statement::Maintain { operation, tables, .. } => {
             check(&|guard| tables.iter().try_for_each(|table| guard.maintain(*operation, table)))
         }
@@ -329,10 +334,24 @@ impl<'a> Guard<'a> {
             ShowSubject::BinaryLogs | ShowSubject::BinaryLogStatus | ShowSubject::ReplicaStatus => {
                 rights.require_one_of("SUPER, REPLICATION CLIENT")
             }
+            ShowSubject::Feeds => {
+                rights.require_one_of("SUPER, REPLICATION CLIENT or REPLICATION_SLAVE_ADMIN")
+            }
             ShowSubject::BinlogEvents { .. } | ShowSubject::Replicas => {
                 rights.require_one_of("REPLICATION SLAVE")
             }
         }
+    }
+
+    fn feed(&self, action: &FeedAction) -> Result<()> {
+        self.rights.require_one_of("SUPER or REPLICATION_SLAVE_ADMIN")?;
+        let FeedAction::Create { definition, .. } = action else { return Ok(()) };
+        definition.subjects.iter().try_for_each(|subject| match subject {
+            FeedSubject::Table(table) => self.table(Privileges::SELECT, table),
+            FeedSubject::Database(name) => {
+                self.rights.require_on_database(Privileges::SELECT, name)
+            }
+        })
     }
 
     fn show_view(&self, view: &TableName) -> Result<()> {

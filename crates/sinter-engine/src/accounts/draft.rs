@@ -77,7 +77,7 @@ impl<'a> Draft<'a> {
             }
             self.edit.put_account(account);
         }
-        engine.store.change_catalog(self.edit, None)?;
+        engine.store.change_catalog(self.edit, Vec::new())?;
         let catalog = engine.store.catalog();
         engine.accounts.verifiers.lock().retain(|id, (hash, _)| {
             catalog

@@ -109,7 +109,7 @@ fn create_root(store: &dyn Store, catalog: &Catalog, password: &str) -> Result<(
     let mut edit = catalog.edit();
     let id = edit.new_account_id();
     edit.put_account(Account { id, password, ..root(host) });
-    store.change_catalog(edit, None).map(drop)
+    store.change_catalog(edit, Vec::new()).map(drop)
 }
 
 /// Runs `change`, which is what `statement` holds.

@@ -79,6 +79,7 @@ pub struct Findings {
     pub uses_tables: bool,
     pub claims: Vec<Claim>,
     pub tables: Vec<NamedTable>,
+    pub views: Vec<Arc<View>>,
     /// Some SELECT has a locking clause.
     pub locks_rows: bool,
 

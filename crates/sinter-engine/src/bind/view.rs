@@ -65,6 +65,7 @@ impl Binder<'_> {
         let query = sinter_sql::parse_query(&view.query)?;
         let outside = (mem::take(&mut self.enclosing), self.common_tables.take());
         self.views.push(Arc::clone(view));
+        self.findings.views.push(Arc::clone(view));
         let bound = bind(self, &query);
         self.views.pop();
         (self.enclosing, self.common_tables) = outside;

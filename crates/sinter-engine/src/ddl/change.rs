@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use sinter_catalog::{Catalog, CatalogEdit, ChangeState, Database, Table, TableId, Tenure, View};
 use sinter_sql::ast::{CreateTable, TableName};
-use sinter_store::{LoggedStatement, Store};
+use sinter_store::Store;
 use sinter_types::{Error, Result, clock};
 
 use super::coordinator::{Claim, Subject};
 use super::effects::Proposal;
-use super::{constraint, undo};
+use super::{constraint, sequel, undo};
 use crate::session::State;
 use crate::{errors, system};
 
@@ -131,6 +131,7 @@ impl<'a> Change<'a> {
             let has_waited = clock::since(*first_claimed.get_or_insert_with(clock::now));
             let awaits_resuming = claim.subjects().iter().any(|it| has_job(it, &catalog));
             if !awaits_resuming || has_waited >= RESUMING_PATIENCE {
+                sequel::await_copies(claim.subjects(), &catalog, state)?;
                 return Ok((Some(claim), catalog));
             }
             drop(claim);
@@ -209,17 +210,16 @@ impl<'a> Change<'a> {
         Ok(missing.len() < names.len())
     }
 
-    pub fn statement(&self) -> LoggedStatement {
+    pub fn text(&self) -> String {
         let sql = self.state.schema_change.charset.decode(self.sql);
-        let sql = sql.unwrap_or_else(|_| String::from_utf8_lossy(self.sql)).into_owned();
-        LoggedStatement { database: self.state.database.clone(), sql }
+        sql.unwrap_or_else(|_| String::from_utf8_lossy(self.sql)).into_owned()
     }
 
     /// Makes `edit` the statement's outcome, and records and logs the statement with it.
     pub fn publish(&self, mut edit: CatalogEdit) -> Result<()> {
         if edit.is_private() {
             self.propose(Proposal { edit: &edit, plan: None })?;
-            return self.store().change_catalog(edit, None).map(drop);
+            return self.store().change_catalog(edit, Vec::new()).map(drop);
         }
         let asked = edit.clone();
         constraint::relink(&mut edit, self.state)?;
@@ -227,7 +227,8 @@ impl<'a> Change<'a> {
         self.propose(Proposal { edit: &edit, plan: None })?;
         undo::retain(&asked, &mut edit, self)?;
         self.mark(ChangeState::Done, &mut edit)?;
-        self.store().change_catalog(edit, Some(self.statement())).map(drop)
+        let sequels = sequel::of(&asked, &mut edit, self)?;
+        self.store().change_catalog(edit, sequels).map(drop)
     }
 }
 

@@ -37,5 +37,5 @@ pub fn amend_lineage(
     amend(&mut table.lineage);
     let mut edit = catalog.edit();
     edit.put_table(table);
-    engine.store.change_catalog(edit, None).map(drop)
+    engine.store.change_catalog(edit, Vec::new()).map(drop)
 }

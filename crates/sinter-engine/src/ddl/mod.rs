@@ -27,6 +27,7 @@ mod maintenance;
 mod private;
 mod properties;
 mod rules;
+mod sequel;
 mod shard;
 mod table;
 
@@ -53,7 +54,7 @@ pub use lineage::amend_lineage;
 pub use maintenance::maintain;
 pub use private::{create_unnamed, drop_abandoned, drop_private, name_table};
 
-pub use self::change::Change;
+pub use self::change::{Change, FullName};
 pub use self::data_type::resolve as resolve_type;
 use crate::session::State;
 

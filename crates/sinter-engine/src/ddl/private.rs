@@ -24,7 +24,7 @@ pub fn drop_private(store: &dyn Store, unwanted: impl Fn(Tenure) -> bool) -> Res
     }
     let mut edit = catalog.edit();
     tables.for_each(|table| edit.drop_table(table.id));
-    store.change_catalog(edit, None).map(drop)
+    store.change_catalog(edit, Vec::new()).map(drop)
 }
 
 /// Has `edit` drop those whose sessions are gone.

@@ -1,7 +1,7 @@
 //! The statements that SHOW CREATE prints. Clients parse them, so the layout is MySQL's exactly.
 
 use sinter_catalog::{
-    Check, Column, ColumnDefault, ConstraintState, Database, Index, IndexState, Sequence,
+    Catalog, Check, Column, ColumnDefault, ConstraintState, Database, Index, IndexState, Sequence,
     StoredExpr, Table, Visibility,
 };
 use sinter_sql::ast::{Expr, Literal};
@@ -25,6 +25,10 @@ pub fn database(database: &Database, if_not_exists: bool, state: &State) -> Stri
 }
 
 pub fn table(table: &Table, state: &State) -> String {
+    table_in(&state.engine.store.catalog(), table, state)
+}
+
+pub(super) fn table_in(catalog: &Catalog, table: &Table, state: &State) -> String {
     let columns = table.columns.iter().filter(|column| column.visibility != Visibility::Hidden);
     let indexes = table.indexes.iter();
     let indexes = indexes.filter(|it| it.state == IndexState::Ready && it.name != ROW_ID_KEY);
@@ -45,7 +49,7 @@ pub fn table(table: &Table, state: &State) -> String {
     };
     let lines: Vec<_> = (columns.into_iter())
         .chain(plain.into_iter().map(plain_line))
-        .chain(foreign_key_lines(table, state))
+        .chain(foreign_key_lines(table, catalog, state))
         .chain(table.checks.iter().map(|check| check_line(check, state)))
         .collect();
     let next_id = next_id(table, &*state.engine.store);
@@ -182,7 +186,7 @@ pub fn current_timestamp(column: &Column) -> String {
 }
 
 /// Sequences of the table's own database go without it, so that a dump can be restored elsewhere.
-fn default_beyond_mysql(column: &Column, table: &Table) -> Option<Expr> {
+pub(super) fn default_beyond_mysql(column: &Column, table: &Table) -> Option<Expr> {
     let ColumnDefault::Expression(stored) = &column.default else { return None };
     let mut default = parse_expression(&stored.sql).ok()?;
     default.rename_sequences(&|name| drop(name.database.take_if(|it| *it == table.database)));
@@ -243,12 +247,11 @@ pub(super) fn index_line(index: &Index, table: &Table, state: &State) -> String 
     )
 }
 
-fn foreign_key_lines(table: &Table, state: &State) -> Vec<String> {
+fn foreign_key_lines(table: &Table, catalog: &Catalog, state: &State) -> Vec<String> {
     // The keys and the names of their parents must come from one version.
-    let catalog = state.engine.store.catalog();
     let table = catalog.table_by_id(table.id).map_or(table, AsRef::as_ref);
     let keys = table.foreign_keys.iter().filter(|key| key.state == ConstraintState::Ready);
-    keys.map(|key| constraint::describe(table, key, &catalog, |name| quoted(name, state))).collect()
+    keys.map(|key| constraint::describe(table, key, catalog, |name| quoted(name, state))).collect()
 }
 
 pub(super) fn check_line(check: &Check, state: &State) -> String {

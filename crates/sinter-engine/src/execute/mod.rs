@@ -166,6 +166,10 @@ impl Host for Reader<'_> {
         self.execution.session
     }
 
+    fn executed_gtids(&self) -> Result<sinter_types::GtidSet> {
+        self.execution.session.executed_gtids()
+    }
+
     fn interrupt(&self) -> &Interrupt {
         self.execution.session.interrupt()
     }

@@ -19,7 +19,7 @@ pub use self::queue::Queue;
 pub use self::responder::Responder;
 pub use self::steward::{Steward, Whereabouts, clear_leftovers};
 
-/// The threads of the responder and the steward, which park between turns.
+/// The background threads that park between turns.
 #[derive(Default)]
 pub struct Attendants(Mutex<Attending>);
 
@@ -37,11 +37,11 @@ impl Attendants {
     }
 
     /// Has `stop` unpark the calling thread.
-    fn enlist(&self) {
+    pub fn enlist(&self) {
         self.0.lock().threads.push(std::thread::current());
     }
 
-    fn is_stopping(&self) -> bool {
+    pub fn is_stopping(&self) -> bool {
         self.0.lock().is_stopping
     }
 }

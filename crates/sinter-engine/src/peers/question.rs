@@ -14,6 +14,7 @@ use sinter_types::{Interrupt, Result, clock};
 use crate::Engine;
 use crate::ddl::Order;
 use crate::locks::{Resource, Wish};
+use crate::replication::readers;
 use crate::session::State;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -33,6 +34,8 @@ pub enum Question {
     },
     /// The job's report, once it has the order.
     Job(ChangeId, Order),
+    /// Its connections that read the binary log.
+    LogReaders,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -89,6 +92,7 @@ impl Question {
                 json::write(&process.map(|process| process.id))
             }
             Self::Job(id, order) => json::write(&engine.jobs.steer(id, order)),
+            Self::LogReaders => json::write(&readers::on_this_node(engine)),
         }
     }
 }

@@ -10,7 +10,7 @@ use super::plan_cache::PlanCache;
 use super::{Reply, Session, State};
 use crate::execute::Flow;
 use crate::locks::Claim;
-use crate::{access, accounts, ddl, errors, show};
+use crate::{access, accounts, ddl, errors, replication, show};
 
 /// A statement to run.
 pub struct Request<'a> {
@@ -70,6 +70,9 @@ impl Session<'_> {
             }
             Statement::Show(show) => match show::answer(show, &self.state)? {
                 show::Answer::Report(report) => reply.report(&report, &self.heading()),
+                show::Answer::Events { file, offset, limit } => {
+                    self.show_binlog_events((file, offset), limit, reply)
+                }
                 show::Answer::Query(query) => {
                     self.select(&request.standing_for(&Statement::Query(query)), reply)
                 }
@@ -125,6 +128,11 @@ impl Session<'_> {
             Statement::LockTables(locks) => self.lock_tables(locks),
             Statement::UnlockTables => self.unlock_tables(),
             Statement::Flush(flush) => self.flush(flush),
+            Statement::PurgeBinaryLogs(limit) => self.purge_binary_logs(limit, request.parameters),
+            Statement::Feed(statement) => {
+                self.commit_before_change()?;
+                replication::feeds::execute(statement, &self.state)
+            }
             _ => Err(internal("this statement has something to report")),
         }
     }

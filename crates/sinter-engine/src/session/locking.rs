@@ -2,13 +2,13 @@
 
 use foldhash::HashSet;
 use sinter_catalog::Catalog;
-use sinter_sql::ast::{self, AlterAction, Ddl, Flush, TableName};
+use sinter_sql::ast::{self, AlterAction, Ddl, Flush, FlushTarget, TableName};
 use sinter_types::Result;
 
 use super::Session;
 use crate::bind::Binder;
-use crate::errors;
 use crate::locks::{Claim, LockedTable, Mode, Resource, Term};
+use crate::{errors, replication};
 
 impl Session<'_> {
     pub(super) fn lock_tables(&mut self, locks: &[ast::TableLock]) -> Result<()> {
@@ -46,9 +46,12 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// No table, log or privilege is held back in a cache, so only the locks are left to do.
+    /// No table, log or privilege is held back in a cache, so only rotation and locks are left to do.
     pub(super) fn flush(&mut self, flush: &Flush) -> Result<()> {
         self.transaction.commit()?;
+        if matches!(flush, Flush::Targets(targets) if targets.contains(&FlushTarget::BinaryLogs)) {
+            return replication::rotate(&*self.state.engine.store);
+        }
         let Flush::Tables { tables, read_lock: true } = flush else { return Ok(()) };
         self.state.locks.require_no_tables()?;
         if tables.is_empty() {

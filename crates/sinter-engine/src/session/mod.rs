@@ -9,6 +9,7 @@ mod login;
 mod owner;
 mod plan_cache;
 mod prepared;
+mod replication;
 mod reply;
 mod schema;
 mod set;

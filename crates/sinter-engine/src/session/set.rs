@@ -6,6 +6,7 @@ use sinter_types::{Collation, DataType, Result, Value};
 
 use super::Session;
 use super::dispatch::Parameters;
+use crate::errors;
 use crate::variables::{Assignment, Field, Names};
 
 const ISOLATION: &str = "transaction_isolation";
@@ -75,6 +76,9 @@ impl Session<'_> {
     ) -> Result<Change<'static>> {
         let target = scope.unwrap_or(VariableScope::Session);
         let assignment = Assignment::check(name, target, offered, &self.state)?;
+        if assignment.value_for::<bool>("sql_log_bin").is_some() && self.transaction.is_open() {
+            return Err(errors::logging_changed_in_transaction());
+        }
         let (isolation, read_only) = characteristics(&assignment);
         Ok(match scope {
             None if isolation.is_some() || read_only.is_some() => {

@@ -10,14 +10,14 @@ use sinter_expr::{Env, Host, NamedLocks, Sequences, SessionFact};
 use sinter_sql::{Dialect, ast};
 use sinter_store::CounterId;
 use sinter_types::errors::internal;
-use sinter_types::{Collation, Context, DataType, DateTime, Interrupt, Result, Value};
+use sinter_types::{Collation, Context, DataType, DateTime, GtidSet, Interrupt, Result, Value};
 
 use crate::access::Identity;
 use crate::ddl::history::Underway;
 use crate::locks::{Claimant, SessionLocks};
 use crate::process::Process;
 use crate::variables::{Settings, Variables};
-use crate::{Engine, VERSION, errors};
+use crate::{Engine, VERSION, errors, replication};
 
 pub struct State<'e> {
     pub engine: &'e Engine,
@@ -44,6 +44,8 @@ pub struct State<'e> {
     pub(super) has_unnamed_tables: Cell<bool>,
     /// The running statement is a SHOW of one table, which may be a temporary one.
     pub describes_table: Cell<bool>,
+    /// That of the running statement, if it is a SHOW with LIKE.
+    pub shown_pattern: RefCell<Option<String>>,
     pub schema_change: Underway,
     /// The last that the session put in the history.
     pub last_schema_change: Option<ChangeId>,
@@ -106,6 +108,7 @@ impl<'e> State<'e> {
             filled_table: None,
             has_unnamed_tables: Cell::default(),
             describes_table: Cell::default(),
+            shown_pattern: RefCell::default(),
             schema_change: Underway::default(),
             last_schema_change: None,
             approved: None,
@@ -132,6 +135,7 @@ impl<'e> State<'e> {
         self.context.strict = false;
         self.insert_id_was_set.set(false);
         self.describes_table.set(false);
+        *self.shown_pattern.get_mut() = None;
     }
 
     pub fn set_identity(&mut self, identity: Identity) {
@@ -236,6 +240,10 @@ impl Host for State<'_> {
 
     fn sequences(&self) -> &dyn Sequences {
         self
+    }
+
+    fn executed_gtids(&self) -> Result<GtidSet> {
+        replication::gtids::executed(self)
     }
 
     fn interrupt(&self) -> &Interrupt {

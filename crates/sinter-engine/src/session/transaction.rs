@@ -80,8 +80,13 @@ impl<'e> TransactionState<'e> {
                     Isolation::RepeatableRead
                 }
             };
+            let mut store =
+                state.engine.store.begin(store_isolation, state.process.interrupt.clone());
+            if !settings.logs_changes {
+                store.withhold();
+            }
             OpenTransaction {
-                store: state.engine.store.begin(store_isolation, state.process.interrupt.clone()),
+                store,
                 locks: state.locks.for_transaction(),
                 isolation,
                 read_only: self.next_read_only.unwrap_or(settings.read_only),

@@ -18,17 +18,26 @@ use crate::ddl::{self, show_create};
 use crate::report::Report;
 use crate::session::State;
 use crate::system::{self, ListedTable, Listing, Only};
-use crate::{accounts, errors};
+use crate::{accounts, errors, replication};
 
 /// Without FULL, the process list shows this many characters of a statement.
 const SHORT_SQL_CHARACTERS: u64 = 100;
 
-pub enum Answer {
+pub enum Answer<'a> {
     Report(Report),
+    /// Those of the binary log, which may be too many to gather. An empty name means the first file.
+    Events {
+        file: &'a str,
+        offset: u64,
+        limit: Option<ast::Limit>,
+    },
     Query(Box<ast::Query>),
 }
 
-pub fn answer(show: &ast::Show, state: &State) -> Result<Answer> {
+pub fn answer<'a>(show: &'a ast::Show, state: &State) -> Result<Answer<'a>> {
+    if let Some(ShowFilter::Like(pattern)) = &show.filter {
+        state.shown_pattern.replace(Some(pattern.clone()));
+    }
     match &show.subject {
         ShowSubject::CreateDatabase { name, if_not_exists } => {
             create_database(name, *if_not_exists, state).map(Answer::Report)
@@ -51,6 +60,16 @@ pub fn answer(show: &ast::Show, state: &State) -> Result<Answer> {
         ShowSubject::WarningCount { errors_only } => {
             Ok(Answer::Report(warning_count(*errors_only, state)))
         }
+        ShowSubject::BinaryLogs => replication::show::files(state).map(Answer::Report),
+        ShowSubject::BinaryLogStatus => replication::show::status(state).map(Answer::Report),
+        ShowSubject::BinlogEvents { file, position, limit } => Ok(Answer::Events {
+            file: file.as_deref().unwrap_or_default(),
+            offset: position.unwrap_or_default(),
+            limit: *limit,
+        }),
+        ShowSubject::Replicas => replication::show::replicas(state).map(Answer::Report),
+        ShowSubject::ReplicaStatus => Ok(Answer::Report(replication::show::replica_status())),
+        ShowSubject::Feeds => replication::feeds::show(state).map(Answer::Report),
         ShowSubject::SchemaChanges { limit } => {
             let changes = Selection::of("SCHEMA_CHANGES", headings::SCHEMA_CHANGES);
             let query = changes.matching("STATEMENT").into_query(show.filter.as_ref());
@@ -113,20 +132,12 @@ fn select(show: &ast::Show, state: &State) -> Result<Selection> {
         ShowSubject::RoutineStatus => {
             Selection::of("ROUTINES", headings::ROUTINES).matching("ROUTINE_NAME")
         }
-        other => return Err(unsupported(missing_feature(other))),
+        _ => return Err(unsupported("SHOW OPEN TABLES")),
     })
 }
 
 fn variables(table: &'static str) -> Selection {
     Selection::of(table, headings::VARIABLES).in_database(system::PERFORMANCE_SCHEMA)
-}
-
-fn missing_feature(subject: &ShowSubject) -> &'static str {
-    match subject {
-        ShowSubject::OpenTables { .. } => "SHOW OPEN TABLES",
-
-        _ => "the binary log and replication",
-    }
 }
 
 fn find_database(name: &str, state: &State) -> Result<Database> {
@@ -194,16 +205,22 @@ fn create_view(view: &Arc<View>, listing: &Listing, state: &State) -> Result<Rep
     Ok(Report::of_text(&headings, vec![row.into()]))
 }
 
-fn warnings(errors_only: bool, limit: Option<ast::Limit>, state: &State) -> Result<Report> {
+/// How many rows a LIMIT passes over, and how many it then wants.
+pub fn skip_and_take(limit: Option<ast::Limit>) -> Result<(usize, usize)> {
     let number = |count: Option<RowCount>, absent: usize| match count {
         Some(RowCount::Literal(count)) => Ok(count.try_into().unwrap_or(usize::MAX)),
-        Some(RowCount::Parameter(_)) => Err(unsupported("a parameter in SHOW WARNINGS")),
+        Some(RowCount::Parameter(_)) => Err(unsupported("a parameter in the LIMIT of this SHOW")),
         None => Ok(absent),
     };
+    Ok((number(limit.and_then(|it| it.offset), 0)?, number(limit.map(|it| it.count), usize::MAX)?))
+}
+
+fn warnings(errors_only: bool, limit: Option<ast::Limit>, state: &State) -> Result<Report> {
+    let (skipped, wanted) = skip_and_take(limit)?;
     let rows = (state.context.warnings.list().into_iter())
         .filter(|(level, _)| !errors_only || *level == Level::Error)
-        .skip(number(limit.and_then(|limit| limit.offset), 0)?)
-        .take(number(limit.map(|limit| limit.count), usize::MAX)?)
+        .skip(skipped)
+        .take(wanted)
         .map(|(level, condition)| {
             let code = u64::from(condition.code());
             vec![level.to_string().into(), code.into(), condition.message().into()]

@@ -67,6 +67,7 @@ system_table! {
         DB: WORD.or_null() => activity.database.as_deref();
         COMMAND: varchar(16) => match (activity.user.is_empty(), activity.sql.is_empty()) {
             (true, _) => "Connect",
+            _ if activity.log_reader.is_some() => "Binlog Dump",
             (false, true) => "Sleep",
             (false, false) => "Query",
         };

@@ -41,7 +41,7 @@ impl Assignment {
         let value = kind.accept(name, &value, &state.context)?;
         if matches!(storage, Storage::Fixed(_) | Storage::Derived(_)) {
             let wanted = kind.show(&value);
-            if !wanted.eq_ignore_ascii_case(&kind.show(&definition.value(scope, state))) {
+            if !wanted.eq_ignore_ascii_case(&kind.show(&definition.value(scope, state)?)) {
                 return Err(unsupported(format_args!("SET {name} = {wanted:.64}")));
             }
         }
@@ -77,6 +77,7 @@ impl Assignment {
             Storage::Durable { set, .. } => {
                 set(policy, &self.value).ok_or_else(|| errors::wrong_type(name))?;
             }
+            Storage::Asked { set: Some(set), .. } => set(policy, &self.value)?,
             Storage::Setting { .. } | Storage::Hint(_) => {
                 policy.globals.retain(|(earlier, _)| earlier != name);
                 policy.globals.push((name.to_owned(), self.value.clone()));
@@ -89,7 +90,10 @@ impl Assignment {
 
 fn check_writable(definition: &Definition, scope: VariableScope) -> Result<()> {
     let name = definition.name;
-    if matches!(definition.storage, Storage::Constant(_) | Storage::Fact(_)) {
+    if matches!(
+        definition.storage,
+        Storage::Constant(_) | Storage::Fact(_) | Storage::Asked { set: None, .. }
+    ) {
         return Err(errors::wrong_use(name, "read only"));
     }
     match (scope, definition.scope) {
@@ -103,11 +107,13 @@ fn check_writable(definition: &Definition, scope: VariableScope) -> Result<()> {
 /// A session goes back to the global value, and the server to the built-in one.
 fn default(definition: &Definition, scope: VariableScope, state: &State) -> Result<Value> {
     match (&definition.storage, scope) {
-        (Storage::LastInsertId, _) => Err(errors::no_default(definition.name)),
+        (Storage::LastInsertId | Storage::Asked { .. }, _) => {
+            Err(errors::no_default(definition.name))
+        }
         (Storage::Durable { get, .. }, _) => Ok(get(&Policy::default())),
-        (_, VariableScope::Session) => Ok(definition.value(VariableScope::Global, state)),
+        (_, VariableScope::Session) => definition.value(VariableScope::Global, state),
         (_, VariableScope::Global) => {
-            Ok(Variables::initial(&*state.engine.store).get(definition, state))
+            Variables::initial(&*state.engine.store).get(definition, state)
         }
     }
 }

@@ -2,13 +2,14 @@
 
 use sinter_catalog::Policy;
 use sinter_types::limits::{MAX_LISTED_WARNINGS, MAX_PREPARED_STATEMENTS};
-use sinter_types::{Charset, Collation, Value};
+use sinter_types::{Charset, Collation, Result, Value};
 
 use self::Scope::{Both, Global, Inherited, Session};
-use self::Storage::{Constant, Derived, Durable, Fact, Fixed, Hint, LastInsertId, Setting};
+use self::Storage::{Asked, Constant, Derived, Durable, Fact, Fixed, Hint, LastInsertId, Setting};
 use super::kind::Kind::{self, Choice, Integer, Switch, Text};
 use super::settings::{Field, ISOLATION_NAMES, SECONDS_PER_YEAR, Settings};
 use crate::VERSION;
+use crate::replication::gtids;
 use crate::session::State;
 
 pub struct Definition {
@@ -51,6 +52,11 @@ pub enum Storage {
     Constant(&'static str),
     /// Read-only, and looked up each time.
     Fact(fn(&State) -> Value),
+    /// The store is asked each time, which takes a while and may fail. Read-only without `set`.
+    Asked {
+        get: fn(&State) -> Result<Value>,
+        set: Option<fn(&mut Policy, &Value) -> Result<()>>,
+    },
     LastInsertId,
 }
 
@@ -115,6 +121,14 @@ definitions! {
     autocommit: Both, Switch, field!(autocommit);
     big_tables: Both, Switch, Hint("OFF");
     bind_address: Global, Text, Fact(|state| state.engine.address.ip().to_string().into());
+    binlog_checksum: Global, Choice(&["NONE", "CRC32"]), Fixed("CRC32");
+    binlog_expire_logs_seconds: Global, SMALL_COUNT, field!(Durable, binlog_retention);
+    binlog_format: Both, Choice(&["MIXED", "STATEMENT", "ROW"]), Fixed("ROW");
+    binlog_row_image: Both, Choice(&["MINIMAL", "NOBLOB", "FULL"]), Fixed("FULL");
+    binlog_row_metadata: Global, Choice(&["MINIMAL", "FULL"]), Fixed("FULL");
+    binlog_row_value_options: Both, Text, Fixed("");
+    binlog_rows_query_log_events: Both, Switch, Fixed("OFF");
+    binlog_transaction_compression: Both, Switch, Fixed("OFF");
     block_encryption_mode: Both, Text, Fixed("aes-128-ecb");
     bulk_insert_buffer_size: Both, COUNT, Hint("8388608");
     character_set_client: Both, Kind::Charset, field!(client_charset);
@@ -137,7 +151,7 @@ definitions! {
     default_tmp_storage_engine: Both, Text, Fixed("InnoDB");
     default_week_format: Both, Integer(0, 7), Fixed("0");
     div_precision_increment: Both, Integer(0, 30), field!(div_precision_increment);
-    enforce_gtid_consistency: Global, Choice(&["OFF", "ON", "WARN"]), Fixed("OFF");
+    enforce_gtid_consistency: Global, Choice(&["OFF", "ON", "WARN"]), Fixed("ON");
     eq_range_index_dive_limit: Both, SMALL_COUNT, Hint("200");
     error_count: Session, COUNT, Fact(|state| state.previous.error_count.into());
     event_scheduler: Global, Choice(&["OFF", "ON", "DISABLED"]), Fixed("OFF");
@@ -145,10 +159,12 @@ definitions! {
     foreign_key_checks: Both, Switch, field!(foreign_key_checks);
     general_log: Global, Switch, Fixed("OFF");
     group_concat_max_len: Both, Integer(4, u64::MAX), field!(group_concat_max_len);
-    gtid_executed: Global, Text, Constant("");
-    gtid_mode: Global, Choice(&["OFF", "OFF_PERMISSIVE", "ON_PERMISSIVE", "ON"]), Fixed("OFF");
-    // A dump from a server with GTIDs sets this and `sql_log_bin`. Only a binary log heeds them.
-    gtid_purged: Global, Text, Hint("");
+    gtid_executed: Global, Text,
+        Asked { get: |state| Ok(gtids::executed(state)?.to_string().into()), set: None };
+    gtid_mode: Global, Choice(&["OFF", "OFF_PERMISSIVE", "ON_PERMISSIVE", "ON"]), Fixed("ON");
+    gtid_next: Session, Text, Fixed("AUTOMATIC");
+    gtid_purged: Global, Text,
+        Asked { get: |state| Ok(gtids::purged(state)?.to_string().into()), set: Some(gtids::import) };
     have_query_cache: Global, Text, Constant("NO");
     hostname: Global, Text, Fact(|state| state.engine.hostname.as_str().into());
     identity: Session, COUNT, LastInsertId;
@@ -174,11 +190,14 @@ definitions! {
     license: Global, Text, Constant(env!("CARGO_PKG_LICENSE"));
     local_infile: Global, Switch, Fixed("ON");
     lock_wait_timeout: Both, TIMEOUT, field!(metadata_lock_timeout);
-    log_bin: Global, Switch, Constant("OFF");
+    log_bin: Global, Switch, Constant("ON");
+    log_replica_updates: Global, Switch, Constant("ON");
+    log_slave_updates: Global, Switch, Constant("ON");
     low_priority_updates: Both, Switch, Hint("OFF");
     lower_case_file_system: Global, Switch, Constant("OFF");
     lower_case_table_names: Global, COUNT, Constant("0");
     max_allowed_packet: Inherited, Integer(1024, 1 << 30), field!(max_allowed_packet);
+    max_binlog_size: Global, Integer(4096, 1 << 30), field!(Durable, binlog_file_bytes);
     max_connections: Global, Integer(1, 100_000), field!(max_connections);
     max_error_count: Both, Integer(0, 65_535), Derived(|_| MAX_LISTED_WARNINGS.into());
     max_execution_time: Both, COUNT, field!(time_limit_milliseconds);
@@ -205,11 +224,14 @@ definitions! {
     read_rnd_buffer_size: Both, Integer(1, i32::MAX as u64), Hint("262144");
     require_secure_transport: Global, Switch, field!(requires_tls);
     secure_file_priv: Global, Text, Fact(|_| Value::Null);
+    server_id: Global, COUNT, Fact(|state| u64::from(state.engine.binlog.source().server_id()).into());
+    server_uuid: Global, Text, Fact(|state| state.engine.binlog.source().uuid.to_string().into());
     session_track_gtids: Both, Choice(&["OFF", "OWN_GTID", "ALL_GTIDS"]), Fixed("OFF");
     session_track_schema: Both, Switch, Hint("OFF");
     session_track_state_change: Both, Switch, Hint("OFF");
     session_track_system_variables: Both, Text, Hint("");
     sinter_batched_joins: Both, Switch, field!(batches_joins);
+    sinter_binlog_space_limit: Global, Integer(4096, u64::MAX), field!(Durable, binlog_space_bytes);
     sinter_cleaner_cpu_percent: Global, Integer(0, 100), field!(Durable, cleaner_cpu_percent);
     sinter_job_cpu_percent: Global, Integer(1, 100), field!(Durable, job_cpu_percent);
     sinter_last_schema_change: Session, COUNT,
@@ -226,7 +248,7 @@ definitions! {
     sql_big_selects: Both, Switch, field!(allows_big_selects);
     sql_buffer_result: Both, Switch, Hint("OFF");
     sql_generate_invisible_primary_key: Both, Switch, Fixed("OFF");
-    sql_log_bin: Session, Switch, Hint("ON");
+    sql_log_bin: Session, Switch, field!(logs_changes);
     sql_mode: Both, Kind::SqlMode, field!(sql_mode);
     sql_notes: Both, Switch, field!(records_notes);
     sql_quote_show_create: Both, Switch, Fixed("ON");
@@ -235,6 +257,7 @@ definitions! {
     sql_select_limit: Both, COUNT, field!(select_limit);
     sql_warnings: Both, Switch, Fixed("OFF");
     super_read_only: Global, Switch, Fixed("OFF");
+    sync_binlog: Global, SMALL_COUNT, Fixed("1");
     system_time_zone: Global, Text, Fact(|_| jiff::Zoned::now().strftime("%Z").to_string().into());
     terminology_use_previous: Both, Choice(&["NONE", "BEFORE_8_0_26", "BEFORE_8_2_0"]),
         Fixed("NONE");

@@ -121,9 +121,10 @@ impl Variables {
         Ok(())
     }
 
-    fn get(&self, definition: &Definition, state: &State) -> Value {
+    fn get(&self, definition: &Definition, state: &State) -> Result<Value> {
         let kind = definition.kind;
-        match definition.storage {
+        Ok(match definition.storage {
+            Storage::Asked { get, .. } => get(state)?,
             Storage::Setting { get, .. } => get(&self.settings),
             Storage::Durable { get, .. } => get(state.engine.store.catalog().policy()),
             Storage::Hint(default) => {
@@ -132,7 +133,7 @@ impl Variables {
             Storage::Fixed(shown) | Storage::Constant(shown) => kind.read(shown),
             Storage::Derived(look_up) | Storage::Fact(look_up) => look_up(state),
             Storage::LastInsertId => state.last_insert_id.get().into(),
-        }
+        })
     }
 }
 
@@ -144,14 +145,14 @@ impl Definition {
     }
 
     /// A variable that is only global shows its global value to a session too.
-    fn value(&self, scope: VariableScope, state: &State) -> Value {
+    fn value(&self, scope: VariableScope, state: &State) -> Result<Value> {
         if scope == VariableScope::Global || self.scope == Scope::Global {
             return Variables::global(&*state.engine.store).get(self, state);
         }
-        match state.variables.get(self, state) {
+        Ok(match state.variables.get(self, state)? {
             Value::Null if self.kind == Kind::Timestamp => state.context.now.to_value(),
             value => value,
-        }
+        })
     }
 }
 
@@ -166,16 +167,26 @@ pub fn read(variable: &ast::SystemVariable, state: &State) -> Result<(Value, Dat
             Err(errors::wrong_use(definition.name, "SESSION"))
         }
         (scope, _) => {
-            let value = definition.value(scope.unwrap_or(VariableScope::Session), state);
+            let value = definition.value(scope.unwrap_or(VariableScope::Session), state)?;
             Ok((value, definition.kind.data_type()))
         }
     }
 }
 
-/// Names and values as SHOW VARIABLES prints them, in order of name.
+/// Names and values as SHOW VARIABLES prints them, in order of name. One that the store cannot
+/// tell just now is left out.
 pub fn list(scope: VariableScope, state: &State) -> Vec<(&'static str, String)> {
     let in_scope =
         |known: &&Definition| scope == VariableScope::Session || known.scope != Scope::Session;
-    let shown = |known: &Definition| (known.name, known.kind.show(&known.value(scope, state)));
-    DEFINITIONS.iter().filter(in_scope).map(shown).collect()
+    let may_match = |name| {
+        let matches =
+            |it| Collation::default().like(name, it, Some('\\'), &state.process.interrupt);
+        state.shown_pattern.borrow().as_deref().is_none_or(|it| matches(it) != Ok(false))
+    };
+    let is_worth_asking = |known: &&Definition| {
+        !matches!(known.storage, Storage::Asked { .. }) || may_match(known.name)
+    };
+    let shown =
+        |known: &Definition| Some((known.name, known.kind.show(&known.value(scope, state).ok()?)));
+    DEFINITIONS.iter().filter(in_scope).filter(is_worth_asking).filter_map(shown).collect()
 }

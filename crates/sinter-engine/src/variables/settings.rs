@@ -56,6 +56,8 @@ pub struct Settings {
     pub cte_max_recursion_depth: u64,
     pub foreign_key_checks: bool,
     pub records_notes: bool,
+    /// Its changes go into the binary log.
+    pub logs_changes: bool,
     pub batches_joins: bool,
     /// What one sort, grouping or hash join may hold before it spills.
     pub work_memory_bytes: usize,
@@ -93,6 +95,7 @@ impl Default for Settings {
             cte_max_recursion_depth: 1000,
             foreign_key_checks: true,
             records_notes: true,
+            logs_changes: true,
             batches_joins: false,
             work_memory_bytes: 64 << 20,
             max_connections: 2000,

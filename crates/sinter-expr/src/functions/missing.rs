@@ -6,8 +6,6 @@ const NAMES: &[&str] = &[
     "extractvalue",
     "geomcollection",
     "geometrycollection",
-    "gtid_subset",
-    "gtid_subtract",
     "icu_version",
     "json_schema_valid",
     "json_schema_validation_report",
@@ -29,7 +27,6 @@ const NAMES: &[&str] = &[
     "statement_digest_text",
     "updatexml",
     "validate_password_strength",
-    "wait_for_executed_gtid_set",
 ];
 
 /// The spatial functions.

@@ -11,6 +11,7 @@ mod call;
 mod control;
 mod definition;
 mod digest;
+mod gtid;
 mod information;
 mod json;
 mod locks;
@@ -43,6 +44,7 @@ use crate::{Expr, Settings, errors};
 static FAMILIES: &[&[Function]] = &[
     control::FUNCTIONS,
     digest::FUNCTIONS,
+    gtid::FUNCTIONS,
     information::FUNCTIONS,
     json::build::FUNCTIONS,
     json::query::FUNCTIONS,

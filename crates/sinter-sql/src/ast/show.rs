@@ -82,4 +82,5 @@ pub enum ShowSubject {
     },
     Replicas,
     ReplicaStatus,
+    Feeds,
 }

@@ -3,8 +3,8 @@
 use sinter_types::{Charset, Collation};
 
 use super::{
-    AccountStatement, Ddl, Delete, Expr, Insert, LoadData, Query, Show, SystemVariable, TableName,
-    Update, VariableScope,
+    AccountStatement, Ddl, Delete, Expr, FeedStatement, Insert, LoadData, PurgeLimit, Query, Show,
+    SystemVariable, TableName, Update, VariableScope,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -74,6 +74,8 @@ pub enum Statement {
     },
     Deallocate(String),
     Flush(Flush),
+    PurgeBinaryLogs(PurgeLimit),
+    Feed(Box<FeedStatement>),
     Maintain {
         operation: Maintenance,
         tables: Vec<TableName>,

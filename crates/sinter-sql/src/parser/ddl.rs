@@ -5,7 +5,8 @@ use sinter_types::errors::unsupported;
 
 use super::Parser;
 use crate::ast::{
-    AlterAction, CheckOption, CreateView, Ddl, Encoding, Statement, ViewAlgorithm, ViewMode,
+    AlterAction, CheckOption, CreateView, Ddl, Encoding, FeedAction, Statement, ViewAlgorithm,
+    ViewMode,
 };
 use crate::errors;
 
@@ -43,6 +44,10 @@ impl Parser<'_> {
             "USER" => {
                 self.advance();
                 return self.create_user();
+            }
+            "FEED" => {
+                self.advance();
+                return self.create_feed();
             }
             "DATABASE" | "SCHEMA" => {
                 self.advance();
@@ -89,6 +94,10 @@ impl Parser<'_> {
         self.refuse_missing_objects()?;
         if self.eat("USER") {
             return self.drop_user();
+        }
+        if self.eat("FEED") {
+            let if_exists = self.if_exists()?;
+            return self.feed(FeedAction::Drop { if_exists });
         }
         if self.at("PREPARE") {
             return self.deallocate();

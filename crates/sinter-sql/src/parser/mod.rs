@@ -17,6 +17,7 @@ mod literal;
 mod names;
 mod operand;
 mod query;
+mod replication;
 mod sequence;
 mod set;
 mod show;

@@ -111,6 +111,8 @@ impl Parser<'_> {
             let file = self.after("IN", Self::string)?;
             let position = self.after("FROM", Self::unsigned)?;
             ShowSubject::BinlogEvents { file, position, limit: self.limit()? }
+        } else if self.eat("FEEDS") {
+            ShowSubject::Feeds
         } else if self.eat("REPLICAS") {
             ShowSubject::Replicas
         } else {

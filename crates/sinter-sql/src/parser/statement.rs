@@ -5,8 +5,8 @@ use sinter_types::errors::unsupported;
 
 use super::Parser;
 use crate::ast::{
-    Completion, ExplainFormat, Expr, Flush, FlushTarget, Maintenance, SchemaChangeAction,
-    Statement, TableLock,
+    Completion, ExplainFormat, Expr, FeedAction, Flush, FlushTarget, Maintenance,
+    SchemaChangeAction, Statement, TableLock,
 };
 use crate::errors;
 use crate::lexer::Kind;
@@ -18,8 +18,8 @@ fn missing_feature(keyword: &'static str) -> Option<&'static str> {
         "XA" => "XA transactions",
         "CHANGE" | "STOP" => "replication commands",
         "INSTALL" | "UNINSTALL" => "plugins and components",
-        "BINLOG" | "CACHE" | "CLONE" | "HANDLER" | "HELP" | "IMPORT" | "PURGE" | "RESET"
-        | "RESTART" | "SHUTDOWN" => keyword,
+        "BINLOG" | "CACHE" | "CLONE" | "HANDLER" | "HELP" | "IMPORT" | "RESET" | "RESTART"
+        | "SHUTDOWN" => keyword,
         _ => return None,
     })
 }
@@ -64,8 +64,15 @@ impl Parser<'_> {
             "PURGE" if self.peek().spelling == "SCHEMA" => {
                 |parser| parser.control(SchemaChangeAction::Purge)
             }
-            "PAUSE" => |parser| parser.control(SchemaChangeAction::Pause),
-            "RESUME" => |parser| parser.control(SchemaChangeAction::Resume),
+            "PURGE" => Self::purge_binary_logs,
+            "PAUSE" => |parser| match parser.eat("FEED") {
+                true => parser.feed(FeedAction::Pause),
+                false => parser.control(SchemaChangeAction::Pause),
+            },
+            "RESUME" => |parser| match parser.eat("FEED") {
+                true => parser.feed(FeedAction::Resume),
+                false => parser.control(SchemaChangeAction::Resume),
+            },
             "CANCEL" => |parser| parser.control(SchemaChangeAction::Cancel),
             "APPROVE" => |parser| parser.control(SchemaChangeAction::Approve),
             "REJECT" => |parser| parser.control(SchemaChangeAction::Reject),

@@ -4,14 +4,14 @@
 //!
 //! - A commit's body lists its row changes in the order in which they were made: the table id, then
 //!   the old and the new row image, each after its length. An empty image stands for no row.
-//! - A catalog version's body is JSON: the statement and the [`Difference`].
+//! - A catalog version's body is JSON: its [`Sequel`]s and the [`Difference`].
 
 use serde::{Deserialize, Serialize};
 use sinter_catalog::{Difference, Table, TableId};
 use sinter_types::{Error, Result, Row};
 
 use super::{row, varint};
-use crate::{LoggedStatement, errors};
+use crate::{Sequel, errors};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ChangeRecord {
@@ -21,6 +21,14 @@ pub struct ChangeRecord {
     /// The catalog version in force once this record is applied.
     pub schema_version: u64,
     pub change: Change,
+    /// It is a commit that followers are not to get.
+    pub is_withheld: bool,
+    pub stored_bytes: usize,
+}
+
+impl ChangeRecord {
+    /// One read of the log ends with the record that takes it to this size.
+    pub const BYTES_PER_READ: usize = 4 << 20;
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,12 +58,13 @@ impl RowImage {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SchemaChange {
-    pub statement: Option<LoggedStatement>,
+    pub sequels: Vec<Sequel>,
     pub difference: Difference,
 }
 
 pub const ROWS: u8 = 1;
 pub const SCHEMA: u8 = 2;
+pub const WITHHELD_ROWS: u8 = 3;
 
 pub fn write_header(kind: u8, time_microseconds: u64, schema_version: u64, out: &mut Vec<u8>) {
     out.push(kind);
@@ -76,13 +85,14 @@ fn damaged(number: u64) -> Error {
 /// The row changes of a record, which has none unless it is a commit's.
 pub fn rows_body(number: u64, mut input: &[u8]) -> Result<&[u8]> {
     let (kind, ..) = read_header(number, &mut input)?;
-    Ok(if kind == ROWS { input } else { &[] })
+    Ok(if kind == SCHEMA { &[] } else { input })
 }
 
 pub fn read_record(number: u64, mut input: &[u8]) -> Result<ChangeRecord> {
+    let stored_bytes = input.len();
     let (kind, time_microseconds, schema_version) = read_header(number, &mut input)?;
     let change = match kind {
-        ROWS => {
+        ROWS | WITHHELD_ROWS => {
             let mut rows = Vec::new();
             while !input.is_empty() {
                 let LoggedRow { table, old, new } = LoggedRow::read(&mut input)?;
@@ -94,7 +104,15 @@ pub fn read_record(number: u64, mut input: &[u8]) -> Result<ChangeRecord> {
         SCHEMA => Change::Schema(serde_json::from_slice(input).map_err(|_| damaged(number))?),
         _ => return Err(damaged(number)),
     };
-    Ok(ChangeRecord { number, time_microseconds, schema_version, change })
+    let is_withheld = kind == WITHHELD_ROWS;
+    Ok(ChangeRecord {
+        number,
+        time_microseconds,
+        schema_version,
+        change,
+        is_withheld,
+        stored_bytes,
+    })
 }
 
 /// A row change in place in a record's body.

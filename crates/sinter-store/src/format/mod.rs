@@ -7,4 +7,5 @@ pub mod keys;
 pub mod log;
 pub mod retained;
 pub mod row;
+pub mod sequel;
 pub mod varint;

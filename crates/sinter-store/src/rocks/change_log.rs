@@ -4,10 +4,12 @@
 //! without rewriting them. A key is the record's number and a part number, both big-endian; a large
 //! record is cut into parts so that no block of the store is huge.
 
-use rocksdb::{DB, WriteBatch};
+use std::ops::ControlFlow;
+
+use rocksdb::{DB, ReadOptions, WriteBatch};
 use sinter_types::Result;
 
-use super::instance::log_family;
+use super::instance::{self, Durability, log_family};
 use crate::errors;
 
 const PART_BYTES: usize = 256 << 10;
@@ -62,7 +64,21 @@ pub fn read(
     last: u64,
     mut visit: impl FnMut(u64, &[u8]) -> Result<()>,
 ) -> Result<()> {
-    let mut iterator = db.raw_iterator_cf(log_family(db)?);
+    read_while(db, after, last, |number, record| visit(number, record).map(ControlFlow::Continue))
+}
+
+pub fn read_while(
+    db: &DB,
+    after: u64,
+    last: u64,
+    mut visit: impl FnMut(u64, &[u8]) -> Result<ControlFlow<()>>,
+) -> Result<()> {
+    if after >= last {
+        return Ok(());
+    }
+    let mut options = ReadOptions::default();
+    options.fill_cache(false);
+    let mut iterator = db.raw_iterator_cf_opt(log_family(db)?, options);
     iterator.seek(key(after.saturating_add(1), 0));
     let mut record = Vec::new();
     for number in (after..last).map(|previous| previous + 1) {
@@ -74,7 +90,21 @@ pub fn read(
             iterator.next();
         }
         iterator.status().map_err(errors::storage)?;
-        visit(number, &record)?;
+        if record.is_empty() {
+            return Err(errors::log_trimmed());
+        }
+        if visit(number, &record)?.is_break() {
+            break;
+        }
     }
     Ok(())
+}
+
+/// Deletes the records before this one. Whole files go at once, and the rest with compaction.
+pub fn delete_before(db: &DB, number: u64) -> Result<()> {
+    let (family, mut batch) = (log_family(db)?, WriteBatch::new());
+    batch.delete_range_cf(family, key(0, 0), key(number, 0));
+    instance::write(db, batch, Durability::Synced)?;
+    let last = key(number.saturating_sub(1), u32::MAX);
+    db.delete_file_in_range_cf(family, key(0, 0), last).map_err(errors::storage)
 }

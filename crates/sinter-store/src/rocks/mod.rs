@@ -16,6 +16,7 @@ mod locking_scan;
 mod metadata;
 mod milestone;
 mod mutations;
+mod notes;
 mod point_cache;
 mod reclaim;
 mod rewrite;
@@ -27,6 +28,7 @@ mod view;
 mod writer;
 
 use std::io;
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -49,7 +51,7 @@ use self::writer::Writer;
 use crate::format::log;
 use crate::lock::{LockTable, Locker};
 use crate::{
-    ChangeRecord, Counters, Isolation, KeyRange, LoggedStatement, Store, Throttle, Transaction,
+    ChangeRecord, Counters, Isolation, KeyRange, Notes, Sequel, Store, Throttle, Transaction,
     Upkeep, Visitor, errors,
 };
 
@@ -142,12 +144,8 @@ impl Store for RocksStore {
         Box::new(RocksTransaction::new(self, isolation, interrupt))
     }
 
-    fn change_catalog(
-        &self,
-        edit: CatalogEdit,
-        statement: Option<LoggedStatement>,
-    ) -> Result<Arc<Catalog>> {
-        let (catalog, dropped) = self.writer.change_catalog(edit, statement)?;
+    fn change_catalog(&self, edit: CatalogEdit, sequels: Vec<Sequel>) -> Result<Arc<Catalog>> {
+        let (catalog, dropped) = self.writer.change_catalog(edit, sequels)?;
         if !dropped.is_empty() {
             self.counters.forget_dropped(|table| self.catalog().keepers(table).next().is_some());
         }
@@ -220,12 +218,28 @@ impl Store for RocksStore {
 
     fn changes_after(&self, position: u64, limit: usize) -> Result<Vec<ChangeRecord>> {
         let last = self.latest().position.min(position.saturating_add(limit as u64));
-        let mut records = Vec::new();
-        change_log::read(&self.db, position, last, |number, record| {
+        let (mut records, mut bytes) = (Vec::new(), 0);
+        change_log::read_while(&self.db, position, last, |number, record| {
             records.push(log::read_record(number, record)?);
-            Ok(())
+            bytes += record.len();
+            let has_room = bytes < ChangeRecord::BYTES_PER_READ;
+            Ok(if has_room { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })?;
         Ok(records)
+    }
+
+    fn await_changes(&self, position: u64, timeout: Duration) -> Result<()> {
+        self.writer.await_view_after(position, timeout);
+        Ok(())
+    }
+
+    /// The last record stays, because a start takes its position from it.
+    fn trim_log(&self, position: u64) -> Result<()> {
+        change_log::delete_before(&self.db, self.latest().position.min(position.saturating_add(1)))
+    }
+
+    fn notes(&self) -> &dyn Notes {
+        self
     }
 
     fn scratch_directory(&self) -> &Path {

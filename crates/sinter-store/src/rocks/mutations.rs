@@ -29,7 +29,8 @@ pub struct Mutation<'a> {
 
 /// A transaction that is ready for the log.
 pub struct Commit {
-    /// The body of its change record.
+    /// The kind and the body of its change record.
+    pub kind: u8,
     pub body: Vec<u8>,
     /// The definitions that `mutations` follows.
     tables: Vec<Arc<Table>>,
@@ -40,9 +41,9 @@ pub struct Commit {
 impl Commit {
     pub fn prepare(writes: WriteSet, catalog: &Catalog) -> Result<Self> {
         let tables = definitions(catalog, writes.tables())?;
-        let body = writes.into_body();
+        let (kind, body) = (writes.kind(), writes.into_body());
         let mutations = mutations(&tables, &body)?;
-        Ok(Self { body, tables, mutations })
+        Ok(Self { kind, body, tables, mutations })
     }
 
     /// Prepares again if a table has been altered meanwhile.

@@ -102,9 +102,12 @@ impl Transaction for RocksTransaction<'_> {
         catalog
     }
 
-    fn start_snapshot(&self) -> Result<()> {
-        self.snapshot();
-        Ok(())
+    fn start_snapshot(&self) -> Result<u64> {
+        Ok(self.snapshot().position)
+    }
+
+    fn withhold(&mut self) {
+        self.writes.is_withheld = true;
     }
 
     fn can_read(&self, index: &Index) -> bool {

@@ -7,9 +7,9 @@
 //! 4. An [`Overwrite`] has no record, because no reader of the log could tell the difference.
 
 use std::sync::{Arc, Weak};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use parking_lot::{Mutex, RwLock};
+use parking_lot::{Condvar, Mutex, RwLock};
 use rocksdb::{DB, WriteBatch};
 use sinter_catalog::{Catalog, CatalogEdit, Difference, IndexId, IndexState};
 use sinter_types::{Error, Result, errors::internal};
@@ -25,7 +25,7 @@ use super::{change_log, metadata, reclaim};
 use crate::format::catalog::dropped_indexes;
 use crate::format::keys::Key;
 use crate::format::log;
-use crate::{LoggedStatement, SchemaChange, errors};
+use crate::{SchemaChange, Sequel, errors};
 
 /// A record's header and key, and the batch's framing of them.
 const RECORD_OVERHEAD_BYTES: usize = 64;
@@ -35,6 +35,8 @@ pub struct Writer {
     points: Arc<PointCache>,
     latest: RwLock<Arc<View>>,
     state: Mutex<State>,
+    /// Rung with each view. Its mutex is not that of the state, which is held through a sync.
+    bell: (Mutex<()>, Condvar),
 }
 
 /// A write of the store's own, which changes no row as statements see it.
@@ -80,6 +82,7 @@ impl Writer {
             points,
             latest: RwLock::new(Arc::new(view)),
             state: Mutex::new(state),
+            bell: Default::default(),
         })
     }
 
@@ -93,6 +96,11 @@ impl Writer {
 
     pub fn catalog(&self) -> Arc<Catalog> {
         self.latest.read().catalog.clone()
+    }
+
+    pub fn await_view_after(&self, position: u64, timeout: Duration) {
+        let (mutex, bell) = &self.bell;
+        bell.wait_while_for(&mut mutex.lock(), |()| self.latest().position <= position, timeout);
     }
 
     /// Sets the outcome of the members that fail.
@@ -120,7 +128,7 @@ impl Writer {
             position += 1;
             commit.for_each_mutation(|mutation| add_mutation(mutation, &mut batch))?;
             header.clear();
-            log::write_header(log::ROWS, time, state.catalog.version(), &mut header);
+            log::write_header(commit.kind, time, state.catalog.version(), &mut header);
             change_log::add(&self.db, &mut batch, position, &mut header, &commit.body)?;
         }
         self.write(state, batch, Durability::Synced)?;
@@ -163,7 +171,7 @@ impl Writer {
     pub fn change_catalog(
         &self,
         edit: CatalogEdit,
-        statement: Option<LoggedStatement>,
+        sequels: Vec<Sequel>,
     ) -> Result<(Arc<Catalog>, Vec<IndexId>)> {
         let mut state = self.state.lock();
         let difference =
@@ -181,7 +189,7 @@ impl Writer {
         }
         let mut header = Vec::new();
         log::write_header(log::SCHEMA, now_microseconds(), catalog.version(), &mut header);
-        let body = metadata::to_json(&SchemaChange { statement, difference })?;
+        let body = metadata::to_json(&SchemaChange { sequels, difference })?;
         change_log::add(&self.db, &mut batch, state.position + 1, &mut header, &body)?;
         self.write(&state, batch, Durability::Synced)?;
 
@@ -248,6 +256,9 @@ impl Writer {
             filled,
         ));
         let _released_after_unlocking = std::mem::replace(&mut *self.latest.write(), view);
+        let (mutex, bell) = &self.bell;
+        drop(mutex.lock());
+        bell.notify_all();
     }
 }
 

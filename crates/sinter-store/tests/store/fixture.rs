@@ -117,7 +117,7 @@ impl Fixture {
             job: None,
         };
         edit.put_table(table);
-        store.change_catalog(edit, None).unwrap();
+        store.change_catalog(edit, Vec::new()).unwrap();
         Self { store, directory }
     }
 
@@ -136,7 +136,7 @@ impl Fixture {
         let (mut edit, mut table) = (self.store.catalog().edit(), Table::clone(&self.table()));
         change(&mut table, edit.new_index_id());
         edit.put_table(table);
-        self.store.change_catalog(edit, None).map(drop)
+        self.store.change_catalog(edit, Vec::new()).map(drop)
     }
 
     /// Its lock requests time out at once, so that one thread can show who would wait.

@@ -9,7 +9,7 @@ use sinter_catalog::{
     CatalogEdit, Column, ColumnId, Index, IndexState, RetainedField, Retirement, Table, Tenure,
 };
 use sinter_store::errors::{DEADLOCK, DEFINITION_CHANGED, LOCK_WAIT_TIMEOUT};
-use sinter_store::{Change, LoggedStatement, Store, Throttle};
+use sinter_store::{Change, Sequel, Store, Throttle};
 use sinter_types::errors::DUPLICATE_ENTRY;
 use sinter_types::{DataType, Interrupt, Result, Value};
 
@@ -166,7 +166,7 @@ fn a_retained_table_keeps_its_rows_and_takes_no_commit_until_it_is_back() {
     let change = |step: &dyn Fn(&mut CatalogEdit)| {
         let mut edit = fixture.store.catalog().edit();
         step(&mut edit);
-        fixture.store.change_catalog(edit, None).unwrap();
+        fixture.store.change_catalog(edit, Vec::new()).unwrap();
     };
     let mut late = fixture.impatient();
     late.delete(10).unwrap();
@@ -192,10 +192,9 @@ fn dropping_a_table_fails_its_writers_and_stale_edits() {
     let (mut edit, mut stale) = (fixture.store.catalog().edit(), fixture.store.catalog().edit());
     edit.drop_database("d");
     stale.put_table((*table).clone());
-    let statement = LoggedStatement { database: None, sql: "DROP DATABASE d".into() };
-    fixture.store.change_catalog(edit, Some(statement.clone())).unwrap();
+    fixture.store.change_catalog(edit, vec![Sequel::Rotate]).unwrap();
 
-    assert_eq!(code(fixture.store.change_catalog(stale, None)), Some(DEFINITION_CHANGED));
+    assert_eq!(code(fixture.store.change_catalog(stale, Vec::new())), Some(DEFINITION_CHANGED));
     assert_eq!(code(reader.select(&Query::all(PRIMARY))), Some(DEFINITION_CHANGED));
     assert_eq!(code(reader.lock(20, FOR_SHARE)), Some(DEFINITION_CHANGED));
     assert_eq!(code(writer.commit()), Some(DEFINITION_CHANGED));
@@ -206,8 +205,8 @@ fn dropping_a_table_fails_its_writers_and_stale_edits() {
         panic!("the drop is not the last record");
     };
     assert_eq!(
-        (&change.statement, &change.difference.tables[&table.id]),
-        (&Some(statement), &None)
+        (&change.sequels[..], &change.difference.tables[&table.id]),
+        (&[Sequel::Rotate][..], &None)
     );
 }
 
@@ -245,7 +244,7 @@ fn edits_conflict_only_over_the_same_table_or_name() {
     let mut drop_database = store.catalog().edit();
     drop_database.drop_database("d");
     let outcomes = [create("u"), create("v"), create("u"), drop_database]
-        .map(|edit| code(store.change_catalog(edit, None)));
+        .map(|edit| code(store.change_catalog(edit, Vec::new())));
     assert_eq!(outcomes, [None, None, Some(DEFINITION_CHANGED), Some(DEFINITION_CHANGED)]);
 
     let before = store.catalog();
@@ -253,7 +252,7 @@ fn edits_conflict_only_over_the_same_table_or_name() {
     for (from, to) in [("t", "u"), ("u", "t")] {
         swap.put_table(Table { name: to.into(), ..Table::clone(before.table("d", from).unwrap()) });
     }
-    let after = store.change_catalog(swap, None).unwrap();
+    let after = store.change_catalog(swap, Vec::new()).unwrap();
     assert_eq!(after.table("d", "u").unwrap().id, original.id);
     assert_eq!(
         after.tables("d").map(|table| table.name.as_str()).collect::<Vec<_>>(),

@@ -7,6 +7,7 @@ mod status;
 use std::error::Error;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use clap::{Args, Parser, Subcommand};
 use sinterdb::{Config, ServerUrl};
@@ -66,19 +67,22 @@ impl CommandLine {
 impl SharedFlags {
     fn into_config(self) -> Outcome<Config> {
         let base = self.config.as_deref().map(read_config).transpose()?.unwrap_or_default();
-        let or_else = |texts: &[String], urls| match texts {
-            [] => Ok(urls),
-            _ => parse_urls(texts),
-        };
         Ok(Config {
-            store: or_else(&self.store, base.store)?,
-            index_store: or_else(&self.index_store, base.index_store)?,
+            store: parsed_or(&self.store, base.store)?,
+            index_store: parsed_or(&self.index_store, base.index_store)?,
             ..base
         })
     }
 }
 
-fn parse_urls(texts: &[String]) -> Outcome<Vec<ServerUrl>> {
+fn parsed_or<T: FromStr<Err = sinterdb::Error>>(
+    texts: &[String],
+    configured: Vec<T>,
+) -> Outcome<Vec<T>> {
+    if texts.is_empty() { Ok(configured) } else { parse_urls(texts) }
+}
+
+fn parse_urls<T: FromStr<Err = sinterdb::Error>>(texts: &[String]) -> Outcome<Vec<T>> {
     texts.iter().map(|text| Ok(text.trim().parse()?)).collect()
 }
 

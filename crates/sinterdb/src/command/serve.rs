@@ -10,7 +10,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use sinterdb::{Config, Password, Server};
 
-use super::{Failure, Outcome, SharedFlags};
+use super::{Failure, Outcome, SharedFlags, parsed_or};
 
 /// No flag gives the password, because every user of a machine can read its command lines.
 const ROOT_PASSWORD: &str = "SINTER_ROOT_PASSWORD";
@@ -29,6 +29,10 @@ pub struct ServeFlags {
     /// The budget for caches and write buffers [default: 1GiB]
     #[arg(long, env = "SINTER_MEMORY", value_name = "SIZE")]
     memory: Option<ByteSize>,
+    /// Where feeds may be sent: NAME=nats://HOST:PORT or NAME=kafka://HOST:PORT
+    #[arg(long, env = "SINTER_QUEUE", value_name = "NAME=URL")]
+    #[arg(num_args = 1.., value_delimiter = ',', hide_env_values = true)]
+    queue: Vec<String>,
     /// A PEM file with the TLS certificate and its chain [default: self-signed, in --data]
     #[arg(long, env = "SINTER_TLS_CERT", value_name = "FILE")]
     tls_cert: Option<PathBuf>,
@@ -69,6 +73,7 @@ impl ServeFlags {
             data: self.data.unwrap_or(base.data),
             listen: self.listen.unwrap_or(base.listen),
             memory: self.memory.unwrap_or(base.memory),
+            queue: parsed_or(&self.queue, base.queue)?,
             tls_cert: self.tls_cert.or(base.tls_cert),
             tls_key: self.tls_key.or(base.tls_key),
             root_password: Password(

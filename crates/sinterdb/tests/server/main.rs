@@ -4,6 +4,7 @@
 #![expect(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests fail by panic")]
 
 mod accounts;
+mod binlog;
 mod cases;
 mod cleaner;
 mod cluster;

@@ -253,7 +253,7 @@ fn counters_go_with_their_table() {
     let mut edit = a.peer.node.catalog().edit();
     edit.drop_table(counter.0);
     assert!(!b.peer.items(keys::COUNTER).is_empty());
-    a.peer.node.change_catalog(edit, None).unwrap();
+    a.peer.node.change_catalog(edit, Vec::new()).unwrap();
     a.peer.node.tidy_catalog().unwrap();
     assert!(b.peer.items(keys::COUNTER).is_empty());
 }

@@ -63,9 +63,9 @@ fn edits_of_two_nodes_conflict_only_over_one_object_and_share_no_id() {
     let start = new_cluster();
     let (first, second) = (start().node, start().node);
     let [rival, other] = ["a", "b"].map(|name| creating([name], &second));
-    first.publish(creating(["a"], &first), None).unwrap();
-    assert_eq!(code(second.publish(rival, None)), Some(DEFINITION_CHANGED));
-    second.publish(other, None).unwrap();
+    first.publish(creating(["a"], &first), Vec::new()).unwrap();
+    assert_eq!(code(second.publish(rival, Vec::new())), Some(DEFINITION_CHANGED));
+    second.publish(other, Vec::new()).unwrap();
     first.refresh_catalog().unwrap();
     assert_eq!(databases(&first), ["a", "b"]);
     let [one, another] = [&first, &second].map(|it| table("t", &mut it.catalog().edit()).id);
@@ -77,11 +77,11 @@ fn edits_of_two_nodes_conflict_only_over_one_object_and_share_no_id() {
 fn a_new_node_loads_the_same_catalog_before_and_after_its_steps_are_folded() {
     let start = new_cluster();
     let node = start().node;
-    node.change_catalog(creating(0..2 * Batch::MAX_KEYS, &node), None).unwrap();
+    node.change_catalog(creating(0..2 * Batch::MAX_KEYS, &node), Vec::new()).unwrap();
     for gone in ["7", "8"] {
         let mut edit = node.catalog().edit();
         edit.drop_database(gone);
-        node.change_catalog(edit, None).unwrap();
+        node.change_catalog(edit, Vec::new()).unwrap();
         for _ in 0..2 {
             let other = start().node;
             assert_eq!(other.catalog().version(), node.catalog().version());
@@ -99,11 +99,11 @@ fn a_change_whose_verdict_is_lost_is_published_once() {
     for fault in [Fault::Unanswered, Fault::Delayed] {
         let peer @ Peer { node, wire, .. } = &new_cluster()();
         spoil_next([fault], peer);
-        assert_eq!(node.publish(creating(["a"], node), None).unwrap().version(), 1);
+        assert_eq!(node.publish(creating(["a"], node), Vec::new()).unwrap().version(), 1);
         assert!(wire.deliver_late().iter().all(|verdict| *verdict == Verdict::Conflict(0)));
         assert_eq!(count(keys::LOG, node), 1);
         wire.cut_at_decision(fault);
-        assert_eq!(code(node.publish(creating(["b"], node), None)), Some(OUTCOME_UNKNOWN));
+        assert_eq!(code(node.publish(creating(["b"], node), Vec::new())), Some(OUTCOME_UNKNOWN));
     }
 }
 
@@ -113,7 +113,7 @@ fn a_silent_node_is_fenced_out_before_its_notices_go_and_learns_of_it() {
     let id = silent.id();
     silent.keep_lease().unwrap();
     silent.post("lock", "held".into()).unwrap();
-    node.change_catalog(creating(["e"], &node), None).unwrap();
+    node.change_catalog(creating(["e"], &node), Vec::new()).unwrap();
     assert!(node.link.time.elapsed() >= Duration::from_secs(10) && node.is_leader());
 
     wire.spoil(|batch| if batch.partition == Partition(3) { Fault::Refused } else { Fault::None });
@@ -127,7 +127,7 @@ fn a_silent_node_is_fenced_out_before_its_notices_go_and_learns_of_it() {
     silent.link.time.sleep(node.link.time.elapsed());
     assert_eq!(code(silent.require_membership()), Some(EXPELLED));
     assert_eq!(code(silent.refresh_catalog()), Some(EXPELLED));
-    assert_eq!(code(silent.publish(creating(["f"], &silent), None)), Some(EXPELLED));
+    assert_eq!(code(silent.publish(creating(["f"], &silent), Vec::new())), Some(EXPELLED));
     assert_eq!(code(silent.post("lock", String::new())), Some(EXPELLED));
     silent.rejoin().unwrap();
     assert_eq!(databases(&silent), ["d", "e"]);
@@ -189,7 +189,7 @@ fn a_dropped_table_is_fenced_by_another_node_and_deleted_once_nobody_reads_it() 
 
     let (base, mut edit) = (reader.hold_base(), dropper.node.catalog().edit());
     edit.drop_table(dropped.id);
-    let version = dropper.node.publish(edit, None).unwrap().version();
+    let version = dropper.node.publish(edit, Vec::new()).unwrap().version();
     dropper.node.leave().unwrap();
     pass_seconds(1, &[&reader]);
     reader.finish_fences().unwrap();

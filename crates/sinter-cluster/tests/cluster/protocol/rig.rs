@@ -87,7 +87,7 @@ pub fn two_nodes() -> (Peer, Peer) {
     let children = Table { foreign_keys: vec![key_to(&parents)], ..table(CHILDREN, &mut edit) };
     edit.put_table(parents);
     edit.put_table(children);
-    first.node.publish(edit, None).unwrap();
+    first.node.publish(edit, Vec::new()).unwrap();
     (first, Peer::start(&memory))
 }
 
@@ -156,7 +156,7 @@ impl Peer {
         let mut table = Table::clone(&self.table(name));
         change(&mut table, &mut edit);
         edit.put_table(table);
-        self.node.publish(edit, None).unwrap();
+        self.node.publish(edit, Vec::new()).unwrap();
     }
 
     /// Begins the job that makes a column the parents' primary key. Returns their next definition.

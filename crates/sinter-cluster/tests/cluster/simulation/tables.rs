@@ -76,9 +76,7 @@ impl Tables {
             None => {}
         }
         // Until its fence, a TRUNCATE may be followed by commits that count as earlier.
-        let mut edits = Vec::from_iter(entry.edits_by_table().map(|(id, edit)| (id, *edit)));
-        cancel_passing_seats(&mut edits);
-        edits.iter().try_for_each(|(id, edit)| match self.truncated.get_mut(id) {
+        entry.edits_by_table().try_for_each(|(id, edit)| match self.truncated.get_mut(&id) {
             Some(truncated) => truncated.apply(edit),
             None => self.apply(edit),
         })
@@ -142,17 +140,5 @@ impl Tables {
 
     fn values(&self, kind: Kind, column: usize) -> impl Iterator<Item = i64> {
         self.rows(kind).filter_map(move |row| row[column])
-    }
-}
-
-/// Leaves out the versions of seats that their own transaction replaced. A seat's id need not be its
-/// primary key, and other keys are unique only after each record.
-fn cancel_passing_seats(edits: &mut [(TableId, Edit)]) {
-    for later in 0..edits.len() {
-        let Edit { kind: Kind::Seats, old: old @ Some(_), .. } = edits[later].1 else { continue };
-        let made_it = |(_, edit): &(_, Edit)| edit.kind == Kind::Seats && edit.new == old;
-        if let Some(earlier) = edits[..later].iter().rposition(made_it) {
-            (edits[earlier].1.new, edits[later].1.old) = (None, None);
-        }
     }
 }

@@ -20,8 +20,8 @@ pub use self::foreign_key::add_index;
 pub use self::kept::{adopted, keep, restore};
 pub use self::link::{dependents, relink};
 use self::names::Namer;
-pub use self::names::renamed;
-pub use self::text::{ParentNames, describe, describe_in_error, describe_to_session};
+pub use self::names::{rename_table, renamed};
+pub use self::text::{ParentNames, describe, describe_in_error, describe_to_session, has_parent};
 use super::change::FullName;
 use crate::session::State;
 

@@ -68,6 +68,14 @@ pub fn follow_table(old_name: &str, table: &mut Table) -> Result<()> {
     Ok(())
 }
 
+/// Gives `table` the name of `model`, as MySQL's RENAME TABLE would.
+pub fn rename_table(table: &mut Table, model: &Table) {
+    let old_name = std::mem::replace(&mut table.name, model.name.clone());
+    table.database.clone_from(&model.database);
+    // A name that would be too long belongs to a constraint that the same statement drops.
+    let _ = follow_table(&old_name, table);
+}
+
 /// What a constraint is called once its table is.
 pub fn renamed(kind: ConstraintKind, name: &str, old_table: &str, table: &str) -> String {
     let number = name.strip_prefix(&stem(old_table, kind));

@@ -39,6 +39,11 @@ impl<'a> ParentNames<'a> {
     }
 }
 
+/// Whether `catalog` has all that the key refers to.
+pub fn has_parent(key: &ForeignKey, catalog: &Catalog) -> bool {
+    ParentNames::of(key, catalog).columns.len() == key.columns.len()
+}
+
 fn names_of<'a>(table: &'a Table, columns: &[ColumnId]) -> Vec<&'a str> {
     columns.iter().filter_map(|id| table.column(*id)).map(|(_, column)| &*column.name).collect()
 }

@@ -16,10 +16,10 @@ use crate::peers::Whereabouts;
 
 impl Change<'_> {
     pub fn origin(&self) -> Origin {
-        let (context, statement) = (&self.state.context, self.statement());
+        let context = &self.state.context;
         Origin {
-            sql: statement.sql,
-            database: statement.database,
+            sql: self.text(),
+            database: self.state.database.clone(),
             sql_mode: context.sql_mode.to_string(),
             time_zone: context.time_zone.to_string(),
             now: context.now.into(),

@@ -75,6 +75,10 @@ impl Underway {
         self.id.get()
     }
 
+    pub fn is_undo(&self) -> bool {
+        self.undoes.get().is_some()
+    }
+
     pub fn has_query(&self) -> bool {
         self.has_query
     }

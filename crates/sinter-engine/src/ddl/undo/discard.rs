@@ -13,6 +13,7 @@ use sinter_catalog::{
     ChangeId, Column, ColumnDefault, ColumnEdit, Edited, Table, TableEvent, TableId, same_name,
 };
 use sinter_sql::quote_identifier;
+use sinter_store::errors::LOG_TRIMMED;
 use sinter_store::{Change as Logged, ChangeRecord, RowChange};
 use sinter_types::{Error, Json, Result, Value};
 
@@ -100,7 +101,11 @@ impl<'a> Watch<'a> {
         let store = self.change.store();
         let last = store.position()?;
         for _ in 0..reads {
-            let records = store.changes_after(self.position.get(), RECORDS_PER_READ)?;
+            let records = store.changes_after(self.position.get(), RECORDS_PER_READ);
+            let records = records.map_err(|error| match error.code() {
+                LOG_TRIMMED => errors::writes_unknown(self.undone),
+                _ => error,
+            })?;
             records.iter().try_for_each(|record| self.follow(record))?;
             if records.is_empty() || self.position.get() >= last {
                 return Ok(true);

@@ -20,6 +20,8 @@ sinter_types::mysql_errors! {
         retains a column '{column}' that does not suit the old rows. Purge that one first";
     would_discard(id, data, statement) = 9023 "HY000" "Cannot undo schema change {id}: that would \
         discard {data}. To do so all the same, run {statement}";
+    writes_unknown(id) = 9023 "HY000" "Cannot undo schema change {id}: that might discard what was \
+        written since, and the binary log no longer tells. Drop what the change brought instead";
     row_in_the_way(id, cause) = 9024 "HY000"
         "Cannot undo schema change {id}: {cause}. Change or delete that row, and try again";
     old_row_in_the_way(id, cause) = 9024 "HY000"

@@ -124,7 +124,7 @@ pub fn admit(candidates: &[Arc<Table>], change: &Change) -> Result<()> {
         edit.retain_table(Table::clone(retained));
         edit.put_table(Table::clone(table));
     }
-    let catalog = change.store().change_catalog(edit, None)?;
+    let catalog = change.store().change_catalog(edit, Vec::new())?;
     for key in candidates.iter().flat_map(|table| &table.foreign_keys) {
         if let Parent::Present { table, .. } = key.parent
             && let Some(parent) = catalog.table_by_id(table)

@@ -117,7 +117,7 @@ fn begin_refill(peer: &Peer, since: &[Row]) -> Table {
     let empty = table(PARENTS, &mut edit);
     edit.put_table(Table { name: "old".into(), ..Table::clone(&old) });
     edit.put_table(empty);
-    peer.node.publish(edit, None).unwrap();
+    peer.node.publish(edit, Vec::new()).unwrap();
     peer.insert(since.to_vec()).unwrap();
     let undoing =
         Undoing { change: ChangeId(1), time_zone: String::new(), old_rows: Some(Arc::clone(&old)) };

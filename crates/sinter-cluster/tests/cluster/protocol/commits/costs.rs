@@ -126,7 +126,7 @@ fn temporary_rows_are_not_logged() {
     let mut temporary = table("scratch", &mut edit);
     temporary.tenure = Tenure::Temporary(1);
     edit.put_table(temporary);
-    let catalog = a.node.publish(edit, None).unwrap();
+    let catalog = a.node.publish(edit, Vec::new()).unwrap();
     let (temporary, records) =
         (catalog.temporary_table(1, "d", "scratch").unwrap(), a.items(keys::LOG).len());
 

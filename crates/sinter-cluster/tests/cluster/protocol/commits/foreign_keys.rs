@@ -114,7 +114,7 @@ fn a_key_that_is_newer_than_the_delete_holds_too() {
     late.foreign_keys.push(key_to(&b.table(PARENTS)));
     late.foreign_keys[0].name.push('2');
     edit.put_table(late);
-    b.node.publish(edit, None).unwrap();
+    b.node.publish(edit, Vec::new()).unwrap();
     b.commit(|it| it.insert_child("late", 5, 1).map(drop)).unwrap();
     assert_eq!(code(loser.commit()), Some(1213));
 }

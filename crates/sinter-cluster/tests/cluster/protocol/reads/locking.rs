@@ -71,7 +71,7 @@ fn locking_reads_give_and_exclude_what_they_do_on_the_embedded_store() {
     for seed in 0..20 {
         let directory = tempfile::tempdir().unwrap();
         let store = RocksStore::open(directory.path(), 1 << 20).unwrap();
-        store.change_catalog(model::creation(&store.catalog()), None).unwrap();
+        store.change_catalog(model::creation(&store.catalog()), Vec::new()).unwrap();
         let embedded = story(seed, &|level| Session::new(store.begin(level, Interrupt::default())));
 
         let member = Rig::new(4).join();

@@ -41,7 +41,7 @@ impl Rig {
         let layout = Layout { row_partitions, index_partitions: 0 };
         let rig = Self { memory: Arc::new(Memory::new(&layout.partitions())), layout };
         let node = rig.join().node;
-        node.publish(model::creation(&node.catalog()), None).unwrap();
+        node.publish(model::creation(&node.catalog()), Vec::new()).unwrap();
         rig
     }
 

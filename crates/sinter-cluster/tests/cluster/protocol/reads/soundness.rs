@@ -33,7 +33,7 @@ fn alter(member: &Member, change: impl FnOnce(&mut Table, IndexId)) {
         (member.node.catalog().edit(), Table::clone(&member.session().table));
     change(&mut table, edit.new_index_id());
     edit.put_table(table);
-    member.node.fence(member.node.publish(edit, None).unwrap().version()).unwrap();
+    member.node.fence(member.node.publish(edit, Vec::new()).unwrap().version()).unwrap();
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn a_snapshot_reads_no_index_that_was_replaced_before_it() {
     table.indexes[Kind::Global as usize].id = edit.new_index_id();
     edit.put_table(table);
     // No fence tells the reader of it yet.
-    other.node.publish(edit, None).unwrap();
+    other.node.publish(edit, Vec::new()).unwrap();
     assert_eq!(count(&stale, Kind::Global), Err(DEFINITION_CHANGED));
     assert_eq!(count(&stale, Kind::Local), Ok(10));
 }

@@ -104,7 +104,7 @@ fn take_back(table: &Table, change: &Change) -> Result<()> {
 fn commit_step(table: Table, mut edit: CatalogEdit, change: &Change) -> Result<Arc<Table>> {
     let id = table.id;
     edit.put_table(table);
-    let catalog = change.store().change_catalog(edit, None)?;
+    let catalog = change.store().change_catalog(edit, Vec::new())?;
     catalog.table_by_id(id).cloned().ok_or_else(|| internal("a claimed table is gone"))
 }
 

@@ -8,10 +8,11 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, Scope};
 use std::time::Duration;
 
-use sinter_catalog::{Catalog, CatalogEdit, Job, JobState, Parent, SchemaChange, Table};
+use sinter_catalog::{Catalog, CatalogEdit, Job, JobState, Origin, Parent, SchemaChange, Table};
 use sinter_store::errors::{DEFINITION_CHANGED, LOCK_WAIT_TIMEOUT, definition_changed};
+use sinter_types::errors::internal;
 use sinter_types::limits::THREAD_STACK_BYTES;
-use sinter_types::{Result, clock};
+use sinter_types::{Context, Result, SqlMode, TimeZone, Value, clock};
 
 use super::run::Run;
 use super::{SUSPENDED, interim, take_back};
@@ -84,6 +85,8 @@ fn resume(
     let mut state = State::new(engine, Arc::clone(&process));
     state.set_database(job.origin.database.clone());
     state.schema_change = Underway::of(job.id);
+    state.schema_change.undoes.set(job.plan.undoing.as_ref().map(|it| it.change));
+    state.context = context_of(&job.origin).inspect_err(|_| engine.processes.remove(&process))?;
     let change = &Change { state: &state, sql: job.origin.sql.as_bytes() };
     let adopted = process.begin_statement(change.sql).and_then(|()| adopt(table, job, change));
     // The caller waits for this.
@@ -97,6 +100,14 @@ fn resume(
     }
     engine.processes.remove(&process);
     Ok(())
+}
+
+/// That of the job's statement, which the binary log is to get.
+fn context_of(origin: &Origin) -> Result<Context> {
+    let Value::DateTime(now) = origin.now else { return Err(internal("a job has no time")) };
+    let (sql_mode, time_zone) =
+        (SqlMode::parse(&origin.sql_mode)?, TimeZone::parse(&origin.time_zone)?);
+    Ok(Context { sql_mode, time_zone, now, ..Context::default() })
 }
 
 /// A job that had failed, and could not be taken back then, is taken back now instead.
@@ -119,7 +130,7 @@ fn adopt<'a>(
     let (run, mut edit) = (Run::new(change, table, Arc::clone(job)), catalog.edit());
     let record = change.record(&mut edit)?;
     edit.put_change(record);
-    change.store().change_catalog(edit, None)?;
+    change.store().change_catalog(edit, Vec::new())?;
     Ok((Some(run), claim))
 }
 

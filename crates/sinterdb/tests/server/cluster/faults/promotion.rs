@@ -55,6 +55,7 @@ fn lose_last_writes_of(lost: usize) {
     }
     let used_ids: Vec<u64> = connection.query("SELECT id FROM children").unwrap();
 
+    let old_uuid = connection.row("SELECT @@server_uuid");
     node.stop(Signal::KILL);
     servers[lost].kill();
     copy_directory(replica.path(), servers[lost].directory());
@@ -70,6 +71,8 @@ fn lose_last_writes_of(lost: usize) {
     let mut connection = node.connect();
     ["parents", "children"].iter().for_each(|table| assert_sound(&mut connection, table));
     assert_eq!(connection.row("SELECT COUNT(*) FROM untouched"), "20");
+    assert_ne!(connection.row("SELECT @@server_uuid"), old_uuid);
+    assert_eq!(connection.row("SELECT @@GLOBAL.gtid_purged = @@GLOBAL.gtid_executed"), "1");
     let by =
         |index| format!("SELECT id FROM parents FORCE INDEX ({index}) WHERE n > 0 ORDER BY id");
     assert_eq!(connection.rows(&by("n")), connection.rows(&by("PRIMARY")));

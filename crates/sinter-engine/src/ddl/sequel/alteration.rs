@@ -1,0 +1,106 @@
+//! An altered table on a follower.
+//!
+//! MySQL converts values and fills in constants as Sinter does. It cannot know the values that an undo
+//! brings back, or those that were drawn for each row. Their columns are added empty, filled by
+//! updates, and then given their rules. Where rows could not be found by a key meanwhile, the table
+//! is emptied and all its rows are inserted again.
+
+use std::sync::Arc;
+
+use sinter_catalog::{Column, ColumnDefault, ColumnId, ColumnWork, StoredExpr, Table};
+use sinter_store::Verb;
+use sinter_types::DataType;
+
+use super::clauses::Comparison;
+use super::portable::absent_default;
+use super::{Script, full_name};
+use crate::ddl::constraint;
+
+impl Script<'_> {
+    /// The follower's table has its new name already.
+    pub(super) fn alter(&mut self, old: &Arc<Table>, new: &Arc<Table>) {
+        let (mut before, after) = (self.portable(old), self.portable(new));
+        constraint::rename_table(&mut before, &after);
+        let columns = after.columns.iter().filter(|it| it.is_declared() && it.generated.is_none());
+        let missing: Vec<_> = columns.filter(|it| is_unknowable(it, old)).map(|it| it.id).collect();
+        if missing.is_empty() && old.old_rows().is_none() {
+            return self.redefine(&before, &after, &[]);
+        }
+        if old.old_rows().is_none() && self.can_update(&before, &after, &missing) {
+            let interim = with_empty_columns(&after, &missing);
+            self.redefine(&before, &interim, &missing);
+            self.copy(interim.clone(), missing);
+            return self.redefine(&interim, &after, &[]);
+        }
+        // A replica adds no column whose default may differ by row.
+        let mut interim = after.clone();
+        for column in interim.columns.iter_mut().filter(|it| before.column(it.id).is_none()) {
+            if matches!(column.default, ColumnDefault::Expression(_)) {
+                column.default = absent_default(column.nullable);
+            }
+        }
+        self.truncate(&after);
+        self.redefine(&before, &interim, &[]);
+        self.redefine(&interim, &after, &[]);
+        self.copy(after, Vec::new());
+    }
+
+    fn can_update(&self, before: &Table, after: &Table, missing: &[ColumnId]) -> bool {
+        let key = &after.primary_key().parts;
+        let mut generated = after.columns.iter().filter_map(|it| it.generated.as_ref());
+        let mut referring = self.before.children(after.id).flat_map(|child| &child.foreign_keys);
+        after.row_id().is_none()
+            && before.primary_key().parts == *key
+            && key.iter().all(|part| !missing.contains(&part.column))
+            && generated.all(|it| !uses_any(&it.expression, missing))
+            && referring.all(|it| it.columns_in(after.id).is_none_or(|it| !has_any(it, missing)))
+    }
+
+    /// The columns that are `replaced` are dropped, and added anew.
+    fn redefine(&mut self, before: &Table, after: &Table, replaced: &[ColumnId]) {
+        let comparison =
+            Comparison::new((before, self.before), (after, self.after), replaced, self.state);
+        self.is_delicate |= comparison.is_delicate();
+        for clauses in comparison.statements().into_iter().filter(|it| !it.is_empty()) {
+            let sql = format!("ALTER TABLE {} {}", full_name(after), clauses.join(", "));
+            self.run_on(after, Verb::Alter, sql);
+        }
+    }
+}
+
+/// Whether no statement would give a follower the values of a column of the next definition.
+fn is_unknowable(column: &Column, old: &Table) -> bool {
+    let plan = old.job.as_ref().map(|job| &job.plan);
+    let work = plan.and_then(|plan| plan.columns.iter().find(|(id, _)| *id == column.id));
+    let was_nullable = old.column(column.id).is_some_and(|(_, it)| it.nullable);
+    match work.map(|(_, work)| work) {
+        _ if old.lineage.retained(column.field).is_some() => true,
+        Some(ColumnWork::Fill | ColumnWork::Restore) => true,
+        Some(ColumnWork::Convert) => {
+            let is_timestamp = matches!(column.data_type, DataType::Timestamp { .. });
+            plan.is_some_and(|plan| plan.undoing.is_some())
+                || column.auto_increment
+                || (is_timestamp && was_nullable && !column.nullable)
+        }
+        Some(ColumnWork::Verify) | None => false,
+    }
+}
+
+/// NULL passes every key, but not every CHECK.
+fn with_empty_columns(table: &Table, empty: &[ColumnId]) -> Table {
+    let mut table = table.clone();
+    for column in table.columns.iter_mut().filter(|it| empty.contains(&it.id)) {
+        (column.nullable, column.default) = (true, absent_default(true));
+        (column.auto_increment, column.on_update_now) = (false, false);
+    }
+    table.checks.retain(|check| !uses_any(&check.condition, empty));
+    table
+}
+
+pub fn uses_any(expression: &StoredExpr, columns: &[ColumnId]) -> bool {
+    expression.columns.iter().any(|(_, id)| columns.contains(id))
+}
+
+pub fn has_any(some: &[ColumnId], columns: &[ColumnId]) -> bool {
+    some.iter().any(|id| columns.contains(id))
+}

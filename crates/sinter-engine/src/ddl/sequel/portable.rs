@@ -1,0 +1,26 @@
+//! A table as MySQL can have it. That is also what MySQL makes of its dump.
+
+use sinter_catalog::{ColumnDefault, Lineage, Table};
+use sinter_types::Value;
+
+use crate::ddl::show_create::default_beyond_mysql;
+
+/// Also tells whether that is less than the table has.
+pub fn table(whole: &Table) -> (Table, bool) {
+    let whole = Table { lineage: Lineage::default(), ..whole.without_job() };
+    let mut table = Table { properties: None, sequence: None, ..whole.clone() };
+    table.indexes.retain(|index| !whole.indexes_property(index));
+    table.indexes.iter_mut().for_each(|index| index.shard_parts = 0);
+    table.columns.retain(|column| !column.is_property());
+    for column in &mut table.columns {
+        if default_beyond_mysql(column, &whole).is_some() {
+            column.default = absent_default(column.nullable);
+        }
+    }
+    let is_less = table != whole;
+    (table, is_less)
+}
+
+pub fn absent_default(is_nullable: bool) -> ColumnDefault {
+    if is_nullable { ColumnDefault::Value(Value::Null) } else { ColumnDefault::None }
+}
