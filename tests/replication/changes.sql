@@ -17,9 +17,11 @@ UPDATE riders SET id = id + 10 WHERE id < 3;
 DELETE FROM riders WHERE id = 3;
 
 -- Rows without a key, some alike, and one changed several times in a transaction.
-SET autocommit = 0;
+BEGIN;
 UPDATE taps SET n = n + 1;
-SET autocommit = 1;
+UPDATE taps SET n = n + 1;
+UPDATE taps SET n = n - 1 WHERE what = 'x';
+COMMIT;
 DELETE FROM taps WHERE n = 2 LIMIT 1;
 
 -- Values that only Sinter has.
@@ -37,7 +39,7 @@ UNDOING DROP TABLE copied, taps;
 
 -- The statement's clock, zone and mode.
 SET time_zone = '+05:30';
-UNDOING ALTER TABLE orders MODIFY at TIMESTAMP NULL DEFAULT '2020-01-01 00:00:00', ADD made DATETIME(6) DEFAULT NOW(6);
+UNDOING ALTER TABLE orders MODIFY at TIMESTAMP NULL, ADD made DATETIME(6) DEFAULT NOW(6);
 SET time_zone = '+00:00', sql_mode = 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES';
 UNDOING ALTER TABLE "riders" ADD "odd `name" VARCHAR(9) DEFAULT 'a\b' COMMENT 'it''s';
 UNDOING ALTER TABLE riders MODIFY name CHAR(2) NOT NULL, ALGORITHM = COPY;

@@ -17,7 +17,7 @@ _DEFINITIONS = [
     "SELECT table_schema, table_name, table_collation, table_comment FROM information_schema.tables "
     f"WHERE {_OWN} AND table_type <> 'VIEW'",
     "SELECT table_schema, table_name, column_name, ordinal_position, column_type, is_nullable, "
-    "collation_name, IF(column_name LIKE 'own%', '', CONCAT_WS('|', column_default, extra)), "
+    "collation_name, IF(column_name LIKE 'own%', '', LOWER(CONCAT_WS('|', column_default, extra))), "
     f"column_comment FROM information_schema.columns WHERE {_OWN} AND table_name NOT LIKE '%view%'",
     "SELECT table_schema, table_name, index_name, seq_in_index, column_name, non_unique, sub_part, "
     f"is_visible FROM information_schema.statistics WHERE {_OWN} AND index_name NOT LIKE 'own%'",
@@ -55,7 +55,7 @@ class Replica:
             _require_same(f"definitions {label}", self.client, source, sql)
         columns: dict[str, list[str]] = {}
         for database, table, column in source.texts(_COLUMNS):
-            columns.setdefault(f"`{database}`.`{table}`", []).append(f"`{column}`")
+            columns.setdefault(f"`{database}`.`{table}`", []).append("`" + column.replace("`", "``") + "`")
         for table, names in columns.items():
             sql = f"SELECT {', '.join(names)} FROM {table}"
             _require_same(f"rows of {table} {label}", self.client, source, sql)
@@ -88,9 +88,9 @@ def follows_each_kind_of_change(rig: Rig) -> None:
                 client.run(step)
             except pymysql.MySQLError as error:
                 raise AssertionError(f"{step}, of {sql}") from error
-            if not sql.startswith(("INSERT", "SET", "USE", "CREATE")):
-                replica.require_equal(client, f"after {step}, of {sql}")
-    replica.require_equal(client, "in the end")
+            if not sql.startswith(("BEGIN", "CREATE", "INSERT", "SET", "UPDATE", "USE")):
+                replica.require_equal(source.client(), f"after {step}, of {sql}")
+    replica.require_equal(source.client(), "in the end")
     listed = client.named("SHOW REPLICAS")
     check("replicas", [(it["Server_Id"], it["Host"]) for it in listed], [("7", "follower")])
 

@@ -108,6 +108,9 @@ class Workload:
     def _change(self, client: Client) -> str:
         choose, table = self.random.choice, self.random.choice(TABLES)
         other = choose(TABLES)
+        if not client.rows(_COLUMNS.format(table)) and self.random.random() < 0.7:
+            columns = ", ".join(self._column() for _ in range(4))
+            return f"CREATE TABLE {table} (id INT {choose(['', 'PRIMARY KEY'])}, n INT, {columns})"
         if self.random.random() < 0.2:
             return choose([
                 f"TRUNCATE {table}",
@@ -152,6 +155,9 @@ class Workload:
             f"DROP INDEX `{choose(indexes or [('missing',)])[0]}`",
             choose(["ADD PRIMARY KEY (id)", "DROP PRIMARY KEY, ADD PRIMARY KEY (id DESC)"]),
             f"ADD CONSTRAINT k{number} CHECK (n < {1000 + number})",
+            f"ADD FOREIGN KEY (n) REFERENCES {choose(TABLES)} (id) ON DELETE SET NULL",
+            f"DROP FOREIGN KEY {table}_ibfk_1",
+            f"RENAME TO {choose(TABLES)}",
             f"CONVERT TO CHARACTER SET {choose(['latin1', 'utf8mb4'])}",
             f"COMMENT = 'it''s {number}'",
         ])  # fmt: skip

@@ -21,7 +21,7 @@ pub fn retype(
     let assign = |value, from: &DataType, to: &DataType| assign(value, from, to, target, context);
     if value.is_null() {
         Ok(Value::Null)
-    } else if matches!(to, DataType::Bit { .. }) && (from.is_string() || *from == DataType::Json) {
+    } else if goes_as_integer(from, to) {
         assign(
             assign(value.clone(), from, &DataType::BIGINT_UNSIGNED)?,
             &DataType::BIGINT_UNSIGNED,
@@ -32,6 +32,16 @@ pub fn retype(
         assign(String::from_utf8_lossy(&text).into_owned().into(), &TEXT, to)
     } else {
         assign(value.clone(), from, to).map_err(|error| reword(error, from, to, target))
+    }
+}
+
+fn goes_as_integer(from: &DataType, to: &DataType) -> bool {
+    match to {
+        DataType::Bit { .. } => {
+            from.is_string() || from.is_floating() || from.is_temporal() || *from == DataType::Json
+        }
+        DataType::Year => from.is_floating(),
+        _ => false,
     }
 }
 

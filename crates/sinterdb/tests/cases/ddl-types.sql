@@ -199,3 +199,13 @@ ALTER TABLE v MODIFY i JSON, MODIFY d ENUM('a','2.50'), MODIFY s BIT(8), MODIFY 
 -- > ok
 SELECT i, d, s + 0, j FROM v;
 -- > | -3 | 2.50 | 12 | 2.0 |
+
+-- To BIT and YEAR, a float is rounded and a date is a number.
+CREATE TABLE through_integers (f DOUBLE, g FLOAT, d DATE);
+-- > ok
+INSERT INTO through_integers VALUES (1.5, 1.5, '2024-02-29');
+-- > ok affected=1
+ALTER TABLE through_integers MODIFY f BIT(7), MODIFY g YEAR, MODIFY d BIT(64);
+-- > ok
+SELECT f + 0, g, d + 0 FROM through_integers;
+-- > | 2 | 2002 | 20240229 |

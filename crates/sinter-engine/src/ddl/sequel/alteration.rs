@@ -1,7 +1,7 @@
 //! An altered table on a follower.
 //!
-//! MySQL converts values and fills in constants as Sinter does. It cannot know the values that an undo
-//! brings back, or those that were drawn for each row. Their columns are added empty, filled by
+//! MySQL makes plain conversions and fills in constants as Sinter does. It cannot know the values that an
+//! undo brings back, or those that were drawn for each row. Their columns are added empty, filled by
 //! updates, and then given their rules. Where rows could not be found by a key meanwhile, the table
 //! is emptied and all its rows are inserted again.
 
@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use sinter_catalog::{Column, ColumnDefault, ColumnId, ColumnWork, StoredExpr, Table};
 use sinter_store::Verb;
-use sinter_types::DataType;
+use sinter_types::{DataType, SqlMode};
 
 use super::clauses::Comparison;
 use super::portable::absent_default;
@@ -22,7 +22,10 @@ impl Script<'_> {
         let (mut before, after) = (self.portable(old), self.portable(new));
         constraint::rename_table(&mut before, &after);
         let columns = after.columns.iter().filter(|it| it.is_declared() && it.generated.is_none());
-        let missing: Vec<_> = columns.filter(|it| is_unknowable(it, old)).map(|it| it.id).collect();
+        let missing: Vec<_> = columns
+            .filter(|it| is_unknowable(it, old, self.state.context.sql_mode))
+            .map(|it| it.id)
+            .collect();
         if missing.is_empty() && old.old_rows().is_none() {
             return self.redefine(&before, &after, &[]);
         }
@@ -68,21 +71,31 @@ impl Script<'_> {
     }
 }
 
-/// Whether no statement would give a follower the values of a column of the next definition.
-fn is_unknowable(column: &Column, old: &Table) -> bool {
+/// Whether no statement is sure to give a follower the values of a column of the next definition.
+fn is_unknowable(column: &Column, old: &Table, mode: SqlMode) -> bool {
     let plan = old.job.as_ref().map(|job| &job.plan);
     let work = plan.and_then(|plan| plan.columns.iter().find(|(id, _)| *id == column.id));
-    let was_nullable = old.column(column.id).is_some_and(|(_, it)| it.nullable);
-    match work.map(|(_, work)| work) {
+    match (work.map(|(_, work)| work), old.column(column.id)) {
         _ if old.lineage.retained(column.field).is_some() => true,
-        Some(ColumnWork::Fill | ColumnWork::Restore) => true,
-        Some(ColumnWork::Convert) => {
-            let is_timestamp = matches!(column.data_type, DataType::Timestamp { .. });
+        (Some(ColumnWork::Verify) | None, _) => false,
+        (Some(ColumnWork::Convert), Some((_, before))) => {
             plan.is_some_and(|plan| plan.undoing.is_some())
                 || column.auto_increment
-                || (is_timestamp && was_nullable && !column.nullable)
+                || !converts_plainly(&before.data_type, &column.data_type, mode)
         }
-        Some(ColumnWork::Verify) | None => false,
+        _ => true,
+    }
+}
+
+/// Other conversions depend on a time zone, or on what MySQL makes of values that do not fit.
+fn converts_plainly(from: &DataType, to: &DataType, mode: SqlMode) -> bool {
+    use DataType::{Decimal, Enum, Int, Set, String, Timestamp};
+    match (from, to) {
+        (_, Timestamp { .. }) => false,
+        (String { .. } | Enum { .. } | Set { .. } | Int { .. }, String { .. })
+        | (String { .. } | Enum { .. }, Enum { .. }) => true,
+        (Int { .. } | Decimal { .. }, Int { .. } | Decimal { .. }) if mode.is_strict() => true,
+        _ => from == to,
     }
 }
 
