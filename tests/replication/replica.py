@@ -10,14 +10,16 @@ from .servers import HOST, Client, Database, Rig, check, eventually
 from .workload import Workload
 
 _OWN = "table_schema NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')"
-# What only Sinter has is left out: indexes on properties, and defaults that draw ids.
+# What only Sinter has is left out: indexes on properties, and defaults that draw ids. So is the
+# text of other computed defaults, which MySQL garbles here.
 _DEFINITIONS = [
     "SELECT schema_name, default_collation_name FROM information_schema.schemata "
     f"WHERE {_OWN.replace('table_schema', 'schema_name')}",
     "SELECT table_schema, table_name, table_collation, table_comment FROM information_schema.tables "
     f"WHERE {_OWN} AND table_type <> 'VIEW'",
     "SELECT table_schema, table_name, column_name, ordinal_position, column_type, is_nullable, "
-    "collation_name, IF(column_name LIKE 'own%', '', LOWER(CONCAT_WS('|', column_default, extra))), "
+    "collation_name, IF(column_name LIKE 'own%', '', "
+    "IF(extra LIKE 'DEFAULT_GENERATED%', extra, CONCAT_WS('|', column_default, extra))), "
     f"column_comment FROM information_schema.columns WHERE {_OWN} AND table_name NOT LIKE '%view%'",
     "SELECT table_schema, table_name, index_name, seq_in_index, column_name, non_unique, sub_part, "
     f"is_visible FROM information_schema.statistics WHERE {_OWN} AND index_name NOT LIKE 'own%'",

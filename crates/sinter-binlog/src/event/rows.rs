@@ -38,11 +38,13 @@ impl Events {
             out.extend_from_slice(&layout.map.body);
         });
         let (mut start, mut keyless_rows) = (self.begin_rows(first), HashSet::default());
+        let has_unique_key = layout.table.secondary_indexes().iter().any(|index| index.unique);
         for edit in edits {
-            // Without a key, a replica finds all the rows of an event in one pass over its table.
+            // Without a primary key, a replica updates an event's rows in the order that it finds them.
             let row_id = hidden_id(edit)?;
-            let is_repeated = row_id.is_some_and(|id| keyless_rows.contains(&id));
-            if is_repeated || self.bytes.len() - start > USUAL_EVENT_BYTES {
+            let may_clash =
+                |id| keyless_rows.contains(&id) || (has_unique_key && !keyless_rows.is_empty());
+            if row_id.is_some_and(may_clash) || self.bytes.len() - start > USUAL_EVENT_BYTES {
                 self.end(start);
                 start = self.begin_rows(first);
                 keyless_rows.clear();

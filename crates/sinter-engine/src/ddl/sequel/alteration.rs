@@ -35,16 +35,8 @@ impl Script<'_> {
             self.copy(interim.clone(), missing);
             return self.redefine(&interim, &after, &[]);
         }
-        // A replica adds no column whose default may differ by row.
-        let mut interim = after.clone();
-        for column in interim.columns.iter_mut().filter(|it| before.column(it.id).is_none()) {
-            if matches!(column.default, ColumnDefault::Expression(_)) {
-                column.default = absent_default(column.nullable);
-            }
-        }
         self.truncate(&after);
-        self.redefine(&before, &interim, &[]);
-        self.redefine(&interim, &after, &[]);
+        self.redefine(&before, &after, &[]);
         self.copy(after, Vec::new());
     }
 
@@ -61,6 +53,20 @@ impl Script<'_> {
 
     /// The columns that are `replaced` are dropped, and added anew.
     fn redefine(&mut self, before: &Table, after: &Table, replaced: &[ColumnId]) {
+        let is_new =
+            |column: &Column| before.column(column.id).is_none() || replaced.contains(&column.id);
+        // A replica refuses to add any column in a statement that has such a default.
+        let interim = after.columns.iter().any(is_new).then(|| without_unsafe_defaults(after));
+        match interim.filter(|interim| interim != after) {
+            None => self.compare(before, after, replaced),
+            Some(interim) => {
+                self.compare(before, &interim, replaced);
+                self.compare(&interim, after, &[]);
+            }
+        }
+    }
+
+    fn compare(&mut self, before: &Table, after: &Table, replaced: &[ColumnId]) {
         let comparison =
             Comparison::new((before, self.before), (after, self.after), replaced, self.state);
         self.is_delicate |= comparison.is_delicate();
@@ -77,7 +83,7 @@ fn is_unknowable(column: &Column, old: &Table, mode: SqlMode) -> bool {
     let work = plan.and_then(|plan| plan.columns.iter().find(|(id, _)| *id == column.id));
     match (work.map(|(_, work)| work), old.column(column.id)) {
         _ if old.lineage.retained(column.field).is_some() => true,
-        (Some(ColumnWork::Verify) | None, _) => false,
+        (Some(ColumnWork::Verify) | None, before) => before.is_none() && has_unsafe_default(column),
         (Some(ColumnWork::Convert), Some((_, before))) => {
             plan.is_some_and(|plan| plan.undoing.is_some())
                 || column.auto_increment
@@ -97,6 +103,23 @@ fn converts_plainly(from: &DataType, to: &DataType, mode: SqlMode) -> bool {
         (Int { .. } | Decimal { .. }, Int { .. } | Decimal { .. }) if mode.is_strict() => true,
         _ => from == to,
     }
+}
+
+/// Whether MySQL expects it to give another value on a replica.
+fn has_unsafe_default(column: &Column) -> bool {
+    const CALLS: [&str; 7] =
+        ["connection_id(", "rand(", "random_bytes(", "sysdate(", "user(", "uuid", "version("];
+    let ColumnDefault::Expression(default) = &column.default else { return false };
+    let text = default.sql.to_ascii_lowercase();
+    CALLS.iter().any(|call| text.contains(call))
+}
+
+fn without_unsafe_defaults(table: &Table) -> Table {
+    let mut table = table.clone();
+    for column in table.columns.iter_mut().filter(|it| has_unsafe_default(it)) {
+        column.default = absent_default(column.nullable);
+    }
+    table
 }
 
 /// NULL passes every key, but not every CHECK.

@@ -7,9 +7,9 @@ use sinter_types::Charset;
 use super::{Script, permanent, subject};
 use crate::ddl::change::Change;
 
-/// They start clauses that MySQL lacks, or that it obeys where Sinter need not: it might refuse the
-/// statement, or keep the table elsewhere. As a name, one only costs the user's spelling.
-const DELICATE_WORDS: [&str; 12] = [
+/// They start clauses that MySQL lacks or heeds where Sinter need not, or calls that a replica distrusts.
+/// It might refuse the statement, or keep the table elsewhere. As a name, one only costs the user's spelling.
+const DELICATE_WORDS: &[&str] = &[
     "ALGORITHM",
     "AUTOEXTEND_SIZE",
     "COMPRESSION",
@@ -17,10 +17,14 @@ const DELICATE_WORDS: [&str; 12] = [
     "KEY_BLOCK_SIZE",
     "LOCK",
     "PROPERTIES",
+    "RAND",
     "ROW_FORMAT",
     "SEQUENCE",
     "SHARD",
+    "SYSDATE",
     "TABLESPACE",
+    "UUID",
+    "UUID_SHORT",
     "VALIDATION",
 ];
 
