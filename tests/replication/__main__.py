@@ -20,6 +20,7 @@ CHECKS: dict[str, Callable[[Rig], None]] = {
     "nats": feeds.survives_kills_on_nats,
     "refusal": feeds.is_held_by_a_refusal,
     "kafka": feeds.keeps_order_on_kafka,
+    "kafka-refusal": feeds.is_held_by_a_refusal_on_kafka,
     "limit": feeds.fails_past_the_space_limit,
 }
 HANG_SECONDS = 900

@@ -33,7 +33,11 @@ CREATE TABLE odd (id INT PRIMARY KEY, n BIGINT);
 INSERT INTO odd VALUES (1, 4294967296);
 SET sql_mode = '';
 ALTER TABLE odd MODIFY n TIME;
+-- And what it would refuse to copy, or garble.
+ALTER TABLE odd ADD day DATE NOT NULL, ADD kind ENUM('é', 'b') DEFAULT 'é';
 SET sql_mode = DEFAULT;
+ALTER TABLE odd MODIFY id BIGINT;
+ALTER TABLE odd CONVERT TO CHARACTER SET latin1;
 
 -- Values that only Sinter has.
 UNDOING ALTER TABLE riders DROP note;

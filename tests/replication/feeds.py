@@ -178,3 +178,18 @@ def fails_past_the_space_limit(rig: Rig) -> None:
         check("resuming", error.args[0], 9205)
     else:
         raise AssertionError("a feed with a gap was resumed")
+
+
+def is_held_by_a_refusal_on_kafka(rig: Rig) -> None:
+    broker = Kafka(rig)
+    node = rig.sinter(f"--queue=bus={broker.url}?message.max.bytes=4000")[0]
+    client = node.client(*_SETUP, "CREATE FEED f FOR t INTO bus FORMAT DEBEZIUM", "BEGIN")
+    client.run("INSERT INTO t (id) VALUES (1)", "UPDATE t SET note = REPEAT('x', 5000)")
+    client.run("UPDATE t SET note = NULL", "UPDATE t SET version = 1", "COMMIT")
+    check("why", "too large" in await_state(client, "f", "held")["Last_error"], True)
+    check("messages before it", len(broker.messages("f.d.t")), 1)
+    node.kill()
+    node.command = [it.partition("?")[0] for it in node.command]
+    node.start()
+    await_delivery(node.client(), "f")
+    _require_replay(broker.messages("f.d.t"), node.client())

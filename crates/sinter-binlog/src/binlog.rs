@@ -96,6 +96,10 @@ impl Binlog {
         Ok(imported.union(&GtidSet::first(self.source().uuid, point.transactions)))
     }
 
+    pub fn executed_gtids(&self, interrupt: &Interrupt) -> Result<GtidSet> {
+        self.gtids_before(&self.head(interrupt)?)
+    }
+
     pub fn purged_gtids(&self) -> Result<GtidSet> {
         self.gtids_before(&self.first_point()?)
     }

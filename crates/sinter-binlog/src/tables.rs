@@ -49,7 +49,11 @@ impl Tables {
             let table =
                 table.as_ref().map(|it| Table { lineage: Lineage::default(), ..Table::clone(it) });
             if keeps_notes && (table.is_some() || self.get(id, at, ledger)?.is_some()) {
-                ledger.put(&ledger::name("table", &[id.0, position]), &table)?;
+                let names = ledger::under("table", &[id.0, position]);
+                // After a start, the head passes again what lies behind the last checkpoint.
+                if ledger.last(&names)?.is_none() {
+                    ledger.put(&names.start, &table)?;
+                }
             }
             // A commit may follow the end of its table, of which the head may not have made a note yet.
             let layout = table.map(|it| Arc::new(Layout::new(it)));

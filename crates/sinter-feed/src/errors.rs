@@ -5,5 +5,5 @@ sinter_types::mysql_errors! {
         NAME=kafka://HOST:PORT, and {cause}";
     missing_queue(name) = 9211 "HY000" "This node has no queue named '{name}': see its --queue option";
     unreachable(queue, cause) = 9212 "HY000" "Cannot reach queue '{queue}': {cause}";
-    not_taken(topic, id, cause) = 9213 "HY000" "The broker did not take message {id} for '{topic}': {cause}";
+    not_taken(topic, cause) = 9213 "HY000" "The broker did not take a message for '{topic}': {cause}";
 }

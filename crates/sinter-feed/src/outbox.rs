@@ -1,7 +1,8 @@
 //! The messages that a broker has yet to acknowledge.
 //!
-//! They go in *waves*, each after the one before is wholly acknowledged. No two messages of a wave
-//! are of one row. So a message that is refused is never overtaken by a later one of its key.
+//! They go in *waves*, each after the one before is wholly acknowledged. Unless the sink keeps order
+//! by itself, no two messages of a wave are of one row. So a message that is refused is never overtaken
+//! by a later one of its key.
 
 use foldhash::HashSet;
 use sinter_types::Result;
@@ -38,7 +39,7 @@ impl Outbox {
         while !self.messages.is_empty() {
             may_go_on()?;
             let mut sink = self.sink.take().map_or_else(|| sink::connect(queue), Ok)?;
-            let outcomes = sink.send(&self.messages[..self.first_wave()]);
+            let outcomes = sink.send(&self.messages[..self.first_wave(sink.keeps_order())]);
             let mut are_taken = outcomes.iter().map(Result::is_ok);
             self.messages.retain(|_| are_taken.next() != Some(true));
             outcomes.into_iter().collect::<Result<()>>()?;
@@ -48,10 +49,11 @@ impl Outbox {
         Ok(())
     }
 
-    fn first_wave(&self) -> usize {
+    fn first_wave(&self, may_share_lanes: bool) -> usize {
         let mut lanes = HashSet::default();
         let mut all = self.messages.iter().map(|it| Some((&it.topic, it.lane.as_ref()?)));
-        let first_clash = all.position(|lane| lane.is_none_or(|lane| !lanes.insert(lane)));
+        let first_clash =
+            all.position(|lane| lane.is_none_or(|lane| !may_share_lanes && !lanes.insert(lane)));
         first_clash.unwrap_or(self.messages.len()).max(1)
     }
 }

@@ -83,8 +83,8 @@ impl Assignment<'_> {
         let Target { table, column, .. } = self.target;
         let invalid =
             |reason: &str, position| errors::invalid_json(reason, position, table, column);
-        if matches!(value, Value::Json(_)) {
-            return Ok(value);
+        if let Value::Json(document) = &value {
+            return document.check_keys().map(|()| value.clone());
         }
         if self.from.is_numeric() || self.from.is_temporal() {
             return Err(invalid("not a JSON text, may need CAST", 0));
@@ -92,9 +92,9 @@ impl Assignment<'_> {
         if text_charset(&value, self.from) == Charset::Binary {
             return Err(errors::binary_json());
         }
-        Json::parse(&String::from_utf8_lossy(&self.text(&value)))
-            .map(Value::from)
-            .map_err(|error| error.into_error(invalid))
+        let document = Json::parse(&String::from_utf8_lossy(&self.text(&value)));
+        let document = document.map_err(|error| error.into_error(invalid))?;
+        document.check_keys().map(|()| document.into())
     }
 
     fn text<'v>(&self, value: &'v Value) -> Cow<'v, [u8]> {

@@ -30,6 +30,8 @@ pub const MAX_LISTED_WARNINGS: usize = 1024;
 pub const DEFAULT_MAX_ALLOWED_PACKET: usize = 64 << 20;
 /// Arrays and objects that may enclose one another in a JSON document.
 pub const MAX_JSON_DEPTH: usize = 100;
+/// Bytes of a key in a JSON document that is stored.
+pub const MAX_JSON_KEY_BYTES: usize = 65_535;
 /// Characters in the name of a database, table, column or index.
 pub const MAX_NAME_CHARS: usize = 64;
 /// Columns of a table.

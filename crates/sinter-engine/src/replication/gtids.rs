@@ -1,18 +1,9 @@
-//! The variables that hold sets of GTIDs.
+//! Setting `gtid_purged`.
 
 use sinter_catalog::Policy;
 use sinter_types::{GtidSet, Result, Value};
 
 use super::errors;
-use crate::session::State;
-
-pub fn executed(state: &State) -> Result<GtidSet> {
-    state.engine.binlog.gtids_before(&super::head(state)?)
-}
-
-pub fn purged(state: &State) -> Result<GtidSet> {
-    state.engine.binlog.purged_gtids()
-}
 
 /// A dump names the transactions that its data came from. A reader that lacks them cannot get them
 /// here, and must be told so.

@@ -17,7 +17,7 @@ use crate::ddl::history::Underway;
 use crate::locks::{Claimant, SessionLocks};
 use crate::process::Process;
 use crate::variables::{Settings, Variables};
-use crate::{Engine, VERSION, errors, replication};
+use crate::{Engine, VERSION, errors};
 
 pub struct State<'e> {
     pub engine: &'e Engine,
@@ -243,7 +243,7 @@ impl Host for State<'_> {
     }
 
     fn executed_gtids(&self) -> Result<GtidSet> {
-        replication::gtids::executed(self)
+        self.engine.binlog.executed_gtids(&self.process.interrupt)
     }
 
     fn interrupt(&self) -> &Interrupt {

@@ -1,8 +1,9 @@
 //! Every system variable.
 
+use sinter_binlog::Binlog;
 use sinter_catalog::Policy;
 use sinter_types::limits::{MAX_LISTED_WARNINGS, MAX_PREPARED_STATEMENTS};
-use sinter_types::{Charset, Collation, Result, Value};
+use sinter_types::{Charset, Collation, GtidSet, Interrupt, Result, Value};
 
 use self::Scope::{Both, Global, Inherited, Session};
 use self::Storage::{Asked, Constant, Derived, Durable, Fact, Fixed, Hint, LastInsertId, Setting};
@@ -52,9 +53,9 @@ pub enum Storage {
     Constant(&'static str),
     /// Read-only, and looked up each time.
     Fact(fn(&State) -> Value),
-    /// The store is asked each time, which takes a while and may fail. Read-only without `set`.
+    /// The binary log is asked each time, which takes a while and may fail. Read-only without `set`.
     Asked {
-        get: fn(&State) -> Result<Value>,
+        get: fn(&Binlog, &Interrupt) -> Result<GtidSet>,
         set: Option<fn(&mut Policy, &Value) -> Result<()>>,
     },
     LastInsertId,
@@ -160,11 +161,11 @@ definitions! {
     general_log: Global, Switch, Fixed("OFF");
     group_concat_max_len: Both, Integer(4, u64::MAX), field!(group_concat_max_len);
     gtid_executed: Global, Text,
-        Asked { get: |state| Ok(gtids::executed(state)?.to_string().into()), set: None };
+        Asked { get: Binlog::executed_gtids, set: None };
     gtid_mode: Global, Choice(&["OFF", "OFF_PERMISSIVE", "ON_PERMISSIVE", "ON"]), Fixed("ON");
     gtid_next: Session, Text, Fixed("AUTOMATIC");
     gtid_purged: Global, Text,
-        Asked { get: |state| Ok(gtids::purged(state)?.to_string().into()), set: Some(gtids::import) };
+        Asked { get: |binlog, _| binlog.purged_gtids(), set: Some(gtids::import) };
     have_query_cache: Global, Text, Constant("NO");
     hostname: Global, Text, Fact(|state| state.engine.hostname.as_str().into());
     identity: Session, COUNT, LastInsertId;

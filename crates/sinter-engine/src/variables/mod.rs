@@ -10,17 +10,21 @@ mod kind;
 mod settings;
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use sinter_catalog::Policy;
 use sinter_sql::ast::{self, VariableScope};
 use sinter_store::{Isolation, Store};
-use sinter_types::{Collation, DataType, Result, SqlMode, Value};
+use sinter_types::{Collation, DataType, Interrupt, Result, SqlMode, Value};
 
 pub use self::assignment::{Assignment, Names};
 use self::definitions::{DEFINITIONS, Definition, Scope, Storage};
 use self::kind::Kind;
 pub use self::settings::{Field, Settings};
 use crate::session::State;
+
+/// Some drivers list all variables as they connect, and must not wait for the binary log.
+const LISTING_PATIENCE: Duration = Duration::from_millis(250);
 
 /// One set of values: a session's, or the server's.
 #[derive(Clone, Default)]
@@ -124,7 +128,9 @@ impl Variables {
     fn get(&self, definition: &Definition, state: &State) -> Result<Value> {
         let kind = definition.kind;
         Ok(match definition.storage {
-            Storage::Asked { get, .. } => get(state)?,
+            Storage::Asked { get, .. } => {
+                get(&state.engine.binlog, &state.process.interrupt)?.to_string().into()
+            }
             Storage::Setting { get, .. } => get(&self.settings),
             Storage::Durable { get, .. } => get(state.engine.store.catalog().policy()),
             Storage::Hint(default) => {
@@ -178,15 +184,26 @@ pub fn read(variable: &ast::SystemVariable, state: &State) -> Result<(Value, Dat
 pub fn list(scope: VariableScope, state: &State) -> Vec<(&'static str, String)> {
     let in_scope =
         |known: &&Definition| scope == VariableScope::Session || known.scope != Scope::Session;
-    let may_match = |name| {
-        let matches =
-            |it| Collation::default().like(name, it, Some('\\'), &state.process.interrupt);
-        state.shown_pattern.borrow().as_deref().is_none_or(|it| matches(it) != Ok(false))
+    let shown = |known: &Definition| {
+        let value = match (&known.storage, state.shown_pattern.borrow().as_deref()) {
+            (Storage::Asked { get, .. }, None) => {
+                let deadline = Interrupt::default();
+                deadline.set_deadline(Some(Instant::now() + LISTING_PATIENCE));
+                get(&state.engine.binlog, &deadline).ok()?.to_string().into()
+            }
+            (Storage::Asked { .. }, Some(pattern))
+                if Collation::default().like(
+                    known.name,
+                    pattern,
+                    Some('\\'),
+                    &state.process.interrupt,
+                ) != Ok(true) =>
+            {
+                return None;
+            }
+            _ => known.value(scope, state).ok()?,
+        };
+        Some((known.name, known.kind.show(&value)))
     };
-    let is_worth_asking = |known: &&Definition| {
-        !matches!(known.storage, Storage::Asked { .. }) || may_match(known.name)
-    };
-    let shown =
-        |known: &Definition| Some((known.name, known.kind.show(&known.value(scope, state).ok()?)));
-    DEFINITIONS.iter().filter(in_scope).filter(is_worth_asking).filter_map(shown).collect()
+    DEFINITIONS.iter().filter(in_scope).filter_map(shown).collect()
 }

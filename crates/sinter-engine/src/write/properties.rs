@@ -29,6 +29,7 @@ impl TableRules {
         match (Arc::make_mut(document), value) {
             (Json::Object(members), Value::Property(property)) => {
                 property.json().check_depth(1)?;
+                property.json().check_keys()?;
                 members.insert(name, Json::clone(property.json()));
             }
             (Json::Object(members), _) => _ = members.remove(name),

@@ -5,6 +5,7 @@ mod debezium;
 
 use std::fmt::Write;
 
+use foldhash::HashSet;
 use serde::{Serialize, Serializer};
 use sinter_binlog::{Layout, Point, RowEdit, Source};
 use sinter_catalog::{Feed, FeedFormat};
@@ -99,7 +100,7 @@ impl Formatter<'_> {
 
     /// One for each of the feed's tables that it concerns.
     pub fn statement(&self, statement: &LoggedStatement, origin: Origin) -> Result<Vec<Message>> {
-        let mut messages = Vec::<Message>::new();
+        let (mut messages, mut topics) = (Vec::new(), HashSet::default());
         for (verb, subject) in &statement.effects {
             let Some(table) =
                 subject.table.as_ref().filter(|it| self.feed.covers(&subject.database, it))
@@ -109,7 +110,7 @@ impl Formatter<'_> {
             let (name, topic) =
                 ((subject.database.as_str(), table.as_str()), self.topic(&subject.database, table));
             let value = match self.feed.format {
-                _ if messages.iter().any(|message| message.topic == topic) => continue,
+                _ if !topics.insert(topic.clone()) => continue,
                 FeedFormat::Debezium if !matches!(verb, Verb::Truncate | Verb::Drop) => continue,
                 FeedFormat::Debezium => debezium::truncation(name, origin, self)?,
                 FeedFormat::Canal => canal::statement(name, *verb, &statement.sql, origin, self)?,

@@ -43,10 +43,18 @@ impl Kafka {
 }
 
 impl Sink for Kafka {
+    fn keeps_order(&self) -> bool {
+        true
+    }
+
     fn send(&mut self, messages: &[Message]) -> Vec<Result<()>> {
-        let reports = self.0.context();
-        let mut failures: Vec<_> =
-            messages.iter().enumerate().map(|(at, it)| self.enqueue(at, it).err()).collect();
+        let (reports, mut failures) = (self.0.context(), Vec::new());
+        for (place, message) in messages.iter().enumerate() {
+            failures.push(self.enqueue(place, message).err());
+            if failures[place].is_some() {
+                break;
+            }
+        }
         let expected = failures.iter().filter(|failure| failure.is_none()).count();
         // The library reports on each message, at the latest when its time is out.
         while reports.deliveries.lock().len() < expected {
@@ -57,9 +65,7 @@ impl Sink for Kafka {
             reports.last_trouble.lock().take().map(|it| format!("; {it}")).unwrap_or_default();
         let outcome = |(message, failure): (&Message, Option<KafkaError>)| match failure {
             None => Ok(()),
-            Some(error) => {
-                Err(errors::not_taken(&message.topic, &message.id, format!("{error}{trouble}")))
-            }
+            Some(error) => Err(errors::not_taken(&message.topic, format!("{error}{trouble}"))),
         };
         messages.iter().zip(failures).map(outcome).collect()
     }
@@ -108,6 +114,7 @@ fn configuration(queue: &Queue) -> ClientConfig {
         .set("enable.idempotence", "true")
         .set("acks", "all")
         .set("delivery.report.only.error", "false");
+    config.set("enable.gapless.guarantee", "true");
     config.set("message.timeout.ms", PATIENCE.as_millis().to_string());
     config
 }

@@ -26,7 +26,11 @@ pub struct Message {
 }
 
 pub trait Sink {
-    /// Sends them side by side. Returns for each whether the broker has stored it.
+    /// Whether a message that fails keeps the later ones of its key from being stored.
+    fn keeps_order(&self) -> bool;
+
+    /// Sends them side by side. Returns for each whether the broker has stored it, but may end at a
+    /// failure.
     fn send(&mut self, messages: &[Message]) -> Vec<Result<()>>;
 }
 

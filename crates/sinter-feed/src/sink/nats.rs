@@ -33,6 +33,10 @@ impl JetStream {
 }
 
 impl Sink for JetStream {
+    fn keeps_order(&self) -> bool {
+        false
+    }
+
     fn send(&mut self, messages: &[Message]) -> Vec<Result<()>> {
         self.runtime.block_on(async {
             let (deadline, mut pending, mut outcomes) =
@@ -56,9 +60,7 @@ impl Sink for JetStream {
                 let cause = |error: PublishError| error.to_string();
                 let outcome =
                     acknowledged.map_or(Err("no answer".to_owned()), |it| it.map_err(cause));
-                outcomes.push(
-                    outcome.map_err(|cause| errors::not_taken(&message.topic, &message.id, cause)),
-                );
+                outcomes.push(outcome.map_err(|cause| errors::not_taken(&message.topic, cause)));
             }
             outcomes
         })

@@ -103,6 +103,12 @@ pub fn read_while(
 /// Deletes the records before this one. Whole files go at once, and the rest with compaction.
 pub fn delete_before(db: &DB, number: u64) -> Result<()> {
     let (family, mut batch) = (log_family(db)?, WriteBatch::new());
+    let mut records = db.raw_iterator_cf(family);
+    records.seek_to_first();
+    if records.key().is_none_or(|first| first >= &key(number, 0)[..]) {
+        return records.status().map_err(errors::storage);
+    }
+    drop(records);
     batch.delete_range_cf(family, key(0, 0), key(number, 0));
     instance::write(db, batch, Durability::Synced)?;
     let last = key(number.saturating_sub(1), u32::MAX);

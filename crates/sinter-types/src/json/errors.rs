@@ -1,4 +1,5 @@
 crate::mysql_errors! {
+    key_too_long() = 3151 "22032" "The JSON object contains a key name that is too long.";
     invalid_argument(argument, function, reason, position) = 3141 "22032"
         "Invalid JSON text in argument {argument} to function {function}: \"{reason}\" at position {position}.";
     invalid_path(position)

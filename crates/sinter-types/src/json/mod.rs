@@ -21,7 +21,7 @@ pub use self::errors::JSON_TOO_DEEP;
 pub use self::parse::JsonSyntaxError;
 pub use self::path::JsonPath;
 pub use self::print::{JsonQuoted, base64_lines};
-use crate::limits::MAX_JSON_DEPTH;
+use crate::limits::{MAX_JSON_DEPTH, MAX_JSON_KEY_BYTES};
 use crate::{DateTime, Decimal, Result, Time};
 
 /// `==` is identity; [`Json::compare`] is SQL's comparison.
@@ -95,6 +95,15 @@ impl Json {
             Self::Array(elements) => elements,
             other => vec![other],
         }
+    }
+
+    /// A stored document must have MySQL's binary form, which the binary log holds.
+    pub fn check_keys(&self) -> Result<()> {
+        if matches!(self, Self::Object(object) if object.iter().any(|(key, _)| key.len() > MAX_JSON_KEY_BYTES))
+        {
+            return Err(errors::key_too_long());
+        }
+        self.children().try_for_each(Self::check_keys)
     }
 
     /// About how many bytes the stored form takes.

@@ -35,9 +35,10 @@ pub fn of(asked: &CatalogEdit, edit: &mut CatalogEdit, change: &Change) -> Resul
         let script = script.of_edit(asked);
         sequels = verbatim::statement(asked, &script, change).map_or(script.sequels, |it| vec![it]);
     }
+    let copied = |it: &Sequel| if let Sequel::Copy(copy) = it { Some(copy.table.id) } else { None };
+    let copied: HashSet<_> = sequels.iter().filter_map(copied).collect();
     for &id in asked.tables().keys() {
-        let owes_copy =
-            sequels.iter().any(|it| matches!(it, Sequel::Copy(it) if it.table.id == id));
+        let owes_copy = copied.contains(&id);
         if let Some(table) = edit.table(id).filter(|it| it.lineage.owes_copy != owes_copy) {
             let mut table = Table::clone(table);
             table.lineage.owes_copy = owes_copy;
@@ -189,28 +190,27 @@ impl Script<'_> {
         reads_zone: bool,
     ) {
         let (context, settings) = (&self.state.context, self.state.settings());
-        // These change how the text that is made here would be read.
+        // These would change how the text that is made here is read.
         let foreign = SqlMode::NO_BACKSLASH_ESCAPES | SqlMode::HIGH_NOT_PRECEDENCE;
-        let sql_mode = match self.state.schema_change.is_undo() {
-            // All that returns was once accepted, and it is verified here to fit.
-            true => {
-                (context.sql_mode & SqlMode::ANSI_QUOTES)
-                    | SqlMode::NO_AUTO_VALUE_ON_ZERO
-                    | SqlMode::ALLOW_INVALID_DATES
-            }
-            false => context.sql_mode - foreign,
-        };
         self.sequels.push(Sequel::Run(LoggedStatement {
             sql,
             effects,
             database: Some(database.to_owned()),
-            sql_mode: sql_mode.bits(),
+            sql_mode: lenient(context.sql_mode - foreign).bits(),
             time_zone: reads_zone.then(|| context.time_zone.to_string()),
             now: context.now.unix_microseconds() as u64,
             connection_collation: settings.connection_collation,
             server_collation: settings.server_collation,
         }));
     }
+}
+
+/// The rows are verified here. MySQL may copy them, and must then neither refuse nor change one.
+fn lenient(mode: SqlMode) -> SqlMode {
+    let strict = SqlMode::STRICT_TRANS_TABLES | SqlMode::STRICT_ALL_TABLES | SqlMode::TRADITIONAL;
+    (mode - strict - SqlMode::NO_ZERO_DATE - SqlMode::NO_ZERO_IN_DATE)
+        | SqlMode::ALLOW_INVALID_DATES
+        | SqlMode::NO_AUTO_VALUE_ON_ZERO
 }
 
 fn permanent(catalog: &Catalog, id: TableId) -> Option<&Arc<Table>> {

@@ -4,7 +4,7 @@ use sinter_catalog::CatalogEdit;
 use sinter_store::{LoggedStatement, Sequel, Verb};
 use sinter_types::Charset;
 
-use super::{Script, permanent, subject};
+use super::{Script, lenient, permanent, subject};
 use crate::ddl::change::Change;
 
 /// They start clauses that MySQL lacks or heeds where Sinter need not, or calls that a replica distrusts.
@@ -13,6 +13,7 @@ const DELICATE_WORDS: &[&str] = &[
     "ALGORITHM",
     "AUTOEXTEND_SIZE",
     "COMPRESSION",
+    "CONVERT",
     "DIRECTORY",
     "KEY_BLOCK_SIZE",
     "LOCK",
@@ -57,7 +58,7 @@ pub fn statement(asked: &CatalogEdit, script: &Script, change: &Change) -> Optio
         sql: sql.to_owned(),
         effects,
         database: named.or_else(|| state.database.clone()),
-        sql_mode: state.context.sql_mode.bits(),
+        sql_mode: lenient(state.context.sql_mode).bits(),
         time_zone: parts.iter().find_map(|it| it.time_zone.clone()),
         now: state.context.now.unix_microseconds() as u64,
         connection_collation: state.settings().connection_collation,

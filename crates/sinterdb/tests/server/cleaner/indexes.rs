@@ -285,6 +285,8 @@ fn verifying_sound_indexes_writes_nothing() {
     admin.run("CREATE TABLE t (id INT PRIMARY KEY, n INT, KEY (n))");
     admin.run(&format!("INSERT INTO t {} SELECT i, i FROM n", numbers(1000)));
     set_pace(&mut admin, 100);
+    // Otherwise the binary log would have notes left to write.
+    admin.run("SHOW BINARY LOG STATUS");
     let ((), mut admin) = with_disk(&mut server, |_| ());
     await_round(&mut admin);
     assert!(status(&mut admin, "entries_verified") >= 3000);
