@@ -88,7 +88,7 @@ def _catch_up(server: Server, start: Position) -> float:
     with _dump(server, start, STOPS_AT_END) as stream:
         while tail[:3] + tail[4:5] != bytes([EOF_BYTES - 4, 0, 0, EOF_MARKER]):
             received = stream.recv(1 << 20)
-            if not received or received[4:5] == b"\xff" and not tail:
+            if not received or (received[4:5] == b"\xff" and not tail):
                 raise BenchmarkError(f"{server.name} ended the dump: {received!r:.200}")
             tail = (tail + received[-EOF_BYTES:])[-EOF_BYTES:]
     return time.monotonic() - began

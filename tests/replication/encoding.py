@@ -40,7 +40,9 @@ def _logged_rows(server: Database, rig: Rig) -> list[str]:
     name, directory = client.value("SHOW BINARY LOG STATUS"), rig.directory()
     fetch = ["--read-from-remote-server", "--raw", f"--result-file={directory}/"]
     server.tool("mysqlbinlog", *fetch, name)
-    wanted = (it for it in events((directory / name).read_bytes()) if it[4] in (TABLE_MAP, *ROW_EVENTS))
+    wanted = (
+        it for it in events((directory / name).read_bytes()) if it[4] in (TABLE_MAP, *ROW_EVENTS)
+    )
     return [f"{it[4]}: {it[SKIPPED_BYTES:-CHECKSUM_BYTES].hex(' ')}" for it in wanted]
 
 

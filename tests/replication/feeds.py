@@ -40,7 +40,8 @@ def _writing(nodes: list[Database]) -> Iterator[None]:
                     key = random.randrange(BUSY_ROWS) * ROWS // BUSY_ROWS
                     client.run(random.choice([
                         f"UPDATE t SET version = version + 1 WHERE id IN ({key}, {key + 1})",
-                        f"INSERT INTO t (id) VALUES ({key}) ON DUPLICATE KEY UPDATE version = version + 1",
+                        f"INSERT INTO t (id) VALUES ({key}) "
+                        "ON DUPLICATE KEY UPDATE version = version + 1",
                         f"DELETE FROM t WHERE id = {key}",
                         "INSERT INTO other VALUES (1)",
                     ]))  # fmt: skip
@@ -65,7 +66,9 @@ def _require_replay(messages: list[Message], client: Client) -> None:
             check(f"the row before {change}", rows[key], change["before"])
         rows[key] = change["after"]
     got = sorted((it["id"], it["version"]) for it in rows.values() if isinstance(it, dict))
-    want = [(int(key), int(it)) for key, it in client.texts("SELECT id, version FROM d.t ORDER BY id")]
+    want = [
+        (int(key), int(it)) for key, it in client.texts("SELECT id, version FROM d.t ORDER BY id")
+    ]
     check("rows", got, want)
 
 
@@ -149,12 +152,24 @@ def keeps_order_on_kafka(rig: Rig) -> None:
     messages = broker.messages("f.d.t")
     _require_replay(messages, client)
     check("partitions in use", len({it.partition for it in messages}), 4)
-    check("partitions of a key", len({(it.key, it.partition) for it in messages}), len({it.key for it in messages}))
+    check(
+        "partitions of a key",
+        len({(it.key, it.partition) for it in messages}),
+        len({it.key for it in messages}),
+    )
     deletions = {it.key for it in messages if it.value and json.loads(it.value)["op"] == "d"}
-    check("tombstones", ({it.key for it in messages if it.value is None}, bool(deletions)), (deletions, True))
+    check(
+        "tombstones",
+        ({it.key for it in messages if it.value is None}, bool(deletions)),
+        (deletions, True),
+    )
     keyless = broker.messages("f.d.other")
     check("rows without a key", {(it.key, it.partition) for it in keyless}, {(None, 0)})
-    check("their number", str(len({it.id for it in keyless})), client.value("SELECT COUNT(*) FROM d.other"))
+    check(
+        "their number",
+        str(len({it.id for it in keyless})),
+        client.value("SELECT COUNT(*) FROM d.other"),
+    )
 
 
 def fails_past_the_space_limit(rig: Rig) -> None:
@@ -171,7 +186,9 @@ def fails_past_the_space_limit(rig: Rig) -> None:
     check("the first file", client.value("SHOW BINARY LOGS"), "binlog.000001")
 
     client.run("SET GLOBAL sinter_binlog_space_limit = 10000")
-    check("why", "sinter_binlog_space_limit" in await_state(client, "f", "failed")["Last_error"], True)
+    check(
+        "why", "sinter_binlog_space_limit" in await_state(client, "f", "failed")["Last_error"], True
+    )
     try:
         client.run("RESUME FEED f")
     except pymysql.MySQLError as error:

@@ -1,4 +1,4 @@
-"""Each field of each format. The expected values are from Debezium's and Canal's own documentation."""
+"""Each field of each format, as Debezium's and Canal's own documentation has it."""
 
 import json
 import subprocess
@@ -34,7 +34,8 @@ COLUMNS: dict[str, tuple[str, str, object, str | None, int]] = {
     "clock": ("time(3)", "'01:00:00.5'", 3_600_500_000, "01:00:00.500", 92),
     "moment": ("datetime", "'2018-06-20 06:37:03'", 1529476623000, "2018-06-20 06:37:03", 93),
     "fine": ("datetime(4)", "'1970-01-01 00:00:01.5'", 1_500_000, "1970-01-01 00:00:01.5000", 93),
-    "stamp": ("timestamp", "'2018-06-20 06:37:03'", "2018-06-20T13:37:03Z", "2018-06-20 13:37:03", 93),
+    "stamp": ("timestamp", "'2018-06-20 06:37:03'", "2018-06-20T13:37:03Z",
+              "2018-06-20 13:37:03", 93),
     "zero": ("date", "0", None, "0000-00-00", 91),
     "nothing": ("int", "NULL", None, None, 4),
 }  # fmt: skip
@@ -43,7 +44,7 @@ ALTER = "ALTER TABLE `all types` COMMENT 'new'"
 
 
 def _feed(rig: Rig, format_name: str) -> tuple[list[Message], Client]:
-    """A snapshot's row, an insert, an update, a change of key, a delete, an ALTER and a TRUNCATE."""
+    """A snapshot's row, an insert, an update, a new key, a delete, an ALTER and a TRUNCATE."""
     broker = Nats(rig)
     broker.add_stream("f")
     client = rig.sinter(f"--queue=events={broker.url}")[0].client("CREATE DATABASE d", "USE d")
@@ -81,7 +82,9 @@ def _take_time(fields: dict[str, Any], name: str, per_second: int) -> None:
 
 def debezium(rig: Rig) -> None:
     messages, client = _feed(rig, "DEBEZIUM")
-    first, second, third = ({"id": key, **{n: it[2] for n, it in COLUMNS.items()}} for key in (1, 2, 3))
+    first, second, third = (
+        {"id": key, **{n: it[2] for n, it in COLUMNS.items()}} for key in (1, 2, 3)
+    )
     updated = second | {"small": 7}
     changes = [
         ("r", None, first, None), ("c", None, second, 4), ("u", second, updated, 5),
@@ -97,7 +100,8 @@ def debezium(rig: Rig) -> None:
             "version": version, "connector": "mysql", "name": "f", "db": "d", "table": "all types",
             "snapshot": "false" if number else "true", "server_id": int(server_id) if number else 0,
             "gtid": number and f"{uuid}:{number}", "file": "binlog.000001",
-            "pos": starts[(number or 4) - 1], "row": 0, "sequence": None, "thread": None, "query": None,
+            "pos": starts[(number or 4) - 1], "row": 0,
+            "sequence": None, "thread": None, "query": None,
         }  # fmt: skip
         want = {"before": before, "after": after, "source": source, "op": op, "transaction": None}
         check(f"the change {op}", json.dumps(got, sort_keys=True), json.dumps(want, sort_keys=True))
@@ -134,7 +138,13 @@ def canal(rig: Rig) -> None:
 def binlog(rig: Rig) -> None:
     """Each message is a file that mysqlbinlog reads."""
     messages, _ = _feed(rig, "BINLOG")
-    rows = ["### INSERT INTO", "### INSERT INTO", "### UPDATE", "### DELETE FROM", "### INSERT INTO"]
+    rows = [
+        "### INSERT INTO",
+        "### INSERT INTO",
+        "### UPDATE",
+        "### DELETE FROM",
+        "### INSERT INTO",
+    ]
     wanted = [f"{it} `d`.`all types`" for it in [*rows, "### DELETE FROM"]]
     for message, text in zip(messages, [*wanted, ALTER, "TRUNCATE `all types`"], strict=True):
         file = rig.directory() / "message"

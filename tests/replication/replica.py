@@ -15,7 +15,8 @@ _OWN = "table_schema NOT IN ('mysql', 'sys', 'information_schema', 'performance_
 _DEFINITIONS = [
     "SELECT schema_name, default_collation_name FROM information_schema.schemata "
     f"WHERE {_OWN.replace('table_schema', 'schema_name')}",
-    "SELECT table_schema, table_name, table_collation, table_comment FROM information_schema.tables "
+    "SELECT table_schema, table_name, table_collation, table_comment "
+    "FROM information_schema.tables "
     f"WHERE {_OWN} AND table_type <> 'VIEW'",
     "SELECT table_schema, table_name, column_name, ordinal_position, column_type, is_nullable, "
     "collation_name, IF(column_name LIKE 'own%', '', "
@@ -57,7 +58,9 @@ class Replica:
             _require_same(f"definitions {label}", self.client, source, sql)
         columns: dict[str, list[str]] = {}
         for database, table, column in source.texts(_COLUMNS):
-            columns.setdefault(f"`{database}`.`{table}`", []).append("`" + column.replace("`", "``") + "`")
+            columns.setdefault(f"`{database}`.`{table}`", []).append(
+                "`" + column.replace("`", "``") + "`"
+            )
         for table, names in columns.items():
             sql = f"SELECT {', '.join(names)} FROM {table}"
             _require_same(f"rows of {table} {label}", self.client, source, sql)
@@ -115,7 +118,9 @@ def follows_a_random_workload(rig: Rig) -> None:
                 replica.follow(nodes[stretch // 4 % 2 - 1])
         replica.require_equal(nodes[0].client(), f"with seed {rig.seed}, after {workload.recent}")
     print(dict(workload.done))
-    check("kinds of work never done", {"write", "change", "undo", "kill"} - set(+workload.done), set())
+    check(
+        "kinds of work never done", {"write", "change", "undo", "kill"} - set(+workload.done), set()
+    )
     listings = {tuple(node.client().rows("SHOW BINARY LOGS")) for node in nodes}
     check("nodes that list the same files", len(listings), 1)
     check("the log has rotated", len(listings.pop()) > 3, True)

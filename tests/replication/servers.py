@@ -58,7 +58,7 @@ class Process:
 
 
 class Client:
-    """It gives every value as the server's own bytes, so that no driver's rounding hides a fault."""
+    """It gives values as the server's own bytes, so that no driver's rounding hides a fault."""
 
     def __init__(self, port: int) -> None:
         self.connection = pymysql.connect(

@@ -1,4 +1,4 @@
-"""Random writes and schema changes. Many are refused, which is as good a test as any other outcome."""
+"""Random writes and schema changes. Many are refused, which is as good a test as any."""
 
 import threading
 from collections import Counter, deque
@@ -52,7 +52,9 @@ class Workload:
             seeds = [self.random.random() for _ in range(2)]
             writers = [threads.submit(self._write_until, stop, Random(seed)) for seed in seeds]
             try:
-                eventually("some writes", lambda: self.done["write"] > before + 20 or writers[0].done())
+                eventually(
+                    "some writes", lambda: self.done["write"] > before + 20 or writers[0].done()
+                )
                 yield
             finally:
                 stop.set()
