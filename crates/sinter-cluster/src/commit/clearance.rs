@@ -94,6 +94,9 @@ impl Attempt<'_> {
                 rivals.extend(survey.undecided);
             }
             if let Some(key) = duplicate {
+                // The holder may be one of its own rows, which another node has changed since the plan.
+                let plan = self.plan;
+                self.read_again(&plan.rows.iter().collect::<Vec<_>>())?;
                 return Err(key.duplicate().into());
             }
             self.patience.outlast(self.plan.attempt, rivals)?;

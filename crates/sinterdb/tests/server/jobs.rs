@@ -73,7 +73,8 @@ impl Writer {
         match outcome.and(ending) {
             Ok(()) if commits => (self.rows, self.commits) = (rows, self.commits + 1),
             Ok(()) => {}
-            failure => assert_eq!(error_code(failure), DEADLOCK),
+            Err(mysql::Error::MySqlError(error)) if error.code == DEADLOCK => {}
+            Err(error) => panic!("{error} in {:?}", self.connection.rows("SHOW CREATE TABLE t")),
         }
     }
 

@@ -64,6 +64,18 @@ fn nulls_and_stale_hints_are_no_duplicates() {
 }
 
 #[test]
+fn a_row_that_another_node_has_changed_is_no_duplicate_of_itself() {
+    let (a, b) = two_live_nodes();
+    a.insert([noted(1, 7)]).unwrap();
+    let mut session = b.begin();
+    session.set(1, NOTE, 8).unwrap();
+    add_index(&a, true);
+    a.commit(|it| it.set(1, NOTE, 8)).unwrap();
+    b.node.refresh_catalog().unwrap();
+    assert_eq!(code(session.commit()), Some(1213));
+}
+
+#[test]
 fn an_attempt_that_found_its_value_free_before_the_backfill_does_not_commit() {
     let (a, b) = two_live_nodes();
     a.insert([noted(1, 7)]).unwrap();
