@@ -6,7 +6,7 @@ import changes
 from common import check, run, scratch_database, tool
 
 
-def seed_for_a_replica(database: str) -> None:
+def seed_for_a_replica() -> None:
     seed = tool(
         "mysqldump",
         "--single-transaction",
@@ -15,8 +15,7 @@ def seed_for_a_replica(database: str) -> None:
         "--routines",
         "--events",
         "--triggers",
-        "--databases",
-        database,
+        "--all-databases",
     )
     check(
         "dump has a binlog position",
@@ -55,7 +54,7 @@ def main() -> None:
             ):
                 check(f"shows {part}", part in text, True)
             check("nothing rolled back is logged", "never" in text, False)
-        seed_for_a_replica(database)
+        seed_for_a_replica()
 
 
 run(main)

@@ -1,6 +1,7 @@
 //! The binary log as a reader's packets show it. `tests/replication` has real followers.
 
 mod copies;
+mod feeds;
 mod positions;
 mod retention;
 
