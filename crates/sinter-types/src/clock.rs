@@ -11,8 +11,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::{Condvar, MutexGuard};
 
-use crate::Result;
 use crate::errors::internal;
+use crate::{Result, Uuid};
 
 /// Nobody wakes a simulated thread early, so it looks again after this long.
 const SIMULATED_POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -21,6 +21,9 @@ pub trait Simulation: Send + Sync {
     fn now(&self) -> Instant;
 
     fn wall(&self) -> SystemTime;
+
+    /// One that is the same in every run.
+    fn new_uuid(&self) -> Uuid;
 
     /// Lets other threads run.
     fn sleep(&self, duration: Duration);
@@ -59,6 +62,10 @@ pub fn since(start: Instant) -> Duration {
 
 pub fn wall() -> SystemTime {
     simulated(|it| it.wall()).unwrap_or_else(SystemTime::now)
+}
+
+pub fn new_uuid() -> Uuid {
+    simulated(|it| it.new_uuid()).unwrap_or_else(Uuid::new_v4)
 }
 
 pub fn sleep(duration: Duration) {

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use sinter_binlog::{Binlog, FileNumber, LogFile, Point};
 use sinter_catalog::{CatalogEdit, Policy};
 use sinter_store::{Sequel, Store};
-use sinter_types::{Interrupt, Result, Uuid};
+use sinter_types::{Interrupt, Result, clock};
 
 pub use self::errors::no_checksums;
 pub use self::keeper::Keeper;
@@ -33,7 +33,7 @@ pub fn open(store: &Arc<dyn Store>) -> Result<Binlog> {
 }
 
 fn draw_uuid(edit: &mut CatalogEdit) {
-    edit.put_policy(Policy { server_uuid: Uuid::new_v4(), ..edit.base().policy().clone() });
+    edit.put_policy(Policy { server_uuid: clock::new_uuid(), ..edit.base().policy().clone() });
 }
 
 impl Engine {

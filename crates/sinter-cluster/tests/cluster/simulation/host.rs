@@ -14,7 +14,7 @@ use sinter_cluster::backend::{
     Address, Backend, Batch, Key, Marks, Page, Partition, Scan, Status, Stored, Verdict,
 };
 use sinter_cluster::{Time, Timestamp, errors};
-use sinter_types::{Error, Result, clock};
+use sinter_types::{Error, Result, Uuid, clock};
 
 use super::safeguard::Safeguard;
 use super::schema::LAYOUT;
@@ -192,6 +192,10 @@ impl clock::Simulation for Host {
 
     fn wall(&self) -> SystemTime {
         SystemTime::UNIX_EPOCH + Duration::from_micros(Time::wall(self).0)
+    }
+
+    fn new_uuid(&self) -> Uuid {
+        Uuid::from_u128(Time::wall(self).0.into())
     }
 
     fn sleep(&self, duration: Duration) {

@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
-use sinter_catalog::Policy;
 use sinter_cluster::errors::SERVER_UNAVAILABLE;
 use sinter_cluster::read::READ_TOO_OLD;
 use sinter_cluster::{Cleaner, ClusterStore, Link, Time, commit};
@@ -12,7 +11,7 @@ use sinter_engine::{Engine, Security, StartFailure};
 use sinter_store::Store;
 use sinter_store::errors::{DEADLOCK, DEFINITION_CHANGED, LOCK_WAIT_TIMEOUT, OUTCOME_UNKNOWN};
 use sinter_types::errors::{DUPLICATE_ENTRY, INTERRUPTED};
-use sinter_types::{Error, Result, Uuid, clock};
+use sinter_types::{Error, Result, clock};
 
 use super::client::Client;
 use super::host::{HASTE, Host};
@@ -111,14 +110,6 @@ impl Process {
         if store.peers().require_membership().is_err() {
             store.peers().rejoin()?;
         }
-        // The engine would draw one that the seed does not decide.
-        (&**store as &dyn Store).amend_catalog(&mut |edit| {
-            let policy = Policy { server_uuid: Uuid::max(), ..edit.base().policy().clone() };
-            if policy != *edit.base().policy() {
-                edit.put_policy(policy);
-            }
-            Ok(())
-        })?;
         match Engine::new(store.clone(), Security { root_password: "", is_exposed: false }) {
             Ok(engine) => Ok(engine),
             Err(StartFailure::Other(error)) => Err(error),
