@@ -84,6 +84,9 @@ def _dump(server: Server, start: Position, flags: int) -> Iterator[socket.socket
 
 def _catch_up(server: Server, start: Position) -> float:
     """Return the seconds that it takes to read from there to the end."""
+    with server.connect() as connection, connection.cursor() as cursor:
+        cursor.execute("SHOW BINARY LOGS")
+        missing = sum(size for file, size, _ in cursor.fetchall() if file >= start[0]) - start[1]
     began, tail = time.monotonic(), b""
     with _dump(server, start, STOPS_AT_END) as stream:
         while tail[:3] + tail[4:5] != bytes([EOF_BYTES - 4, 0, 0, EOF_MARKER]):
@@ -91,6 +94,9 @@ def _catch_up(server: Server, start: Position) -> float:
             if not received or (received[4:5] == b"\xff" and not tail):
                 raise BenchmarkError(f"{server.name} ended the dump: {received!r:.200}")
             tail = (tail + received[-EOF_BYTES:])[-EOF_BYTES:]
+            missing -= len(received)
+    if missing > 0:
+        raise BenchmarkError(f"{server.name} ended the dump {missing:,} bytes early")
     return time.monotonic() - began
 
 
