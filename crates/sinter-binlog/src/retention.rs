@@ -44,12 +44,13 @@ impl Binlog {
         if first > self.ledger().first_file()? { self.ledger().purge_before(first) } else { Ok(()) }
     }
 
-    /// Frees what the purged files take.
-    pub fn trim(&self) -> Result<()> {
+    /// Frees what the purged files take, but no record after `limit`. Tells whether that was all.
+    pub fn trim(&self, limit: u64) -> Result<bool> {
         let position = self.first_point()?.position();
-        self.store.trim_log(position)?;
+        self.store.trim_log(position.min(limit))?;
         copy::forget_up_to(position, self.ledger())?;
-        tables::forget_before(position, self.ledger())
+        tables::forget_before(position, self.ledger())?;
+        Ok(position <= limit)
     }
 }
 

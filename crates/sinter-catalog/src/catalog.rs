@@ -130,7 +130,7 @@ impl Catalog {
         self.databases.get(database).into_iter().flat_map(|namespace| namespace.views.values())
     }
 
-    /// Whether the index exists in this version and can be read.
+    /// Whether the index is an ordinary one of this version, and can be read.
     pub fn is_ready(&self, index: IndexId) -> bool {
         self.ready_indexes.contains(&index)
     }
@@ -335,7 +335,7 @@ impl Catalog {
             namespace.tables.insert_mut(table.name.clone(), table.clone());
         }
         self.tables.insert_mut(table.id, table.clone());
-        for index in table.indexes.iter().filter(|index| index.state == IndexState::Ready) {
+        for index in table.ordinary_indexes().filter(|index| index.state == IndexState::Ready) {
             self.ready_indexes.insert_mut(index.id);
         }
         Some(())

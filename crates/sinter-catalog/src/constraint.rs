@@ -88,10 +88,10 @@ impl ForeignKey {
 }
 
 impl Index {
-    /// Whether it finds the rows that have given values in `columns`.
+    /// Whether a constraint can rely on it to find the rows that have given values in `columns`.
     pub fn starts_with(&self, columns: &[ColumnId]) -> bool {
         let whole = self.parts.iter().map_while(|it| it.prefix.is_none().then_some(&it.column));
-        whole.take(columns.len()).eq(columns)
+        !self.is_log_fed() && whole.take(columns.len()).eq(columns)
     }
 }
 

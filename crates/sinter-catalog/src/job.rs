@@ -139,9 +139,9 @@ impl Plan {
 }
 
 impl Table {
-    /// The indexes that may have entries: its own, and those that its job builds for moved rows.
+    /// The ordinary indexes that may have entries: its own, and those that its job builds for moved rows.
     pub fn stored_indexes(&self) -> impl Iterator<Item = &Index> {
-        self.indexes.iter().chain(self.moved().into_iter().flat_map(|target| &target.indexes))
+        self.ordinary_indexes().chain(self.moved().into_iter().flat_map(Table::ordinary_indexes))
     }
 
     /// An index that is being built, with the definition that its entries follow.
@@ -170,7 +170,7 @@ impl Table {
         self.job.as_ref()?.plan.undoing.as_ref()?.old_rows.as_ref()
     }
 
-    fn moved(&self) -> Option<&Table> {
+    pub(crate) fn moved(&self) -> Option<&Table> {
         let plan = &self.job.as_ref()?.plan;
         plan.moves_rows().then_some(&plan.target)
     }

@@ -8,6 +8,7 @@ mod account;
 mod catalog;
 mod constraint;
 mod edit;
+mod fed;
 mod feed;
 mod history;
 mod job;
@@ -25,6 +26,7 @@ pub use account::{Account, AccountId, AccountName, Grants, PasswordHash, Privile
 pub use catalog::{Catalog, Database};
 pub use constraint::{Check, ConstraintKind, ConstraintState, ForeignKey, Parent, ReferenceAction};
 pub use edit::{CatalogEdit, Difference};
+pub use fed::{IndexMethod, TextParser};
 pub use feed::{Feed, FeedFormat, FeedId};
 pub use history::{ChangeId, ChangeState, Failure, Need, SchemaChange, Subject};
 pub use job::{ColumnWork, Job, JobState, Origin, Plan, Progress, Undoing};

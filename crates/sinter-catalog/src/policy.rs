@@ -17,6 +17,8 @@ pub struct Policy {
     pub job_cpu_percent: u64,
     /// The share of one core that the cleaner may take. Zero turns it off.
     pub cleaner_cpu_percent: u64,
+    /// Whether log-fed indexes are kept up.
+    pub follows_indexes: bool,
     /// The source of all its GTIDs. It is nil until the first start.
     pub server_uuid: Uuid,
     /// A file of the binary log ends with the transaction that takes it to this size.
@@ -38,6 +40,7 @@ impl Default for Policy {
         Self {
             job_cpu_percent: 45,
             cleaner_cpu_percent: 1,
+            follows_indexes: true,
             server_uuid: Uuid::nil(),
             binlog_file_bytes: 256 << 20,
             binlog_retention: Duration::from_secs(30 * 24 * 60 * 60),

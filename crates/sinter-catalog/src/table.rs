@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sinter_types::{Collation, DataType, Decimal, Value};
 
-use crate::{Check, ForeignKey, Job, Lineage, Sequence};
+use crate::{Check, ForeignKey, IndexMethod, Job, Lineage, Sequence};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TableId(pub u64);
@@ -79,8 +79,9 @@ impl Table {
         &self.indexes[0]
     }
 
-    pub fn secondary_indexes(&self) -> &[Index] {
-        &self.indexes[1..]
+    /// The [ordinary](Self::ordinary_indexes) ones.
+    pub fn secondary_indexes(&self) -> impl Iterator<Item = &Index> {
+        self.ordinary_indexes().skip(1)
     }
 
     pub fn position(&self, id: ColumnId) -> Option<usize> {
@@ -271,6 +272,7 @@ pub struct StoredExpr {
 pub struct Index {
     pub id: IndexId,
     pub name: String,
+    pub method: IndexMethod,
     pub parts: Vec<IndexPart>,
     /// How many of the parts SHARD BY names; 0 without that clause.
     pub shard_parts: usize,
@@ -292,7 +294,7 @@ pub struct Sharding {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum IndexState {
-    /// Being filled by the store, and never read.
+    /// Being filled, and never read.
     Building,
     Ready,
 }

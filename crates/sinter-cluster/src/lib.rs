@@ -27,6 +27,7 @@ mod link;
 pub mod log;
 mod node;
 mod placement;
+mod sink;
 mod store;
 mod survey;
 mod time;

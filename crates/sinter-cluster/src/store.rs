@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use sinter_catalog::{Catalog, CatalogEdit, ChangeId, Index, IndexId, Table, TableId};
+use sinter_store::fed::Sink;
 use sinter_store::{
     ChangeRecord, Counters, Isolation, KeyRange, Notes, Peers, Remote, Sequel, Store, Throttle,
     Transaction, Upkeep, Visitor,
@@ -154,6 +155,10 @@ impl Store for ClusterStore {
     }
 
     fn notes(&self) -> &dyn Notes {
+        &*self.node
+    }
+
+    fn sink(&self) -> &dyn Sink {
         &*self.node
     }
 

@@ -7,11 +7,13 @@ use std::time::Instant;
 use sinter_binlog::Binlog;
 use sinter_store::Store;
 use sinter_store::errors::shutting_down;
+use sinter_store::fed::SearchSink;
 use sinter_types::Result;
 
 use crate::accounts::{Accounts, Security, StartFailure};
 use crate::cleaner::Cleaner;
 use crate::ddl;
+use crate::fed::FedIndexes;
 use crate::locks::LocalLocks;
 use crate::peers::{self, Attendants};
 use crate::process::{Disconnect, Processes};
@@ -31,6 +33,7 @@ pub struct Engine {
     pub(crate) attendants: Attendants,
     pub(crate) binlog: Binlog,
     pub(crate) keeper: Keeper,
+    pub(crate) fed: FedIndexes,
     /// The names that a feed may be sent to.
     pub(crate) queues: Vec<String>,
     pub(crate) started: Instant,
@@ -51,6 +54,7 @@ impl Engine {
             attendants: Attendants::default(),
             binlog: replication::open(&store)?,
             keeper: Keeper::default(),
+            fed: FedIndexes::new(Arc::clone(&store)),
             queues: Vec::new(),
             started: Instant::now(),
             hostname: String::new(),
@@ -71,6 +75,12 @@ impl Engine {
     /// Lets feeds be created for these. Running them is left to the caller.
     pub fn with_queues(self, queues: Vec<String>) -> Self {
         Self { queues, ..self }
+    }
+
+    /// Gives SEARCH and FULLTEXT indexes their place.
+    pub fn with_search(mut self, sink: Arc<dyn SearchSink>) -> Self {
+        self.fed.search = Some(sink);
+        self
     }
 
     pub fn binlog(&self) -> &Binlog {
@@ -107,6 +117,7 @@ impl Engine {
         self.jobs.stop();
         self.cleaner.stop();
         self.keeper.stop();
+        self.fed.stop();
         self.attendants.stop();
         self.processes.close(shutting_down());
     }

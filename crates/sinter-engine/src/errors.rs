@@ -32,6 +32,7 @@ sinter_types::mysql_errors! {
     unknown_table(database, name) = 1146 "42S02" "Table '{database}.{name}' doesn't exist";
     more_than_one_row() = 1172 "42000" "Result consisted of more than one row";
     unknown_key(name, table) = 1176 "42000" "Key '{name}' doesn't exist in table '{table}'";
+    index_failed_midway(cause) = 9302 "HY000" "The result is incomplete; run the statement again. {cause}";
     wrong_usage(first, second) = 1221 "HY000" "Incorrect usage of {first} and {second}";
     different_column_counts() = 1222 "21000" "The used SELECT statements have a different number of columns";
     operand_columns(count) = 1241 "21000" "Operand should contain {count} column(s)";

@@ -14,6 +14,7 @@ mod engine;
 mod errors;
 mod execute;
 mod explain;
+mod fed;
 mod load;
 mod locks;
 mod logical;

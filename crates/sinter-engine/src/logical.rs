@@ -297,6 +297,16 @@ impl Join {
     }
 }
 
+impl TableSource {
+    pub fn without_log_fed(&self) -> Self {
+        let indexes = self.usable_indexes.iter().zip(&self.table.indexes);
+        Self {
+            usable_indexes: indexes.map(|(usable, it)| *usable && !it.is_log_fed()).collect(),
+            ..self.clone()
+        }
+    }
+}
+
 impl SourceKind {
     /// Those of the source's columns, if a query computes them.
     pub fn coercibilities(&self) -> Vec<Coercibility> {

@@ -1,8 +1,10 @@
 //! A statement that reads or changes rows, bound and planned. It can run any number of times.
 
-use sinter_catalog::Catalog;
+use std::sync::Arc;
+
+use sinter_catalog::{Catalog, Table};
 use sinter_sql::ast::{self, Statement};
-use sinter_store::{Store, Transaction};
+use sinter_store::Transaction;
 use sinter_types::errors::internal;
 use sinter_types::{Context, DataType, Outcome, Result, ResultColumn, Value};
 
@@ -31,12 +33,13 @@ pub struct Bound {
 pub struct Program {
     pub action: Action<Query>,
     pub subqueries: Vec<Subquery<Query>>,
+    pub searched_tables: Vec<Arc<Table>>,
     pub uses_tables: bool,
     pub claims: Vec<Claim>,
     pub tables: Vec<NamedTable>,
     /// A read-only transaction refuses it.
     pub needs_write_access: bool,
-    /// It holds nothing of the variables that it was bound with.
+    /// It holds nothing of the variables that it was bound with, and lacked no index.
     pub is_reusable: bool,
     /// Other parameters, or more rows, might call for another plan.
     pub rests_on_estimates: bool,
@@ -95,6 +98,7 @@ impl Bound {
         transaction: &dyn Transaction,
         parameters: &[Value],
         is_explained: bool,
+        avoids_log_fed: bool,
     ) -> Result<Program> {
         // What an estimate evaluates is evaluated again when the statement runs, and warns then.
         let quiet = Context {
@@ -103,13 +107,16 @@ impl Bound {
             ..session.context
         };
         let env = sinter_expr::Env { context: &quiet, parameters, ..session.env() };
-        let store: &dyn Store = &*session.engine.store;
-        let mut planner = Planner::new(store, transaction, env, is_explained);
+        let mut planner = Planner::new(session.engine, transaction, env, is_explained);
+        planner.avoids_log_fed = avoids_log_fed;
+        planner.requires_index = session.settings().requires_index;
+        planner.locks_all = !matches!(self.action, Action::Query(_));
         let Findings {
             subqueries,
             claims,
             tables,
             views: _,
+            searched_tables,
             uses_tables,
             locks_rows,
             uses_variables,
@@ -138,10 +145,11 @@ impl Bound {
             subqueries: subqueries.collect::<Result<_>>()?,
             needs_write_access: claims.iter().any(|claim| claim.resource == Resource::Changes),
             action,
+            searched_tables,
             uses_tables,
             claims,
             tables,
-            is_reusable: !uses_variables,
+            is_reusable: !uses_variables && !planner.is_making_do(),
             rests_on_estimates: planner.used_estimates(),
         })
     }
@@ -156,6 +164,11 @@ impl Program {
             | Action::Change(Change { rows: query, .. }) => Some(query),
             Action::Insert(_) => None,
         }
+    }
+
+    /// All that it runs, but for those nested in their operators.
+    pub fn queries(&self) -> impl Iterator<Item = &Query> {
+        self.rows().into_iter().chain(self.subqueries.iter().map(|subquery| &subquery.query))
     }
 
     pub fn query(&self) -> Result<&Query> {

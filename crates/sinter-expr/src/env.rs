@@ -5,7 +5,7 @@ use std::time::Duration;
 use sinter_sql::ast;
 use sinter_types::{Collation, Context, DataType, Interrupt, Result, Value};
 
-use crate::Expr;
+use crate::{Expr, TextSearch};
 
 /// Everything but the current row that an expression can read.
 #[derive(Clone, Copy)]
@@ -20,6 +20,14 @@ pub struct Env<'a> {
 /// The running session. A bound expression outlives its statement, so it never folds any of this.
 pub trait Host {
     fn subquery(&self, id: usize, arguments: &[Value]) -> Result<Value>;
+    /// The relevance of a row's texts. Unless it `ranks`, any that is not zero will do.
+    fn relevance(
+        &self,
+        search: TextSearch,
+        query: &Value,
+        texts: &[Value],
+        ranks: bool,
+    ) -> Result<f64>;
     fn user_variable(&self, name: &str) -> (Value, DataType);
     fn set_user_variable(&self, name: &str, value: Value, data_type: DataType);
     fn session(&self, fact: SessionFact) -> Value;

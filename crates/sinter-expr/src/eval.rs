@@ -7,7 +7,7 @@ use sinter_types::errors::internal;
 use sinter_types::{Collation, Result, Value};
 
 use crate::predicates::is_like;
-use crate::{Comparison, Env, Expr, ExprKind, conversion, variables};
+use crate::{Comparison, Env, Expr, ExprKind, TextSearch, conversion, variables};
 
 impl Expr {
     #[inline]
@@ -74,6 +74,9 @@ impl<'a> Frame<'a, '_> {
             ExprKind::Subquery { id, arguments } => {
                 self.env.host.subquery(*id, &self.eval_all(arguments)?)
             }
+            ExprKind::Match { search, operands } => {
+                self.relevance(*search, operands, true).map(Value::Double)
+            }
             ExprKind::Let { values, body } => {
                 let shared = self.eval_all(values)?;
                 let frame = Frame { row: self.row, env: self.env, shared: &shared };
@@ -81,6 +84,11 @@ impl<'a> Frame<'a, '_> {
             }
             _ => self.test(expr).map(Value::from),
         }
+    }
+
+    fn relevance(&self, search: TextSearch, operands: &'a [Expr], ranks: bool) -> Result<f64> {
+        let (query, columns) = operands.split_last().ok_or_else(|| internal("an empty MATCH"))?;
+        self.env.host.relevance(search, &*self.eval(query)?, &self.eval_all(columns)?, ranks)
     }
 
     fn eval_all(&self, operands: &'a [Expr]) -> Result<Vec<Value>> {
@@ -125,6 +133,9 @@ impl<'a> Frame<'a, '_> {
             ExprKind::Not(operand) => self.test(operand).map(|truth| truth.map(|truth| !truth)),
             ExprKind::And(operands) => self.connect(operands, false),
             ExprKind::Or(operands) => self.connect(operands, true),
+            ExprKind::Match { search, operands } => {
+                self.relevance(*search, operands, false).map(|relevance| Some(relevance > 0.0))
+            }
             _ => conversion::truth(&*self.eval(expr)?, &expr.data_type, self.env.context),
         }
     }

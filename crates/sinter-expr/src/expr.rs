@@ -44,6 +44,11 @@ pub enum ExprKind {
         id: usize,
         arguments: Vec<Expr>,
     },
+    /// The operands are the columns, and then the query.
+    Match {
+        search: TextSearch,
+        operands: Vec<Expr>,
+    },
     /// From the operand's type to this node's.
     Convert(Box<Expr>),
     /// Both sides share a representation, so [`Value::compare`] decides.
@@ -95,6 +100,14 @@ pub enum ExprKind {
     Shared(usize),
 }
 
+/// What a MATCH searches, in the host's terms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TextSearch {
+    pub index: u64,
+    pub field: usize,
+    pub is_boolean: bool,
+}
+
 /// Lists the operands of an `&ExprKind` or an `&mut ExprKind`: some in a list, some in boxes.
 macro_rules! operands {
     ($kind:expr) => {{
@@ -121,6 +134,7 @@ macro_rules! operands {
             | Case(list)
             | Coalesce(list)
             | Subquery { arguments: list, .. }
+            | Match { operands: list, .. }
             | Call(FunctionCall { arguments: list, .. }) => (None, Some(list), [None, None]),
             Let { values, body } => (None, Some(values), [Some(body), None]),
         };
@@ -177,6 +191,17 @@ impl Expr {
 
     pub fn subquery(id: usize, arguments: Vec<Self>, data_type: DataType, nullable: bool) -> Self {
         Self::new(ExprKind::Subquery { id, arguments }, data_type, nullable)
+    }
+
+    pub fn text_match(search: TextSearch, mut operands: Vec<Self>, query: Self) -> Self {
+        operands.push(query.into_own_string(Collation::default()));
+        Self::new(ExprKind::Match { search, operands }, DataType::DOUBLE, false)
+    }
+
+    /// What a MATCH searches, and its query.
+    pub fn as_match(&self) -> Option<(TextSearch, &Self)> {
+        let ExprKind::Match { search, operands } = &self.kind else { return None };
+        Some((*search, operands.last()?))
     }
 
     pub fn as_literal(&self) -> Option<&Value> {
@@ -260,6 +285,7 @@ impl ExprKind {
             Self::Outer(_)
             | Self::Parameter(_)
             | Self::UserVariable { .. }
+            | Self::Match { .. }
             | Self::Subquery { .. } => Volatility::Statement,
             _ => Volatility::Deterministic,
         }

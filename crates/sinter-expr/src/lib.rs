@@ -30,7 +30,7 @@ pub use arithmetic::Arithmetic;
 pub use bind::bind;
 pub use coercibility::Coercibility;
 pub use env::{Env, Host, NamedLocks, Scope, Sequences, SessionFact, Settings};
-pub use expr::{Expr, ExprKind};
+pub use expr::{Expr, ExprKind, TextSearch};
 pub use functions::{FunctionCall, JsonTable};
 pub use sinter_sql::ast::Comparison;
 pub use typing::common_type;

@@ -7,6 +7,8 @@ use std::time::Duration;
 use sinter_catalog::{Catalog, CatalogEdit, ChangeId, Index, IndexId, Table, TableId};
 use sinter_types::{Interrupt, Result, Row, Value};
 
+use crate::fed::{EntryView, FedIndex, Sink};
+use crate::writes::WriteSet;
 use crate::{
     Alone, ChangeRecord, Counters, Interval, KeyRange, Notes, Peers, Remote, Sequel, Throttle,
     Upkeep,
@@ -76,7 +78,7 @@ pub trait Store: Send + Sync {
         visit: &mut Visitor<'_>,
     ) -> Result<()>;
 
-    /// Fills an index that the table is [building](Table::building), while writes go on. Fails with
+    /// Fills an ordinary index that the table is [building](Table::building), while writes go on. Fails with
     /// 1062 if it is unique and the data is not. The caller then publishes it as `Ready`, or removes
     /// it. A new primary key gets a copy of the rows, and of the
     /// table's [old rows](Table::old_rows).
@@ -120,6 +122,9 @@ pub trait Store: Send + Sync {
 
     fn notes(&self) -> &dyn Notes;
 
+    /// Where ASYNC indexes are kept.
+    fn sink(&self) -> &dyn Sink;
+
     /// Where a [`Sorter`](crate::Sorter) may spill.
     fn scratch_directory(&self) -> &Path;
 }
@@ -143,14 +148,22 @@ pub trait Transaction {
     /// plain read takes the next one.
     fn begin_statement(&mut self, lock_timeout: Duration) -> Arc<Catalog>;
 
-    /// Takes the snapshot now, unless it has one. Under REPEATABLE READ it shows just the changes up
-    /// to the returned position.
+    fn isolation(&self) -> Isolation;
+
+    /// Takes the snapshot now, unless it has one. It shows just the changes up to the returned
+    /// position. Under READ COMMITTED it lasts for the statement.
     fn start_snapshot(&self) -> Result<u64>;
 
     /// Has its change record say that followers are not to get it.
     fn withhold(&mut self);
 
-    /// False if the index is newer than the snapshot.
+    /// What it has written so far.
+    fn writes(&self) -> &WriteSet;
+
+    /// An ASYNC index, unless the store has none of it. Call it once the snapshot is taken.
+    fn open_entries(&self, index: &FedIndex) -> Result<Option<Box<dyn EntryView + '_>>>;
+
+    /// False if the ordinary index is newer than the snapshot.
     fn can_read(&self, index: &Index) -> bool;
 
     /// Visits the rows of the ranges in index order. A row has one value for each column of the

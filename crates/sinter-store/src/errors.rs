@@ -23,5 +23,10 @@ sinter_types::mysql_errors! {
         = 9102 "08007" "The outcome of the commit is unknown: {cause}";
     log_trimmed() as LOG_TRIMMED
         = 1236 "HY000" "The changes that were asked for have been purged from the binary log";
+    /// The statement can run without the index, if it has yet to send a row.
+    index_unavailable(index, cause) as INDEX_UNAVAILABLE
+        = 9300 "HY000" "Index '{index}' cannot be used now: {cause}";
+    /// The caller looks at the index's mark again.
+    mark_moved() as MARK_MOVED = 9301 "HY000" "Another writer is at work on the index";
     shutting_down() = 1053 "08S01" "Server shutdown in progress";
 }

@@ -14,6 +14,7 @@ mod throttle;
 mod upkeep;
 
 pub mod errors;
+pub mod fed;
 pub mod format;
 pub mod lock;
 pub mod sorter;

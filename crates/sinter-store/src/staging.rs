@@ -156,7 +156,7 @@ fn claim_keys<S: Staging>(
     new: &[Value],
 ) -> Result<()> {
     let (mut removed, mut added) = (Entries::default(), Entries::default());
-    for index in &table.indexes {
+    for index in table.ordinary_indexes() {
         if old.is_some_and(|old| !entry::differs(table, index, old, new))
             || !staging.enforces(view, table, index.id)
         {

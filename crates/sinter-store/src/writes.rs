@@ -152,7 +152,6 @@ impl WriteSet {
         written.map(|writes| (writes.table, writes.primary_key))
     }
 
-    /// Of the change record.
     /// The kind of its change record.
     pub fn kind(&self) -> u8 {
         if self.is_withheld { log::WITHHELD_ROWS } else { log::ROWS }

@@ -99,3 +99,7 @@ pub const MAX_REQUEST_BYTES: usize = 256 << 10;
 pub const MAX_FEEDS: usize = 100;
 /// Tables and databases that one feed names. Sinter's own.
 pub const MAX_FEED_SUBJECTS: usize = 1000;
+/// Words in the query of one MATCH. Under the ngram parser each character counts.
+pub const MAX_SEARCH_TERMS: usize = 4096;
+/// Parentheses within one another in such a query, as in InnoDB.
+pub const MAX_SEARCH_DEPTH: usize = 31;

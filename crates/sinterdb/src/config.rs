@@ -2,18 +2,24 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use bytesize::ByteSize;
 use serde::Deserialize;
 use sinter_cluster::backend::ServerUrl;
 use sinter_feed::Queue;
+use sinter_search::{OpenSearch, SearchUrl, Tantivy};
+use sinter_store::fed::SearchSink;
+
+/// Writing a search index buffers one part in so many of the memory budget.
+const SEARCH_WRITER_SHARE: u64 = 16;
 
 /// Also the form of the `--config` file, in which every key is optional.
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
     /// The directory that holds the databases. It is created if it is missing. A node of a cluster
-    /// keeps only its keys and scratch files there.
+    /// keeps only its keys, scratch files and search indexes there.
     pub data: PathBuf,
     /// Storage servers of the cluster to join. One that is up is enough to find the others.
     pub store: Vec<ServerUrl>,
@@ -27,6 +33,8 @@ pub struct Config {
     pub memory: ByteSize,
     /// Where feeds may be sent.
     pub queue: Vec<Queue>,
+    /// The OpenSearch that holds SEARCH and FULLTEXT indexes. Without it they are in `data`.
+    pub search: Option<SearchUrl>,
     /// A PEM file with the server's certificate, then those of its issuers. Without it, the server
     /// makes a self-signed certificate and keeps it in `data`.
     pub tls_cert: Option<PathBuf>,
@@ -41,6 +49,15 @@ impl Config {
     /// All storage servers that are named. With none, the databases are in `data`.
     pub fn servers(&self) -> Vec<ServerUrl> {
         [&self.store[..], &self.index_store].concat()
+    }
+
+    pub(crate) fn search_sink(&self) -> Arc<dyn SearchSink> {
+        let writer_bytes =
+            usize::try_from(self.memory.as_u64() / SEARCH_WRITER_SHARE).unwrap_or(usize::MAX);
+        match &self.search {
+            Some(url) => Arc::new(OpenSearch::new(url.clone())),
+            None => Arc::new(Tantivy::new(self.data.join("search"), writer_bytes)),
+        }
     }
 }
 
@@ -64,6 +81,7 @@ impl Default for Config {
             listen: "127.0.0.1:3306".to_owned(),
             memory: ByteSize::gib(1),
             queue: Vec::new(),
+            search: None,
             tls_cert: None,
             tls_key: None,
             root_password: Password::default(),

@@ -39,7 +39,9 @@ impl Database {
 
     /// Opens what a server would. If `store` names a cluster, this process is one of its nodes.
     pub fn open_with(config: &Config) -> Result<Self, StartError> {
-        Self::over(Storage::open(config)?, &config.queue)
+        let storage = Storage::open(config)?;
+        let engine = Engine::new(storage.store(), Security::default())?;
+        Self::start(storage, engine.with_search(config.search_sink()), &config.queue)
     }
 
     /// A connection with every privilege. Its current database is `name`, which is created if it is
@@ -53,9 +55,10 @@ impl Database {
         self.shut_down()
     }
 
-    pub(crate) fn over(storage: Storage, queues: &[Queue]) -> Result<Self, StartError> {
+    /// With no queues, and no search indexes.
+    pub(crate) fn over(storage: Storage) -> Result<Self, StartError> {
         let engine = Engine::new(storage.store(), Security::default())?;
-        Self::start(storage, engine, queues)
+        Self::start(storage, engine, &[])
     }
 
     pub(crate) fn start(
@@ -80,7 +83,8 @@ impl Database {
                     (engine.binlog(), &engine.node_name(), &Interrupt::default());
                 let feeds = Supervisor { store: &*store, binlog, queues: &queues, node, stop };
                 thread::scope(|scope| {
-                    if let Err(error) = engine.start_background_work(scope) {
+                    let started = engine.start_background_work(scope);
+                    if let Err(error) = started.and_then(|()| engine.start_index_followers(scope)) {
                         tracing::error!("cannot start the background work: {error}");
                     }
                     drop(starting);

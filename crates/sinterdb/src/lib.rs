@@ -65,4 +65,5 @@ pub use repair::repair;
 pub use server::Server;
 pub use sinter_cluster::backend::ServerUrl;
 pub use sinter_feed::Queue;
+pub use sinter_search::SearchUrl;
 pub use sinter_types::{Error, Outcome, Result};

@@ -33,7 +33,7 @@ pub fn repair(cluster: &Cluster, report: &mut dyn FnMut(String)) -> Result<(), S
         Ok(())
     };
     examine().map_err(StartError::Repair)?;
-    let database = Database::over(storage, &[])?;
+    let database = Database::over(storage)?;
     database.engine().begin_new_binlog().map_err(StartError::Repair)?;
     let catalog = store.node().catalog();
     let mut tables = catalog.permanent_tables().filter(|table| table.sequence.is_none());
@@ -86,7 +86,7 @@ fn repair_table(
 
 /// Fails unless it has been through all of them.
 fn mend_indexes(node: &Node, table: &Table) -> Result<()> {
-    for index in &table.indexes {
+    for index in table.ordinary_indexes() {
         let mut rest = node.verify(table.id, index.id, None, Remedy::Mend)?.rest;
         while let Some(from) = rest {
             rest = node.verify(table.id, index.id, Some(&from), Remedy::Mend)?.rest;

@@ -34,7 +34,7 @@ impl Server {
         let storage = Storage::open(config)?;
         let keys = Keys::open(config)?;
         let security = Security { root_password: &config.root_password.0, is_exposed };
-        let engine = Engine::new(storage.store(), security)?;
+        let engine = Engine::new(storage.store(), security)?.with_search(config.search_sink());
         let (socket, address) = loopback.map_or_else(bind, Ok)?;
         let engine = engine.reached_at(gethostname().to_string_lossy().into_owned(), address);
         storage.set_address(engine.node_name()).map_err(StartError::Cluster)?;

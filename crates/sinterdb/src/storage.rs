@@ -1,7 +1,7 @@
 //! Where the rows are kept: in the data directory, or on a cluster's servers.
 //!
-//! A node of a cluster has a directory too, for its own keys and its scratch files. Nothing in it
-//! is needed after the node stops.
+//! A node of a cluster has a directory too, for its own keys, its scratch files and any search indexes
+//! of its own. All of it can be made again.
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Seek, Write};

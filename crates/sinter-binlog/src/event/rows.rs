@@ -38,7 +38,7 @@ impl Events {
             out.extend_from_slice(&layout.map.body);
         });
         let (mut start, mut keyless_rows) = (self.begin_rows(first), HashSet::default());
-        let has_unique_key = layout.table.secondary_indexes().iter().any(|index| index.unique);
+        let has_unique_key = layout.table.secondary_indexes().any(|index| index.unique);
         for edit in edits {
             // Without a primary key, a replica updates an event's rows in the order that it finds them.
             let row_id = hidden_id(edit)?;

@@ -141,7 +141,7 @@ impl<'a> Copier<'a> {
         batch.checks.push(Check::Unchanged(key.clone(), task.occupant.stored_version));
         batch.writes.extend(task.occupant.fate.and_then(|fate| cell.settle(key, fate)));
         let origin = self.is_from_old_rows().then(|| self.from.primary_key());
-        let indexes = self.build.table.secondary_indexes().iter().chain(origin);
+        let indexes = self.build.table.secondary_indexes().chain(origin);
         // An earlier occupant's past versions must stay before it.
         let freed = cell.current.as_ref().map(|tombstone| tombstone.committed);
         cell.current = Some(RowVersion {

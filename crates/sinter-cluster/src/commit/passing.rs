@@ -36,7 +36,7 @@ pub fn keys_of<'a>(
 ) -> Result<Vec<PassingKey<'a>>> {
     let (mut passing, mut entries) = (Vec::new(), Entries::default());
     let is_checked = |index: &&Index| index.unique && index.state == IndexState::Ready;
-    for index in table.secondary_indexes().iter().filter(is_checked) {
+    for index in table.secondary_indexes().filter(is_checked) {
         let mut keys_in = |image| -> Result<Vec<(Key, Key)>> {
             let all = entries.set(table, index, &indexed_values(table, index, image)?)?.iter();
             Ok(all
@@ -65,7 +65,7 @@ pub fn keys_of<'a>(
 /// Fails if a row that the transaction found stored has a value that it had given to another before.
 pub fn require_replayable(writes: &WriteSet, table: &Table) -> Result<()> {
     let is_checked = |index: &&Index| index.unique && index.state == IndexState::Ready;
-    let indexes: Vec<_> = table.secondary_indexes().iter().filter(is_checked).collect();
+    let indexes: Vec<_> = table.secondary_indexes().filter(is_checked).collect();
     if indexes.is_empty() || writes.len() < 2 {
         return Ok(());
     }

@@ -125,7 +125,7 @@ impl<'a> Plan<'a> {
         known: &BTreeMap<Address, Known>,
         is_copy: bool,
     ) -> Result<()> {
-        let mut entries = EntryChanges::new(table, &table.indexes);
+        let mut entries = EntryChanges::new(table, table.ordinary_indexes());
         for NetChange { address, new } in changes {
             let found = &Known::of(known, &address)?.found;
             // A copy that the job has yet to make needs a tombstone, to keep it from being made.
@@ -134,7 +134,7 @@ impl<'a> Plan<'a> {
                 continue;
             }
             let mut writers = Vec::new();
-            if !table.secondary_indexes().is_empty() {
+            if table.secondary_indexes().next().is_some() {
                 entries.load(found.image(), new)?;
             }
             for index in table.secondary_indexes() {

@@ -56,8 +56,8 @@ pub fn target_of(table: &Table) -> Option<&Table> {
 }
 
 fn maintained(table: &Table) -> impl Iterator<Item = IndexId> {
-    let of_copies = target_of(table).into_iter().flat_map(|target| &target.indexes);
-    table.indexes.iter().chain(of_copies).map(|index| index.id)
+    let of_copies = target_of(table).into_iter().flat_map(Table::ordinary_indexes);
+    table.ordinary_indexes().chain(of_copies).map(|index| index.id)
 }
 
 /// Without those that are being verified: their job waits for the transaction, and then reads the rows.

@@ -12,6 +12,9 @@
 //! | `0 'k'`, attempt | Empty. It shows that the chunks were committed, and when. |
 //! | `0 'i'`, table, column | The ceiling of an id counter in this stripe |
 //! | `0 'b'`, index id | The milestone of its build, in the first partition |
+//! | An entry of an ASYNC index, as on RocksDB | Empty |
+//! | `0 'f'`, index id | The mark of an ASYNC index, in the first partition |
+//! | `0 'g'`, index id, partition | Empty. It guards the index's entries against late batches. |
 //!
 //! No index id starts with a zero byte. Numbers in keys have their highest byte first.
 
@@ -32,6 +35,8 @@ pub const LOG: &[u8] = b"\0l";
 pub const CHUNKS: &[u8] = b"\0k";
 pub const COUNTER: &[u8] = b"\0i";
 pub const MILESTONE: &[u8] = b"\0b";
+pub const MARK: &[u8] = b"\0f";
+const GUARD: &[u8] = b"\0g";
 
 /// `entry` is an index id and all of the entry's parts.
 pub fn hint_key(entry: &[u8], writer: AttemptId) -> Key {
@@ -86,9 +91,25 @@ pub fn log_key(committed: Timestamp, home: Partition) -> Key {
 }
 
 pub fn milestone_address(index: IndexId) -> Address {
-    let mut key = MILESTONE.to_vec();
+    Address { partition: Partition::FIRST, key: of_index(MILESTONE, index) }
+}
+
+pub fn mark_address(index: IndexId) -> Address {
+    Address { partition: Partition::FIRST, key: of_index(MARK, index) }
+}
+
+pub fn guards(index: IndexId) -> Range<Key> {
+    starting_with(&of_index(GUARD, index))
+}
+
+pub fn guard_address(index: IndexId, partition: Partition) -> Address {
+    Address { partition, key: [&of_index(GUARD, index)[..], &partition.0.to_be_bytes()].concat() }
+}
+
+fn of_index(kind: &[u8], index: IndexId) -> Key {
+    let mut key = kind.to_vec();
     sinter_store::format::keys::write_index_id(index, &mut key);
-    Address { partition: Partition::FIRST, key }
+    key
 }
 
 pub fn counters_key(table: TableId) -> Key {

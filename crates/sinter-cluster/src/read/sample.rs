@@ -108,7 +108,7 @@ impl Sample {
         let (mut row, mut entries) = (row::blank(table), Entries::default());
         row::read(table, &entry::columns_of(table, &table.indexes), &image, &mut row)?;
         self.rows += weight;
-        for index in &table.indexes {
+        for index in table.indexes.iter().filter(|index| index.is_ordered()) {
             let keys =
                 entries.set(table, index, &row)?.iter().map(|it| (it.key().to_vec(), weight));
             self.entries.entry(index.id).or_default().extend(keys);

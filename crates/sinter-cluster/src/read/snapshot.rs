@@ -43,12 +43,14 @@ pub fn begin_statement(transaction: &mut ClusterTransaction<'_>) -> Arc<Catalog>
     let catalog = transaction.node.catalog();
     transaction.reading.statement_version = catalog.version();
     transaction.reading.statement_base.take();
+    if transaction.isolation == Isolation::ReadCommitted {
+        transaction.reading.snapshot.take();
+    }
     catalog
 }
 
 pub fn start_snapshot(transaction: &ClusterTransaction<'_>) -> Result<u64> {
-    let time = snapshot(transaction)?.map(|snapshot| snapshot.base.time());
-    Ok(log::position_after(time.unwrap_or_else(|| transaction.node.closed())))
+    Ok(log::position_after(taken(transaction)?.base.time()))
 }
 
 pub fn can_read(transaction: &ClusterTransaction<'_>, index: &Index) -> bool {
@@ -68,12 +70,20 @@ pub fn time_of(transaction: &ClusterTransaction<'_>, scan: &Scan<'_>) -> Result<
     Ok(Some(base.time()))
 }
 
-/// The first call takes it. READ COMMITTED has none.
+/// The first call takes it. READ COMMITTED has none, unless the statement has asked for one.
 fn snapshot<'t>(transaction: &'t ClusterTransaction<'_>) -> Result<Option<&'t Snapshot>> {
     let cell = &transaction.reading.snapshot;
-    if transaction.isolation == Isolation::ReadCommitted || cell.get().is_some() {
-        return Ok(cell.get());
+    match transaction.isolation {
+        Isolation::ReadCommitted => Ok(cell.get()),
+        Isolation::RepeatableRead => taken(transaction).map(Some),
+    }
+}
+
+fn taken<'t>(transaction: &'t ClusterTransaction<'_>) -> Result<&'t Snapshot> {
+    let cell = &transaction.reading.snapshot;
+    if let Some(snapshot) = cell.get() {
+        return Ok(snapshot);
     }
     let snapshot = Snapshot::take(transaction.node)?;
-    Ok(Some(cell.get_or_init(|| snapshot)))
+    Ok(cell.get_or_init(|| snapshot))
 }

@@ -169,7 +169,7 @@ impl<'a> Source<'a> {
 
     fn reads_alike(&self, latest: &Table) -> bool {
         let Scan { table, index, columns, .. } = self.scan;
-        let indexed = entry::columns_of(table, std::slice::from_ref(index));
+        let indexed = entry::columns_of(table, [*index]);
         let is_read = columns.iter().zip(indexed).map(|(&is_wanted, is_key)| is_wanted || is_key);
         table.columns.iter().zip(is_read).all(|(column, is_read)| {
             !is_read || latest.column(column.id).is_some_and(|(_, now)| now == column)

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sinter_catalog::{Catalog, Index, Table};
+use sinter_store::fed::{EntryView, FedIndex};
 use sinter_store::lock::Locker;
 use sinter_store::staging::Staging;
 use sinter_store::writes::WriteSet;
@@ -24,7 +25,7 @@ use self::lookups::Sightings;
 pub use self::references::{HeldParent, Reference};
 use crate::backend::{Address, Key};
 use crate::format::NodeId;
-use crate::{Node, commit, read, traffic};
+use crate::{Node, commit, read, sink, traffic};
 
 /// Enough for a round trip to cost each row little.
 const LOOKAHEAD_ROWS: usize = 1000;
@@ -89,12 +90,24 @@ impl Transaction for ClusterTransaction<'_> {
         read::begin_statement(self)
     }
 
+    fn isolation(&self) -> Isolation {
+        self.isolation
+    }
+
     fn start_snapshot(&self) -> Result<u64> {
         read::start_snapshot(self)
     }
 
     fn withhold(&mut self) {
         self.writes.is_withheld = true;
+    }
+
+    fn writes(&self) -> &WriteSet {
+        &self.writes
+    }
+
+    fn open_entries(&self, index: &FedIndex) -> Result<Option<Box<dyn EntryView + '_>>> {
+        sink::open(&self.node.link, index)
     }
 
     fn can_read(&self, index: &Index) -> bool {

@@ -22,6 +22,7 @@ mod select;
 mod sets;
 pub mod stored;
 mod subquery;
+mod text_match;
 mod upsert;
 mod view;
 mod window;
@@ -80,6 +81,8 @@ pub struct Findings {
     pub claims: Vec<Claim>,
     pub tables: Vec<NamedTable>,
     pub views: Vec<Arc<View>>,
+    /// Those that some MATCH searches.
+    pub searched_tables: Vec<Arc<Table>>,
     /// Some SELECT has a locking clause.
     pub locks_rows: bool,
 

@@ -39,6 +39,7 @@ impl Scope for Binder<'_> {
                 Expr::changing_variable(name, &self.user_variable_type(name))
             }
             ast::Expr::SequenceCall(call) => return self.permit_sequence(call).map(|()| None),
+            ast::Expr::Match(call) => self.text_match(call)?,
             ast::Expr::DefaultOf(name) => self.default_of(name)?,
             ast::Expr::InsertedValue(name) => self.inserted_value(name)?,
             ast::Expr::Aggregate(call) => match &call.window {

@@ -69,7 +69,12 @@ impl Binder<'_> {
         let having = select.having.as_ref().map(|having| self.expression(having, Clause::Having));
         let (having, distinct) = (having.transpose()?, select.distinct);
         let counts_all_rows = select.calc_found_rows;
-        self.finish(Select { from, having, distinct, counts_all_rows, ..Select::default() }, tail)
+        let select = Select { from, having, distinct, counts_all_rows, ..Select::default() };
+        let mut select = self.finish(select, tail)?;
+        if !self.findings.searched_tables.is_empty() {
+            super::text_match::order_by_relevance(&mut select);
+        }
+        Ok(select)
     }
 
     /// Adds ORDER BY and LIMIT, and moves the block's select list and grouping into `select`.

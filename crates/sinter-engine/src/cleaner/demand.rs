@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use sinter_catalog::{IndexId, Privileges, Table};
-use sinter_store::errors::definition_changed;
+use sinter_catalog::{IndexId, IndexState, Privileges, Table, same_name};
+use sinter_store::errors::{INDEX_UNAVAILABLE, definition_changed};
+use sinter_store::fed::FedIndex;
 use sinter_store::{Fault, KeyRange, Remedy};
 use sinter_types::Result;
 
 use super::describe;
 use super::strip::Pass;
 use crate::errors::unknown_key;
+use crate::fed;
 use crate::session::State;
 
 /// For mended and for unmended faults each. Further ones are only counted.
@@ -18,18 +20,43 @@ const MAX_LISTED_FAULTS: usize = 100;
 /// A row of the result: its `Msg_type` and `Msg_text`.
 pub type Message = (&'static str, String);
 
-pub fn check(table: &Table, index: Option<&str>, state: &State) -> Result<Vec<Message>> {
+pub fn check(table: &Arc<Table>, index: Option<&str>, state: &State) -> Result<Vec<Message>> {
     let Findings { unmended, .. } = verify(table, index, Remedy::Report, state)?;
-    let verdict = if unmended.is_empty() { ("status", "OK") } else { ("error", "Corrupt") };
-    let mut messages = unmended.messages("Warning", may_read(table, state));
+    let (mut messages, mut is_sound) =
+        (unmended.messages("Warning", may_read(table, state)), unmended.is_empty());
+    for index in log_fed_indexes(table, index, state) {
+        let name = &index.index.name;
+        match fed::is_sound(&state.engine.fed, &index, &state.engine.job_throttle(&state.process)) {
+            Ok(true) => {}
+            Ok(false) => {
+                is_sound = false;
+                messages.push((
+                    "Warning",
+                    format!("Index '{name}' does not have just the table's rows"),
+                ));
+            }
+            Err(error) if error.code() == INDEX_UNAVAILABLE => {
+                messages.push(("note", error.message().into()))
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let verdict = if is_sound { ("status", "OK") } else { ("error", "Corrupt") };
     messages.push((verdict.0, verdict.1.to_owned()));
     Ok(messages)
 }
 
-pub fn repair(table: &Table, index: Option<&str>, state: &State) -> Result<Vec<Message>> {
+pub fn repair(table: &Arc<Table>, index: Option<&str>, state: &State) -> Result<Vec<Message>> {
     let Findings { mended, unmended } = verify(table, index, Remedy::Mend, state)?;
     let verdict = if unmended.is_empty() { "OK" } else { "Operation failed" };
     let mut messages = mended.messages("info", true);
+    let (is_named, throttle) = (index.is_some(), state.engine.job_throttle(&state.process));
+    for index in log_fed_indexes(table, index, state) {
+        if is_named || fed::is_sound(&state.engine.fed, &index, &throttle) == Ok(false) {
+            fed::rebuild(&state.engine.fed, &index, &throttle)?;
+            messages.push(("info", format!("Index '{}' is built anew", index.index.name)));
+        }
+    }
     messages.extend(unmended.messages("Error", true));
     messages.push(("status", verdict.to_owned()));
     Ok(messages)
@@ -53,7 +80,7 @@ pub fn optimize(table: &Arc<Table>, state: &State) -> Result<()> {
         table = latest.ok_or_else(definition_changed)?;
     }
     throttle.begin("compacting", 0);
-    for index in &table.indexes {
+    for index in table.indexes.iter().filter(|index| index.is_ordered()) {
         engine.store.upkeep().compact(index.id).wait(interrupt)?;
     }
     Ok(())
@@ -93,7 +120,7 @@ impl Faults {
 
 fn verify(table: &Table, index: Option<&str>, remedy: Remedy, state: &State) -> Result<Findings> {
     let upkeep = state.engine.store.upkeep();
-    let (indexes, rows) = (chosen_indexes(table, index, state)?, estimate_rows(table, state));
+    let (indexes, rows) = (chosen_indexes(table, index)?, estimate_rows(table, state));
     let throttle = state.engine.job_throttle(&state.process);
     throttle.begin("comparing indexes", rows.saturating_mul(indexes.len() as u64));
     let mut findings = Findings::default();
@@ -119,12 +146,21 @@ fn verify(table: &Table, index: Option<&str>, remedy: Remedy, state: &State) -> 
 }
 
 /// The primary key is always among them, because no index can be judged by a damaged row.
-fn chosen_indexes(table: &Table, name: Option<&str>, state: &State) -> Result<Vec<IndexId>> {
-    let Some(name) = name else { return Ok(table.indexes.iter().map(|it| it.id).collect()) };
-    let catalog = state.engine.store.catalog();
-    let index = table.index_named(name).filter(|index| catalog.is_ready(index.id));
+fn chosen_indexes(table: &Table, name: Option<&str>) -> Result<Vec<IndexId>> {
+    let Some(name) = name else { return Ok(table.ordinary_indexes().map(|it| it.id).collect()) };
+    let index = table.index_named(name).filter(|index| index.state == IndexState::Ready);
     let index = index.ok_or_else(|| unknown_key(name, &table.name))?;
-    Ok(vec![table.primary_key().id, index.id])
+    Ok([table.primary_key(), index]
+        .into_iter()
+        .filter(|it| !it.is_log_fed())
+        .map(|it| it.id)
+        .collect())
+}
+
+fn log_fed_indexes(table: &Arc<Table>, name: Option<&str>, state: &State) -> Vec<FedIndex> {
+    let ready = table.indexes.iter().filter(|it| it.is_log_fed() && it.state == IndexState::Ready);
+    let chosen = ready.filter(|index| name.is_none_or(|name| same_name(name, &index.name)));
+    chosen.map(|index| state.engine.fed.describe(table, index)).collect()
 }
 
 fn estimate_rows(table: &Table, state: &State) -> u64 {

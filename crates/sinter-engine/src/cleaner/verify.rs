@@ -84,7 +84,7 @@ impl<'a> Verifier<'a> {
     fn begin_round(&mut self) {
         let unfinished: HashSet<_> = self.round.iter().map(|walk| walk.index).collect();
         for table in self.engine.store.catalog().permanent_tables() {
-            let indexes = table.indexes.iter().filter(|index| !unfinished.contains(&index.id));
+            let indexes = table.ordinary_indexes().filter(|index| !unfinished.contains(&index.id));
             self.round.extend(indexes.map(|it| Walk { table: table.id, index: it.id, rest: None }));
         }
         self.next_round = clock::now() + ROUND_INTERVAL;

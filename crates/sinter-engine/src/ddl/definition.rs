@@ -1,8 +1,8 @@
 //! A new table's definition, from the elements and options of CREATE TABLE.
 
 use sinter_catalog::{
-    CatalogEdit, Column, ColumnDefault, ColumnId, Database, Index, IndexPart, IndexState, Lineage,
-    Table, Visibility,
+    CatalogEdit, Column, ColumnDefault, ColumnId, Database, Index, IndexMethod, IndexPart,
+    IndexState, Lineage, Table, Visibility,
 };
 use sinter_sql::ast::{
     ColumnDefinition, DefaultClause, Expr, IndexDefinition, IndexKind, KeySource, Literal,
@@ -165,6 +165,7 @@ pub fn add_row_id(table: &mut Table, edit: &mut CatalogEdit) {
     table.indexes.push(Index {
         id: edit.new_index_id(),
         name: index::ROW_ID_KEY.to_owned(),
+        method: IndexMethod::Ordinary,
         parts: vec![IndexPart { column: id, prefix: None, descending: false }],
         shard_parts: 0,
         unique: true,

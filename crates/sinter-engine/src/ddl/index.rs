@@ -1,6 +1,6 @@
 //! An index's definition, and the rules for the indexes of a table together.
 
-use sinter_catalog::{Column, Index, IndexId, IndexPart, IndexState, Table};
+use sinter_catalog::{Column, Index, IndexId, IndexMethod, IndexPart, IndexState, Table};
 use sinter_sql::ast::{IndexDefinition, IndexKind, KeyPart, KeySource};
 use sinter_types::errors::unsupported;
 use sinter_types::limits::{
@@ -10,7 +10,7 @@ use sinter_types::{DataType, Result};
 
 use super::data_type::{is_large, value_bytes};
 use super::rules::{check_name, complain, fit_comment};
-use super::{errors, functional, properties, shard};
+use super::{errors, fed, functional, properties, shard};
 use crate::session::State;
 
 pub const PRIMARY: &str = "PRIMARY";
@@ -24,9 +24,7 @@ pub fn add(
     table: &mut Table,
     state: &State,
 ) -> Result<()> {
-    if definition.kind == IndexKind::FullText {
-        return Err(unsupported("FULLTEXT indexes"));
-    }
+    let method = fed::method(definition, table)?;
     check_count(table, 1)?;
     let is_functional =
         !definition.parts.iter().all(|it| matches!(it.source, KeySource::Column { .. }));
@@ -37,7 +35,9 @@ pub fn add(
     let given = (definition.name.clone())
         .or_else(|| is_functional.then(|| free_name("functional_index", table)));
     let parts = parts(definition, given.as_deref().unwrap_or_default(), table, state)?;
-    drop_implicit(&parts, table);
+    if method == IndexMethod::Ordinary {
+        drop_implicit(&parts, table);
+    }
     let name = match (definition.kind, given) {
         (IndexKind::Primary, _) if table.index_named(PRIMARY).is_some() => {
             return Err(errors::multiple_primary_keys());
@@ -48,24 +48,28 @@ pub fn add(
     };
     let too_long = |limit| errors::index_comment_too_long(&name, limit);
     let comment = fit_comment(&definition.comment, MAX_COMMENT_CHARS, too_long, state)?;
-    let (unique, visible) = (definition.kind != IndexKind::Plain, !definition.invisible);
-    let is_twin = |other: &Index| other.parts == parts && other.unique == unique;
+    let unique = matches!(definition.kind, IndexKind::Primary | IndexKind::Unique);
+    let is_twin =
+        |other: &Index| (&other.parts, other.unique, other.method) == (&parts, unique, method);
     if name != PRIMARY && table.indexes.iter().any(|other| other.name != PRIMARY && is_twin(other))
     {
         state.context.warn(errors::duplicate_index(&name, &table.database, &table.name));
     }
     let shard_parts = shard::count_parts(&definition.shard_by, &name, &parts, table)?;
-    table.indexes.push(Index {
+    let index = Index {
         shard_parts,
         id,
         name,
+        method,
         parts,
         unique,
-        visible,
+        visible: !definition.invisible,
         implicit: false,
         state: IndexState::Ready,
         comment,
-    });
+    };
+    check_size(&index, table)?;
+    table.indexes.push(index);
     Ok(())
 }
 
@@ -143,13 +147,22 @@ fn parts(
         if is_virtual && definition.kind == IndexKind::Primary {
             return Err(errors::virtual_primary_key());
         }
-        let prefix = fit_prefix(check_prefix(*prefix, column)?, column, definition.kind, state)?;
+        let prefix = match definition.kind {
+            // MySQL ignores a prefix there.
+            IndexKind::FullText | IndexKind::Search => None,
+            kind => fit_prefix(check_prefix(*prefix, column)?, column, kind, state)?,
+        };
         parts.push(IndexPart { column: column.id, prefix, descending: *descending });
     }
-    check_length(&parts, table).map(|()| parts)
+    Ok(parts)
 }
 
-pub fn check_length(parts: &[IndexPart], table: &Table) -> Result<()> {
+/// Whether the index has room for its columns.
+pub fn check_size(index: &Index, table: &Table) -> Result<()> {
+    if !index.is_ordered() {
+        return fed::check_columns(index, table);
+    }
+    let parts = &index.parts;
     let lengths = parts.iter().zip(columns(parts, table));
     if lengths.map(|(part, column)| part_bytes(part.prefix, column)).sum::<u64>() > MAX_KEY_BYTES {
         return Err(errors::key_too_long(MAX_KEY_BYTES));
@@ -215,7 +228,7 @@ pub fn arrange(table: &mut Table) -> Result<()> {
     indexes.sort_by_cached_key(|index| {
         let is_virtual = columns(&index.parts, table).any(is_virtual);
         let weaknesses = index.unique.then(|| weaknesses(index));
-        (!is_reserved(&index.name), !index.unique, weaknesses, is_virtual)
+        (!is_reserved(&index.name), !index.unique, index.is_log_fed(), weaknesses, is_virtual)
     });
     // Where no primary key is declared, MySQL gives the role to a unique key that can fill it.
     let first = indexes.iter().find(|index| index.name != ROW_ID_KEY);
@@ -227,7 +240,7 @@ pub fn arrange(table: &mut Table) -> Result<()> {
     if hides_primary_key {
         return Err(errors::invisible_primary_key());
     }
-    if table.secondary_indexes().first().is_some_and(|index| can_be_primary(index, table)) {
+    if table.secondary_indexes().next().is_some_and(|index| can_be_primary(index, table)) {
         drop_row_id(table);
     }
     let Some((_, counted)) = table.auto_increment() else { return Ok(()) };
@@ -258,7 +271,9 @@ pub fn drop_row_id(table: &mut Table) {
     }
 }
 
-/// An index that starts with the column.
+/// An ordinary index that starts with the column.
 pub fn led_by<'a>(column: &Column, table: &'a Table) -> Option<&'a Index> {
-    table.indexes.iter().find(|index| index.parts.first().is_some_and(|it| it.column == column.id))
+    table
+        .ordinary_indexes()
+        .find(|index| index.parts.first().is_some_and(|it| it.column == column.id))
 }

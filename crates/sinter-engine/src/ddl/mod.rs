@@ -20,6 +20,7 @@ mod definition;
 
 mod errors;
 mod expression;
+mod fed;
 mod functional;
 mod index;
 mod lineage;

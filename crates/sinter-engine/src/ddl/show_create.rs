@@ -1,8 +1,8 @@
 //! The statements that SHOW CREATE prints. Clients parse them, so the layout is MySQL's exactly.
 
 use sinter_catalog::{
-    Catalog, Check, Column, ColumnDefault, ConstraintState, Database, Index, IndexState, Sequence,
-    StoredExpr, Table, Visibility,
+    Catalog, Check, Column, ColumnDefault, ConstraintState, Database, Index, IndexMethod,
+    IndexState, Sequence, StoredExpr, Table, TextParser, Visibility,
 };
 use sinter_sql::ast::{Expr, Literal};
 use sinter_sql::{parse_expression, quote_identifier, quote_string};
@@ -32,12 +32,11 @@ pub(super) fn table_in(catalog: &Catalog, table: &Table, state: &State) -> Strin
     let columns = table.columns.iter().filter(|column| column.visibility != Visibility::Hidden);
     let indexes = table.indexes.iter();
     let indexes = indexes.filter(|it| it.state == IndexState::Ready && it.name != ROW_ID_KEY);
-    let (on_properties, plain): (Vec<_>, Vec<_>) =
-        indexes.partition(|it| table.indexes_property(it));
+    let (own, plain): (Vec<_>, Vec<_>) = indexes.partition(|it| table.is_beyond_mysql(it));
     let mut columns: Vec<_> = columns.map(|column| column_line(column, table, state)).collect();
     // On lines of their own, clients could not parse these.
     if let Some(last) = columns.last_mut() {
-        for index in on_properties {
+        for index in own {
             let shard_key = shard_by(index, table, state).map(|it| format!(" {it}"));
             let line = index_line(index, table, state) + &shard_key.unwrap_or_default();
             *last += &sinter_only(&format!(", {line}"));
@@ -224,7 +223,8 @@ pub(super) fn index_line(index: &Index, table: &Table, state: &State) -> String 
     let heading = match (index.name.as_str(), index.unique) {
         (PRIMARY, _) => "PRIMARY KEY".to_owned(),
         (name, true) => format!("UNIQUE KEY {}", quoted(name, state)),
-        (name, false) => format!("KEY {}", quoted(name, state)),
+        (name, false) if index.is_ordered() => format!("KEY {}", quoted(name, state)),
+        (name, false) => format!("{} KEY {}", index.method.name(), quoted(name, state)),
     };
     let parts = index.parts.iter().filter_map(|part| {
         let (_, column) = table.column(part.column)?;
@@ -235,13 +235,21 @@ pub(super) fn index_line(index: &Index, table: &Table, state: &State) -> String 
         let prefix = part.prefix.map(|length| format!("({length})")).unwrap_or_default();
         Some(format!("{column}{prefix}{}", if part.descending { " DESC" } else { "" }))
     });
-    let invisibility = match (index.visible, table.indexes_property(index)) {
+    // Comments do not nest.
+    let is_in_comment = table.is_beyond_mysql(index);
+    let option = match (index.method, index.method.parser(), is_in_comment) {
+        (IndexMethod::Async, ..) => " ASYNC",
+        (_, Some(TextParser::Ngram), true) => " WITH PARSER ngram",
+        (_, Some(TextParser::Ngram), false) => " /*!50100 WITH PARSER `ngram` */ ",
+        _ => "",
+    };
+    let invisibility = match (index.visible, is_in_comment) {
         (true, _) => "",
         (false, true) => " INVISIBLE",
         (false, false) => " /*!80000 INVISIBLE */",
     };
     format!(
-        "{heading} ({}){}{invisibility}",
+        "{heading} ({}){}{invisibility}{option}",
         parts.collect::<Vec<_>>().join(","),
         comment(" COMMENT ", &index.comment),
     )

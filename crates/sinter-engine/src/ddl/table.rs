@@ -8,7 +8,7 @@ use sinter_store::Shift;
 use sinter_types::Result;
 
 use super::change::{Change, FullName};
-use super::{constraint, definition, errors, sequence};
+use super::{constraint, definition, errors, fed, sequence};
 
 /// Hidden row ids go on after TRUNCATE, so that an undo can put old rows beside new ones. They skip
 /// this many, which writers may draw from the old counter until the statement is published.
@@ -42,6 +42,7 @@ pub fn create(creation: &CreateTable, change: &Change) -> Result<()> {
             let model = FullName::new(model, state)?.require(&catalog)?;
             sequence::require_base_table(model)?;
             let mut table = empty_copy(&name.given_to(model), &mut edit);
+            fed::check_tenure(&table)?;
             constraint::copy(&mut table).map(|()| table)?
         }
         TableSource::Definition { elements, options, .. } => {

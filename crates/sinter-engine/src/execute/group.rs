@@ -24,6 +24,9 @@ impl Runner<'_> {
         if let Some(rollup) = &group.grouping.rollup {
             return self.rollup(group, rollup, frame, emit);
         }
+        if let Some(flow) = self.count_in_index(group, frame, emit)? {
+            return Ok(flow);
+        }
         let groups = Groups::new(self, group, self.reader.execution.memory_bytes());
         if group.grouping.keys.is_empty() {
             return self.whole_group(group, groups, frame, emit);

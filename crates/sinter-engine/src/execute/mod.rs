@@ -6,6 +6,7 @@
 
 mod aggregation;
 mod distinct;
+mod fed;
 mod group;
 mod hash_table;
 mod join;
@@ -13,6 +14,7 @@ mod profile;
 mod read;
 mod record;
 mod recursion;
+mod relevance;
 mod rollup;
 mod run;
 mod sort;
@@ -22,9 +24,11 @@ mod window;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::fs::File;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
-use sinter_expr::{Env, Host, NamedLocks, Sequences, SessionFact};
+use sinter_catalog::{IndexId, Table};
+use sinter_expr::{Env, Host, NamedLocks, Sequences, SessionFact, TextSearch};
 use sinter_store::errors::storage;
 use sinter_store::{Lock, Sorted, Sorter, Transaction};
 use sinter_types::{DataType, Interrupt, Result, Row, Value};
@@ -34,8 +38,10 @@ pub use self::profile::{Measure, Profile};
 use self::run::Runner;
 pub use self::run::Slice;
 use crate::errors;
+use crate::fed::Reading;
 use crate::logical::Subquery;
 use crate::plan::Query;
+use crate::program::Program;
 use crate::session::State;
 
 /// The stack that one query may use before it starts another.
@@ -56,6 +62,7 @@ pub struct Execution<'a> {
     pub session: &'a State<'a>,
     parameters: &'a [Value],
     subqueries: &'a [Subquery<Query>],
+    searched_tables: &'a [Arc<Table>],
     /// The lock of reads that name none.
     default_lock: Option<Lock>,
     pub rows_examined: Cell<u64>,
@@ -66,6 +73,8 @@ pub struct Execution<'a> {
     hash_tables: RefCell<HashMap<usize, Rc<HashTable>>>,
     previous_rounds: RefCell<HashMap<usize, Rc<Vec<Row>>>>,
     subquery_memos: RefCell<HashMap<usize, subquery::Memo>>,
+    readings: RefCell<Vec<(IndexId, Rc<Reading>)>>,
+    text_searches: RefCell<Vec<Rc<relevance::Prepared>>>,
 }
 
 /// An execution with its transaction, which is lent only between writes.
@@ -78,13 +87,14 @@ impl<'a> Execution<'a> {
     pub fn new(
         session: &'a State<'a>,
         parameters: &'a [Value],
-        subqueries: &'a [Subquery<Query>],
+        program: &'a Program,
         default_lock: Option<Lock>,
     ) -> Self {
         Self {
             session,
             parameters,
-            subqueries,
+            subqueries: &program.subqueries,
+            searched_tables: &program.searched_tables,
             default_lock,
             rows_examined: Cell::default(),
             rows_found: Cell::default(),
@@ -92,6 +102,8 @@ impl<'a> Execution<'a> {
             hash_tables: RefCell::default(),
             previous_rounds: RefCell::default(),
             subquery_memos: RefCell::default(),
+            readings: RefCell::default(),
+            text_searches: RefCell::default(),
         }
     }
 
@@ -140,6 +152,16 @@ impl Reader<'_> {
 impl Host for Reader<'_> {
     fn subquery(&self, id: usize, arguments: &[Value]) -> Result<Value> {
         self.answer_subquery(id, arguments)
+    }
+
+    fn relevance(
+        &self,
+        search: TextSearch,
+        query: &Value,
+        texts: &[Value],
+        ranks: bool,
+    ) -> Result<f64> {
+        self.relevance_of(search, query, texts, ranks)
     }
 
     fn user_variable(&self, name: &str) -> (Value, DataType) {

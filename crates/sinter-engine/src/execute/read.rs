@@ -10,12 +10,24 @@ use crate::plan::{RangeBuilder, TableRead};
 
 impl Runner<'_> {
     pub fn read(&self, read: &TableRead, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
-        let ranges = self.ranges(read, frame)?;
+        if read.index().is_log_fed() {
+            return self.read_log_fed(read, frame, emit);
+        }
+        self.read_ranges(read, &self.ranges(read, frame)?, frame, emit)
+    }
+
+    pub fn read_ranges(
+        &self,
+        read: &TableRead,
+        ranges: &[KeyRange],
+        frame: &mut [Value],
+        emit: &mut Emit,
+    ) -> Result<Flow> {
         // A lone table's row is the start of its frame.
         let may_match: &RowFilter = &|row| self.passes(read, row);
         let may_match = (read.skips_mismatches && read.first_slot == 0).then_some(may_match);
         let mut flow = Flow::More;
-        self.scan(read, &ranges, may_match, &mut |row| {
+        self.scan(read, ranges, may_match, &mut |row| {
             let slots = frame[read.first_slot..].iter_mut().zip(row);
             for ((slot, value), _) in slots.zip(&read.wanted).filter(|(_, wanted)| **wanted) {
                 mem::swap(slot, value);
@@ -40,6 +52,7 @@ impl Runner<'_> {
         Ok(condition.test(frame, &self.env)? == Some(true))
     }
 
+    /// A log-fed index only finds keys, so its `ranges` are those of the primary key.
     pub fn scan(
         &self,
         read: &TableRead,
@@ -50,7 +63,7 @@ impl Runner<'_> {
         let execution = self.reader.execution;
         let scan = Scan {
             table: &read.table,
-            index: read.index(),
+            index: if read.index().is_log_fed() { read.table.primary_key() } else { read.index() },
             ranges,
             reverse: read.path.reverse,
             columns: &read.wanted,

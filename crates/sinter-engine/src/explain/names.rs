@@ -97,6 +97,13 @@ impl Names<'_> {
                 self.subqueries.borrow_mut().insert(*id, operands.clone());
                 format!("subquery #{}({})", id + 1, operands.join(", "))
             }
+            ExprKind::Match { search, .. } => {
+                let (query, columns) = operands.split_last().unzip();
+                let mode = if search.is_boolean { " in boolean mode" } else { "" };
+                let (query, columns) =
+                    (query.map_or("", String::as_str), columns.unwrap_or_default());
+                format!("(match {} against ({query}{mode}))", columns.join(","))
+            }
             ExprKind::Convert(_) | ExprKind::Let { .. } => {
                 format!("cast({first} as {})", expr.data_type)
             }

@@ -1,6 +1,6 @@
 //! The traditional format: one line for each table, in the order of reading.
 
-use sinter_catalog::Column;
+use sinter_catalog::{Column, IndexMethod};
 use sinter_types::{DataType, Row, StringForm};
 
 use crate::plan::{KeyColumn, Operator, Query, TableRead};
@@ -132,6 +132,8 @@ fn read_line(read: &TableRead, blank: &Line) -> Line {
     let is_joined = |key: &KeyColumn| !read.restriction.of_constants().narrows(key.position);
     let pinned = &path.narrowed[..path.pinned];
     let access = match path.narrowed.len() {
+        _ if matches!(read.index().method, IndexMethod::FullText(_)) => "fulltext",
+        _ if path.search.is_some() => "search",
         0 if path.index == 0 && !read.is_for_order => "ALL",
         0 => "index",
         _ if path.is_unique && pinned.iter().any(is_joined) => "eq_ref",
@@ -142,6 +144,7 @@ fn read_line(read: &TableRead, blank: &Line) -> Line {
     let remarks = [
         (read.condition.is_some() && !path.is_unique, "Using where"),
         (path.reverse, "Backward index scan"),
+        (path.top.is_some(), "First rows only"),
         (path.is_covering && access != "ALL", "Using index"),
     ];
     let listed = |items: Vec<&str>| (!items.is_empty()).then(|| items.join(","));
@@ -159,7 +162,7 @@ fn read_line(read: &TableRead, blank: &Line) -> Line {
             read.candidates.iter().map(|&index| table.indexes[index].name.as_str()).collect(),
         ),
         key: (access != "ALL").then(|| read.index().name.clone()),
-        key_length: (key_length > 0).then(|| key_length.to_string()),
+        key_length: (key_length > 0 && path.search.is_none()).then(|| key_length.to_string()),
         reference: listed(sources.collect()).filter(|_| access != "range"),
         rows: Some(path.estimate.rows.max(1.0) as u64),
         extra: remarks

@@ -208,6 +208,7 @@ impl Describer<'_> {
         let path = &read.path;
         let is_table_scan = path.narrowed.is_empty() && path.index == 0 && !read.is_for_order;
         let access = match path.narrowed.len() {
+            _ if path.search.is_some() => "Index search",
             0 if is_table_scan => "Table scan",
             0 => "Index scan",
             _ if path.is_unique => "Single-row index lookup",
@@ -223,8 +224,15 @@ impl Describer<'_> {
                 path.narrowed.iter().map(|key| &*read.table.columns[key.position].name).collect();
             text += &format!(" ({})", columns.join(", "));
         }
-        let remarks =
-            [(path.is_covering && path.index > 0, ", covering"), (path.reverse, ", backward")];
+        let remarks = [
+            (read.index().is_log_fed() && path.search.is_none(), ", async"),
+            (
+                path.is_covering && path.index > 0,
+                if path.search.is_some() { ", counting" } else { ", covering" },
+            ),
+            (path.reverse, ", backward"),
+            (path.top.is_some(), ", first rows only"),
+        ];
         text.extend(remarks.into_iter().filter_map(|(applies, remark)| applies.then_some(remark)));
         text.extend(read.spread.map(|spread| format!(", in {spread} partitions")));
         text.extend(

@@ -4,26 +4,28 @@ use std::ops::Range;
 
 use sinter_catalog::{Index, IndexState, Table};
 use sinter_expr::Expr;
+use sinter_sql::ast::Limit;
 use sinter_store::{KeyRange, Spread};
 
 use super::computed::Computed;
 use super::ranges::{KeyColumn, RangeBuilder, key_columns};
 use super::restriction::Restriction;
-use super::{Estimate, Path, Planner, TableRead, all_of};
-use crate::logical::{Source, TableSource};
+use super::{Estimate, Path, Planner, TableRead, Top, all_of};
+use crate::logical::{SortKey, Source, TableSource};
 
 // Costs, in rows read in key order.
 const SEEK_COST: f64 = 4.0;
 const INDEX_ENTRY_COST: f64 = 0.7;
 const ROW_FETCH_COST: f64 = 4.0;
+pub const FETCHED_ROW_COST: f64 = INDEX_ENTRY_COST + ROW_FETCH_COST;
 pub const SORTED_ROW_COST: f64 = 1.0;
 /// Keeps an index in use on a table that is small for now, where a scan would also lock it all.
 const FULL_SCAN_PENALTY: f64 = 100.0;
 const FORCED_SCAN_PENALTY: f64 = 1e15;
 
 /// Guesses for a key whose value comes from another table.
-const ROWS_PER_KEY: f64 = 10.0;
-const SHARE_IN_A_RANGE: f64 = 0.3;
+pub const ROWS_PER_KEY: f64 = 10.0;
+pub const SHARE_IN_A_RANGE: f64 = 0.3;
 
 /// What the rest of the query would like of the rows.
 #[derive(Clone, Default)]
@@ -32,15 +34,27 @@ pub struct Goal {
     pub order: Vec<(usize, Option<bool>)>,
     /// How many rows are wanted, if they come in that order.
     pub limit: Option<f64>,
+    /// These two are only for a lone table with log-fed indexes.
+    pub first_rows: Option<FirstRows>,
+    /// The query only counts the rows that are equal in these slots.
+    pub tallied: Option<Vec<usize>>,
+}
+
+/// ORDER BY with LIMIT.
+#[derive(Clone)]
+pub struct FirstRows {
+    pub keys: Vec<SortKey>,
+    pub limit: Limit,
+    pub count: f64,
 }
 
 /// One table, and what is asked of it.
-struct Request<'a> {
-    source: &'a TableSource,
-    slots: &'a Range<usize>,
+pub struct Request<'a> {
+    pub source: &'a TableSource,
+    pub slots: &'a Range<usize>,
     restriction: &'a Restriction,
     wanted: &'a [bool],
-    goal: &'a Goal,
+    pub goal: &'a Goal,
     /// Whether a secondary index can answer without the rows.
     entries_cover: bool,
 }
@@ -79,18 +93,24 @@ impl Planner<'_> {
         };
 
         let mut paths = self.paths(&request);
-        let candidates = paths.iter().filter(|path| !path.narrowed.is_empty());
+        let searches = if paths[0].is_unique {
+            Vec::new()
+        } else {
+            self.searches(&request, condition.as_ref())
+        };
+        let candidates = paths.iter().chain(&searches).filter(|path| !path.narrowed.is_empty());
         let candidates = candidates.map(|path| path.index).collect();
+        paths.retain(|path| self.can_use(&table.table, path.index));
         let mut rows = 1.0;
         if let Some(unique) = paths.iter().position(|path| path.is_unique) {
             paths.swap(0, unique);
-        } else if paths.len() > 1 || self.always_estimates {
+        } else if paths.len() > 1 || !searches.is_empty() || self.always_estimates {
             self.used_estimates = true;
-            rows = self.weigh(&mut paths, &request);
+            rows = self.weigh(&mut paths, searches, &request);
             paths.sort_by(|a, b| a.estimate.cost.total_cmp(&b.estimate.cost));
         }
         let path = paths.swap_remove(0);
-        let estimate = Estimate { rows, cost: path.estimate.cost };
+        let mut estimate = Estimate { rows, cost: path.estimate.cost };
         let is_for_order = path.is_ordered && !goal.order.is_empty();
         let spread = self.spread(&path, &request);
         let read = TableRead {
@@ -108,6 +128,9 @@ impl Planner<'_> {
             takes_candidates: false,
             spread,
         };
+        if self.requires_index && read.lacks_index() {
+            estimate.cost += FORCED_SCAN_PENALTY;
+        }
         (Box::new(read), estimate)
     }
 
@@ -122,7 +145,12 @@ impl Planner<'_> {
             let index = &table.indexes[position];
             usable_indexes[position]
                 && index.state == IndexState::Ready
-                && self.transaction.can_read(index)
+                && index.is_ordered()
+                && if index.is_log_fed() {
+                    self.may_read_log_fed(request)
+                } else {
+                    self.transaction.can_read(index)
+                }
                 && request.finds_every_row(index)
         };
         let is_useful = |path: &Path| {
@@ -141,8 +169,9 @@ impl Planner<'_> {
         paths
     }
 
-    /// Fills in the paths' estimates, and returns the number of rows expected to match.
-    fn weigh(&self, paths: &mut [Path], request: &Request) -> f64 {
+    /// Fills in the paths' estimates, adds the searches that may be better, and returns the number of
+    /// rows expected to match.
+    fn weigh(&mut self, paths: &mut Vec<Path>, searches: Vec<Path>, request: &Request) -> f64 {
         let table = &request.source.table;
         let everything = [KeyRange::whole(table.primary_key().id)];
         let table_rows = self.store.estimate_rows(table, table.primary_key(), &everything) as f64;
@@ -150,9 +179,20 @@ impl Planner<'_> {
         for path in paths.iter_mut() {
             path.estimate = self.range_size(path, table, &constants, table_rows);
         }
-        let matching =
-            paths.iter().map(|path| path.estimate.rows).fold(f64::MAX, f64::min).max(1.0);
+        let fewest_rows = |paths: &[Path]| {
+            paths.iter().map(|it| it.estimate.rows).fold(f64::MAX, f64::min).max(1.0)
+        };
+        let rival_cost = fewest_rows(paths) * FETCHED_ROW_COST + request.penalty(&paths[0]);
+        for search in searches {
+            paths.extend(self.weigh_search(search, request, table_rows, rival_cost));
+        }
+        let matching = fewest_rows(paths);
         for path in paths {
+            if path.search.is_some() {
+                path.estimate.cost += request.penalty(path);
+                continue;
+            }
+            let opening = self.opening_cost(&table.indexes[path.index]);
             let Estimate { rows, cost: seeks } = path.estimate;
             let share_read = match request.goal.limit {
                 Some(limit) if path.is_ordered => (limit / matching).min(1.0),
@@ -161,11 +201,11 @@ impl Planner<'_> {
             let per_row = match path.index {
                 0 => 1.0,
                 _ if path.is_covering => INDEX_ENTRY_COST,
-                _ => INDEX_ENTRY_COST + ROW_FETCH_COST,
+                _ => FETCHED_ROW_COST,
             };
             let sorting = if path.is_ordered { 0.0 } else { matching * SORTED_ROW_COST };
             let penalty = request.penalty(path);
-            path.estimate.cost = seeks + rows * share_read * per_row + sorting + penalty;
+            path.estimate.cost = opening + seeks + rows * share_read * per_row + sorting + penalty;
         }
         matching
     }
@@ -209,7 +249,8 @@ impl Planner<'_> {
     }
 
     fn spread(&self, path: &Path, request: &Request) -> Option<Spread> {
-        let remote = self.store.remote().filter(|_| self.always_estimates)?;
+        let remote =
+            self.store.remote().filter(|_| self.always_estimates && path.search.is_none())?;
         let (table, constants) = (&request.source.table, request.restriction.of_constants());
         let index = &table.indexes[path.index];
         let (known, ranges) = self.known_ranges(path, table, &constants);
@@ -232,7 +273,11 @@ impl Request<'_> {
         let narrowed: Vec<KeyColumn> = narrowed.copied().collect();
         let pinned = narrowed.iter().take_while(|key| self.is_pinned(key.position)).count();
         let is_unique = pinned == index.parts.len() && self.is_unique(index, own);
-        let reverse = self.direction(if is_unique { &[] } else { &key });
+        let first_rows =
+            self.first_rows().filter(|_| index.is_log_fed() && !self.goal.order.is_empty());
+        let can_order = !index.is_log_fed() || self.goal.order.is_empty() || first_rows.is_some();
+        let reverse = self.direction(if is_unique { &[] } else { &key }).filter(|_| can_order);
+        let has_values = position == 0 || (self.entries_cover && !index.is_log_fed());
         let holds =
             |position| key.iter().any(|key| key.position == position && key.part.prefix.is_none());
         let mut wanted = (0..self.wanted.len()).filter(|&position| self.wanted[position]);
@@ -241,11 +286,18 @@ impl Request<'_> {
             narrowed,
             pinned,
             is_unique,
-            is_covering: (self.entries_cover || position == 0) && wanted.all(holds),
+            is_covering: has_values && wanted.all(holds),
             is_ordered: reverse.is_some(),
             reverse: reverse == Some(true),
             estimate: Estimate { rows: 1.0, cost: SEEK_COST },
+            search: None,
+            top: reverse.and(first_rows).map(|it| Top { limit: it.limit, has_whole_order: true }),
         }
+    }
+
+    /// A lock takes a row's latest version, which may sort elsewhere than the index says.
+    pub fn first_rows(&self) -> Option<&FirstRows> {
+        self.goal.first_rows.as_ref().filter(|_| self.source.lock.is_none())
     }
 
     /// A sparse index serves only a read that wants none of the rows which it lacks.

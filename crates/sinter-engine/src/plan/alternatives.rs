@@ -37,6 +37,11 @@ impl Planner<'_> {
         }
         let always_estimates = mem::replace(&mut self.always_estimates, true);
         let (read, estimate) = self.read_index(source, table, conditions.clone(), needed, goal);
+        // It would take its snapshot between two reads that have none.
+        let is_unsafe =
+            self.store.remote().is_some() && table.table.log_fed_indexes().next().is_some();
+        let ordinary = is_unsafe.then(|| table.without_log_fed());
+        let table = ordinary.as_ref().unwrap_or(table);
         let mut plan =
             |conditions| self.read_index(source, table, conditions, needed, &Goal::default());
         let union = if read.path.is_unique { None } else { union(&conditions, &mut plan) };

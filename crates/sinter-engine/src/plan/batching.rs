@@ -12,7 +12,7 @@ pub fn batching(
     outer_slots: Vec<usize>,
     rows_wanted: Option<f64>,
 ) -> Option<Batching> {
-    let read = inner.only_read()?;
+    let read = inner.only_read().filter(|read| !read.index().is_log_fed())?;
     let constants = read.restriction.of_constants();
     let joined = read.path.narrowed.iter().filter(|key| !constants.narrows(key.position));
     let (stored_keys, sought_keys): (Vec<Side>, Vec<Side>) =

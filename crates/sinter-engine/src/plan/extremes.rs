@@ -34,9 +34,10 @@ impl Planner<'_> {
             if column.nullable {
                 conditions.push(column.clone().null_test().negated_if(true));
             }
-            let goal = Goal { order: vec![(slot, Some(is_max))], limit: Some(1.0) };
+            let goal =
+                Goal { order: vec![(slot, Some(is_max))], limit: Some(1.0), ..Goal::default() };
             let (read, _) = self.read_table(source, table, conditions, needed, &goal);
-            matches!(&read, Operator::Read(read) if read.path.is_ordered).then(|| {
+            matches!(&read, Operator::Read(read) if read.is_ordered()).then(|| {
                 let limit = Limit { count: RowCount::Literal(1), offset: None };
                 Operator::Group(Box::new(Group {
                     input: Operator::Limit { input: Box::new(read), limit, counts_all_rows: false },

@@ -191,8 +191,10 @@ impl Planner<'_> {
         let mut pending: Vec<&Condition> = conditions.iter().collect();
         let mut remaining: Vec<usize> = (0..inputs.len()).collect();
         // The limit says nothing of how many rows one member of several must give.
-        let lead_goal =
-            Goal { limit: start.goal.limit.filter(|_| inputs.len() == 1), ..start.goal.clone() };
+        let lead_goal = match inputs.len() {
+            1 => start.goal.clone(),
+            _ => Goal { order: start.goal.order.clone(), ..Goal::default() },
+        };
         let no_goal = Goal::default();
         let may_batch =
             self.may_read_ahead && start.is_final && !conditions.iter().any(|it| it.is_volatile);
@@ -270,7 +272,9 @@ impl Planner<'_> {
 
     /// Plans one member, under the conditions that it makes ready.
     fn step(&mut self, input: &mut Input, ready: &[&Condition], place: Place) -> Result<Joined> {
-        if !input.is_stable || place.runs <= 1.0 {
+        // A hash table would hide that no index serves the join.
+        let must_look_up = self.requires_index && matches!(input.kind, InputKind::Table(_));
+        if !input.is_stable || place.runs <= 1.0 || must_look_up {
             return self.read(input, ready, place);
         }
         let (own, joining): (Vec<&Condition>, Vec<&Condition>) =
@@ -345,7 +349,7 @@ impl Planner<'_> {
 }
 
 fn is_ordered(operator: &Operator, goal: &Goal) -> bool {
-    goal.order.is_empty() || matches!(operator, Operator::Read(read) if read.path.is_ordered)
+    goal.order.is_empty() || matches!(operator, Operator::Read(read) if read.is_ordered())
 }
 
 impl Joined {

@@ -1,17 +1,18 @@
 //! A planned query: a tree of operators that fill the slots of one frame, row after row.
 
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use sinter_catalog::{Index, Table};
-use sinter_expr::{Expr, JsonTable};
+use sinter_expr::{Expr, ExprKind, JsonTable};
 use sinter_sql::ast;
 use sinter_store::{Lock, Spread};
 use sinter_types::ResultColumn;
 
 use super::ranges::KeyColumn;
 use super::restriction::Restriction;
-use crate::logical::{Grouping, Side, SortKey, Window};
+use crate::logical::{Grouping, Side, SortKey, Window, contains};
 use crate::system::SystemTable;
 
 pub struct Query {
@@ -133,6 +134,33 @@ pub struct Path {
     pub is_ordered: bool,
     pub reverse: bool,
     pub estimate: Estimate,
+    /// For a SEARCH or FULLTEXT index, which has no key. `narrowed` then has what it is asked about.
+    pub search: Option<Rc<Search>>,
+    /// A log-fed index gives no order, but can leave out the rows that a sort would drop.
+    pub top: Option<Top>,
+}
+
+pub struct Search {
+    /// Made [for a search](Restriction::for_search).
+    pub restriction: Restriction,
+    pub order: SearchOrder,
+    /// The read feeds a count for each combination of these value fields, which the index can give.
+    pub tallied: Option<Vec<usize>>,
+}
+
+pub enum SearchOrder {
+    Any,
+    /// Value fields, and whether each descends.
+    Values(Vec<(usize, bool)>),
+    /// By this MATCH, descending.
+    Rank(Expr),
+}
+
+#[derive(Clone, Copy)]
+pub struct Top {
+    pub limit: ast::Limit,
+    /// Otherwise the index has only the first keys of the order.
+    pub has_whole_order: bool,
 }
 
 /// A derived table, or one operand of a set operation.
@@ -220,6 +248,20 @@ pub struct Sort {
 impl TableRead {
     pub fn index(&self) -> &Index {
         &self.table.indexes[self.path.index]
+    }
+
+    /// Whether its rows come in the order that the query wants.
+    pub fn is_ordered(&self) -> bool {
+        self.path.is_ordered && !self.index().is_log_fed()
+    }
+
+    /// Whether it tests its rows, and no index could have found them.
+    pub fn lacks_index(&self) -> bool {
+        let slots = self.first_slot..self.first_slot + self.wanted.len();
+        let reads_row =
+            |kind: &ExprKind| matches!(kind, ExprKind::Column(slot) if slots.contains(slot));
+        self.candidates.is_empty()
+            && self.condition.as_ref().is_some_and(|it| contains(it, reads_row))
     }
 
     pub fn wanted_positions(&self) -> impl Iterator<Item = usize> {

@@ -73,7 +73,7 @@ impl RangeBuilder<'_> {
     /// `None` when the restriction says nothing about this key.
     fn regions(&self, restriction: &Restriction) -> Result<Option<Vec<Region>>> {
         match restriction {
-            Restriction::Anything => Ok(None),
+            Restriction::Anything | Restriction::Text { .. } => Ok(None),
             Restriction::Column { position, test } => {
                 let Some(place) = self.columns.iter().position(|key| key.position == *position)
                 else {

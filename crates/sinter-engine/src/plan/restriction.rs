@@ -6,8 +6,8 @@
 use std::ops::Range;
 
 use sinter_catalog::{Column, Table};
-use sinter_expr::{Comparison, Expr, ExprKind};
-use sinter_types::{Collation, DataType};
+use sinter_expr::{Comparison, Expr, ExprKind, TextSearch};
+use sinter_types::{Collation, DataType, Value};
 
 use crate::logical::contains;
 
@@ -16,7 +16,16 @@ pub enum Restriction {
     Anything,
     AllOf(Vec<Restriction>),
     OneOf(Vec<Restriction>),
-    Column { position: usize, test: Test },
+    Column {
+        position: usize,
+        test: Test,
+    },
+    /// A MATCH is true or, if negated, false.
+    Text {
+        search: TextSearch,
+        query: Expr,
+        negated: bool,
+    },
 }
 
 /// Each operand has one value for the whole of a scan.
@@ -31,6 +40,12 @@ pub enum Test {
         pattern: Expr,
         escape: Option<char>,
         is_on_property: bool,
+    },
+    /// A LIKE under which strings are equal only if their bytes are. Only a search has it.
+    BinaryLike {
+        pattern: Expr,
+        escape: Option<char>,
+        negated: bool,
     },
     IsNull,
     IsNotNull,
@@ -64,33 +79,59 @@ fn starts_with_wildcard(pattern: &Expr, escape: Option<char>) -> bool {
 impl Restriction {
     /// `slots` are the table's. Every other slot that `predicate` reads must be filled already.
     pub fn implied_by(predicate: &Expr, slots: Range<usize>) -> Self {
-        Analysis { slots, columns: &[] }.restriction(predicate, false)
+        Analysis { slots, columns: &[], is_for_search: false }.restriction(predicate, false)
     }
 
     /// As `implied_by`, for a stored table, which may have the arrays of multi-valued indexes.
     pub fn on_table(predicate: &Expr, table: &Table, first_slot: usize) -> Self {
         let slots = first_slot..first_slot + table.columns.len();
-        Analysis { slots, columns: &table.columns }.restriction(predicate, false)
+        Analysis { slots, columns: &table.columns, is_for_search: false }
+            .restriction(predicate, false)
+    }
+
+    /// As `on_table`, with the tests that only a search index has a use for. Where it is weaker than
+    /// the predicate, it has an `Anything` to show for that.
+    pub fn for_search(predicate: &Expr, table: &Table, first_slot: usize) -> Self {
+        let slots = first_slot..first_slot + table.columns.len();
+        Analysis { slots, columns: &table.columns, is_for_search: true }
+            .restriction(predicate, false)
+    }
+
+    /// Whether every row that passes has passed one of the tests that are `wanted`.
+    pub fn rests_on(&self, wanted: &impl Fn(&Self) -> bool) -> bool {
+        match self {
+            Self::AllOf(terms) => terms.iter().any(|term| term.rests_on(wanted)),
+            Self::OneOf(terms) => terms.iter().all(|term| term.rests_on(wanted)),
+            test => wanted(test),
+        }
+    }
+
+    /// Whether it has any test of this column.
+    pub fn mentions(&self, column: usize) -> bool {
+        let mut found = false;
+        self.for_each_test(&mut |test| found |= test.narrows(column));
+        found
+    }
+
+    pub fn for_each_test(&self, visit: &mut impl FnMut(&Self)) {
+        match self {
+            Self::AllOf(terms) | Self::OneOf(terms) => {
+                terms.iter().for_each(|it| it.for_each_test(visit))
+            }
+            test => visit(test),
+        }
     }
 
     /// Whether every row that passes is confined to part of this column's values.
     pub fn narrows(&self, column: usize) -> bool {
-        match self {
-            Self::Anything => false,
-            Self::AllOf(terms) => terms.iter().any(|term| term.narrows(column)),
-            Self::OneOf(terms) => terms.iter().all(|term| term.narrows(column)),
-            Self::Column { position, .. } => *position == column,
-        }
+        self.rests_on(&|test| matches!(test, Self::Column { position, .. } if *position == column))
     }
 
     /// Whether no row passes that has NULL in this column.
     pub fn excludes_null(&self, column: usize) -> bool {
-        match self {
-            Self::Anything => false,
-            Self::AllOf(terms) => terms.iter().any(|term| term.excludes_null(column)),
-            Self::OneOf(terms) => terms.iter().all(|term| term.excludes_null(column)),
-            Self::Column { position, test } => *position == column && !test.admits_null(),
-        }
+        self.rests_on(&|it| {
+            matches!(it, Self::Column { position, test } if *position == column && !test.admits_null())
+        })
     }
 
     /// The test that confines this column to a single key value, if there is one.
@@ -104,21 +145,36 @@ impl Restriction {
 
     /// The weaker restriction that needs no row of any table.
     pub fn of_constants(&self) -> Self {
-        let needs_row = |kind: &ExprKind| {
-            matches!(kind, ExprKind::Column(_) | ExprKind::Outer(_) | ExprKind::Subquery { .. })
-        };
         match self {
             Self::AllOf(terms) => Self::all_of(terms.iter().map(Self::of_constants)),
             Self::OneOf(terms) => Self::one_of(terms.iter().map(Self::of_constants)),
-            Self::Column {
-                test:
-                    Test::Compare { operand, .. }
-                    | Test::Elements { operand, .. }
-                    | Test::Like { pattern: operand, .. },
-                ..
-            } if contains(operand, needs_row) => Self::Anything,
+            test if test.needs_row() => Self::Anything,
             kept => kept.clone(),
         }
+    }
+
+    /// Whether it is a test whose operand is known only while the statement runs.
+    pub fn needs_row(&self) -> bool {
+        let (Self::Text { query: operand, .. }
+        | Self::Column {
+            test:
+                Test::Compare { operand, .. }
+                | Test::Elements { operand, .. }
+                | Test::Like { pattern: operand, .. }
+                | Test::BinaryLike { pattern: operand, .. },
+            ..
+        }) = self
+        else {
+            return false;
+        };
+        contains(operand, |kind| {
+            matches!(kind, ExprKind::Column(_) | ExprKind::Outer(_) | ExprKind::Subquery { .. })
+        })
+    }
+
+    /// Says that the predicate asks for more than this.
+    fn weakly(self) -> Self {
+        Self::AllOf(vec![self, Self::Anything])
     }
 
     fn all_of(terms: impl Iterator<Item = Self>) -> Self {
@@ -139,7 +195,7 @@ impl Restriction {
 }
 
 impl Test {
-    fn pins(&self) -> bool {
+    pub fn pins(&self) -> bool {
         use Comparison::{Equal, NullSafeEqual};
         matches!(
             self,
@@ -156,11 +212,17 @@ impl Test {
 struct Analysis<'a> {
     slots: Range<usize>,
     columns: &'a [Column],
+    is_for_search: bool,
 }
 
 impl Analysis<'_> {
     /// What holds of a row for which `predicate` is true or, if `negated`, false.
     fn restriction(&self, predicate: &Expr, negated: bool) -> Restriction {
+        if self.is_for_search
+            && let Some(found) = self.search_test(predicate, negated)
+        {
+            return found;
+        }
         match &predicate.kind {
             ExprKind::Not(inner) => self.restriction(inner, !negated),
             ExprKind::And(terms) | ExprKind::Or(terms) => {
@@ -168,7 +230,7 @@ impl Analysis<'_> {
                 if matches!(predicate.kind, ExprKind::And(_)) == negated {
                     Restriction::one_of(terms)
                 } else {
-                    Restriction::all_of(terms)
+                    self.all_of(terms)
                 }
             }
             ExprKind::Compare { operator, left, right, collation } => {
@@ -189,7 +251,7 @@ impl Analysis<'_> {
                 }
                 let sides =
                     [side(Comparison::GreaterOrEqual, low), side(Comparison::LessOrEqual, high)];
-                Restriction::all_of(sides.into_iter())
+                self.all_of(sides.into_iter())
             }
             ExprKind::InList { operand, list, collation, .. } if !negated => {
                 let equals = |item| self.comparison(operand, Comparison::Equal, item, *collation);
@@ -234,6 +296,55 @@ impl Analysis<'_> {
         }
     }
 
+    fn all_of(&self, terms: impl Iterator<Item = Restriction>) -> Restriction {
+        if self.is_for_search {
+            Restriction::AllOf(terms.collect())
+        } else {
+            Restriction::all_of(terms)
+        }
+    }
+
+    fn search_test(&self, predicate: &Expr, negated: bool) -> Option<Restriction> {
+        match &predicate.kind {
+            ExprKind::Match { search, operands } => {
+                let (query, columns) = operands.split_last()?;
+                let is_own = !columns.iter().any(|column| self.is_fixed(column));
+                is_own.then(|| Restriction::Text { search: *search, query: query.clone(), negated })
+            }
+            // A relevance is positive just if the row matches.
+            ExprKind::Compare { operator, left, right, .. }
+                if !negated && left.as_match().is_some() =>
+            {
+                let (text, Value::Double(least)) =
+                    (self.search_test(left, false)?, right.as_literal()?)
+                else {
+                    return None;
+                };
+                match operator {
+                    Comparison::Greater if *least == 0.0 => Some(text),
+                    Comparison::Greater | Comparison::GreaterOrEqual if *least > 0.0 => {
+                        Some(text.weakly())
+                    }
+                    _ => None,
+                }
+            }
+            ExprKind::InList { operand, list, collation, .. } if negated => {
+                let differs =
+                    |item| self.comparison(operand, Comparison::NotEqual, item, *collation);
+                Some(self.all_of(list.iter().map(differs)))
+            }
+            ExprKind::Like { operand, pattern, escape, collation } => {
+                let (position, _) = self.column(operand, *collation)?;
+                let is_binary = matches!(collation, Collation::Binary | Collation::Utf8mb4_0900Bin);
+                let test =
+                    Test::BinaryLike { pattern: (**pattern).clone(), escape: *escape, negated };
+                (is_binary && operand.data_type.is_string() && self.is_fixed(pattern))
+                    .then_some(Restriction::Column { position, test })
+            }
+            _ => None,
+        }
+    }
+
     fn elements(&self, array: &Expr, operand: &Expr, wanted: Wanted) -> Option<Restriction> {
         let position = self.position(array).filter(|_| self.is_fixed(operand))?;
         let element_type = self.columns.get(position).filter(|it| it.is_array)?.data_type.clone();
@@ -254,7 +365,8 @@ impl Analysis<'_> {
             && operator == Comparison::Equal
             && let Some(key) = operand.as_key_of(&stored.data_type)
         {
-            return self.comparison(stored, operator, &key, stored.data_type.collation());
+            let test = self.comparison(stored, operator, &key, stored.data_type.collation());
+            return if self.is_for_search { test.weakly() } else { test };
         }
         match self.column(column, collation) {
             Some((position, view)) if self.is_fixed(operand) => {

@@ -2,15 +2,16 @@
 
 use std::mem;
 
+use sinter_catalog::Index;
 use sinter_expr::{Expr, ExprKind};
 use sinter_sql::ast::Limit;
 use sinter_types::Result;
 
-use super::access::Goal;
+use super::access::{FirstRows, Goal};
 use super::computed::Computed;
 use super::{Estimate, Group, Operator, Planner, Query, Sort, rewrite, window};
 use crate::execute::{Slice, check_stack};
-use crate::logical::{Grouping, Join, Select, SortKey, SourceKind, for_each_slot};
+use crate::logical::{Grouping, Join, Member, Select, SortKey, Source, SourceKind, for_each_slot};
 
 /// The share of rows guessed to start a new group.
 const SHARE_DISTINCT: f64 = 0.1;
@@ -48,16 +49,25 @@ impl Planner<'_> {
         select.from.for_each_expression_mut(&mut mark);
         select.later_expressions_mut().for_each(mark);
         let mut from = mem::take(&mut select.from);
-        let computed = self.computed_keys(select, &mut from);
+        let (computed, has_log_fed) =
+            (self.computed_keys(select, &mut from), is_one_log_fed_table(&from));
 
         let Some(grouping) = select.grouping.take() else {
             let order =
                 column_order(&select.order, &computed).filter(|_| select.windows.is_empty());
             let stops_early = order.is_some() && select.having.is_none() && !select.distinct;
+            let first_rows =
+                limit.filter(|_| has_log_fed && sorts_rows_as_read(select)).and_then(|limit| {
+                    Some(FirstRows {
+                        keys: select.order.clone(),
+                        limit,
+                        count: self.rows_wanted(limit)?,
+                    })
+                });
             let limit = limit.filter(|_| stops_early).and_then(|limit| self.rows_wanted(limit));
             let is_wanted = order.is_some();
-            let joined =
-                self.join(from, &needed, &Goal { order: order.unwrap_or_default(), limit })?;
+            let goal = Goal { order: order.unwrap_or_default(), limit, first_rows, tallied: None };
+            let joined = self.join(from, &needed, &goal)?;
             if is_wanted && joined.is_ordered {
                 select.order.clear();
             }
@@ -76,8 +86,14 @@ impl Planner<'_> {
         }
         let (order, serves_order_by) = group_order(&grouping, &select.order, &computed).unzip();
         let is_wanted = order.is_some();
-        let joined =
-            self.join(from, &needed, &Goal { order: order.unwrap_or_default(), limit: None })?;
+        let tallied = (has_log_fed && only_counts(&grouping, &carried))
+            .then(|| grouping.keys.iter().map(|key| slot_of(key, &computed)).collect());
+        let goal = Goal {
+            order: order.unwrap_or_default(),
+            tallied: tallied.flatten(),
+            ..Goal::default()
+        };
+        let joined = self.join(from, &needed, &goal)?;
         let is_presorted = is_wanted && joined.is_ordered;
         if is_presorted && serves_order_by == Some(true) && select.windows.is_empty() {
             select.order.clear();
@@ -113,6 +129,25 @@ impl Planner<'_> {
     fn rows_wanted(&self, limit: Limit) -> Option<f64> {
         Slice::of(limit, &self.env).ok().map(|slice| slice.end() as f64)
     }
+}
+
+fn is_one_log_fed_table(from: &Join) -> bool {
+    matches!(&from.members[..], [Member::Source(Source { kind: SourceKind::Table(stored), .. })]
+        if stored.table.indexes.iter().any(Index::is_log_fed))
+}
+
+fn sorts_rows_as_read(select: &Select) -> bool {
+    !select.order.is_empty()
+        && select.windows.is_empty()
+        && select.having.is_none()
+        && !select.distinct
+}
+
+/// Whether one row of each group, and their number, are all that the query needs.
+fn only_counts(grouping: &Grouping, carried: &[usize]) -> bool {
+    grouping.rollup.is_none()
+        && grouping.aggregates.iter().all(|(call, _)| call.counts_rows())
+        && (carried.is_empty() || !grouping.keys.is_empty())
 }
 
 fn presorted(group: Group) -> Group {
@@ -203,7 +238,7 @@ fn group_order(
     Some((order, serves_order_by))
 }
 
-fn slot_of(expr: &Expr, computed: &Computed) -> Option<usize> {
+pub fn slot_of(expr: &Expr, computed: &Computed) -> Option<usize> {
     match expr.kind {
         ExprKind::Column(slot) => Some(slot),
         _ => computed.slot_of(expr),

@@ -36,6 +36,10 @@ impl Span {
                     span => span.into_iter().collect(),
                 }
             }
+            Test::BinaryLike { negated: true, .. } => vec![Self::NOT_NULL],
+            Test::BinaryLike { pattern, escape, .. } => {
+                literal_prefix(pattern.eval(frame, env)?.as_ref(), *escape).into_iter().collect()
+            }
             Test::Elements { operand, wanted, element_type } => {
                 match elements::document(operand.eval(frame, env)?.as_ref()) {
                     Ok(Some(values)) => holding(values.as_elements(), *wanted, element_type),
@@ -140,7 +144,7 @@ fn compared_roughly(operator: Comparison, low: Option<Value>, high: Option<Value
 }
 
 /// The span of strings that start as `pattern` does before its first wildcard or escape.
-fn literal_prefix(pattern: &Value, escape: Option<char>) -> Option<Span> {
+pub fn literal_prefix(pattern: &Value, escape: Option<char>) -> Option<Span> {
     let is_special = |character| matches!(character, '%' | '_') || Some(character) == escape;
     let prefix = match pattern {
         Value::Null => return None,

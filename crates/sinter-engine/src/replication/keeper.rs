@@ -103,10 +103,11 @@ impl Keeper {
     }
 }
 
-/// A job or an undo that is under way may read the log from its start on. Tells whether there was none.
+/// A job or an undo that is under way may read the log from its start on, and a log-fed index from its
+/// mark. Tells whether none was in the way.
 pub fn trim_unless_read(engine: &Engine) -> Result<bool> {
     let catalog = engine.store.catalog();
     let is_read = catalog.begun_changes().next().is_some()
         || catalog.private_tables().any(|table| table.job.is_some());
-    if is_read { Ok(false) } else { engine.binlog.trim().map(|()| true) }
+    if is_read { Ok(false) } else { engine.binlog.trim(engine.fed.oldest_position()) }
 }

@@ -1,5 +1,5 @@
-//! Limits that a session sets on its own statements: `max_execution_time`, `sql_safe_updates` and
-//! `max_join_size`.
+//! Limits that a session sets on its own statements: `max_execution_time`, `sql_safe_updates`,
+//! `max_join_size` and `sinter_require_index`.
 
 use std::time::{Duration, Instant};
 
@@ -8,7 +8,7 @@ use sinter_types::{Interrupt, Result};
 
 use super::State;
 use super::dispatch::Request;
-use crate::plan::Operator;
+use crate::plan::{Operator, require_indexes};
 use crate::program::{Action, Program};
 use crate::variables::Settings;
 
@@ -59,6 +59,9 @@ fn hinted_limit(body: &QueryBody) -> Option<u64> {
 
 /// Refuses a plan that reads more than the session allows.
 pub fn check_plan(program: &Program, settings: &Settings) -> Result<()> {
+    if settings.requires_index {
+        program.queries().try_for_each(|query| require_indexes(&query.root))?;
+    }
     match &program.action {
         Action::Query(query)
             if !settings.allows_big_selects

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use sinter_catalog::{Catalog, ChangeId, SchemaChange, Table, TableId, Tenure};
-use sinter_expr::{Env, Host, NamedLocks, Sequences, SessionFact};
+use sinter_expr::{Env, Host, NamedLocks, Sequences, SessionFact, TextSearch};
 use sinter_sql::{Dialect, ast};
 use sinter_store::CounterId;
 use sinter_types::errors::internal;
@@ -198,6 +198,10 @@ impl<'e> State<'e> {
 impl Host for State<'_> {
     fn subquery(&self, _: usize, _: &[Value]) -> Result<Value> {
         Err(internal("a subquery outside a transaction"))
+    }
+
+    fn relevance(&self, _: TextSearch, _: &Value, _: &[Value], _: bool) -> Result<f64> {
+        Err(internal("a MATCH outside a transaction"))
     }
 
     fn user_variable(&self, name: &str) -> (Value, DataType) {

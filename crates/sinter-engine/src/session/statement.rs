@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use sinter_catalog::Catalog;
 use sinter_sql::ast::{ExplainFormat, IsolationLevel, Statement};
 use sinter_store::errors::{
-    DEADLOCK, DEFINITION_CHANGED, definition_changed, lock_wait_timeout, overtaken,
+    DEADLOCK, DEFINITION_CHANGED, INDEX_UNAVAILABLE, definition_changed, lock_wait_timeout,
+    overtaken,
 };
 use sinter_store::{Lock, LockMode, LockWait, Transaction};
 use sinter_types::{Outcome, Result, clock};
@@ -37,7 +38,14 @@ impl Session<'_> {
                 let query = program.query()?;
                 let mut send =
                     |row: &mut [_]| reply.row(&query.columns, &heading, row).map(|()| Flow::More);
-                execution.reader(transaction).rows(query, &mut send)?;
+                match execution.reader(transaction).rows(query, &mut send) {
+                    Err(error)
+                        if error.code() == INDEX_UNAVAILABLE && reply.rows_sent().is_some() =>
+                    {
+                        return Err(errors::index_failed_midway(error.message()));
+                    }
+                    outcome => outcome?,
+                }
                 if program.uses_tables {
                     // An interrupted SLEEP gives a value, which must not pass for a result.
                     execution.session.process.interrupt.check()?;
@@ -77,10 +85,12 @@ impl Session<'_> {
     pub(super) fn run_program<T>(&mut self, request: &Request, body: &mut Body<T>) -> Result<T> {
         let _time_limit = guards::TimeLimit::start(request, &self.state);
         let (rewind, mut attempts, mut rivalry) = (Rewind::begin(&self.state), 1, None);
+        let mut avoids_log_fed = false;
         loop {
             let open = self.transaction.current(&self.state);
             let (savepoint, isolation) = (open.store.savepoint(), open.isolation);
-            let result = attempt(&self.state, open, request, rivalry.is_none(), body);
+            let result =
+                attempt(&self.state, open, request, rivalry.is_none(), avoids_log_fed, body);
             let is_overtaken =
                 open.is_single_statement && result.as_ref().is_err_and(|it| *it == overtaken());
             match &result {
@@ -108,6 +118,10 @@ impl Session<'_> {
                     attempts += 1;
                     request.cache.inspect(|cache| cache.forget());
                 }
+                Err(error) if error.code() == INDEX_UNAVAILABLE && !avoids_log_fed => {
+                    avoids_log_fed = true;
+                    request.cache.inspect(|cache| cache.forget());
+                }
                 Err(error) => return Err(error),
             }
             rewind.apply(&self.state);
@@ -131,9 +145,11 @@ fn attempt<T>(
     open: &mut OpenTransaction,
     request: &Request,
     is_first_run: bool,
+    avoids_log_fed: bool,
     body: &mut Body<T>,
 ) -> Result<T> {
-    let (program, values) = (claimed_program(state, open, request)?, request.parameters.values);
+    let (program, values) =
+        (claimed_program(state, open, request, avoids_log_fed)?, request.parameters.values);
     if !request.is_explained {
         guards::check_plan(&program, state.settings())?;
     }
@@ -145,8 +161,7 @@ fn attempt<T>(
     {
         open.store.presume_key_free();
     }
-    let execution =
-        Execution::new(state, values, &program.subqueries, default_lock(open, &program));
+    let execution = Execution::new(state, values, &program, default_lock(open, &program));
     let result = body(&program, &execution, &mut *open.store);
     request.cache.inspect(|cache| cache.review(execution.rows_examined.get()));
     result.inspect(|_| open.note_locked_tables(&program.tables))
@@ -158,11 +173,12 @@ fn claimed_program(
     state: &State,
     open: &mut OpenTransaction,
     request: &Request,
+    avoids_log_fed: bool,
 ) -> Result<Rc<Program>> {
     let settings = state.settings();
     loop {
         let catalog = open.store.begin_statement(settings.lock_timeout);
-        let program = program(state, &*open.store, &catalog, request)?;
+        let program = program(state, &*open.store, &catalog, request, avoids_log_fed)?;
         if open.read_only && program.needs_write_access {
             return Err(errors::read_only_transaction());
         }
@@ -182,6 +198,7 @@ fn program(
     transaction: &dyn Transaction,
     catalog: &Catalog,
     request: &Request,
+    avoids_log_fed: bool,
 ) -> Result<Rc<Program>> {
     let (values, types) = (request.parameters.values, request.parameters.types);
     let versions = (catalog.version(), state.variables.generation());
@@ -192,7 +209,7 @@ fn program(
     }
     let bound = Bound::new(request.statement, state, catalog, types)?;
     let estimates_all = request.is_explained || !state.settings().allows_big_selects;
-    let program = Rc::new(bound.plan(state, transaction, values, estimates_all)?);
+    let program = Rc::new(bound.plan(state, transaction, values, estimates_all, avoids_log_fed)?);
     cache.inspect(|cache| cache.put(versions, types, &program, state));
     Ok(program)
 }

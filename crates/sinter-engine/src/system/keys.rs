@@ -18,12 +18,12 @@ system_table! {
         INDEX_NAME: WORD.or_null() => index.name.as_str();
         SEQ_IN_INDEX: INT_UNSIGNED => number;
         COLUMN_NAME: WORD.or_null() => (column.is_declared() || column.is_property()).then_some(column.name.as_str());
-        COLLATION: varchar(1).or_null() => if part.descending { "D" } else { "A" };
+        COLLATION: varchar(1).or_null() => index.is_ordered().then_some(if part.descending { "D" } else { "A" });
         CARDINALITY: BIGINT.or_null() => distinct;
         SUB_PART: BIGINT.or_null() => part.prefix.map(u64::from);
         PACKED: UNUSED => NULL;
         NULLABLE: varchar(3) => if column.nullable { "YES" } else { "" };
-        INDEX_TYPE: exact(11) => "BTREE";
+        INDEX_TYPE: exact(11) => index.method.name();
         COMMENT: varchar(8) => "";
         INDEX_COMMENT: exact(2048) => index.comment.as_str();
         IS_VISIBLE: varchar(3) => yes_or_no(index.visible);

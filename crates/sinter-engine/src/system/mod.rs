@@ -10,6 +10,7 @@ mod accounts;
 mod columns;
 mod constraints;
 mod empty;
+mod fed;
 mod history;
 mod keys;
 mod listing;
@@ -56,6 +57,7 @@ static DATABASES: [SystemDatabase; 3] = [
             &empty::FILES,
             &server::KEYWORDS,
             &constraints::KEY_COLUMN_USAGE,
+            &fed::LOG_FED_INDEXES,
             &empty::PARAMETERS,
             &tables::PARTITIONS,
             &empty::PLUGINS,

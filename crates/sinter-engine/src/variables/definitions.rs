@@ -176,6 +176,9 @@ definitions! {
     innodb_default_row_format: Global, Text, Fixed("dynamic");
     innodb_file_per_table: Global, Switch, Hint("ON");
     innodb_flush_log_at_trx_commit: Global, Integer(0, 2), Fixed("1");
+    innodb_ft_enable_stopword: Both, Switch, Fixed("ON");
+    innodb_ft_max_token_size: Global, COUNT, Constant("84");
+    innodb_ft_min_token_size: Global, COUNT, Constant("3");
     innodb_lock_wait_timeout: Both, Integer(1, 1 << 30), field!(lock_timeout);
     innodb_read_only: Global, Switch, Constant("OFF");
     innodb_rollback_on_timeout: Global, Switch, Constant("OFF");
@@ -211,6 +214,7 @@ definitions! {
     net_buffer_length: Inherited, Integer(1024, 1 << 20), Hint("16384");
     net_read_timeout: Both, TIMEOUT, Hint("30");
     net_write_timeout: Both, TIMEOUT, field!(write_timeout);
+    ngram_token_size: Global, COUNT, Constant("2");
     optimizer_prune_level: Both, Integer(0, 1), Hint("1");
     optimizer_search_depth: Both, Integer(0, 62), Hint("62");
     optimizer_switch: Both, Text, Hint("default");
@@ -234,9 +238,11 @@ definitions! {
     sinter_batched_joins: Both, Switch, field!(batches_joins);
     sinter_binlog_space_limit: Global, Integer(4096, u64::MAX), field!(Durable, binlog_space_bytes);
     sinter_cleaner_cpu_percent: Global, Integer(0, 100), field!(Durable, cleaner_cpu_percent);
+    sinter_index_followers: Global, Switch, field!(Durable, follows_indexes);
     sinter_job_cpu_percent: Global, Integer(1, 100), field!(Durable, job_cpu_percent);
     sinter_last_schema_change: Session, COUNT,
         Fact(|state| state.last_schema_change.map(|id| id.0).into());
+    sinter_require_index: Both, Switch, field!(requires_index);
     sinter_schema_approval: Global, Switch, field!(Durable, schema_approval);
     sinter_undo_retention: Global, Integer(0, SECONDS_PER_YEAR), field!(Durable, undo_retention);
     sinter_work_memory: Both, Integer(16 << 10, u64::MAX), field!(work_memory_bytes);

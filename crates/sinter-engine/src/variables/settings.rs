@@ -59,6 +59,8 @@ pub struct Settings {
     /// Its changes go into the binary log.
     pub logs_changes: bool,
     pub batches_joins: bool,
+    /// A filter that no index serves is refused.
+    pub requires_index: bool,
     /// What one sort, grouping or hash join may hold before it spills.
     pub work_memory_bytes: usize,
     pub max_connections: usize,
@@ -97,6 +99,7 @@ impl Default for Settings {
             records_notes: true,
             logs_changes: true,
             batches_joins: false,
+            requires_index: false,
             work_memory_bytes: 64 << 20,
             max_connections: 2000,
             requires_tls: false,

@@ -269,7 +269,7 @@ impl<'a> Inserter<'a> {
         let rules = &self.insert.rules;
         // MySQL overwrites a row in place if no other key can conflict and no table refers to it,
         // and then counts no deletion when nothing differs.
-        let has_one_key = !rules.table().secondary_indexes().iter().any(|index| index.unique);
+        let has_one_key = !rules.table().secondary_indexes().any(|index| index.unique);
         let is_parent = || self.writer.latest_catalog().children(rules.table().id).next().is_some();
         let is_counted = !has_one_key || old != new || is_parent();
         let is_deleted = self.writer.delete(rules, old)?;

@@ -79,6 +79,14 @@ impl Aggregate {
         Ok(aggregate)
     }
 
+    /// Whether it is a COUNT that every row adds one to.
+    pub fn counts_rows(&self) -> bool {
+        let is_there = |it: &Expr| !it.nullable && (it.is_column() || it.as_literal().is_some());
+        self.function == AggregateFunction::Count
+            && !self.distinct
+            && self.arguments.iter().all(is_there)
+    }
+
     fn settle_types(&mut self, settings: &Settings) -> Result<()> {
         use AggregateFunction::*;
         let Some(first) = self.arguments.first().filter(|_| self.function != Count).cloned() else {

@@ -42,6 +42,9 @@ macro_rules! visit_children {
             Expr::Call(call) => call.arguments.$iter().for_each($visit),
             Expr::SequenceCall(call) => call.value.$iter().for_each($visit),
             Expr::JsonValue(call) => $visit(&$($mut)? call.document),
+            Expr::Match(search) => {
+                search.columns.$iter().chain([&$($mut)? search.query]).for_each($visit);
+            }
             Expr::Between { operand, low, high, .. } => {
                 [operand, low, high].into_iter().for_each(|child| $visit(child));
             }

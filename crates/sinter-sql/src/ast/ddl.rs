@@ -161,6 +161,8 @@ impl ColumnDefinition {
             name: None,
             parts,
             shard_by: Vec::new(),
+            is_async: false,
+            parser: None,
             invisible: false,
             comment,
         })
@@ -262,6 +264,9 @@ pub struct IndexDefinition {
     pub name: Option<String>,
     pub parts: Vec<KeyPart>,
     pub shard_by: Vec<String>,
+    pub is_async: bool,
+    /// WITH PARSER
+    pub parser: Option<String>,
     pub invisible: bool,
     pub comment: String,
 }
@@ -272,6 +277,7 @@ pub enum IndexKind {
     Unique,
     Plain,
     FullText,
+    Search,
 }
 
 #[derive(Clone, Debug, PartialEq)]

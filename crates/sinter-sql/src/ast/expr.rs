@@ -140,6 +140,7 @@ pub enum Expr {
         end: Box<Expr>,
     },
     JsonValue(Box<JsonValue>),
+    Match(Box<Match>),
     /// `NEXTVAL`, `LASTVAL` and `SETVAL`
     SequenceCall(Box<SequenceCall>),
 }
@@ -224,6 +225,15 @@ pub struct Case {
     /// WHEN and THEN.
     pub branches: Vec<(Expr, Expr)>,
     pub otherwise: Option<Expr>,
+}
+
+/// `MATCH (columns) AGAINST (query)`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Match {
+    /// Each is an [`Expr::Column`].
+    pub columns: Vec<Expr>,
+    pub query: Expr,
+    pub is_boolean: bool,
 }
 
 /// A call of a scalar function, whose name is in lower case.

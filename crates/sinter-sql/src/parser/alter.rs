@@ -67,7 +67,7 @@ impl Parser<'_> {
         let only_columns = self.eat("COLUMN");
         let elements = if self.at("(") {
             self.table_elements()?
-        } else if only_columns || self.at_name() {
+        } else if only_columns || self.at_column_definition() {
             let (column, constraints) = self.column_definition()?;
             actions.push(AlterAction::AddColumn { column, position: self.column_position()? });
             constraints

@@ -59,7 +59,7 @@ impl Parser<'_> {
                 self.advance();
                 Ddl::CreateTable(self.create_sequence()?)
             }
-            "INDEX" | "UNIQUE" | "FULLTEXT" => Ddl::AlterTable(self.create_index()?),
+            "INDEX" | "UNIQUE" | "FULLTEXT" | "SEARCH" => Ddl::AlterTable(self.create_index()?),
             _ => {
                 let replace = self.eat_phrase("OR REPLACE")?;
                 self.view(if replace { ViewMode::CreateOrReplace } else { ViewMode::Create })?

@@ -1,11 +1,10 @@
 //! What stands between infix operators.
 
-use sinter_types::errors::unsupported;
 use sinter_types::{Result, limits};
 
 use super::Parser;
 use super::expr::Level;
-use crate::ast::{Case, CastType, Expr, Literal};
+use crate::ast::{Case, CastType, Expr, Literal, Match};
 use crate::errors;
 use crate::lexer::Kind;
 
@@ -40,11 +39,29 @@ impl Parser<'_> {
             "CASE" => Self::case,
             "INTERVAL" => Self::leading_interval,
             "{" => Self::odbc_escape,
-            "MATCH" => return Err(unsupported("MATCH ... AGAINST")),
+            "MATCH" => Self::text_match,
             _ => return self.reserved_call(),
         };
         self.advance();
         rule(self)
+    }
+
+    /// What follows MATCH.
+    fn text_match(&mut self) -> Result<Expr> {
+        let column = |parser: &mut Self| Ok(Expr::Column(Box::new(parser.column_name()?)));
+        let columns =
+            if self.at("(") { self.parenthesized_list(column)? } else { self.list(column)? };
+        self.expect("AGAINST (")?;
+        let query = self.expr_from(Level::BitOr)?;
+        let is_boolean = self.eat_pair("IN", "BOOLEAN");
+        if is_boolean {
+            self.expect("MODE")?;
+        } else {
+            self.eat_phrase("IN NATURAL LANGUAGE MODE")?;
+            self.refuse(&["WITH"], "MATCH ... WITH QUERY EXPANSION")?;
+        }
+        self.expect(")")?;
+        Ok(Expr::Match(Box::new(Match { columns, query, is_boolean })))
     }
 
     pub(super) fn parameter(&mut self) -> Result<usize> {

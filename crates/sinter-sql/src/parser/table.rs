@@ -28,6 +28,12 @@ const STORAGE_OPTIONS: &[&str] = &[
     "STATS_SAMPLE_PAGES",
 ];
 
+const INDEX_KINDS: [(&str, IndexKind); 3] = [
+    ("UNIQUE", IndexKind::Unique),
+    ("FULLTEXT", IndexKind::FullText),
+    ("SEARCH", IndexKind::Search),
+];
+
 impl Parser<'_> {
     /// What follows CREATE, for a table.
     pub(super) fn create_table(&mut self) -> Result<CreateTable> {
@@ -75,7 +81,7 @@ impl Parser<'_> {
     pub(super) fn table_elements(&mut self) -> Result<Vec<TableElement>> {
         let mut elements = Vec::new();
         self.parenthesized_list(|parser| {
-            if parser.at_name() {
+            if parser.at_column_definition() {
                 let (column, constraints) = parser.column_definition()?;
                 elements.push(TableElement::Column(column));
                 elements.extend(constraints);
@@ -85,6 +91,11 @@ impl Parser<'_> {
             Ok(())
         })?;
         Ok(elements)
+    }
+
+    /// SEARCH is not reserved, but no type is called INDEX or KEY.
+    pub(super) fn at_column_definition(&self) -> bool {
+        self.at_name() && !self.at_pair("SEARCH", "INDEX") && !self.at_pair("SEARCH", "KEY")
     }
 
     /// A key, a foreign key or a check.
@@ -107,8 +118,7 @@ impl Parser<'_> {
         } else if may_be_index && self.eat_any(&["INDEX", "KEY"]) {
             IndexKind::Plain
         } else {
-            let kinds = [("UNIQUE", IndexKind::Unique), ("FULLTEXT", IndexKind::FullText)];
-            let kind = self.choice(if may_be_index { &kinds } else { &kinds[..1] })?;
+            let kind = self.choice(if may_be_index { &INDEX_KINDS } else { &INDEX_KINDS[..1] })?;
             self.eat_any(&["INDEX", "KEY"]);
             kind
         };
@@ -164,8 +174,7 @@ impl Parser<'_> {
 
     /// What follows CREATE, for an index.
     pub(super) fn create_index(&mut self) -> Result<AlterTable> {
-        let kind =
-            self.eat_choice(&[("UNIQUE", IndexKind::Unique), ("FULLTEXT", IndexKind::FullText)]);
+        let kind = self.eat_choice(&INDEX_KINDS);
         self.expect("INDEX")?;
         let name = self.name()?;
         self.eat_index_type()?;
@@ -197,21 +206,27 @@ impl Parser<'_> {
             name,
             parts,
             shard_by: Vec::new(),
+            is_async: false,
+            parser: None,
             invisible: false,
             comment: String::new(),
         };
+        let has_words = matches!(kind, IndexKind::FullText | IndexKind::Search);
         loop {
-            self.refuse(&["WITH"], "full-text parsers")?;
             if let Some(visible) = self.eat_visibility() {
                 index.invisible = !visible;
             } else if self.eat("COMMENT") {
                 index.comment = self.string()?;
-            } else if self.eat_phrase("SHARD BY")? {
+            } else if has_words && self.eat_phrase("WITH PARSER")? {
+                index.parser = Some(self.name()?);
+            } else if !has_words && self.eat("ASYNC") {
+                index.is_async = true;
+            } else if !has_words && self.eat_phrase("SHARD BY")? {
                 index.shard_by = self.names()?;
             } else if self.eat("KEY_BLOCK_SIZE") {
                 self.eat("=");
                 self.unsigned()?;
-            } else if !self.eat_index_type()? {
+            } else if has_words || !self.eat_index_type()? {
                 return Ok(index);
             }
         }

@@ -57,6 +57,10 @@ impl Display for Expr {
             Self::MemberOf { operand, array } => {
                 emit!(f, "(", operand, " member of (", array, "))")
             }
+            Self::Match(search) => {
+                let mode = when(search.is_boolean, " in boolean mode");
+                emit!(f, "(match ", commas(&search.columns), " against (", search.query, mode, "))")
+            }
             Self::Case(case) => case.fmt(f),
             // COLLATE binds tighter than a sign, so a signed operand needs parentheses.
             Self::Collate { operand, collation } => match **operand {

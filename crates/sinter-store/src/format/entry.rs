@@ -49,9 +49,9 @@ pub fn differs(table: &Table, index: &Index, old: &[Value], new: &[Value]) -> bo
 }
 
 /// The columns that entries of the indexes are made of.
-pub fn columns_of(table: &Table, indexes: &[Index]) -> ColumnSet {
+pub fn columns_of<'a>(table: &'a Table, indexes: impl IntoIterator<Item = &'a Index>) -> ColumnSet {
     let mut columns: ColumnSet = smallvec![false; table.columns.len()];
-    for part in indexes.iter().flat_map(|index| PartFormat::all(table, index)) {
+    for part in indexes.into_iter().flat_map(|index| PartFormat::all(table, index)) {
         columns[part.position] = true;
     }
     columns
@@ -194,7 +194,7 @@ pub struct EntryChanges<'a> {
 }
 
 impl<'a> EntryChanges<'a> {
-    pub fn new(table: &'a Table, indexes: &[Index]) -> Self {
+    pub fn new(table: &'a Table, indexes: impl IntoIterator<Item = &'a Index>) -> Self {
         let columns = columns_of(table, indexes);
         let (removed, added) = Default::default();
         Self { table, columns, old: None, new: None, removed, added }

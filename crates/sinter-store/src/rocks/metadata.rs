@@ -16,6 +16,8 @@ const CATALOG: &[u8] = b"\0k";
 const COUNTER: &[u8] = b"\0c";
 /// Then the id of an index that is being built.
 pub const MILESTONE: &[u8] = b"\0b";
+/// Then the id of an ASYNC index.
+pub const MARK: &[u8] = b"\0f";
 
 pub fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
     json::write(value).map(String::into_bytes)
@@ -57,7 +59,7 @@ fn set(key: &[u8], value: Option<String>, batch: &mut WriteBatch) {
 }
 
 /// `decode` gets the rest of each key, and its value.
-fn load<T>(db: &DB, prefix: &[u8], decode: fn(&[u8], &[u8]) -> Result<T>) -> Result<Vec<T>> {
+pub fn load<T>(db: &DB, prefix: &[u8], decode: fn(&[u8], &[u8]) -> Result<T>) -> Result<Vec<T>> {
     let mut options = ReadOptions::default();
     options.set_iterate_range(PrefixRange(prefix));
     let items = db.iterator_opt(IteratorMode::Start, options);

@@ -22,6 +22,7 @@ mod reclaim;
 mod rewrite;
 mod row_write;
 mod scan;
+mod sink;
 mod transaction;
 mod upkeep;
 mod view;
@@ -48,6 +49,7 @@ use self::reclaim::Reclaimer;
 use self::transaction::RocksTransaction;
 use self::view::View;
 use self::writer::Writer;
+use crate::fed::Sink;
 use crate::format::log;
 use crate::lock::{LockTable, Locker};
 use crate::{
@@ -63,6 +65,7 @@ pub struct RocksStore {
     locks: LockTable,
     counters: Counters,
     reclaimer: Reclaimer,
+    async_writers: sink::Writers,
     /// What an index build may take for its sort.
     sort_bytes: usize,
     /// Last, so that the lock outlives everything that uses the directory.
@@ -106,6 +109,7 @@ impl RocksStore {
             commits: CommitQueue::default(),
             locks: LockTable::default(),
             reclaimer: Reclaimer::start(db.clone(), writer.clone())?,
+            async_writers: sink::Writers::default(),
             writer,
             sort_bytes: memory_bytes / 8,
             db,
@@ -239,6 +243,10 @@ impl Store for RocksStore {
     }
 
     fn notes(&self) -> &dyn Notes {
+        self
+    }
+
+    fn sink(&self) -> &dyn Sink {
         self
     }
 

@@ -81,7 +81,7 @@ impl Commit {
 fn mutations(tables: &[Arc<Table>], mut body: &[u8]) -> Result<Vec<u8>> {
     let mut out = Vec::with_capacity(body.len() + 128);
     let mut tables: SmallVec<[_; 1]> =
-        tables.iter().map(|table| EntryChanges::new(table, &table.indexes)).collect();
+        tables.iter().map(|table| EntryChanges::new(table, table.ordinary_indexes())).collect();
     while !body.is_empty() {
         let row = LoggedRow::read(&mut body)?;
         let changes = tables.iter_mut().find(|changes| changes.table.id == row.table);
@@ -97,7 +97,7 @@ fn write_row_mutations(
 ) -> Result<()> {
     changes.load(row.old, row.new)?;
     let table = changes.table;
-    for index in table.indexes.iter().filter(|index| index.state == IndexState::Ready) {
+    for index in table.ordinary_indexes().filter(|index| index.state == IndexState::Ready) {
         let is_primary = index.id == table.primary_key().id;
         if !is_primary && !changes.affects(index) {
             continue;

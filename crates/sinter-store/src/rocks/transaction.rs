@@ -8,12 +8,13 @@ use foldhash::HashSet;
 use sinter_catalog::{Catalog, Index, Table};
 use sinter_types::{Interrupt, Result, Row, Value};
 
-use super::RocksStore;
 use super::cursor::IndexSource;
 use super::locking_scan::LatestWalk;
 use super::mutations::Commit;
 use super::scan::SnapshotScan;
 use super::view::View;
+use super::{RocksStore, sink};
+use crate::fed::{EntryView, FedIndex};
 use crate::format::entry;
 use crate::lock::{Locker, LockingScan};
 use crate::staging::Staging;
@@ -102,12 +103,24 @@ impl Transaction for RocksTransaction<'_> {
         catalog
     }
 
+    fn isolation(&self) -> Isolation {
+        self.isolation
+    }
+
     fn start_snapshot(&self) -> Result<u64> {
         Ok(self.snapshot().position)
     }
 
     fn withhold(&mut self) {
         self.writes.is_withheld = true;
+    }
+
+    fn writes(&self) -> &WriteSet {
+        &self.writes
+    }
+
+    fn open_entries(&self, index: &FedIndex) -> Result<Option<Box<dyn EntryView + '_>>> {
+        sink::open(&self.store.db, self.snapshot(), index.index.id)
     }
 
     fn can_read(&self, index: &Index) -> bool {

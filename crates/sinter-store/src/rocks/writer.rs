@@ -295,7 +295,7 @@ impl State {
             let Some(old) = self.catalog.table_by_id(id) else { continue };
             let Some(new) = new else { continue };
             let keeps_rows = new.primary_key().id == old.primary_key().id;
-            for index in new.indexes.iter().filter(|index| index.state == IndexState::Ready) {
+            for index in new.ordinary_indexes().filter(|index| index.state == IndexState::Ready) {
                 match old.index(index.id) {
                     Some(_) if !keeps_rows => {
                         return Err(internal("an index would outlive its rows"));

@@ -38,6 +38,7 @@ pub fn part(column: u32) -> IndexPart {
 pub fn index(id: IndexId, name: &str, parts: &[IndexPart], unique: bool) -> Index {
     let (name, parts) = (name.into(), parts.into());
     Index {
+        method: sinter_catalog::IndexMethod::Ordinary,
         id,
         name,
         parts,

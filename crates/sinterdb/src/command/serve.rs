@@ -20,7 +20,7 @@ const ROOT_PASSWORD_HELP: &str =
 #[derive(Args)]
 #[command(after_help = ROOT_PASSWORD_HELP)]
 pub struct ServeFlags {
-    /// Where the databases are kept; with --store, only keys and scratch files [default: ./sinter-data]
+    /// Where the databases are kept; with --store, only what can be made again [default: ./sinter-data]
     #[arg(long, env = "SINTER_DATA", value_name = "DIRECTORY")]
     data: Option<PathBuf>,
     /// The address for MySQL clients; port 0 picks a free one [default: 127.0.0.1:3306]
@@ -33,6 +33,9 @@ pub struct ServeFlags {
     #[arg(long, env = "SINTER_QUEUE", value_name = "NAME=URL")]
     #[arg(num_args = 1.., value_delimiter = ',', hide_env_values = true)]
     queue: Vec<String>,
+    /// The OpenSearch for search indexes: http[s]://[USER:PASSWORD@]HOST:PORT [default: built in]
+    #[arg(long, env = "SINTER_SEARCH", value_name = "URL", hide_env_values = true)]
+    search: Option<String>,
     /// A PEM file with the TLS certificate and its chain [default: self-signed, in --data]
     #[arg(long, env = "SINTER_TLS_CERT", value_name = "FILE")]
     tls_cert: Option<PathBuf>,
@@ -74,6 +77,7 @@ impl ServeFlags {
             listen: self.listen.unwrap_or(base.listen),
             memory: self.memory.unwrap_or(base.memory),
             queue: parsed_or(&self.queue, base.queue)?,
+            search: self.search.map(|url| url.parse()).transpose()?.or(base.search),
             tls_cert: self.tls_cert.or(base.tls_cert),
             tls_key: self.tls_key.or(base.tls_key),
             root_password: Password(

@@ -109,7 +109,9 @@ struct Part {
 impl<'a> Reading<'a> {
     fn new(layout: &'a Layout, lookup: &'a Lookup) -> Result<Self> {
         let table = &*layout.table;
-        let index = table.index_named(&lookup.index).filter(|it| it.state == IndexState::Ready);
+        let index = table
+            .index_named(&lookup.index)
+            .filter(|it| it.state == IndexState::Ready && it.is_ordered());
         let index = index.ok_or_else(|| errors::unknown_index(&lookup.index, &table.name))?;
         if lookup.equal.len() > index.parts.len() {
             return Err(errors::too_many_values(&index.name, index.parts.len()));

@@ -26,6 +26,7 @@ mod properties;
 mod protocol;
 mod queries;
 mod schema_changes;
+mod search;
 mod support;
 mod transactions;
 mod undo;

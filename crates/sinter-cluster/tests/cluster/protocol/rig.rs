@@ -117,6 +117,7 @@ pub fn table(name: &str, edit: &mut CatalogEdit) -> Table {
 
 pub fn index(column: usize, unique: bool, edit: &mut CatalogEdit) -> Index {
     Index {
+        method: sinter_catalog::IndexMethod::Ordinary,
         id: edit.new_index_id(),
         name: format!("on{column}"),
         parts: vec![IndexPart { column: ColumnId(column as u32), prefix: None, descending: false }],
@@ -227,8 +228,7 @@ impl Peer {
                 continue;
             };
             let row = row::read_whole(table, image).unwrap();
-            for index in table.secondary_indexes().iter().filter(|it| it.state == IndexState::Ready)
-            {
+            for index in table.secondary_indexes().filter(|it| it.state == IndexState::Ready) {
                 let hints = hints_of(table, index, &row, version.writer(index.id), LAYOUT).unwrap();
                 assert!(
                     link.get(&hints).unwrap().iter().all(Option::is_some),

@@ -112,7 +112,7 @@ impl<'a> Audit<'a> {
         };
         let (table, _) = self.owner(&address.key).unwrap();
         let row = row::read_whole(table, image).unwrap();
-        let ready = table.secondary_indexes().iter().filter(|it| it.state == IndexState::Ready);
+        let ready = table.secondary_indexes().filter(|it| it.state == IndexState::Ready);
         ready
             .flat_map(|it| hints_of(table, it, &row, version.writer(it.id), LAYOUT).unwrap())
             .collect()

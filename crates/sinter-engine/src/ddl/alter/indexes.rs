@@ -69,7 +69,8 @@ fn fit_parts(index: &mut Index, table: &Table, state: &State) -> Result<()> {
     let stays = |part: &IndexPart| table.column(part.column).is_some();
     index.shard_parts = index.parts.iter().take(index.shard_parts).filter(|it| stays(it)).count();
     index.parts.retain(stays);
-    for part in &mut index.parts {
+    let is_ordered = index.is_ordered();
+    for part in index.parts.iter_mut().filter(|_| is_ordered) {
         let Some((_, column)) = table.column(part.column) else { continue };
         let prefix = part.prefix.filter(|&prefix| match column.data_type {
             DataType::String { length, .. } => {
@@ -79,7 +80,7 @@ fn fit_parts(index: &mut Index, table: &Table, state: &State) -> Result<()> {
         });
         part.prefix = index::fit_prefix(index::check_prefix(prefix, column)?, column, kind, state)?;
     }
-    index::check_length(&index.parts, table)
+    index::check_size(index, table)
 }
 
 fn additions(actions: &[AlterAction]) -> impl Iterator<Item = &IndexDefinition> {

@@ -47,7 +47,7 @@ pub fn settle(old: &Table, table: &mut Table, ids: &mut CatalogEdit, state: &Sta
 fn check_indexes(table: &Table) -> Result<()> {
     index::check_count(table, 0)?;
     for index in &table.indexes {
-        for part in &index.parts {
+        for part in index.parts.iter().filter(|_| index.is_ordered()) {
             let declared = table.column(part.column).filter(|(_, column)| column.is_declared());
             let Some((_, column)) = declared else { continue };
             if column.nullable && index.name == PRIMARY {
@@ -55,7 +55,7 @@ fn check_indexes(table: &Table) -> Result<()> {
             }
             index::check_prefix(part.prefix, column)?;
         }
-        index::check_length(&index.parts, table)?;
+        index::check_size(index, table)?;
     }
     Ok(())
 }

@@ -132,7 +132,7 @@ fn uses(index: &Index, column: &Column) -> bool {
 fn choose_index_ids(old: &Table, target: &mut Table, ids: &mut CatalogEdit) -> Vec<IndexId> {
     let field = |table: &Table, id| table.column(id).map(|(_, column)| column.field);
     let serves = |before: &Index, index: &Index| {
-        (before.unique, &before.parts) == (index.unique, &index.parts)
+        (before.unique, before.method, &before.parts) == (index.unique, index.method, &index.parts)
             && old.sharding(before) == target.sharding(index)
             && index.parts.iter().all(|it| field(old, it.column) == field(target, it.column))
     };
@@ -143,7 +143,7 @@ fn choose_index_ids(old: &Table, target: &mut Table, ids: &mut CatalogEdit) -> V
         // Those that stay choose first, so that a new twin does not take their entries.
         for stays in [true, false] {
             for (index, id) in target.indexes.iter().zip(&mut inherited).skip(1) {
-                let mut donors = old.secondary_indexes().iter().filter(|before| {
+                let mut donors = old.indexes.iter().skip(1).filter(|before| {
                     id.is_none() && (!stays || before.id == index.id) && serves(before, index)
                 });
                 *id = donors.find(|before| taken.insert(before.id)).map(|it| it.id).or(*id);

@@ -55,6 +55,8 @@ pub fn add_index(
         name: clause.name.clone().or_else(|| clause.index_name.clone()),
         parts: clause.columns.iter().map(part).collect(),
         shard_by: Vec::new(),
+        is_async: false,
+        parser: None,
         invisible: false,
         comment: String::new(),
     };

@@ -9,7 +9,7 @@ use crate::ddl::show_create::default_beyond_mysql;
 pub fn table(whole: &Table) -> (Table, bool) {
     let whole = Table { lineage: Lineage::default(), ..whole.without_job() };
     let mut table = Table { properties: None, sequence: None, ..whole.clone() };
-    table.indexes.retain(|index| !whole.indexes_property(index));
+    table.indexes.retain(|index| !whole.is_beyond_mysql(index));
     table.indexes.iter_mut().for_each(|index| index.shard_parts = 0);
     table.columns.retain(|column| !column.is_property());
     for column in &mut table.columns {

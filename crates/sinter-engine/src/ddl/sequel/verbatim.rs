@@ -11,6 +11,7 @@ use crate::ddl::change::Change;
 /// It might refuse the statement, or keep the table elsewhere. As a name, one only costs the user's spelling.
 const DELICATE_WORDS: &[&str] = &[
     "ALGORITHM",
+    "ASYNC",
     "AUTOEXTEND_SIZE",
     "COMPRESSION",
     "CONVERT",
@@ -20,6 +21,7 @@ const DELICATE_WORDS: &[&str] = &[
     "PROPERTIES",
     "RAND",
     "ROW_FORMAT",
+    "SEARCH",
     "SEQUENCE",
     "SHARD",
     "SYSDATE",

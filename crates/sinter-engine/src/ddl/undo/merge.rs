@@ -209,13 +209,14 @@ impl Merge<'_> {
 }
 
 fn reverted_index(before: &Index, after: &Index, present: &Index) -> Option<Index> {
-    let key =
-        |index: &Index| (index.parts.clone(), index.shard_parts, index.unique, index.implicit);
-    let (parts, shard_parts, unique, implicit) = revert(key(before), key(after), key(present))?;
+    let key = |it: &Index| (it.method, it.parts.clone(), it.shard_parts, it.unique, it.implicit);
+    let (method, parts, shard_parts, unique, implicit) =
+        revert(key(before), key(after), key(present))?;
     Some(Index {
         name: revert(&before.name, &after.name, &present.name)?.clone(),
         visible: revert(before.visible, after.visible, present.visible)?,
         comment: revert(&before.comment, &after.comment, &present.comment)?.clone(),
+        method,
         parts,
         shard_parts,
         unique,

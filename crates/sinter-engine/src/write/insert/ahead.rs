@@ -48,7 +48,7 @@ impl Insert<Query> {
             && !self.ignore
             && matches!(self.on_conflict, OnConflict::Fail)
             && table.foreign_keys.is_empty()
-            && !table.secondary_indexes().iter().any(|index| index.unique)
+            && !table.secondary_indexes().any(|index| index.unique)
             && numbered.chain(table.auto_increment().map(|(position, _)| position)).all(is_in_key)
     }
 

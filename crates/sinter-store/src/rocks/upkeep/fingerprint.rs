@@ -23,7 +23,7 @@ pub fn unsound_indexes(
     let table = view.catalog.table_by_id(table).ok_or_else(errors::definition_changed)?;
     let hasher = RandomState::default();
     let hash = |key: &[u8], value: &[u8]| Wrapping(hasher.hash_one((key, value)));
-    let secondary = table.secondary_indexes().iter();
+    let secondary = table.secondary_indexes();
     let chosen = secondary.filter(|it| indexes.contains(&it.id) && view.catalog.is_ready(it.id));
     let mut balances: Vec<_> = chosen.map(|index| (index, Wrapping(0))).collect();
     let (rows, mut entries, mut has_damaged_row) =

@@ -6,6 +6,7 @@ mod ids;
 mod locks;
 mod nodes;
 mod reads;
+mod search;
 mod upkeep;
 mod writes;
 

@@ -108,6 +108,23 @@ fn round_trips(session: &mut Conn, sql: &str) -> (u64, u64) {
 
 #[test]
 #[ignore = "needs storage servers: scripts/test-cluster runs it"]
+fn an_async_index_costs_a_write_no_round_trip() {
+    let server = Server::start();
+    let mut session = server.connect();
+    let mut inserts = |table: &str, mode: &str| {
+        let columns = "id INT AUTO_INCREMENT PRIMARY KEY, v INT";
+        session.run(&format!("CREATE TABLE {table} ({columns}, KEY (v) {mode})"));
+        session.run(&format!("INSERT INTO {table} (v) VALUES (0)"));
+        let insert =
+            |v| round_trips(&mut session, &format!("INSERT INTO {table} (v) VALUES ({v})"));
+        (1..=20).map(insert).max()
+    };
+    assert_eq!(inserts("later", "ASYNC"), Some((0, 1)));
+    assert!(inserts("now", "") > Some((0, 1)));
+}
+
+#[test]
+#[ignore = "needs storage servers: scripts/test-cluster runs it"]
 fn many_rows_share_their_looks_for_duplicates_parents_and_children() {
     let server = Server::start();
     let mut session = server.connect();

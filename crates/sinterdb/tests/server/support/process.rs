@@ -14,6 +14,9 @@ use tempfile::TempDir;
 use super::raw::{Client, Handshake, Reply};
 use super::{Cluster, HANG, eventually, is_on_cluster};
 
+/// The URL of a running OpenSearch, which servers are then given.
+const SEARCH_URL: &str = "SINTER_TEST_SEARCH";
+
 /// The command, unaffected by the variables of whoever runs the tests.
 pub fn sinter() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sinter"));
@@ -32,6 +35,8 @@ pub struct Server {
     directory: TempDir,
     log: Option<Log>,
     cluster: Option<Arc<Cluster>>,
+    /// The URL of OpenSearch, for the next start.
+    pub search: Option<String>,
     pub address: SocketAddr,
 }
 
@@ -61,8 +66,9 @@ impl Server {
     }
 
     fn start_in(cluster: Option<Arc<Cluster>>) -> Self {
-        let mut server = Self::start_with(usual_flags(cluster.as_deref()));
-        server.cluster = cluster;
+        let search = std::env::var(SEARCH_URL).ok();
+        let mut server = Self::start_with(usual_flags(cluster.as_deref(), search.as_deref()));
+        (server.cluster, server.search) = (cluster, search);
         let mut client = Client::log_in(server.address, &Handshake::default());
         if matches!(client.query("USE test"), Reply::Error(_)) {
             client.ok("CREATE DATABASE test");
@@ -74,13 +80,13 @@ impl Server {
     pub fn start_with(configure: impl FnOnce(&mut Command, &Path)) -> Self {
         let directory = TempDir::new().unwrap();
         let (process, address, log) = launch(directory.path(), configure);
-        Self { process, directory, log, cluster: None, address }
+        Self { process, directory, log, cluster: None, search: None, address }
     }
 
     /// Starts the stopped server again, on the same data and a new port.
     pub fn restart(&mut self) {
         assert!(self.process.try_wait().unwrap().is_some(), "the server is still running");
-        let configure = usual_flags(self.cluster.as_deref());
+        let configure = usual_flags(self.cluster.as_deref(), self.search.as_deref());
         (self.process, self.address, self.log) = launch(self.directory.path(), configure);
     }
 
@@ -134,10 +140,14 @@ impl Drop for Server {
     }
 }
 
-fn usual_flags(cluster: Option<&Cluster>) -> impl FnOnce(&mut Command, &Path) {
+fn usual_flags(
+    cluster: Option<&Cluster>,
+    search: Option<&str>,
+) -> impl FnOnce(&mut Command, &Path) {
     move |command, directory| {
         command.args(["--listen", "127.0.0.1:0", "--memory", "64MiB", "--data"]).arg(directory);
         command.args(cluster.into_iter().flat_map(Cluster::flags));
+        command.args(search.into_iter().flat_map(|url| ["--search", url]));
     }
 }
 

@@ -116,7 +116,7 @@ fn debris_is_all_that_a_commit_makes_obsolete() {
     sinter_cluster::settle::discard(&a.node.link, &obsolete).unwrap();
     assert_eq!(a.rows(PARENTS).len(), 5);
     assert_eq!(a.items(keys::PAST), []);
-    assert!(a.table(PARENTS).secondary_indexes().iter().all(|index| a.items_of(index).len() == 5));
+    assert!(a.table(PARENTS).secondary_indexes().all(|index| a.items_of(index).len() == 5));
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn an_index_that_is_newer_than_the_announcements_gets_its_hints() {
     a.wire.before_decision(move || add_index(&other, false));
     a.insert((0..8).map(|id| row(id, id))).unwrap();
     let table = b.table(PARENTS);
-    assert!(table.secondary_indexes().iter().all(|index| live_hints(&b, &table, index) == 8));
+    assert!(table.secondary_indexes().all(|index| live_hints(&b, &table, index) == 8));
 }
 
 #[test]

@@ -59,6 +59,7 @@ pub fn creation(catalog: &Catalog) -> CatalogEdit {
         (Kind::MultiValued, vec![part(TAGS)]),
     ];
     let indexes = indexes.map(|(kind, parts)| Index {
+        method: sinter_catalog::IndexMethod::Ordinary,
         id: edit.new_index_id(),
         name: format!("{kind:?}"),
         parts,

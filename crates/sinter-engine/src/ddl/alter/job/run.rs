@@ -12,6 +12,7 @@ use super::control::{self, Registration};
 use super::{commit_step, errors, interim, pass, publish, readers, take_back};
 use crate::ddl::change::Change;
 use crate::ddl::undo;
+use crate::fed;
 use crate::locks::{Claim, Mode, Resource, Term};
 
 /// A copy of the table writes far more than an index does.
@@ -98,6 +99,12 @@ impl<'a> Run<'a> {
         self.throttle.set_weight(if self.job.plan.moves_rows() { COPY_WEIGHT } else { 1.0 });
         for index in table.stored_indexes().filter(|index| table.building(index.id).is_some()) {
             store.build_index(table, index.id, timeout, &self.throttle)?;
+        }
+        let catalog = store.catalog();
+        for index in
+            fed::indexes_of(table, &catalog).filter(|it| table.building(it.index.id).is_some())
+        {
+            fed::build(&self.change.state.engine.fed, &index, &self.throttle)?;
         }
         if self.job.plan.foreign_keys.is_empty() {
             return self.enter(JobState::Publishing);

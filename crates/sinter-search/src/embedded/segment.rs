@@ -1,0 +1,99 @@
+//! A segment, with its columns open.
+
+use std::sync::{Arc, OnceLock};
+
+use sinter_store::format::keys::Key;
+use tantivy::columnar::{BytesColumn, Cardinality, Column, ColumnValues};
+use tantivy::{DocId, Result, SegmentReader};
+
+use super::schema::{Fields, ROW};
+use super::stored::damage;
+use crate::{length_name, value_name};
+
+pub struct Segment {
+    pub reader: SegmentReader,
+    pub fields: Arc<Fields>,
+    pub rows: Keys,
+    pub values: Vec<Keys>,
+    pub lengths: Vec<Lengths>,
+}
+
+/// A key for each document, as its *ordinal*: its place among the segment's distinct keys.
+pub struct Keys {
+    column: BytesColumn,
+    pub ordinals: Arc<dyn ColumnValues>,
+}
+
+pub struct Lengths {
+    pub of_documents: Arc<dyn ColumnValues>,
+    total: OnceLock<u64>,
+}
+
+impl Segment {
+    pub fn new(reader: SegmentReader, fields: &Arc<Fields>) -> Result<Self> {
+        let columns = reader.fast_fields();
+        let keys = |name: &str| {
+            let column = columns.bytes(name)?.ok_or_else(|| damage("a column is missing"))?;
+            Ok(Keys { ordinals: by_document(column.ords())?, column })
+        };
+        let lengths = |field| {
+            let of_documents = by_document(&columns.u64(&length_name(field))?)?;
+            Ok(Lengths { of_documents, total: OnceLock::new() })
+        };
+        Ok(Self {
+            rows: keys(ROW)?,
+            values: (0..fields.values.len())
+                .map(|it| keys(&value_name(it)))
+                .collect::<Result<_>>()?,
+            lengths: (0..fields.texts.len()).map(lengths).collect::<Result<_>>()?,
+            fields: Arc::clone(fields),
+            reader,
+        })
+    }
+
+    /// In any order.
+    pub fn add_rows(&self, documents: &[DocId], out: &mut Vec<Key>) -> Result<()> {
+        let mut ordinals = values_of(&*self.rows.ordinals, documents);
+        ordinals.sort_unstable();
+        let dictionary = self.rows.column.dictionary();
+        let are_known =
+            dictionary.sorted_ords_to_term_cb(&ordinals, |row| out.push(Key::from_slice(row)))?;
+        if are_known { Ok(()) } else { Err(damage("a row has no key")) }
+    }
+
+    /// Over the documents that are not deleted.
+    pub fn total_length(&self, field: usize) -> u64 {
+        let Lengths { of_documents, total } = &self.lengths[field];
+        *total.get_or_init(|| self.reader.doc_ids_alive().map(|it| of_documents.get_val(it)).sum())
+    }
+}
+
+impl Keys {
+    pub fn count(&self) -> u64 {
+        self.column.num_terms() as u64
+    }
+
+    pub fn key(&self, ordinal: u64) -> Result<Key> {
+        let mut key = Vec::new();
+        let is_known = self.column.ord_to_bytes(ordinal, &mut key)?;
+        if is_known { Ok(key.into()) } else { Err(damage("a value has no key")) }
+    }
+
+    /// How many keys are lower.
+    pub fn ordinal_from(&self, key: &[u8]) -> Result<u64> {
+        use tantivy::columnar::TermOrdHit::{Exact, Next};
+        let (Exact(ordinal) | Next(ordinal)) = self.column.dictionary().term_ord_or_next(key)?;
+        Ok(ordinal.min(self.count()))
+    }
+}
+
+fn by_document(column: &Column) -> Result<Arc<dyn ColumnValues>> {
+    let is_full = column.get_cardinality() == Cardinality::Full;
+    if is_full { Ok(Arc::clone(&column.values)) } else { Err(damage("a column has gaps")) }
+}
+
+pub fn values_of(column: &dyn ColumnValues, documents: &[DocId]) -> Vec<u64> {
+    let mut values = vec![0; documents.len()];
+    column.get_vals(documents, &mut values);
+    values
+}
