@@ -11,6 +11,7 @@ target=${CARGO_TARGET_DIR:-$root/target}
 readonly ROCKSDB_VERSION=11.8.1 # the version that the rocksdb crate bundles
 readonly MYSQL_VERSION=8.4.2
 readonly KVROCKS_VERSION=2.14.0
+readonly OPENSEARCH_VERSION=3.5.0
 
 say() { echo "sinter: $*" >&2; }
 fail() { say "$@" && exit 1; }
@@ -189,6 +190,14 @@ need_storage_server() {
     kvrocks) need_kvrocks ;;
     *) fail "not a kind of storage server: $1 (mysql, mariadb or kvrocks)" ;;
   esac
+}
+
+# Sets `opensearch` to where it is, with its Java.
+need_opensearch() {
+  conda_package opensearch $OPENSEARCH_VERSION ||
+    fail "OpenSearch comes from conda-forge, which needs micromamba or conda on the PATH"
+  # shellcheck disable=SC2034 # for the caller
+  opensearch=$cache/opensearch-$OPENSEARCH_VERSION
 }
 
 need_nats() {

@@ -96,3 +96,32 @@ start_mysql() {
     mysql_tzinfo_to_sql "/usr/share/zoneinfo/$zone" "$zone" | "${client[@]}" mysql
   done
 }
+
+# It refuses to run as root, and another user may not get into root's cache. So it runs from a copy.
+start_opensearch() {
+  local home=$scratch/opensearch port as_user=()
+  need_opensearch
+  port=$(free_port)
+  cp -rL "$opensearch/libexec/opensearch" "$home"
+  cp -rL "$opensearch/lib/jvm" "$home/jvm"
+  mkdir -p "$home"/{plugins,tmp}
+  if ((EUID == 0)); then
+    chmod a+x "$scratch"
+    chown -R nobody "$home"
+    as_user=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
+  fi
+  (
+    cd "$home"
+    OPENSEARCH_JAVA_HOME=$home/jvm OPENSEARCH_TMPDIR=$home/tmp OPENSEARCH_JAVA_OPTS='-Xms1g -Xmx1g' \
+      exec "${as_user[@]}" bin/opensearch -Enetwork.host=127.0.0.1 -Ehttp.port="$port" \
+      -Etransport.port="$(free_port)" -Ediscovery.type=single-node \
+      -Ecluster.routing.allocation.disk.threshold_enabled=false
+  ) >"$scratch/opensearch.log" 2>&1 &
+  servers+=($!)
+  until grep -q 'recovered \[0\] indices' "$scratch/opensearch.log" &&
+    (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do
+    kill -0 $! || fail "OpenSearch did not start: $(<"$scratch/opensearch.log")"
+    sleep 0.5
+  done
+  export SINTER_TEST_SEARCH=http://127.0.0.1:$port
+}

@@ -2,7 +2,8 @@
 
 The throughput suite runs its workloads. The schema suite changes the table while one of them runs.
 The cluster suite runs some on one node over storage servers, by default with 20,000 rows, 256 MiB
-and one round of 3 seconds. The binlog suite reads the binary log, during and after inserts.
+and one round of 3 seconds. The binlog suite reads the binary log, during and after inserts. The
+search suite queries orders through search indexes, and has one follow sysbench's writes.
 """
 
 import itertools
@@ -13,9 +14,10 @@ import sys
 import time
 from argparse import ArgumentDefaultsHelpFormatter, ArgumentParser, Namespace
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
-from . import binlog, changes, cluster, products, report
+from . import binlog, changes, cluster, products, report, search
 from .products import Product
 from .programs import ROOT, BenchmarkError, need, progress
 from .report import Footprint, Load
@@ -24,6 +26,7 @@ from .sysbench import WORKLOADS, Run, Sysbench
 
 WARM_UP_SECONDS = 3
 NEXTVAL = "nextval"
+FOLLOWED_ROWS = 1_000_000
 GTID_OPTIONS = ["--gtid-mode=ON", "--enforce-gtid-consistency=ON", "--binlog-row-metadata=FULL"]
 CLUSTER_DEFAULTS = {
     "rows": [20_000],
@@ -183,11 +186,34 @@ def compare_logs(sysbench: Sysbench, options: Namespace) -> None:
     report.print_logs(results)
 
 
+def compare_searches(sysbench: Sysbench, options: Namespace) -> None:
+    results, memories, following = {}, {}, {}
+    for product in install_contenders(options):
+        # MariaDB's text search is InnoDB's too.
+        if isinstance(product, products.MariaDb):
+            continue
+        progress(f"loading {sysbench.rows:,} orders into {product.name}")
+        with started(product, options.directory, product.tuning(options.memory)) as server:
+            search.load(server, sysbench.rows)
+            with search.watching_memory(server) as memories[server.name]:
+                results[server.name] = search.measure(server, options.rounds)
+                if isinstance(product, products.Sinter):
+                    written = replace(sysbench, rows=min(sysbench.rows, FOLLOWED_ROWS))
+                    following = search.measure_following(written, server, options.seconds)
+
+    search.require_agreement(results)
+    print_heading(sysbench, f"{options.rounds} x {search.QUERIES} queries", options)
+    report.print_searches(results, memories)
+    if following:
+        report.print_following(following)
+
+
 SUITES = {
     "throughput": compare_throughput,
     "schema": compare_changes,
     "cluster": compare_clusters,
     "binlog": compare_logs,
+    "search": compare_searches,
 }
 
 

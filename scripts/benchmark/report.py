@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from statistics import median
 
+from . import search
 from .binlog import Following
 from .changes import Outcome
 from .cluster import Latency, Round
@@ -97,6 +98,36 @@ def print_logs(results: dict[str, Following]) -> None:
     catching_up = ["Loaded rows/s", "Single rows/s"]
     delays = ["p99 ms, one writer", "All writers"]
     _print_table(["Server", *catching_up, *delays, "Writes kept", "Least"], rows)
+
+
+def print_searches(results: dict[str, search.Searching], memories: dict[str, search.Memory]) -> None:
+    rows = []
+    for kind in search.KINDS:
+        for name, it in results.items():
+            time, ours = median(it.milliseconds[kind]), results.get("Sinter", it).milliseconds[kind]
+            ratio = f"{time / median(ours):.1f}x" if name != "Sinter" and "Sinter" in results else ""
+            build = it.build_seconds[kind.split(":")[0]]
+            rows.append([kind, name, f"{time:.2f}", ratio, f"{build:.1f}"])
+    _print_table(["Query", "Server", "ms", "Sinter is", "Index built in s"], rows)
+    for name, memory in memories.items():
+        own, mapped = memory.own_bytes / MEGABYTE, memory.mapped_bytes / MEGABYTE
+        print(f"{name} peaked at {own:,.0f} MB of its own, and {mapped:,.0f} MB of mapped files.")
+
+
+def print_following(results: dict[str, search.Following]) -> None:
+    rows = [
+        [
+            workload,
+            "Sinter",
+            f"{it.rate_without:,.0f}",
+            f"{it.rate:,.0f}",
+            f"{it.worst_lag_milliseconds:,}",
+            f"{it.last_lag_milliseconds:,}",
+        ]
+        for workload, it in results.items()
+    ]
+    rates, lags = ["Events/s without", "With the index"], ["Worst lag ms", "At the end"]
+    _print_table(["Workload", "Server", *rates, *lags], rows)
 
 
 def print_clusters(results: dict[str, dict[str, Round]]) -> None:

@@ -154,6 +154,8 @@ class Workload:
             f"MODIFY id {choose(['BIGINT', 'SMALLINT', 'VARCHAR(20)'])} NOT NULL",
             f"RENAME COLUMN {name} TO c{number}",
             f"ADD {choose(['INDEX', 'UNIQUE'])} i{number} ({choose([name, 'n', f'{name}(2)'])})",
+            f"ADD {choose(['FULLTEXT', 'SEARCH'])} KEY i{number} ({name})",
+            f"ADD KEY i{number} ({choose([name, 'n'])}) ASYNC",
             f"DROP INDEX `{choose(indexes or [('missing',)])[0]}`",
             choose(["ADD PRIMARY KEY (id)", "DROP PRIMARY KEY, ADD PRIMARY KEY (id DESC)"]),
             f"ADD CONSTRAINT k{number} CHECK (n < {1000 + number})",
