@@ -100,12 +100,16 @@ def print_logs(results: dict[str, Following]) -> None:
     _print_table(["Server", *catching_up, *delays, "Writes kept", "Least"], rows)
 
 
-def print_searches(results: dict[str, search.Searching], memories: dict[str, search.Memory]) -> None:
+def print_searches(
+    results: dict[str, search.Searching], memories: dict[str, search.Memory]
+) -> None:
     rows = []
     for kind in search.KINDS:
         for name, it in results.items():
             time, ours = median(it.milliseconds[kind]), results.get("Sinter", it).milliseconds[kind]
-            ratio = f"{time / median(ours):.1f}x" if name != "Sinter" and "Sinter" in results else ""
+            ratio = (
+                f"{time / median(ours):.1f}x" if name != "Sinter" and "Sinter" in results else ""
+            )
             build = it.build_seconds[kind.split(":")[0]]
             rows.append([kind, name, f"{time:.2f}", ratio, f"{build:.1f}"])
     _print_table(["Query", "Server", "ms", "Sinter is", "Index built in s"], rows)

@@ -62,7 +62,9 @@ class Memory:
 
 def _word(rank: int) -> str:
     syllables = [first + second for first in "bdfgklmnprst" for second in "aeiou"]
-    return "".join(syllables[rank // len(syllables) ** place % len(syllables)] for place in range(3))
+    return "".join(
+        syllables[rank // len(syllables) ** place % len(syllables)] for place in range(3)
+    )
 
 
 def _ranges(random: Random) -> str:
