@@ -1,5 +1,6 @@
 //! One version of all definitions.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -111,6 +112,10 @@ impl Catalog {
 
     pub fn returning_tables(&self) -> impl Iterator<Item = &Arc<Table>> {
         self.tables.values().filter(|table| table.tenure == Tenure::Returning)
+    }
+
+    pub fn internal_tables(&self) -> impl Iterator<Item = &Arc<Table>> {
+        self.tables.values().filter(|table| table.tenure == Tenure::Internal)
     }
 
     pub fn permanent_tables(&self) -> impl Iterator<Item = &Arc<Table>> {
@@ -261,6 +266,26 @@ impl Catalog {
         self.history.last_id.fetch_max(difference.last_change_id, Ordering::Relaxed);
         self.last_id.fetch_max(difference.last_id, Ordering::Relaxed);
         Some(next)
+    }
+
+    /// What leads from an empty catalog to this one, but for the history.
+    pub fn contents(&self) -> Difference {
+        fn all<Id: Ord + Copy, T>(
+            objects: &RedBlackTreeMapSync<Id, Arc<T>>,
+        ) -> BTreeMap<Id, Option<Arc<T>>> {
+            objects.iter().map(|(id, object)| (*id, Some(Arc::clone(object)))).collect()
+        }
+        Difference {
+            version: self.version,
+            last_id: self.last_id(),
+            databases: self.databases().map(|it| (it.name.clone(), Some(it.clone()))).collect(),
+            tables: all(&self.tables),
+            retained_tables: all(&self.retained_tables),
+            views: all(&self.views),
+            accounts: all(&self.accounts_by_id),
+            policy: Some(Arc::clone(&self.policy)),
+            ..Difference::default()
+        }
     }
 
     pub(crate) fn new_id(&self) -> u64 {

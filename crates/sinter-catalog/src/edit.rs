@@ -22,8 +22,7 @@ pub struct Difference {
     pub tables: BTreeMap<TableId, Option<Arc<Table>>>,
     pub retained_tables: BTreeMap<TableId, Option<Arc<Table>>>,
     pub views: BTreeMap<ViewId, Option<Arc<View>>>,
-    /// Left out of the change log, whose readers must not get the hashes of passwords.
-    #[serde(skip)]
+    /// With the hashes of passwords, which no follower may get.
     pub accounts: BTreeMap<AccountId, Option<Arc<Account>>>,
     /// Left out of the change log, which has each statement already.
     #[serde(skip)]

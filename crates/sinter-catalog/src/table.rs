@@ -55,12 +55,14 @@ pub enum Tenure {
     Unnamed(u32),
     /// It is retained, and an undo is verifying its foreign keys. Only writers to its parents see it.
     Returning,
+    /// The server's own, which no statement can name.
+    Internal,
 }
 
 impl Tenure {
     pub fn session(self) -> Option<u32> {
         match self {
-            Self::Permanent | Self::Returning => None,
+            Self::Permanent | Self::Returning | Self::Internal => None,
             Self::Temporary(session) | Self::Unnamed(session) => Some(session),
         }
     }

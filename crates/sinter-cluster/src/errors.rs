@@ -16,7 +16,7 @@ sinter_types::mysql_errors! {
     cannot_move(partition, from, to, cause)
         = 9106 "HY000" "Partition {partition} cannot move from {from} to {to}: {cause}";
     out_of_epochs() = 9107 "HY000" "A partition has used up its epochs";
-    bad_url(cause) = 9130 "HY000" "A storage server's URL is wrong: {cause}";
+    bad_url(cause) = 9130 "HY000" "A server's URL is wrong: {cause}";
     /// The client must get no answer: its connection is closed.
     outcome_unknown(cause) as OUTCOME_UNKNOWN
         = 9102 "08007" "The outcome of the commit is unknown: {cause}";

@@ -28,6 +28,7 @@ mod sequence;
 mod session;
 mod show;
 mod system;
+mod transfer;
 mod variables;
 mod write;
 

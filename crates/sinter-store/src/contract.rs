@@ -10,8 +10,8 @@ use sinter_types::{Interrupt, Result, Row, Value};
 use crate::fed::{EntryView, FedIndex, Sink};
 use crate::writes::WriteSet;
 use crate::{
-    Alone, ChangeRecord, Counters, Interval, KeyRange, Notes, Peers, Remote, Sequel, Throttle,
-    Upkeep,
+    Alone, ChangeRecord, Counters, Interval, KeyRange, Load, LoadPlan, Notes, Peers, Remote,
+    Sequel, Throttle, Upkeep,
 };
 
 /// Durable tables. A change is visible only once it is synced, and is acknowledged only then.
@@ -92,6 +92,11 @@ pub trait Store: Send + Sync {
         timeout: Duration,
         throttle: &Throttle,
     ) -> Result<()>;
+
+    /// `None` if the store takes rows only in transactions.
+    fn begin_load(&self, _: LoadPlan) -> Option<Box<dyn Load + '_>> {
+        None
+    }
 
     /// The allocator, over this store's [`Leases`](crate::Leases).
     fn counters(&self) -> &Counters;
@@ -256,6 +261,12 @@ pub struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
+    /// A plain read of ranges of the primary key, in order.
+    pub fn of_rows(table: &'a Arc<Table>, ranges: &'a [KeyRange], columns: &'a [bool]) -> Self {
+        let index = table.primary_key();
+        Self { table, index, ranges, reverse: false, columns, lock: None, may_match: None }
+    }
+
     pub fn is_primary(&self) -> bool {
         self.index.id == self.table.primary_key().id
     }

@@ -28,5 +28,7 @@ sinter_types::mysql_errors! {
         = 9300 "HY000" "Index '{index}' cannot be used now: {cause}";
     /// The caller looks at the index's mark again.
     mark_moved() as MARK_MOVED = 9301 "HY000" "Another writer is at work on the index";
+    parent_removed(key)
+        = 1452 "23000" "Cannot add a child row: its parent by '{key}' was removed during the load";
     shutting_down() = 1053 "08S01" "Server shutdown in progress";
 }

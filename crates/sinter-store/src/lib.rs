@@ -3,6 +3,7 @@
 mod amend;
 mod contract;
 mod counters;
+mod load;
 mod notes;
 mod own;
 mod peers;
@@ -19,6 +20,7 @@ pub mod format;
 pub mod lock;
 pub mod sorter;
 pub mod staging;
+pub mod transfer;
 pub mod writes;
 
 pub use contract::{
@@ -29,10 +31,12 @@ pub use counters::{CounterId, Counters, Leases, Series, Shift, Suspension, Wish}
 pub use format::entry::{describe_row, duplicate_in_zone};
 pub use format::log::{Change, ChangeRecord, RowChange, RowImage, SchemaChange};
 pub use format::sequel::{LoggedStatement, RowCopy, Sequel, Verb};
+pub use load::{Load, LoadPlan, Loaded, Update};
 pub use notes::{Note, Notes};
 pub use own::{OwnIndex, OwnPairs};
 pub use peers::{Alone, Notice, NoticeId, Peers, Posted};
 pub use range::{Interval, KeyRange};
+pub use references::values_of;
 pub use remote::{Remote, Spread, Traffic};
 pub use rocks::{OpenError, OpenFailure, RocksStore};
 pub use sorter::{Sorted, Sorter};

@@ -6,9 +6,16 @@
 
 use std::mem;
 
-use sinter_types::{Result, Row};
+use sinter_catalog::{ColumnId, Table};
+use sinter_types::{Result, Row, Value};
 
+use crate::errors::definition_changed;
 use crate::{Lock, LockMode, LockWait, Lookup, Scan, Transaction, Visit, Visitor};
+
+pub fn values_of(table: &Table, columns: &[ColumnId], row: &[Value]) -> Result<Row> {
+    let value = |column: &ColumnId| row.get(table.position(*column)?).cloned();
+    columns.iter().map(|column| value(column).ok_or_else(definition_changed)).collect()
+}
 
 impl Lookup<'_> {
     /// Whether there is a row.

@@ -49,6 +49,19 @@ impl Sorter {
         Ok(())
     }
 
+    /// Makes a run of the records since the last one, which is quick if they are in order. Runs stay
+    /// in memory while there is room for one more.
+    pub(crate) fn end_run(&mut self) -> Result<()> {
+        let bytes = self.buffer.memory_bytes();
+        if 3 * bytes > self.memory_bytes {
+            return self.spill_buffer(None);
+        }
+        self.buffer.sort(None)?;
+        self.memory_bytes -= bytes;
+        self.spilled.push(Run::in_memory(std::mem::take(&mut self.buffer)));
+        Ok(())
+    }
+
     pub fn has_spilled(&self) -> bool {
         !self.spilled.is_empty()
     }

@@ -103,3 +103,9 @@ pub const MAX_FEED_SUBJECTS: usize = 1000;
 pub const MAX_SEARCH_TERMS: usize = 4096;
 /// Parentheses within one another in such a query, as in InnoDB.
 pub const MAX_SEARCH_DEPTH: usize = 31;
+
+/// Rows that one import may refuse and still go on. Sinter's own.
+pub const MAX_REFUSED_ROWS: usize = 1_000_000;
+
+/// Bytes of one record in a file that is imported. Sinter's own.
+pub const MAX_IMPORTED_RECORD_BYTES: usize = 48 << 20;

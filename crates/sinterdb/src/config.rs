@@ -40,6 +40,8 @@ pub struct Config {
     pub tls_cert: Option<PathBuf>,
     /// A PEM file with the key of `tls_cert`.
     pub tls_key: Option<PathBuf>,
+    /// The server that `sinter import` and `sinter backup` connect to.
+    pub url: Option<ServerUrl>,
     /// For the root account of a new data directory, which can then log in from any host.
     #[serde(skip)]
     pub root_password: Password,
@@ -84,6 +86,7 @@ impl Default for Config {
             search: None,
             tls_cert: None,
             tls_key: None,
+            url: None,
             root_password: Password::default(),
         }
     }

@@ -43,6 +43,8 @@ pub enum StartError {
     Cluster(sinter_types::Error),
     #[error("cannot finish the repair: {}", .0.message())]
     Repair(sinter_types::Error),
+    #[error("cannot restore: {}", .0.message())]
+    Restore(sinter_types::Error),
     #[error("cannot start the engine: {}", .0.message())]
     Engine(#[from] sinter_types::Error),
     #[error("cannot start a thread: {0}")]

@@ -52,6 +52,7 @@ mod error;
 mod keys;
 mod listener;
 mod repair;
+mod restore;
 mod server;
 mod session;
 mod storage;
@@ -62,6 +63,8 @@ pub use embedded::{Connection, Lookup, Page, Transaction};
 pub use error::StartError;
 #[doc(hidden)]
 pub use repair::repair;
+#[doc(hidden)]
+pub use restore::restore;
 pub use server::Server;
 pub use sinter_cluster::backend::ServerUrl;
 pub use sinter_feed::Queue;

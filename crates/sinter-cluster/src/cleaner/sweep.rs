@@ -155,7 +155,7 @@ impl Sweep {
 
 fn tables_by_index(catalog: &Catalog) -> BTreeMap<IndexId, Arc<Table>> {
     let tables = catalog.permanent_tables().chain(catalog.retained_tables());
-    let tables = tables.chain(catalog.private_tables());
+    let tables = tables.chain(catalog.private_tables()).chain(catalog.internal_tables());
     tables
         .flat_map(|table| table.ordinary_indexes().map(|index| (index.id, table.clone())))
         .collect()

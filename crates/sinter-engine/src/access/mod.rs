@@ -27,4 +27,4 @@ mod statement;
 pub use history::SCHEMA_APPROVE;
 pub use privileges::{NAMED_PRIVILEGES, Scope, Selection};
 pub use rights::{Identity, Rights};
-pub use statement::{authorize, needs_of};
+pub use statement::{authorize, needs_of, needs_of_import};

@@ -6,7 +6,7 @@ use sinter_catalog::{Catalog, Need, Privileges, Subject};
 use sinter_sql::ast::{
     self, AlterAction, Ddl, Duplicates, FeedAction, FeedSubject, Flush, FlushTarget, IndexKind,
     Maintenance, SetItem, ShowSubject, Statement, TableElement, TableName, TableSource,
-    VariableScope, ViewMode,
+    TransferStep, VariableScope, ViewMode,
 };
 use sinter_types::Result;
 
@@ -43,6 +43,20 @@ pub fn authorize(statement: &Statement, state: &State) -> Result<()> {
         Statement::Use(_) | Statement::Kill { .. } => Ok(()),
         // The session asks `needs_of` and `Rights::require_to_control`, whose answers it records.
         Statement::Ddl(_) | Statement::ControlSchemaChange { .. } => Ok(()),
+        // An import's table is in its argument, so the session asks `needs_of_import`.
+        Statement::Transfer(
+            TransferStep::ImportDescribe
+            | TransferStep::ImportBegin
+            | TransferStep::ImportRows
+            | TransferStep::ImportCommit,
+        ) => Ok(()),
+        // A backup holds every row, and the hash of every password.
+        Statement::Transfer(
+            TransferStep::BackupBegin | TransferStep::BackupLog | TransferStep::BackupTable,
+        ) => check(&|guard| {
+            guard.rights.require_one_of("SUPER or BACKUP_ADMIN")?;
+            guard.rights.require_one_of("SELECT")
+        }),
         // These concern the session alone.
         Statement::Empty
         | Statement::Begin { .. }
@@ -90,6 +104,17 @@ pub fn needs_of(change: &Ddl, state: &State) -> Result<Vec<Need>> {
     guard.schema_change(change)?;
     guard.new_defaults(change)?;
     Ok(guard.needs.take())
+}
+
+/// As [`needs_of`], for an import that takes `privileges` on the table.
+pub fn needs_of_import(
+    table: &Subject,
+    privileges: Privileges,
+    state: &State,
+) -> Result<Vec<Need>> {
+    let catalog = state.engine.store.catalog();
+    let guard = Guard::new(state, &catalog);
+    guard.require(privileges, table.clone()).map(|()| guard.needs.take())
 }
 
 fn is_restricted(variable: &ast::SystemVariable) -> bool {

@@ -1,7 +1,7 @@
 //! Accounts: logging in, and the statements that change and show them. `access` enforces grants.
 //!
 //! Accounts are part of the catalog. A statement changes all the accounts that it names in one
-//! catalog version, or none. Neither its text nor the accounts enter the change log.
+//! catalog version, or none. Its text is not logged, and followers learn nothing of it.
 
 mod draft;
 mod errors;

@@ -232,6 +232,14 @@ impl<'a> Change<'a> {
     }
 }
 
+/// As [`Change::claim`], for work that takes several statements.
+pub fn claim_table<'e>(name: FullName, state: &State<'e>) -> Result<Claim<'e>> {
+    let (engine, subjects) = (state.engine, vec![Subject::table(name.database, name.table)]);
+    let (timeout, interrupt) = (state.settings().metadata_lock_timeout, &state.process.interrupt);
+    let claim = engine.schema_changes.claim(engine.store.peers(), subjects, timeout, interrupt)?;
+    sequel::await_copies(claim.subjects(), &engine.store.catalog(), state).map(|()| claim)
+}
+
 fn has_job(Subject { database, table }: &Subject, catalog: &Catalog) -> bool {
     table.as_ref().and_then(|it| catalog.table(database, it)).is_some_and(|it| it.job.is_some())
 }

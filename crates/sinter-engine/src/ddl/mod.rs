@@ -27,6 +27,7 @@ mod lineage;
 mod maintenance;
 mod private;
 mod properties;
+mod replacement;
 mod rules;
 mod sequel;
 mod shard;
@@ -47,15 +48,16 @@ use sinter_types::{Outcome, Result};
 
 pub use alter::control::{Jobs, Order, progress};
 pub use alter::{release_jobs, resume_jobs};
-pub use coordinator::{Coordinator, take_turn};
+pub use coordinator::{Claim, Coordinator, take_turn};
 pub use errors::array_is_not_json;
 pub use errors::wrong_kind;
 pub use index::{PRIMARY, part_bytes};
 pub use lineage::amend_lineage;
 pub use maintenance::maintain;
 pub use private::{create_unnamed, drop_abandoned, drop_private, name_table};
+pub use replacement::{create_successor, replace};
 
-pub use self::change::{Change, FullName};
+pub use self::change::{Change, FullName, claim_table};
 pub use self::data_type::resolve as resolve_type;
 use crate::session::State;
 

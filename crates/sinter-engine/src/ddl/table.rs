@@ -72,7 +72,7 @@ pub fn define(
 }
 
 /// The same definition under new ids, which no rows and no counter belong to.
-fn empty_copy(model: &Table, edit: &mut CatalogEdit) -> Table {
+pub(super) fn empty_copy(model: &Table, edit: &mut CatalogEdit) -> Table {
     let (id, lineage) = (edit.new_table_id(), Lineage::default());
     let mut table = Table { id, lineage, ..model.without_job() };
     for index in &mut table.indexes {

@@ -90,12 +90,18 @@ impl<'a> Execution<'a> {
         program: &'a Program,
         default_lock: Option<Lock>,
     ) -> Self {
+        let Program { subqueries, searched_tables, .. } = program;
+        Self { parameters, subqueries, searched_tables, default_lock, ..Self::bare(session) }
+    }
+
+    /// For work that has no query.
+    pub fn bare(session: &'a State<'a>) -> Self {
         Self {
             session,
-            parameters,
-            subqueries: &program.subqueries,
-            searched_tables: &program.searched_tables,
-            default_lock,
+            parameters: &[],
+            subqueries: &[],
+            searched_tables: &[],
+            default_lock: None,
             rows_examined: Cell::default(),
             rows_found: Cell::default(),
             profile: OnceCell::new(),

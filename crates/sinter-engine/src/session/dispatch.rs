@@ -53,6 +53,7 @@ impl<'a> Request<'a> {
 
 impl Session<'_> {
     pub(super) fn dispatch(&mut self, request: Request, reply: &mut Reply) -> Result<Outcome> {
+        self.transfer.take_if(|_| !matches!(request.statement, Statement::Transfer(_)));
         access::authorize(request.statement, &self.state)?;
         match request.statement {
             Statement::Query(_) => self.select(&request, reply),
@@ -77,6 +78,7 @@ impl Session<'_> {
                     self.select(&request.standing_for(&Statement::Query(query)), reply)
                 }
             },
+            Statement::Transfer(step) => self.transfer(*step, &request, reply),
             Statement::LoadData(load) => self.load(load, &request, reply),
             Statement::Ddl(change) => self.change_schema(change, &request),
             Statement::ControlSchemaChange { action, id } => {

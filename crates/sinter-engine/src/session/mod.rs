@@ -16,6 +16,7 @@ mod set;
 mod state;
 mod statement;
 mod transaction;
+mod transfer;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,12 +32,14 @@ use self::reply::Reply;
 pub(crate) use self::state::State;
 use self::transaction::TransactionState;
 use crate::process::Process;
+use crate::transfer::Transfer;
 use crate::{Engine, ddl};
 
 /// A session stays on one thread. Dropping it rolls its transaction back.
 pub struct Session<'e> {
     state: State<'e>,
     transaction: TransactionState<'e>,
+    transfer: Option<Transfer<'e>>,
     prepared: PreparedStatements,
     is_released: bool,
 }
@@ -46,6 +49,7 @@ impl<'e> Session<'e> {
         Self {
             state: State::new(engine, process),
             transaction: TransactionState::default(),
+            transfer: None,
             prepared: PreparedStatements::default(),
             is_released: false,
         }
@@ -94,7 +98,7 @@ impl<'e> Session<'e> {
 
     /// Rolls back and forgets everything but the user and the current database.
     pub fn reset(&mut self) {
-        self.transaction = TransactionState::default();
+        (self.transaction, self.transfer) = Default::default();
         self.drop_private_tables(|_| true);
         self.prepared.clear();
         self.state = State {
@@ -158,7 +162,10 @@ impl<'e> Session<'e> {
             tracing::warn!("closing connection {}: {error}", self.id());
             self.state.process.kill_connection();
         }
-        if !self.transaction.is_open() && self.state.has_unnamed_tables.take() {
+        if !self.transaction.is_open()
+            && self.transfer.is_none()
+            && self.state.has_unnamed_tables.take()
+        {
             self.drop_private_tables(|tenure| matches!(tenure, Tenure::Unnamed(_)));
         }
         self.state.locks.end_statement();
@@ -212,7 +219,7 @@ impl<'e> Session<'e> {
 impl Drop for Session<'_> {
     fn drop(&mut self) {
         // Locks go first: whoever sees the session gone may count on that.
-        self.transaction = TransactionState::default();
+        (self.transaction, self.transfer) = Default::default();
         self.state.locks.end_session();
         self.drop_private_tables(|_| true);
         self.state.engine.processes.remove(&self.state.process);

@@ -108,7 +108,7 @@ impl Session<'_> {
     }
 
     /// Runs a change that belongs in the history, or keeps it there as a request.
-    fn recording(
+    pub(super) fn recording(
         &mut self,
         underway: Underway,
         request: &Request,

@@ -13,11 +13,12 @@ use sinter_catalog::{
 };
 use sinter_store::Lookup;
 use sinter_store::errors::definition_changed;
+use sinter_store::values_of;
 use sinter_types::errors::DUPLICATE_ENTRY;
 use sinter_types::limits::MAX_CASCADE_DEPTH;
 use sinter_types::{Context, DataType, Error, Result, Row, Target, Value, assign, text_of};
 
-use super::parents::{differs, index_rank, values_of};
+use super::parents::{differs, index_rank};
 use super::rules::Occasion;
 use super::{RowWriter, TableRules, errors};
 use crate::bind::stored;

@@ -1,6 +1,7 @@
 //! INSERT, with IGNORE and ON DUPLICATE KEY UPDATE, and REPLACE.
 
 mod ahead;
+mod imported;
 mod loaded;
 mod numbering;
 
@@ -12,7 +13,8 @@ use sinter_types::errors::internal;
 use sinter_types::{DataType, Outcome, Result, Row, Value};
 
 use self::ahead::Queue;
-use self::numbering::NewRow;
+pub use self::imported::Importer;
+pub use self::numbering::NewRow;
 use super::ids::{IdBlock, RowsLeft, SequenceIds, id_in};
 use super::rules::Occasion;
 use super::{Assignment, Given, RowWriter, TableRules};

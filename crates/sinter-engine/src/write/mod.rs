@@ -25,11 +25,12 @@ use sinter_expr::Expr;
 pub use self::change::{Change, ChangeKind, Target};
 pub use self::errors::NO_PARENT_ROW;
 pub use self::exactness::check_stored;
-pub use self::insert::{Insert, NewRows, OnConflict};
+pub use self::insert::{Importer, Insert, NewRow, NewRows, OnConflict};
 pub use self::parents::verify_parent;
 pub use self::rules::{TableRules, ViewCheck, now_for};
 pub use self::transition::Transition;
 use self::writer::RowWriter;
+pub use self::writer::violated_key;
 
 /// What a statement gives a column.
 pub enum Given {

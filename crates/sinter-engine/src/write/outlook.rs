@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use sinter_catalog::{Catalog, Index, Table};
-use sinter_store::{Lookup, Outlook, RowOutlook};
+use sinter_store::{Lookup, Outlook, RowOutlook, values_of};
 use sinter_types::{Result, Row, Value};
 
 use super::RowWriter;
-use super::parents::{differs, parent_key, values_of};
+use super::parents::{differs, parent_key};
 
 type Wanted<'a> = Vec<(&'a Arc<Table>, &'a Index, Row)>;
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use sinter_catalog::{Catalog, ColumnId, ForeignKey, Index, Parent, Table};
 use sinter_store::errors::definition_changed;
-use sinter_store::{Lookup, Scan, Transaction, Visit};
-use sinter_types::{Error, Result, Row, Value};
+use sinter_store::{Lookup, Scan, Transaction, Visit, values_of};
+use sinter_types::{Error, Result, Value};
 
 use super::{RowWriter, errors};
 use crate::ddl::constraint::{describe_in_error, describe_to_session};
@@ -99,11 +99,6 @@ pub fn parent_key<'c>(
     let Parent::Present { table, columns } = &key.parent else { return Ok(None) };
     let table = catalog.table_by_id(*table).ok_or_else(definition_changed)?;
     Ok(Some((table, table.unique_key_on(columns).ok_or_else(definition_changed)?)))
-}
-
-pub fn values_of(table: &Table, columns: &[ColumnId], row: &[Value]) -> Result<Row> {
-    let value = |column: &ColumnId| row.get(table.position(*column)?).cloned();
-    columns.iter().map(|column| value(column).ok_or_else(definition_changed)).collect()
 }
 
 /// As in InnoDB, a change of case is a change, whatever the collation.

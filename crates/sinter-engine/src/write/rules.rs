@@ -245,13 +245,23 @@ impl TableRules {
         if assignments.iter().any(|assignment| assignment.property.is_some()) {
             self.check_body_size(row, occasion.env.context)?;
         }
+        let is_assigned = |position| assignments.iter().any(|given| given.position == position);
+        self.finish_update(row, is_assigned, occasion).map(|()| Some(old))
+    }
+
+    /// Gives a row that has changed its automatic timestamps and its generated columns.
+    pub fn finish_update(
+        &self,
+        row: &mut [Value],
+        is_assigned: impl Fn(usize) -> bool,
+        occasion: Occasion,
+    ) -> Result<()> {
         for (position, column) in self.table.columns.iter().enumerate() {
-            if column.on_update_now && assignments.iter().all(|given| given.position != position) {
+            if column.on_update_now && !is_assigned(position) {
                 row[position] = now_for(column, occasion.env.context)?;
             }
         }
-        self.generate(row, occasion)?;
-        Ok(Some(old))
+        self.generate(row, occasion)
     }
 }
 

@@ -146,7 +146,7 @@ fn in_zone(error: Error, table: &Table, row: &[Value], zone: &TimeZone) -> Error
 }
 
 /// The key that a duplicate is in.
-pub(super) fn violated_key<'t>(error: &Error, table: &'t Table) -> Option<&'t Index> {
+pub fn violated_key<'t>(error: &Error, table: &'t Table) -> Option<&'t Index> {
     let is_named = |index: &&Index| {
         error.code() == DUPLICATE_ENTRY
             && error.message().ends_with(&format!("'{}.{}'", table.name, index.name))

@@ -16,6 +16,7 @@ mod replication;
 mod sequence;
 mod show;
 mod statement;
+mod transfer;
 
 pub use account::*;
 pub use ddl::*;
@@ -26,3 +27,4 @@ pub use replication::*;
 pub use sequence::*;
 pub use show::*;
 pub use statement::*;
+pub use transfer::*;

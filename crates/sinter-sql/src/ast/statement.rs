@@ -4,7 +4,7 @@ use sinter_types::{Charset, Collation};
 
 use super::{
     AccountStatement, Ddl, Delete, Expr, FeedStatement, Insert, LoadData, PurgeLimit, Query, Show,
-    SystemVariable, TableName, Update, VariableScope,
+    SystemVariable, TableName, TransferStep, Update, VariableScope,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,6 +76,7 @@ pub enum Statement {
     Flush(Flush),
     PurgeBinaryLogs(PurgeLimit),
     Feed(Box<FeedStatement>),
+    Transfer(TransferStep),
     Maintain {
         operation: Maintenance,
         tables: Vec<TableName>,

@@ -23,6 +23,7 @@ mod set;
 mod show;
 mod statement;
 mod table;
+mod transfer;
 mod types;
 mod window;
 

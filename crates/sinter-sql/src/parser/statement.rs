@@ -18,8 +18,9 @@ fn missing_feature(keyword: &'static str) -> Option<&'static str> {
         "XA" => "XA transactions",
         "CHANGE" | "STOP" => "replication commands",
         "INSTALL" | "UNINSTALL" => "plugins and components",
-        "BINLOG" | "CACHE" | "CLONE" | "HANDLER" | "HELP" | "IMPORT" | "RESET" | "RESTART"
-        | "SHUTDOWN" => keyword,
+        "BINLOG" | "CACHE" | "CLONE" | "HANDLER" | "HELP" | "RESET" | "RESTART" | "SHUTDOWN" => {
+            keyword
+        }
         _ => return None,
     })
 }
@@ -76,6 +77,8 @@ impl Parser<'_> {
             "CANCEL" => |parser| parser.control(SchemaChangeAction::Cancel),
             "APPROVE" => |parser| parser.control(SchemaChangeAction::Approve),
             "REJECT" => |parser| parser.control(SchemaChangeAction::Reject),
+            "IMPORT" => Self::import,
+            "BACKUP" => Self::backup,
             "KILL" => Self::kill,
             "PREPARE" => Self::prepare,
             "EXECUTE" => Self::execute,

@@ -1,4 +1,5 @@
-//! Change records: one for each commit and each catalog version, numbered from 1 without gaps.
+//! Change records: one for each commit and each catalog version, and as many as it takes for a
+//! load, numbered from 1 without gaps.
 //!
 //! A record is a kind byte, the time and the schema version as varints, and a body.
 //!
@@ -113,6 +114,26 @@ pub fn read_record(number: u64, mut input: &[u8]) -> Result<ChangeRecord> {
         is_withheld,
         stored_bytes,
     })
+}
+
+/// What [`read_record`] reads.
+pub fn write_record(record: &ChangeRecord, out: &mut Vec<u8>) -> Result<()> {
+    let ChangeRecord { time_microseconds: time, schema_version, .. } = *record;
+    match &record.change {
+        Change::Schema(change) => {
+            write_header(SCHEMA, time, schema_version, out);
+            out.extend_from_slice(super::json::write(change)?.as_bytes());
+        }
+        Change::Rows(rows) => {
+            let kind = if record.is_withheld { WITHHELD_ROWS } else { ROWS };
+            write_header(kind, time, schema_version, out);
+            for RowChange { table, old, new } in rows {
+                let [old, new] = [old, new].map(|image| image.as_ref().map(|it| &it.0[..]));
+                LoggedRow { table: *table, old, new }.write(out);
+            }
+        }
+    }
+    Ok(())
 }
 
 /// A row change in place in a record's body.

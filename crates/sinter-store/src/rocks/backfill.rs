@@ -7,15 +7,12 @@
 //!
 //! Several threads read and write a segment. On a busy machine, one would get too few turns.
 
-use std::path::PathBuf;
-
 use rocksdb::perf::{PerfStatsLevel, set_perf_stats};
-use rocksdb::{IngestExternalFileOptions, Options, SstFileWriter};
 use sinter_catalog::{Index, Table};
 use sinter_types::{Error, Result};
-use tempfile::TempDir;
 
 use super::cursor::dangling_entry;
+use super::files::{self, FileWriter, Files};
 use super::milestone::Unread;
 use super::view::View;
 use super::{RocksStore, halving, instance};
@@ -78,10 +75,7 @@ impl Backfill<'_> {
         let paths: Vec<_> = files.iter().flat_map(|files| &files.paths).collect();
         for paths in paths.chunks(FILES_AT_ONCE) {
             instance::yield_to_compaction(&self.store.db, throttle.interrupt())?;
-            let mut options = IngestExternalFileOptions::default();
-            options.set_move_files(true);
-            let ingested = self.store.db.ingest_external_file_opts(&options, paths.to_vec());
-            ingested.map_err(errors::storage)?;
+            files::ingest(&self.store.db, paths.to_vec())?;
         }
         Ok(left)
     }
@@ -117,19 +111,19 @@ impl Backfill<'_> {
 
     fn write(&self, view: &View, mut entries: Merge, throttle: &Throttle) -> Result<Files> {
         let mut previous_key = Vec::new();
-        Files::write(self.store, self.index, |files| {
-            while let Some((key, value)) = entries.next_record()? {
-                if key != previous_key {
-                    key.clone_into(&mut previous_key);
-                    files.put(key, value)?;
-                } else if self.index.unique {
-                    return Err(self.duplicate(view, key, value)?);
-                }
-                // Otherwise only a duplicate of a new primary key repeats one, and fails that build.
-                throttle.advance(1)?;
+        let options = instance::file_options(self.index.unique);
+        let mut files = FileWriter::new(self.store.scratch_directory(), &options, FILE_BYTES)?;
+        while let Some((key, value)) = entries.next_record()? {
+            if key != previous_key {
+                key.clone_into(&mut previous_key);
+                files.set(key, Some(value))?;
+            } else if self.index.unique {
+                return Err(self.duplicate(view, key, value)?);
             }
-            Ok(())
-        })
+            // Otherwise only a duplicate of a new primary key repeats one, and fails that build.
+            throttle.advance(1)?;
+        }
+        files.finish()
     }
 
     /// Gives `add` the entries of whole rows for as long as it has room. Returns the rest of the range.
@@ -178,52 +172,4 @@ impl Backfill<'_> {
 fn unread(ranges: impl IntoIterator<Item = KeyRange>, rows_before: u64) -> Unread {
     let ranges = ranges.into_iter().map(|it| it.start.to_vec()..it.end.to_vec()).collect();
     Unread { ranges, rows_before }
-}
-
-/// Sorted files, which are removed unless they have been ingested.
-struct Files {
-    directory: TempDir,
-    paths: Vec<PathBuf>,
-}
-
-struct FileWriter<'a> {
-    files: Files,
-    options: &'a Options,
-    open: Option<SstFileWriter<'a>>,
-}
-
-impl Files {
-    fn write(
-        store: &RocksStore,
-        index: &Index,
-        fill: impl FnOnce(&mut FileWriter) -> Result<()>,
-    ) -> Result<Self> {
-        let directory = tempfile::tempdir_in(store.scratch_directory()).map_err(errors::storage)?;
-        let (files, options) =
-            (Self { directory, paths: Vec::new() }, &instance::file_options(index.unique));
-        let mut writer = FileWriter { files, options, open: None };
-        fill(&mut writer)?;
-        writer.finish_file().map(|()| writer.files)
-    }
-}
-
-impl FileWriter<'_> {
-    fn put(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
-        let file = match &mut self.open {
-            Some(file) => file,
-            none => {
-                let path = self.files.directory.path().join(self.files.paths.len().to_string());
-                let file = SstFileWriter::create(self.options);
-                file.open(&path).map_err(errors::storage)?;
-                self.files.paths.push(path);
-                none.insert(file)
-            }
-        };
-        file.put(key, value).map_err(errors::storage)?;
-        if file.file_size() < FILE_BYTES { Ok(()) } else { self.finish_file() }
-    }
-
-    fn finish_file(&mut self) -> Result<()> {
-        self.open.take().map_or(Ok(()), |mut file| file.finish().map_err(errors::storage))
-    }
 }

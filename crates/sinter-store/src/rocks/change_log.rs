@@ -2,14 +2,16 @@
 //!
 //! They have a column family of their own. Its keys only ascend, so compaction moves its files
 //! without rewriting them. A key is the record's number and a part number, both big-endian; a large
-//! record is cut into parts so that no block of the store is huge.
+//! record is cut into parts so that no block of the store is huge. Those of loads are apart, in `load_log`.
 
 use std::ops::ControlFlow;
 
 use rocksdb::{DB, ReadOptions, WriteBatch};
+use sinter_catalog::TableId;
 use sinter_types::Result;
 
 use super::instance::{self, Durability, log_family};
+use super::load_log::{self, LoggedLoad};
 use crate::errors;
 
 const PART_BYTES: usize = 256 << 10;
@@ -49,26 +51,30 @@ pub fn last_number(db: &DB) -> Result<u64> {
     let mut iterator = db.raw_iterator_cf(log_family(db)?);
     iterator.seek_to_last();
     iterator.status().map_err(errors::storage)?;
-    iterator.key().map_or(Ok(0), number_of)
+    let loaded = LoggedLoad::latest_from(db, u64::MAX)?.map_or(0, |load| load.last());
+    Ok(iterator.key().map_or(Ok(0), number_of)?.max(loaded))
 }
 
-/// The start of a record, which is all of it unless it is large.
+/// The start of a record, which is all of it unless it is large. A load's have none.
 pub fn first_part(db: &DB, number: u64) -> Result<Option<Vec<u8>>> {
     db.get_cf(log_family(db)?, key(number, 0)).map_err(errors::storage)
 }
 
-/// Visits the records after number `after`, up to number `last`.
+/// Visits the records after number `after`, up to number `last`, but for loads of other tables.
 pub fn read(
     db: &DB,
+    table: TableId,
     after: u64,
     last: u64,
     mut visit: impl FnMut(u64, &[u8]) -> Result<()>,
 ) -> Result<()> {
-    read_while(db, after, last, |number, record| visit(number, record).map(ControlFlow::Continue))
+    let visit = |number, record: &[u8]| visit(number, record).map(ControlFlow::Continue);
+    read_while(db, Some(table), after, last, visit)
 }
 
 pub fn read_while(
     db: &DB,
+    table: Option<TableId>,
     after: u64,
     last: u64,
     mut visit: impl FnMut(u64, &[u8]) -> Result<ControlFlow<()>>,
@@ -79,9 +85,10 @@ pub fn read_while(
     let mut options = ReadOptions::default();
     options.fill_cache(false);
     let mut iterator = db.raw_iterator_cf_opt(log_family(db)?, options);
-    iterator.seek(key(after.saturating_add(1), 0));
-    let mut record = Vec::new();
-    for number in (after..last).map(|previous| previous + 1) {
+    iterator.seek(key(after + 1, 0));
+    let (mut number, mut record) = (after, Vec::new());
+    while number < last {
+        number += 1;
         record.clear();
         while let Some((key, part)) = iterator.item()
             && number_of(key)? == number
@@ -91,7 +98,13 @@ pub fn read_while(
         }
         iterator.status().map_err(errors::storage)?;
         if record.is_empty() {
-            return Err(errors::log_trimmed());
+            let load = LoggedLoad::latest_from(db, number)?.filter(|load| load.last() >= number);
+            let load = load.ok_or_else(errors::log_trimmed)?;
+            if table.is_some_and(|table| table != load.id.table) {
+                number = load.last();
+                continue;
+            }
+            load.read_record(db, number, &mut record)?;
         }
         if visit(number, &record)?.is_break() {
             break;
@@ -102,6 +115,7 @@ pub fn read_while(
 
 /// Deletes the records before this one. Whole files go at once, and the rest with compaction.
 pub fn delete_before(db: &DB, number: u64) -> Result<()> {
+    load_log::delete_before(db, number)?;
     let (family, mut batch) = (log_family(db)?, WriteBatch::new());
     let mut records = db.raw_iterator_cf(family);
     records.seek_to_first();

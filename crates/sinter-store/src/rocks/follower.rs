@@ -47,7 +47,7 @@ impl IndexFollower {
     pub fn catch_up(&mut self, db: &DB, last: u64) -> Result<()> {
         let mut changes = EntryChanges::new(&self.table, std::slice::from_ref(&self.index));
         let (mut pending, mut has_milestone) = (Pending::default(), true);
-        change_log::read(db, self.position, last, |number, record| {
+        change_log::read(db, self.table.id, self.position, last, |number, record| {
             let mut body = log::rows_body(number, record)?;
             while !body.is_empty() {
                 let row = LoggedRow::read(&mut body)?;

@@ -58,8 +58,8 @@ pub fn write(db: &DB, batch: WriteBatch, durability: Durability) -> Result<()> {
 /// Holds a bulk write back while flushing or compaction is behind, so that it stalls no commit.
 pub fn yield_to_compaction(db: &DB, interrupt: &Interrupt) -> Result<()> {
     let count = |name: &properties::PropName| db.property_int_value(name).ok().flatten();
-    let (started, level_0_files) = (Instant::now(), properties::num_files_at_level(0));
-    while (count(&level_0_files) >= Some(CROWDED_LEVEL_0_FILES)
+    let started = Instant::now();
+    while (level_0_files(db) >= CROWDED_LEVEL_0_FILES
         || count(properties::NUM_IMMUTABLE_MEM_TABLE) >= Some(CROWDED_FULL_MEMTABLES))
         && started.elapsed() < CROWDING_PATIENCE
     {
@@ -67,6 +67,18 @@ pub fn yield_to_compaction(db: &DB, interrupt: &Interrupt) -> Result<()> {
         thread::sleep(CROWDING_POLL_INTERVAL);
     }
     Ok(())
+}
+
+/// Keeps so many ingested files in level 0 from slowing writes down, or stopping them.
+pub fn tolerate_files(db: &DB, count: usize) -> Result<()> {
+    let [slowing, stopping] = [20, 36].map(|usual| (usual + count).to_string());
+    let triggers =
+        [("level0_slowdown_writes_trigger", &*slowing), ("level0_stop_writes_trigger", &*stopping)];
+    db.set_options(&triggers).map_err(errors::storage)
+}
+
+pub fn level_0_files(db: &DB) -> u64 {
+    db.property_int_value(&properties::num_files_at_level(0)).ok().flatten().unwrap_or(0)
 }
 
 /// Blocks, filters and memtables share `memory_bytes`.

@@ -19,6 +19,11 @@ pub const MILESTONE: &[u8] = b"\0b";
 /// Then the id of an ASYNC index.
 pub const MARK: &[u8] = b"\0f";
 
+/// Then the number of a load's first change record.
+pub const LOAD: &[u8] = b"\0l";
+/// Then what names a chunk of a load's row changes.
+pub const CHUNK: &[u8] = b"\0n";
+
 pub fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
     json::write(value).map(String::into_bytes)
 }

@@ -7,11 +7,14 @@ mod cursor;
 mod cutover;
 mod directory;
 mod estimate;
+mod files;
 mod follower;
 mod group;
 mod halving;
 mod instance;
 mod leases;
+mod load;
+mod load_log;
 mod locking_scan;
 mod metadata;
 mod milestone;
@@ -53,8 +56,8 @@ use crate::fed::Sink;
 use crate::format::log;
 use crate::lock::{LockTable, Locker};
 use crate::{
-    ChangeRecord, Counters, Isolation, KeyRange, Notes, Sequel, Store, Throttle, Transaction,
-    Upkeep, Visitor, errors,
+    ChangeRecord, Counters, Isolation, KeyRange, Load, LoadPlan, Notes, Sequel, Store, Throttle,
+    Transaction, Upkeep, Visitor, errors,
 };
 
 /// Dropping it without [`close`](Self::close) loses no commit, but skips some ids, as a crash does.
@@ -66,7 +69,7 @@ pub struct RocksStore {
     counters: Counters,
     reclaimer: Reclaimer,
     async_writers: sink::Writers,
-    /// What an index build may take for its sort.
+    /// What an index build or a load may take for its sort.
     sort_bytes: usize,
     /// Last, so that the lock outlives everything that uses the directory.
     directory: Directory,
@@ -204,6 +207,10 @@ impl Store for RocksStore {
         build::build(self, table, index, timeout, throttle)
     }
 
+    fn begin_load(&self, plan: LoadPlan) -> Option<Box<dyn Load + '_>> {
+        Some(Box::new(load::Gathering::new(self, plan)))
+    }
+
     fn counters(&self) -> &Counters {
         &self.counters
     }
@@ -223,7 +230,7 @@ impl Store for RocksStore {
     fn changes_after(&self, position: u64, limit: usize) -> Result<Vec<ChangeRecord>> {
         let last = self.latest().position.min(position.saturating_add(limit as u64));
         let (mut records, mut bytes) = (Vec::new(), 0);
-        change_log::read_while(&self.db, position, last, |number, record| {
+        change_log::read_while(&self.db, None, position, last, |number, record| {
             records.push(log::read_record(number, record)?);
             bytes += record.len();
             let has_room = bytes < ChangeRecord::BYTES_PER_READ;

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use sinter_catalog::{Catalog, IndexState, Table};
+use sinter_catalog::{Catalog, IndexId, IndexState, Table};
 use sinter_types::Result;
 use smallvec::SmallVec;
 
@@ -85,34 +85,49 @@ fn mutations(tables: &[Arc<Table>], mut body: &[u8]) -> Result<Vec<u8>> {
     while !body.is_empty() {
         let row = LoggedRow::read(&mut body)?;
         let changes = tables.iter_mut().find(|changes| changes.table.id == row.table);
-        write_row_mutations(changes.ok_or_else(errors::definition_changed)?, row, &mut out)?;
+        for_each_of_row(changes.ok_or_else(errors::definition_changed)?, row, |_, mutation, _| {
+            mutation.write(&mut out);
+            Ok(())
+        })?;
     }
     Ok(out)
 }
 
-fn write_row_mutations(
+/// Visits what a row change does to each ready index, and whether it takes a unique key anew.
+pub fn for_each_of_row(
     changes: &mut EntryChanges<'_>,
     row: LoggedRow<'_>,
-    out: &mut Vec<u8>,
+    mut visit: impl FnMut(IndexId, Mutation<'_>, bool) -> Result<()>,
 ) -> Result<()> {
     changes.load(row.old, row.new)?;
     let table = changes.table;
     for index in table.ordinary_indexes().filter(|index| index.state == IndexState::Ready) {
-        let is_primary = index.id == table.primary_key().id;
-        if !is_primary && !changes.affects(index) {
+        let is_row = index.id == table.primary_key().id;
+        if !is_row && !changes.affects(index) {
             continue;
         }
         let (removed, added) = changes.entries(index)?;
         for removed in entry::lacking(removed, added) {
-            out.push(DELETE);
-            varint::write_bytes(removed.key(), out);
+            visit(index.id, Mutation { key: removed.key(), value: None, is_row: false }, false)?;
         }
         let Some(image) = row.new else { continue };
-        for added in added {
-            out.push(if is_primary { PUT_ROW } else { PUT_ENTRY });
-            varint::write_bytes(added.key(), out);
-            varint::write_bytes(if is_primary { image } else { added.value() }, out);
+        for added in added.chunks(1) {
+            let is_new = entry::lacking(added, removed).any(|entry| entry.is_unique());
+            let value = Some(if is_row { image } else { added[0].value() });
+            visit(index.id, Mutation { key: added[0].key(), value, is_row }, is_new)?;
         }
     }
     Ok(())
+}
+
+impl Mutation<'_> {
+    fn write(&self, out: &mut Vec<u8>) {
+        out.push(match self.value {
+            None => DELETE,
+            Some(_) if self.is_row => PUT_ROW,
+            Some(_) => PUT_ENTRY,
+        });
+        varint::write_bytes(self.key, out);
+        self.value.inspect(|value| varint::write_bytes(value, out));
+    }
 }

@@ -69,6 +69,17 @@ impl PointCache {
         }
     }
 
+    /// Follows writes to unknown keys. Unless they `replace_values`, they only add keys.
+    pub fn follow_load(&self, replace_values: bool, generation: u64) {
+        for slot in &self.slots {
+            let mut slot = slot.lock();
+            slot.since = generation;
+            if replace_values {
+                self.replace(&mut slot, &[], None);
+            }
+        }
+    }
+
     fn replace(&self, slot: &mut Slot, key: &[u8], value: Option<&[u8]>) {
         if let Some(old) = slot.entry.take() {
             self.free_bytes.fetch_add(old.len() + ENTRY_OVERHEAD_BYTES, Relaxed);

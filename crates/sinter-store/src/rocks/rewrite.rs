@@ -68,7 +68,7 @@ fn rows_written(
 ) -> Result<HashSet<Vec<u8>>> {
     let columns = entry::columns_of(table, &table.indexes[..1]);
     let (mut keys, mut row) = (HashSet::default(), row::blank(table));
-    change_log::read(&store.db, after, last, |number, record| {
+    change_log::read(&store.db, table.id, after, last, |number, record| {
         let mut body = log::rows_body(number, record)?;
         while !body.is_empty() {
             let change = LoggedRow::read(&mut body)?;

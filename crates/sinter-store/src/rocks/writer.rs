@@ -1,6 +1,6 @@
 //! The one writer of the change log, and so of all that it describes.
 //!
-//! 1. A change record is in the same synced batch as its effects.
+//! 1. A change record is in the same synced batch as its effects, or in the same ingest.
 //! 2. A view is published only after the sync, and before the change is acknowledged.
 //! 3. A batch that fails uses up no number. RocksDB then refuses writes until it has flushed and left
 //!    the log that may hold the batch, so the number's next use cannot meet its first.
@@ -14,6 +14,7 @@ use rocksdb::{DB, WriteBatch};
 use sinter_catalog::{Catalog, CatalogEdit, Difference, IndexId, IndexState};
 use sinter_types::{Error, Result, errors::internal};
 
+use super::files::{self, Files};
 use super::follower::IndexFollower;
 use super::group::Member;
 use super::instance::{self, Durability};
@@ -199,6 +200,27 @@ impl Writer {
         state.failures.retain(|(index, _)| !dropped.contains(index));
         self.publish(&mut state);
         Ok((catalog, dropped))
+    }
+
+    /// Ingests the files of a load, with those that `number` makes of the first free record number,
+    /// the time and the catalog. It also returns the last number that it has used.
+    pub fn ingest(
+        &self,
+        load: &[Files],
+        replaces_values: bool,
+        number: impl FnOnce(u64, u64, &Catalog) -> Result<(Files, u64)>,
+    ) -> Result<()> {
+        let mut state = self.state.lock();
+        if state.is_closed {
+            return Err(errors::shutting_down());
+        }
+        let (numbering, last) = number(state.position + 1, now_microseconds(), &state.catalog)?;
+        let paths = load.iter().chain([&numbering]).flat_map(|files| &files.paths);
+        files::ingest(&self.db, paths.collect())?;
+        state.position = last;
+        self.points.follow_load(replaces_values, state.generation + 1);
+        self.publish(&mut state);
+        Ok(())
     }
 
     /// Has the index follow every commit from now on, until it is ready or gone.

@@ -37,6 +37,12 @@ impl TimeZone {
             .ok_or_else(|| errors::unknown_time_zone(name))
     }
 
+    /// What [`parse`](Self::parse) reads as the same zone on another machine.
+    pub fn portable_name(&self) -> String {
+        let system = matches!(self.0, Kind::System).then(tz::TimeZone::system);
+        system.and_then(|it| it.iana_name().map(str::to_owned)).unwrap_or_else(|| self.to_string())
+    }
+
     /// Reads all of `+hh:mm`, from -13:59 to +14:00.
     pub(super) fn parse_offset(mut text: &[u8]) -> Option<Self> {
         let has_sign = matches!(text, [b'+' | b'-', _, _, _, ..]);

@@ -1,12 +1,10 @@
 //! `sinter cluster ...`. These commands speak to the storage servers, and need no running node.
 
-use std::io::{self, Write};
-
 use clap::{Args, Subcommand};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use sinter_cluster::servers::{Cluster, Contacts, Move, Progress, Role};
 
-use super::{Outcome, SharedFlags, parse_urls, status};
+use super::{Outcome, SharedFlags, parse_urls, say, status};
 
 #[derive(Subcommand)]
 pub enum ClusterCommand {
@@ -126,8 +124,4 @@ fn promote(Servers { urls, shared }: Servers) -> Outcome {
     printed?;
     cluster.end_repair()?;
     say("The repair has ended, and the nodes will use every server within a second.")
-}
-
-fn say(line: &str) -> Outcome {
-    Ok(writeln!(io::stdout(), "{line}")?)
 }

@@ -1,18 +1,24 @@
 //! The command line, and how its flags, variables and file become a [`Config`].
 
+mod backup;
+mod client;
 pub mod cluster;
+mod import;
 pub mod serve;
 mod status;
 
 use std::error::Error;
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::{Args, Parser, Subcommand};
 use sinterdb::{Config, ServerUrl};
 
+use self::backup::{BackupFlags, RestoreFlags};
 use self::cluster::ClusterCommand;
+use self::import::ImportFlags;
 use self::serve::ServeFlags;
 
 pub type Outcome<T = ()> = Result<T, Failure>;
@@ -37,6 +43,12 @@ enum Command {
     /// Make, inspect and change a cluster of storage servers
     #[command(subcommand)]
     Cluster(ClusterCommand),
+    /// Load Parquet, ORC, CSV, JSON Lines or Hive files into a table of a running server
+    Import(ImportFlags),
+    /// Back a running server up. Each backup in a directory builds on the one before
+    Backup(BackupFlags),
+    /// Restore a backup, or a time between two, into a new data directory or an empty cluster
+    Restore(RestoreFlags),
 }
 
 // URLs stay text until clap is done with them, because its errors quote what they refuse.
@@ -60,6 +72,9 @@ impl CommandLine {
         match self.command.unwrap_or(Command::Serve(self.serve)) {
             Command::Serve(flags) => flags.run(),
             Command::Cluster(command) => command.run(),
+            Command::Import(flags) => flags.run(),
+            Command::Backup(flags) => flags.run(),
+            Command::Restore(flags) => flags.run(),
         }
     }
 }
@@ -73,6 +88,10 @@ impl SharedFlags {
             ..base
         })
     }
+}
+
+fn say(line: &str) -> Outcome {
+    Ok(writeln!(io::stdout(), "{line}")?)
 }
 
 fn parsed_or<T: FromStr<Err = sinterdb::Error>>(

@@ -4,6 +4,7 @@
 #![expect(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests fail by panic")]
 
 mod accounts;
+mod backup;
 mod binlog;
 mod cases;
 mod cleaner;
@@ -12,6 +13,7 @@ mod constraints;
 mod crash;
 mod expression_indexes;
 mod ids;
+mod import;
 mod indexes;
 mod job_control;
 mod jobs;

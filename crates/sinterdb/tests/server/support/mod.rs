@@ -1,6 +1,7 @@
 //! A server process for each test, and two kinds of client: a real driver, and bare packets.
 
 mod cluster;
+mod command;
 mod driver;
 mod process;
 mod storage;
@@ -8,6 +9,7 @@ mod storage;
 pub mod raw;
 
 pub use cluster::{Cluster, is_on_cluster};
+pub use command::Finish;
 pub use driver::{Sql, error_code};
 pub use process::{Server, sinter};
 pub use storage::StorageServer;

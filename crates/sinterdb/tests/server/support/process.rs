@@ -107,6 +107,13 @@ impl Server {
         self.log.take().unwrap().join().unwrap()
     }
 
+    /// `sinter ACTION`, for this server.
+    pub fn command(&self, action: &str) -> Command {
+        let mut command = sinter();
+        command.arg(action).env("SINTER_URL", format!("mysql://root@{}", self.address));
+        command
+    }
+
     pub fn directory(&self) -> &Path {
         self.directory.path()
     }
