@@ -12,6 +12,7 @@ readonly ROCKSDB_VERSION=11.8.1 # the version that the rocksdb crate bundles
 readonly MYSQL_VERSION=8.4.2
 readonly KVROCKS_VERSION=2.14.0
 readonly OPENSEARCH_VERSION=3.5.0
+readonly SEAWEEDFS_VERSION=4.18
 
 say() { echo "sinter: $*" >&2; }
 fail() { say "$@" && exit 1; }
@@ -198,6 +199,12 @@ need_opensearch() {
     fail "OpenSearch comes from conda-forge, which needs micromamba or conda on the PATH"
   # shellcheck disable=SC2034 # for the caller
   opensearch=$cache/opensearch-$OPENSEARCH_VERSION
+}
+
+need_seaweedfs() {
+  conda_package seaweedfs $SEAWEEDFS_VERSION ||
+    fail "SeaweedFS comes from conda-forge, which needs micromamba or conda on the PATH"
+  PATH=$cache/seaweedfs-$SEAWEEDFS_VERSION/bin:$PATH
 }
 
 need_nats() {

@@ -125,3 +125,23 @@ start_opensearch() {
   done
   export SINTER_TEST_SEARCH=http://127.0.0.1:$port
 }
+
+start_s3() {
+  local port flags=() service
+  need_seaweedfs
+  port=$(free_port)
+  for service in master volume filer; do
+    flags+=("-$service.port=$(free_port)" "-$service.port.grpc=$(free_port)")
+  done
+  mkdir "$scratch/s3"
+  weed server -dir="$scratch/s3" -ip=127.0.0.1 -ip.bind=127.0.0.1 "${flags[@]}" \
+    -master.volumeSizeLimitMB=16 -master.telemetry=false -volume.preStopSeconds=0 \
+    -s3 -s3.ip.bind=127.0.0.1 -s3.port="$port" -s3.port.grpc="$(free_port)" \
+    -s3.port.iceberg=0 >"$scratch/s3.log" 2>&1 &
+  servers+=($!)
+  until (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do
+    kill -0 $! || fail "SeaweedFS did not start: $(<"$scratch/s3.log")"
+    sleep 0.2
+  done
+  export SINTER_TEST_S3=127.0.0.1:$port
+}

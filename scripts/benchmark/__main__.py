@@ -3,7 +3,8 @@
 The throughput suite runs its workloads. The schema suite changes the table while one of them runs.
 The cluster suite runs some on one node over storage servers, by default with 20,000 rows, 256 MiB
 and one round of 3 seconds. The binlog suite reads the binary log, during and after inserts. The
-search suite queries orders through search indexes, and has one follow sysbench's writes.
+search suite queries orders through search indexes, and has one follow sysbench's writes. The
+import suite loads a CSV file, in the order of its key and shuffled.
 """
 
 import itertools
@@ -16,8 +17,9 @@ from argparse import ArgumentDefaultsHelpFormatter, ArgumentParser, Namespace
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from . import binlog, changes, cluster, products, report, search
+from . import binlog, bulk, changes, cluster, products, report, search
 from .products import Product
 from .programs import ROOT, BenchmarkError, need, progress
 from .report import Footprint, Load
@@ -69,6 +71,8 @@ def parse_options() -> Namespace:
         help="of clusters",
     )
     add("--shards", type=positive, nargs="+", default=[1, 2, 4], help="servers in a cluster")
+    orders = ["sorted", "shuffled"]
+    add("--orders", nargs="+", choices=orders, default=orders, help="of the imported rows")
     add("--sinter", type=Path, metavar="BINARY", help="measure this one instead of building one")
     # Not the system's temporary directory: that may be in memory, where a sync is free.
     add("--directory", type=Path, default=ROOT / "target", help="where the data is kept meanwhile")
@@ -208,12 +212,39 @@ def compare_searches(sysbench: Sysbench, options: Namespace) -> None:
         report.print_following(following)
 
 
+def compare_imports(sysbench: Sysbench, options: Namespace) -> None:
+    results: dict[str, dict[str, list[bulk.Loading]]] = {}
+    contenders, disturbance = install_contenders(options), None
+    with TemporaryDirectory(prefix="bench-", dir=options.directory) as directory:
+        path = Path(directory, "rows.csv")
+        for order in options.orders:
+            progress(f"writing {sysbench.rows:,} rows, {order}")
+            bulk.write_file(path, sysbench.rows, is_shuffled=order == "shuffled")
+            for _, product in itertools.product(range(options.rounds), contenders):
+                tuning = product.tuning(options.memory)
+                if not isinstance(product, products.Sinter):
+                    tuning.append(f"--secure-file-priv={directory}")
+                with started(product, options.directory, tuning) as server:
+                    loading = bulk.measure(product, server, path)
+                results.setdefault(order, {}).setdefault(server.name, []).append(loading)
+            if len({it.tally for rounds in results[order].values() for it in rounds}) > 1:
+                raise BenchmarkError("the servers loaded different rows")
+        if isinstance(sinter := contenders[0], products.Sinter):
+            with started(sinter, options.directory, sinter.tuning(options.memory)) as server:
+                read = replace(sysbench, rows=min(sysbench.rows, FOLLOWED_ROWS))
+                disturbance = bulk.measure_disturbance(sinter, server, path, read, options.seconds)
+
+    print_heading(sysbench, f"{options.rounds} rounds", options)
+    report.print_imports(results, disturbance)
+
+
 SUITES = {
     "throughput": compare_throughput,
     "schema": compare_changes,
     "cluster": compare_clusters,
     "binlog": compare_logs,
     "search": compare_searches,
+    "import": compare_imports,
 }
 
 

@@ -5,6 +5,7 @@ from statistics import median
 
 from . import search
 from .binlog import Following
+from .bulk import Disturbance, Loading
 from .changes import Outcome
 from .cluster import Latency, Round
 from .sysbench import Run, Tally
@@ -156,6 +157,27 @@ def print_clusters(results: dict[str, dict[str, Round]]) -> None:
     _print_table(["Workload", "Cluster", "Events/s", "p99 ms", *costs, "Retries"], rows)
     print("Costs are for one statement. A request is a batch, or a read of one partition.")
     print("Background: all other requests of the node, whose CPU is in the last columns too.")
+
+
+def print_imports(
+    results: dict[str, dict[str, list[Loading]]], disturbance: Disturbance | None
+) -> None:
+    rows = []
+    for order, by_server in results.items():
+        seconds = {name: median(it.seconds for it in rounds) for name, rounds in by_server.items()}
+        for name, rounds in by_server.items():
+            is_compared = name != "Sinter" and "Sinter" in seconds
+            ratio = f"{seconds[name] / seconds['Sinter']:.1f}x" if is_compared else ""
+            peak = max(it.resident_bytes for it in rounds) / 1e6
+            rows.append([order, name, f"{seconds[name]:.2f}", ratio, f"{peak:,.0f}"])
+    _print_table(["Rows", "Server", "Seconds", "Sinter is", "Memory MB"], rows)
+    if disturbance:
+        runs = {"alone": disturbance.alone, "worst run during an import": disturbance.during}
+        rows = [
+            ["point_select", name, f"{it.events / it.seconds:,.0f}", f"{it.p99_milliseconds:.2f}"]
+            for name, it in runs.items()
+        ]
+        _print_table(["Workload", "When", "Events/s", "p99 ms"], rows)
 
 
 def print_latencies(results: dict[str, Latency]) -> None:

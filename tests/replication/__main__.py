@@ -7,13 +7,14 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from . import encoding, feeds, formats, replica
+from . import encoding, feeds, formats, imports, replica
 from .servers import Rig
 
 CHECKS: dict[str, Callable[[Rig], None]] = {
     "encoding": encoding.matches_mysql,
     "changes": replica.follows_each_kind_of_change,
     "random": replica.follows_a_random_workload,
+    "import": imports.reach_a_replica,
     "debezium": formats.debezium,
     "canal": formats.canal,
     "binlog": formats.binlog,

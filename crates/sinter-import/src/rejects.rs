@@ -69,7 +69,7 @@ fn line(job: &Job, record: Record, (origin, reason): &(u64, String)) -> String {
                 };
                 // Bytes are marked, so that they are not read back as the text that shows them.
                 let value = if let Json::Opaque { .. } = value {
-                    format!("{value:#}")
+                    format!("{value:+}")
                 } else {
                     value.to_string()
                 };
