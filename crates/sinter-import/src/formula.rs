@@ -74,6 +74,9 @@ fn no_such_field(name: &str) -> Failure {
     Failure(format!("--map reads the field '{}', and there is none", shown(name)))
 }
 
+/// What sets types apart for a formula: their variant, scale and sign.
+type TypeKind = (std::mem::Discriminant<DataType>, u8, bool);
+
 /// Applies the formulas to the records of one chunk, whose first names are those of their columns.
 pub struct Mapper<'a> {
     formulas: &'a Formulas,
@@ -83,7 +86,7 @@ pub struct Mapper<'a> {
     /// By the place of a field: which operand it is, and whether it is loaded itself.
     roles: Vec<(Option<usize>, bool)>,
     /// By the kinds of the operands' types.
-    bound: HashMap<Vec<(std::mem::Discriminant<DataType>, u8, bool)>, Vec<Expr>>,
+    bound: HashMap<Vec<TypeKind>, Vec<Expr>>,
     interrupt: Interrupt,
 }
 

@@ -78,7 +78,7 @@ pub fn tolerate_files(db: &DB, count: usize) -> Result<()> {
 }
 
 pub fn level_0_files(db: &DB) -> u64 {
-    db.property_int_value(&properties::num_files_at_level(0)).ok().flatten().unwrap_or(0)
+    db.property_int_value(properties::num_files_at_level(0)).ok().flatten().unwrap_or(0)
 }
 
 /// Blocks, filters and memtables share `memory_bytes`.
