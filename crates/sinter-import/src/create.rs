@@ -10,8 +10,9 @@ use crate::cell::{BOOLEAN, DOUBLE_DIGITS, TEXT, find_name};
 use crate::convert::{ambiguous_date, ambiguous_number};
 use crate::failure::{Failure, Result, shown};
 use crate::pass::Job;
+use crate::profile::{Digits, Kinds, Profile};
 use crate::spelling::{Choice, date, number};
-use crate::survey::{Digits, Kinds, Profile, Survey};
+use crate::survey::Survey;
 
 const SHORT_CHARS: usize = 255;
 /// More short strings than this might pass MySQL's limit for a row.

@@ -1,15 +1,14 @@
 //! `--map` and `--ignore`: the fields that are computed from others, and those that are dropped.
 
+mod host;
+
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
 
-use sinter_expr::{
-    Env, Expr, Host, NamedLocks, Scope, Sequences, SessionFact, Settings, TextSearch,
-};
+use sinter_expr::{Env, Expr, Scope, Settings};
 use sinter_sql::ast;
 use sinter_types::errors::unsupported;
-use sinter_types::{Context, DataType, Decimal, GtidSet, Interrupt, Value, text_of};
+use sinter_types::{Context, DataType, Decimal, Interrupt, Value, text_of};
 
 use crate::Options;
 use crate::cell::{Cell, Record, Style, TEXT, find_name};
@@ -219,82 +218,4 @@ impl Scope for Operands<'_> {
 
 fn needs_session() -> sinter_types::Error {
     unsupported("what needs a session, in --map")
-}
-
-// A formula runs in the importer, where there is no session.
-impl Host for Mapper<'_> {
-    fn subquery(&self, _: usize, _: &[Value]) -> sinter_types::Result<Value> {
-        Err(needs_session())
-    }
-
-    fn relevance(
-        &self,
-        _: TextSearch,
-        _: &Value,
-        _: &[Value],
-        _: bool,
-    ) -> sinter_types::Result<f64> {
-        Err(needs_session())
-    }
-
-    fn user_variable(&self, _: &str) -> (Value, DataType) {
-        (Value::Null, DataType::Null)
-    }
-
-    fn set_user_variable(&self, _: &str, _: Value, _: DataType) {}
-
-    fn session(&self, _: SessionFact) -> Value {
-        self.interrupt.raise(needs_session());
-        Value::Null
-    }
-
-    fn set_last_insert_id(&self, _: u64) {}
-
-    fn named_locks(&self) -> &dyn NamedLocks {
-        self
-    }
-
-    fn sequences(&self) -> &dyn Sequences {
-        self
-    }
-
-    fn executed_gtids(&self) -> sinter_types::Result<GtidSet> {
-        Err(needs_session())
-    }
-
-    fn interrupt(&self) -> &Interrupt {
-        &self.interrupt
-    }
-}
-
-impl NamedLocks for Mapper<'_> {
-    fn take(&self, _: &str, _: Duration) -> sinter_types::Result<bool> {
-        Err(needs_session())
-    }
-
-    fn release(&self, _: &str) -> bool {
-        false
-    }
-
-    fn release_all(&self) -> u64 {
-        0
-    }
-
-    fn holder(&self, _: &str) -> sinter_types::Result<Option<u32>> {
-        Err(needs_session())
-    }
-}
-
-impl Sequences for Mapper<'_> {
-    fn next(&self, _: &str, _: &str) -> sinter_types::Result<u64> {
-        Err(needs_session())
-    }
-
-    fn last(&self, _: &str, _: &str) -> sinter_types::Result<Option<u64>> {
-        Err(needs_session())
-    }
-
-    fn pass(&self, _: &str, _: &str, _: i128) -> sinter_types::Result<bool> {
-        Err(needs_session())
-    }
 }

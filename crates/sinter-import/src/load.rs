@@ -3,18 +3,17 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use sinter_catalog::{Column, ColumnDefault, Index};
-use sinter_sql::quote_identifier;
-use sinter_store::transfer::{Channel, ImportPlan, OnDuplicate, Receipt};
+use sinter_catalog::Index;
+use sinter_store::errors::OUTCOME_UNKNOWN;
+use sinter_store::transfer::{Channel, ImportPlan, Receipt};
 use sinter_types::limits::MAX_REFUSED_ROWS;
 
+use crate::Options;
 use crate::encode::{self, Encoded};
 use crate::failure::{Failure, Result, reason};
 use crate::pass::{Extent, Job, Observer, Piece};
+use crate::prepare::Prepared;
 use crate::rejects::Rejects;
-use crate::survey::Survey;
-use crate::target::Target;
-use crate::{Options, create};
 
 #[derive(Default)]
 pub struct Summary {
@@ -30,14 +29,6 @@ pub struct Summary {
     pub creation: Option<String>,
     /// The one that has replaced its contents.
     pub schema_change: Option<u64>,
-}
-
-/// An import that is ready to send its rows.
-pub struct Prepared<'a> {
-    pub job: Job<'a>,
-    pub survey: Option<Survey>,
-    /// Of a table that is to be created.
-    pub creation: Option<String>,
 }
 
 pub fn import(
@@ -87,13 +78,13 @@ fn load(
         options.rejects.as_deref().map(|path| Rejects::create(path, &prepared.job)).transpose()?;
     prepared.create_table(server)?;
     let key = prepared.first_look()?.1;
+    // A value in another part may change what 1.234 means.
+    if options.part.is_some() && options.decimal_mark.is_none() && prepared.job.has_met_text() {
+        prepared.require_survey()?;
+    }
     let mut sender = Sender { server, summary, refusals };
     // A cluster commits as it goes, so whatever would stop the import must be met first.
     if prepared.job.target.is_cluster && !options.replace {
-        if options.part.is_some() {
-            // All parts must read a number alike.
-            prepared.require_survey()?;
-        }
         sender.send_all(&mut prepared, key.as_ref(), true)?;
         sender.commit(&prepared.job)?;
     }
@@ -110,107 +101,6 @@ fn load(
     written
         .map_err(|it| Stop::Past(it.at("the good rows are loaded, but the others cannot be kept")))
 }
-
-impl<'a> Prepared<'a> {
-    pub fn new(
-        options: &'a Options,
-        server: &mut dyn Channel,
-        observer: &'a dyn Observer,
-    ) -> Result<Self> {
-        let target = Target::new(&options.into, server.ask("IMPORT DESCRIBE", &options.into)?)?;
-        if target.table.is_none() && !options.create {
-            let name = format!("{}.{}", options.into.database, target.name);
-            return Err(Failure(format!(
-                "there is no table {name}. With --create, it is made from the data"
-            )));
-        }
-        let mut prepared =
-            Self { job: Job::new(options, observer, target)?, survey: None, creation: None };
-        if prepared.job.target.table.is_none() {
-            let survey = Survey::take(&prepared.job)?;
-            prepared.job.formulas.require_operands()?;
-            prepared.job.target.columns = create::columns(&prepared.job, &survey)?;
-            (prepared.creation, prepared.survey) =
-                (Some(create::statement(&prepared.job)?), Some(survey));
-        }
-        Ok(prepared)
-    }
-
-    /// The rows of the first chunk, and the unique key that they give.
-    pub fn first_look(&mut self) -> Result<(Encoded, Option<Index>)> {
-        let (Self { job, survey, .. }, mut first) = (&*self, Encoded::default());
-        let work =
-            |piece: &Piece| encode::encode(job, survey.as_ref(), None, piece).map(|it| (it, 0));
-        job.pass("Reading", Extent::Whole, work, |encoded| {
-            first = encoded;
-            Ok(false)
-        })?;
-        if first.needs_survey && self.require_survey()? {
-            return self.first_look();
-        }
-        let (target, options) = (&self.job.target, self.job.options);
-        let is_given = |position| first.routes.iter().any(|(_, own)| *own == Some(position));
-        let key = target.key_among(is_given).cloned();
-        let columns = target.columns.iter().enumerate();
-        let left_out =
-            columns.filter(|&(position, it)| target.awaits_field(it) && !is_given(position));
-        let left_out: Vec<_> = left_out.map(|(_, column)| column).collect();
-        let is_needed =
-            |column: &&&Column| column.default == ColumnDefault::None && !column.nullable;
-        if first.routes.is_empty() {
-            return Ok((first, key));
-        } else if let Some(column) = left_out.iter().find(is_needed) {
-            let name = &column.name;
-            return Err(Failure(format!(
-                "no field gives the column '{name}', which has no default. Compute it with --map"
-            )));
-        } else if key.is_none()
-            && options.on_duplicate == OnDuplicate::Update
-            && target.table.is_some()
-        {
-            return Err(Failure(
-                "--on-duplicate update needs fields for the primary key or a unique key".into(),
-            ));
-        }
-        if !left_out.is_empty() {
-            let names = Vec::from_iter(left_out.iter().map(|it| it.name.as_str())).join(", ");
-            self.job
-                .observer
-                .note(format!("the first rows have no field for these columns: {names}"));
-        }
-        Ok((first, key))
-    }
-
-    /// False if there was one already.
-    fn require_survey(&mut self) -> Result<bool> {
-        let is_new = self.survey.is_none();
-        if is_new {
-            self.survey = Some(Survey::take(&self.job)?);
-        }
-        Ok(is_new)
-    }
-
-    fn create_table(&mut self, server: &mut dyn Channel) -> Result<()> {
-        let (Some(creation), into) = (&self.creation, &self.job.options.into) else {
-            return Ok(());
-        };
-        // An account that may create tables need not be allowed to create databases.
-        if let Err(error) = server.execute(creation) {
-            if error.code() != UNKNOWN_DATABASE {
-                return Err(error.into());
-            }
-            server.execute(&format!(
-                "CREATE DATABASE IF NOT EXISTS {}",
-                quote_identifier(&into.database)
-            ))?;
-            server.execute(creation)?;
-        }
-        self.job.target = Target::new(into, server.ask("IMPORT DESCRIBE", into)?)?;
-        Ok(())
-    }
-}
-
-const UNKNOWN_DATABASE: u16 = 1049;
 
 struct Sender<'a> {
     server: &'a mut dyn Channel,
@@ -294,12 +184,10 @@ impl Sender<'_> {
 
     fn commit(&mut self, job: &Job) -> Result<(), Stop> {
         match self.server.ask("IMPORT COMMIT", &()) {
-            Err(error) if error.code() == sinter_store::errors::OUTCOME_UNKNOWN => {
-                Err(Stop::Past(Failure(format!(
-                    "{}. The table is either as it was, or has all the rows.",
-                    error.message()
-                ))))
-            }
+            Err(error) if error.code() == OUTCOME_UNKNOWN => Err(Stop::Past(Failure(format!(
+                "{}. The table is either as it was, or has all the rows.",
+                error.message()
+            )))),
             receipt => Ok(self.take(job, receipt?)?),
         }
     }

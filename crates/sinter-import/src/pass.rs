@@ -8,7 +8,7 @@ use std::thread;
 use crate::cell::Record;
 use crate::failure::{Failure, Result};
 use crate::formula::{Formulas, Mapper};
-use crate::read::{Chunk, Reading, Visit};
+use crate::read::{Chunk, LINE, Reading, Visit};
 use crate::source::{self, Input};
 use crate::target::Target;
 use crate::{Options, Part};
@@ -155,10 +155,15 @@ impl<'a> Job<'a> {
         Reading { options, columns, known_names, chunk_rows }
     }
 
+    /// Whether any file that has been read so far is text.
+    pub fn has_met_text(&self) -> bool {
+        self.units.iter().any(|unit| unit.get() == Some(&LINE))
+    }
+
     /// The file and the line of a row.
     pub fn place_of(&self, origin: u64) -> (&str, &str, u64) {
         let file = (origin >> LINE_BITS) as usize;
-        let unit = self.units.get(file).and_then(OnceLock::get).unwrap_or(&"line");
+        let unit = self.units.get(file).and_then(OnceLock::get).unwrap_or(&LINE);
         (self.inputs.get(file).map_or("", |it| &it.name), unit, origin & ((1 << LINE_BITS) - 1))
     }
 

@@ -5,8 +5,8 @@ use sinter_types::{DataType, Value, escaped, text_of};
 
 use crate::Options;
 use crate::failure::{Result, shown};
-use crate::load::Prepared;
 use crate::pass::Observer;
+use crate::prepare::Prepared;
 use crate::target::Target;
 
 const SHOWN_ROWS: usize = 10;

@@ -82,8 +82,10 @@ impl<R: BufRead> Splitter<R> {
         starts.zip(ends).map(|(&start, &end)| &self.text[start..end])
     }
 
+    /// A spreadsheet saves a blank row as delimiters. To Hive, which has no quotes, those are values.
     pub fn is_blank(&self) -> bool {
-        self.fields().all(|field| field.trim_ascii().is_empty())
+        (self.has_quotes || self.count == 1)
+            && self.fields().all(|field| field.trim_ascii().is_empty())
     }
 
     fn text(&self) -> &[u8] {
@@ -131,8 +133,11 @@ pub fn read(
     let mut chunk = empty();
     while splitter.advance()? {
         // Files that were joined repeat their header.
-        let is_header =
-            || layout.has_header && splitter.fields().eq(layout.header.iter().map(Vec::as_slice));
+        let is_header = || {
+            layout.has_header
+                && splitter.count > 1
+                && splitter.fields().eq(layout.header.iter().map(Vec::as_slice))
+        };
         if splitter.line <= layout.last_skipped_line || splitter.is_blank() || is_header() {
             continue;
         }

@@ -25,6 +25,9 @@ const CHUNK_BYTES: usize = 4 << 20;
 /// So much of a text is looked at to tell its format and layout.
 const SAMPLE_BYTES: usize = 256 << 10;
 
+/// The [unit](Chunk::unit) of text.
+pub const LINE: &str = "line";
+
 /// What reading takes beside the file.
 pub struct Reading<'a> {
     pub options: &'a Options,
@@ -74,7 +77,7 @@ impl Chunk {
 
     /// What the numbers of its records count.
     pub fn unit(&self) -> &'static str {
-        if matches!(self, Self::Columns(_)) { "row" } else { "line" }
+        if matches!(self, Self::Columns(_)) { "row" } else { LINE }
     }
 
     fn has_field(&self, name: &str) -> bool {

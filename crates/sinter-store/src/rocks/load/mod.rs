@@ -12,6 +12,7 @@
 mod amend;
 mod edit;
 mod entries;
+mod parents;
 mod register;
 mod stage;
 
@@ -122,8 +123,7 @@ impl Job<'_> {
 
     /// Those whose writers could spoil the load.
     fn watched_tables(&self) -> Vec<TableId> {
-        let keys = self.table().foreign_keys.iter().filter(|_| self.plan.needs_parents);
-        let parents = keys.filter_map(|key| match key.parent {
+        let parents = self.foreign_keys().filter_map(|key| match key.parent {
             Parent::Present { table, .. } => Some(table),
             Parent::Missing { .. } => None,
         });

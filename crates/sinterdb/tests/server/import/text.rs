@@ -190,3 +190,10 @@ fn each_type_takes_its_usual_spellings() {
     bench.import_text("id,at\n3,1030\n", "").fails_with("'1030' is not a time");
     bench.import_text("id,doc\n3,{a}\n", "").fails_with("'{a}' is not JSON");
 }
+
+#[test]
+fn rows_that_only_look_like_padding_are_kept() {
+    let mut bench = Bench::new("CREATE TABLE t (word TEXT, other TEXT)");
+    assert_eq!(bench.load("word\na\nword\n", ""), ["a|NULL", "word|NULL"]);
+    assert_eq!(bench.load("\x01\na\x01b\n", ""), ["|", "a|b"]);
+}
