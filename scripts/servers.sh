@@ -126,6 +126,7 @@ start_opensearch() {
   export SINTER_TEST_SEARCH=http://127.0.0.1:$port
 }
 
+# It takes unsigned requests, and those of the key `reader` with the secret `secret`.
 start_s3() {
   local port flags=() service
   need_seaweedfs
@@ -134,10 +135,17 @@ start_s3() {
     flags+=("-$service.port=$(free_port)" "-$service.port.grpc=$(free_port)")
   done
   mkdir "$scratch/s3"
+  cat >"$scratch/s3.json" <<END
+{"identities": [
+  {"name": "anonymous", "actions": ["Admin"]},
+  {"name": "reader", "actions": ["Read", "List"],
+   "credentials": [{"accessKey": "reader", "secretKey": "secret"}]}
+]}
+END
   weed server -dir="$scratch/s3" -ip=127.0.0.1 -ip.bind=127.0.0.1 "${flags[@]}" \
     -master.volumeSizeLimitMB=16 -master.telemetry=false -volume.preStopSeconds=0 \
     -s3 -s3.ip.bind=127.0.0.1 -s3.port="$port" -s3.port.grpc="$(free_port)" \
-    -s3.port.iceberg=0 >"$scratch/s3.log" 2>&1 &
+    -s3.config="$scratch/s3.json" -s3.port.iceberg=0 >"$scratch/s3.log" 2>&1 &
   servers+=($!)
   until (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do
     kill -0 $! || fail "SeaweedFS did not start: $(<"$scratch/s3.log")"

@@ -112,7 +112,8 @@ fn a_bucket_is_read_like_a_folder() {
     let import = |bench: &Bench, url: &str| {
         let mut import = bench.import(url);
         import.env_clear().env("SINTER_URL", format!("mysql://root@{}", bench.server.address));
-        import.env("AWS_ENDPOINT", format!("http://{address}")).env("AWS_SKIP_SIGNATURE", "true");
+        import.env("AWS_ENDPOINT", format!("http://{address}"));
+        import.env("AWS_ACCESS_KEY_ID", "reader").env("AWS_SECRET_ACCESS_KEY", "secret");
         import.args(["--into", "test.t", "--again"]);
         import
     };
@@ -124,5 +125,6 @@ fn a_bucket_is_read_like_a_folder() {
         import(&bench, url).succeeds();
         assert_eq!(bench.rows(), DAY_ROWS[rows], "{url}");
     }
+    import(&bench, one).env("AWS_SECRET_ACCESS_KEY", "wrong").fails_with("403 Forbidden");
     import(&bench, "s3://lake/nights").fails_with("s3://lake/nights: ");
 }
