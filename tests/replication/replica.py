@@ -10,8 +10,8 @@ from .servers import HOST, Client, Database, Rig, check, eventually
 from .workload import Workload
 
 _OWN = "table_schema NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')"
-# What only Sinter has is left out: indexes on properties, and defaults that draw ids. So is the
-# text of other computed defaults, which MySQL garbles here.
+# What only Sinter has is left out: search and async indexes, those on properties, and defaults that
+# draw ids. So is the text of other computed defaults, which MySQL garbles here.
 _DEFINITIONS = [
     "SELECT schema_name, default_collation_name FROM information_schema.schemata "
     f"WHERE {_OWN.replace('table_schema', 'schema_name')}",
