@@ -51,6 +51,9 @@ fn no_error_log_or_file_holds_a_password() {
     assert!(!refusal(log_in(&server, "bob", PASSWORD)).contains(PASSWORD));
     let definition = root.row("SHOW CREATE USER ann");
     let hash = definition.split('\'').find(|part| part.starts_with('*')).unwrap();
+    let events = root.rows("SHOW BINLOG EVENTS").concat();
+    assert!(events.contains("CREATE DATABASE test"));
+    assert!(!events.contains("ann") && !events.contains(hash), "{events}");
 
     // Killed, the server leaves its write-ahead log, which is not compressed.
     server.stop(Signal::KILL);
@@ -58,11 +61,7 @@ fn no_error_log_or_file_holds_a_password() {
     assert_no_file_holds(PASSWORD, server.directory());
     let store = RocksStore::open(server.directory(), 64 << 20).unwrap();
     let changes = format!("{:?}", store.changes_after(0, 100).unwrap());
-    assert!(
-        changes.contains("CREATE DATABASE test")
-            && !changes.contains("\"ann\"")
-            && !changes.contains(hash)
-    );
+    assert!(changes.contains("CREATE DATABASE test") && !changes.contains("CREATE USER"));
 }
 
 #[test]
