@@ -16,8 +16,6 @@ use sinter_types::{Interrupt, Result, clock};
 
 /// The work goes on for about this long between rests.
 const SLICE: Duration = Duration::from_millis(4);
-/// A statement that waits for the core through one of these is hardly late.
-const SHORT_SLICE: Duration = Duration::from_micros(100);
 /// Rest that was not asked for is made up for, as far as this.
 const MAX_CREDIT: Duration = Duration::from_millis(100);
 /// How soon a rest notices an interrupt.
@@ -32,7 +30,6 @@ pub struct Throttle<'a> {
     stage: Cell<Stage>,
     weight: Cell<f32>,
     slice: Cell<Slice>,
-    slice_length: Duration,
     rows_since_clock_read: Cell<u64>,
 }
 
@@ -63,7 +60,6 @@ impl<'a> Throttle<'a> {
             stage: Cell::default(),
             weight: Cell::new(1.0),
             slice: Cell::new(Slice::begin(clock::now())),
-            slice_length: SLICE,
             rows_since_clock_read: Cell::new(0),
         }
     }
@@ -75,11 +71,6 @@ impl<'a> Throttle<'a> {
 
     pub fn reporting_to(self, report: impl Fn(Stage) + 'a) -> Self {
         Self { report: Box::new(report), ..self }
-    }
-
-    /// It rests so often that even the quickest statements keep their latency, and so takes longer.
-    pub fn in_short_slices(self) -> Self {
-        Self { slice_length: SHORT_SLICE, ..self }
     }
 
     pub fn interrupt(&self) -> &Interrupt {
@@ -123,7 +114,7 @@ impl<'a> Throttle<'a> {
     pub fn pace(&self) -> Result<()> {
         self.rows_since_clock_read.set(0);
         let slice = self.slice.get();
-        if clock::since(slice.began) < self.slice_length {
+        if clock::since(slice.began) < SLICE {
             return self.interrupt.check();
         }
         (self.report)(self.stage.get());
@@ -154,7 +145,6 @@ impl<'a> Throttle<'a> {
         };
         let (percent, rows) = (AtomicU64::new(share()), AtomicU64::new(self.stage().rows));
         let (interrupt, weight, overseer) = (&self.interrupt, self.weight(), thread::current());
-        let slice_length = self.slice_length;
         let run = |part| {
             let counted = Cell::new(0);
             let count = |stage: Stage| {
@@ -162,7 +152,6 @@ impl<'a> Throttle<'a> {
             };
             let own =
                 Throttle::new(interrupt.clone(), || percent.load(Relaxed)).reporting_to(count);
-            let own = Throttle { slice_length, ..own };
             own.set_weight(weight);
             let outcome = work(part, &own);
             count(own.stage());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sinter_catalog::{Index, IndexId, Need, Privileges, Subject, Table};
 use sinter_store::errors::definition_changed;
 use sinter_store::transfer::{DIGEST_BYTES, Destination, ImportPlan, OnDuplicate, Receipt};
-use sinter_store::{Isolation, Load, LoadPlan, Throttle, Transaction};
+use sinter_store::{Isolation, Load, LoadPlan, Transaction};
 use sinter_types::errors::{unsupported, wrong_arguments};
 use sinter_types::limits::MAX_REFUSED_ROWS;
 use sinter_types::{DateTime, Result, Value};
@@ -111,7 +111,7 @@ impl<'e> Import<'e> {
         let (digest, rows) = argument
             .split_at_checked(DIGEST_BYTES)
             .ok_or_else(|| wrong_arguments("IMPORT ROWS"))?;
-        let throttle = throttle(state);
+        let throttle = state.engine.job_throttle(&state.process);
         let batch = Batch::new(&self.target, rows, state, &throttle)?;
         let receipt = match &mut self.way {
             Way::Rehearsal => batch.rehearse()?,
@@ -167,10 +167,6 @@ impl<'e> Import<'e> {
             false => Ok(receipt),
         }
     }
-}
-
-fn throttle<'a>(state: &'a State) -> Throttle<'a> {
-    state.engine.job_throttle(&state.process).in_short_slices()
 }
 
 fn admit_changes(state: &State) -> Result<()> {
@@ -249,7 +245,7 @@ impl Target {
         };
         let (update, timeout) =
             (self.updates().then_some(&update as _), state.settings().metadata_lock_timeout);
-        let loaded = load.commit(update, timeout, &throttle(state))?;
+        let loaded = load.commit(update, timeout, &state.engine.job_throttle(&state.process))?;
         let refusals =
             loaded.refusals.iter().map(|(origin, it)| (*origin, it.message().to_owned()));
         let (inserted, updated, refusals) = (loaded.inserted, loaded.updated, refusals.collect());
