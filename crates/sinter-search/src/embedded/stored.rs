@@ -3,12 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use parking_lot::Mutex;
 use sinter_store::fed::{DocumentChange, FedIndex, Mark, Phase};
 use tantivy::directory::error::OpenReadError;
 use tantivy::directory::{Directory, META_LOCK};
 use tantivy::error::DataCorruption;
 use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
+use tantivy::query::TermSetQuery;
 use tantivy::{Index, IndexSettings, IndexWriter, Result, SegmentReader, TantivyError, Term};
 
 use super::schema::Fields;
@@ -96,13 +98,20 @@ pub struct Write<'a> {
 }
 
 impl Write<'_> {
+    /// Only each row's last version is written. The earlier ones go in one deletion, because each
+    /// deletion is looked up in every segment.
     pub fn add(&mut self, changes: &[DocumentChange]) -> Result<()> {
-        let fields = &self.stored.fields;
-        for DocumentChange { row, old, new, .. } in changes {
-            if old.is_some() || !self.is_certain {
-                self.writer.delete_term(Term::from_field_bytes(fields.row, row));
+        let (fields, mut stale, mut last) = (&self.stored.fields, Vec::new(), HashMap::default());
+        for (place, DocumentChange { row, old, .. }) in changes.iter().enumerate() {
+            if last.insert(row, place).is_none() && (old.is_some() || !self.is_certain) {
+                stale.push(Term::from_field_bytes(fields.row, row));
             }
-            if let Some(document) = new {
+        }
+        if !stale.is_empty() {
+            self.writer.delete_query(Box::new(TermSetQuery::new(stale)))?;
+        }
+        for (place, DocumentChange { row, new, .. }) in changes.iter().enumerate() {
+            if let Some(document) = new.as_ref().filter(|_| last[row] == place) {
                 self.writer.add_document(fields.document(row, document))?;
             }
         }
