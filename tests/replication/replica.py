@@ -108,7 +108,10 @@ def follows_a_random_workload(rig: Rig) -> None:
         dump = nodes[-1].tool("mysqldump", *seed)
     replica.server.tool("mysql", script=dump)
     replica.follow(nodes[0])
-    for stretch in range(rig.steps // 5):
+    for stretch in range(rig.steps):
+        # Most undos are refused, and which ones depends on the writers' timing.
+        if stretch >= rig.steps // 5 and workload.done["undo"]:
+            break
         with workload.writing():
             for _ in range(5):
                 workload.change_schema()
@@ -117,7 +120,7 @@ def follows_a_random_workload(rig: Rig) -> None:
             if stretch % 4 == 1 and len(nodes) > 1:
                 replica.follow(nodes[stretch // 4 % 2 - 1])
         replica.require_equal(nodes[0].client(), f"with seed {rig.seed}, after {workload.recent}")
-    print(dict(workload.done))
+    print(dict(+workload.done))
     check(
         "kinds of work never done", {"write", "change", "undo", "kill"} - set(+workload.done), set()
     )

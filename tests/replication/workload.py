@@ -99,6 +99,7 @@ class Workload:
                 raise
             if error.args[0] in INTERNAL_ERRORS:
                 raise AssertionError(sql) from error
+            self.done[f"{kind} refused with {error.args[0]}"] += kind != "write"
             return False
         self.done[kind] += 1
         return True
