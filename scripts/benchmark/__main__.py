@@ -24,7 +24,7 @@ from .products import Product
 from .programs import ROOT, BenchmarkError, need, progress
 from .report import Footprint, Load
 from .server import Server, started
-from .sysbench import WORKLOADS, Run, Sysbench
+from .sysbench import WORKLOADS, Run, Sysbench, Tally
 
 WARM_UP_SECONDS = 3
 NEXTVAL = "nextval"
@@ -73,6 +73,7 @@ def parse_options() -> Namespace:
     add("--shards", type=positive, nargs="+", default=[1, 2, 4], help="servers in a cluster")
     orders = ["sorted", "shuffled"]
     add("--orders", nargs="+", choices=orders, default=orders, help="of the imported rows")
+    add("--cpu-percents", type=positive, nargs="*", default=[45, 10], help="of imports under load")
     add("--sinter", type=Path, metavar="BINARY", help="measure this one instead of building one")
     # Not the system's temporary directory: that may be in memory, where a sync is free.
     add("--directory", type=Path, default=ROOT / "target", help="where the data is kept meanwhile")
@@ -214,7 +215,8 @@ def compare_searches(sysbench: Sysbench, options: Namespace) -> None:
 
 def compare_imports(sysbench: Sysbench, options: Namespace) -> None:
     results: dict[str, dict[str, list[bulk.Loading]]] = {}
-    contenders, disturbance = install_contenders(options), None
+    disturbance: dict[str, list[Tally]] = {}
+    contenders = install_contenders(options)
     with TemporaryDirectory(prefix="bench-", dir=options.directory) as directory:
         path = Path(directory, "rows.csv")
         for order in options.orders:
@@ -229,10 +231,12 @@ def compare_imports(sysbench: Sysbench, options: Namespace) -> None:
                 results.setdefault(order, {}).setdefault(server.name, []).append(loading)
             if len({it.tally for rounds in results[order].values() for it in rounds}) > 1:
                 raise BenchmarkError("the servers loaded different rows")
-        if isinstance(sinter := contenders[0], products.Sinter):
+        if isinstance(sinter := contenders[0], products.Sinter) and options.cpu_percents:
             with started(sinter, options.directory, sinter.tuning(options.memory)) as server:
                 read = replace(sysbench, rows=min(sysbench.rows, FOLLOWED_ROWS))
-                disturbance = bulk.measure_disturbance(sinter, server, path, read, options.seconds)
+                disturbance = bulk.measure_disturbance(
+                    sinter, server, path, read, options.cpu_percents
+                )
 
     print_heading(sysbench, f"{options.rounds} rounds", options)
     report.print_imports(results, disturbance)

@@ -14,6 +14,7 @@ from .server import Server
 from .sysbench import Sysbench, Tally
 
 SAMPLE_SECONDS = 0.02
+RUN_SECONDS = 3
 _TABLE = """CREATE TABLE bulk.loaded (id INT PRIMARY KEY, k INT NOT NULL, c CHAR(120) NOT NULL,
     pad CHAR(60) NOT NULL, KEY (k))"""
 _TALLY = "SELECT CONCAT(COUNT(*), ' ', SUM(CRC32(CONCAT(id, k, c, pad)))) FROM bulk.loaded"
@@ -26,12 +27,6 @@ class Loading:
     resident_bytes: int
     # Of the rows, for the servers to agree on.
     tally: str
-
-
-@dataclass(frozen=True)
-class Disturbance:
-    alone: Tally
-    during: Tally
 
 
 def write_file(path: Path, rows: int, is_shuffled: bool) -> None:
@@ -73,21 +68,26 @@ def measure(product: Product, server: Server, path: Path) -> Loading:
 
 
 def measure_disturbance(
-    product: Sinter, server: Server, path: Path, sysbench: Sysbench, seconds: int
-) -> Disturbance:
+    product: Sinter, server: Server, path: Path, sysbench: Sysbench, cpu_percents: list[int]
+) -> dict[str, list[Tally]]:
     """Point selects on another table: alone, and in runs that cover one whole import."""
     sysbench.load(server)
     server.query("CREATE DATABASE bulk")
-    server.query(_TABLE)
-    sysbench.tally(server, "point_select", seconds)
-    alone, runs = sysbench.tally(server, "point_select", seconds), []
-    with _import(product, server, path) as importer:
-        while importer.poll() is None:
-            runs.append(sysbench.tally(server, "point_select", min(seconds, 3)))
-    if importer.returncode:
-        raise BenchmarkError("the import failed")
-    progress(f"p99 during the import: {[run.p99_milliseconds for run in runs]}")
-    return Disturbance(alone, max(runs, key=lambda run: run.p99_milliseconds))
+    alone = [sysbench.tally(server, "point_select", RUN_SECONDS) for _ in range(3)]
+    results = {"alone": alone[1:]}
+    for percent in cpu_percents:
+        server.query(f"SET GLOBAL sinter_job_cpu_percent = {percent}")
+        server.query("DROP TABLE IF EXISTS bulk.loaded")
+        server.query(_TABLE)
+        server.settle()
+        runs = results[f"during an import at {percent}% of a core"] = []
+        with _import(product, server, path) as importer:
+            while importer.poll() is None:
+                runs.append(sysbench.tally(server, "point_select", RUN_SECONDS))
+        if importer.returncode:
+            raise BenchmarkError("the import failed")
+        progress(f"p99 at {percent}%: {[run.p99_milliseconds for run in runs]}")
+    return results
 
 
 def _import(product: Sinter, server: Server, path: Path) -> subprocess.Popen[bytes]:

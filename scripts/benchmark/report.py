@@ -5,7 +5,7 @@ from statistics import median
 
 from . import search
 from .binlog import Following
-from .bulk import Disturbance, Loading
+from .bulk import Loading
 from .changes import Outcome
 from .cluster import Latency, Round
 from .sysbench import Run, Tally
@@ -160,7 +160,7 @@ def print_clusters(results: dict[str, dict[str, Round]]) -> None:
 
 
 def print_imports(
-    results: dict[str, dict[str, list[Loading]]], disturbance: Disturbance | None
+    results: dict[str, dict[str, list[Loading]]], disturbance: dict[str, list[Tally]]
 ) -> None:
     rows = []
     for order, by_server in results.items():
@@ -171,13 +171,19 @@ def print_imports(
             peak = max(it.resident_bytes for it in rounds) / 1e6
             rows.append([order, name, f"{seconds[name]:.2f}", ratio, f"{peak:,.0f}"])
     _print_table(["Rows", "Server", "Seconds", "Sinter is", "Memory MB"], rows)
-    if disturbance:
-        runs = {"alone": disturbance.alone, "worst run during an import": disturbance.during}
-        rows = [
-            ["point_select", name, f"{it.events / it.seconds:,.0f}", f"{it.p99_milliseconds:.2f}"]
-            for name, it in runs.items()
+    rows = [
+        [
+            "point_select",
+            name,
+            f"{sum(it.seconds for it in runs):.0f}",
+            f"{median(it.events / it.seconds for it in runs):,.0f}",
+            f"{median(it.p99_milliseconds for it in runs):.2f}",
+            f"{max(it.p99_milliseconds for it in runs):.2f}",
         ]
-        _print_table(["Workload", "When", "Events/s", "p99 ms"], rows)
+        for name, runs in disturbance.items()
+    ]
+    if rows:
+        _print_table(["Workload", "When", "Seconds", "Events/s", "p99 ms", "Worst run's"], rows)
 
 
 def print_latencies(results: dict[str, Latency]) -> None:
