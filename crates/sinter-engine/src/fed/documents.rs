@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use sinter_store::fed::{Document, DocumentChange, FedIndex};
 use sinter_store::format::entry::{self, Entries};
 use sinter_store::format::keys::Key;
@@ -61,30 +62,57 @@ impl Documenter {
 
     /// Leaves out the writes that change nothing in the index.
     pub fn add_changes(&self, record: &ChangeRecord, out: &mut Vec<DocumentChange>) -> Result<()> {
+        let document = |row: Option<Row>| row.map_or(Ok(None), |row| self.document(&row));
+        self.visit_writes(record, |row, old, new| {
+            let (position, old, new) = (record.number, document(old)?, document(new)?);
+            out.extend((old != new).then_some(DocumentChange { position, row, old, new }));
+            Ok(())
+        })
+    }
+
+    /// One change for each row that the records touch. A search sink finds a document by its row, so
+    /// an empty one stands for the old, and the versions in between are never split into words.
+    pub fn last_changes(&self, records: &[ChangeRecord]) -> Result<Vec<DocumentChange>> {
+        let (mut rows, some_version) = (HashMap::default(), Arc::new(Document::default()));
+        for record in records {
+            self.visit_writes(record, |row, old, new| {
+                let (_, last) = rows.entry(row).or_insert((old.is_some(), (0, None)));
+                *last = (record.number, new);
+                Ok(())
+            })?;
+        }
+        let mut rows: Vec<_> = rows.into_iter().collect();
+        rows.sort_unstable_by_key(|(_, (_, (position, _)))| *position);
+        let change = |(row, (was_there, (position, new))): (Key, (bool, (u64, Option<Row>)))| {
+            let old = was_there.then(|| Arc::clone(&some_version));
+            let new = new.map_or(Ok(None), |new| self.document(&new))?;
+            Ok(DocumentChange { position, row, old, new })
+        };
+        rows.into_iter().map(change).collect()
+    }
+
+    /// Gives each row's key, with what its indexed columns were and are. A new key is another row.
+    fn visit_writes(
+        &self,
+        record: &ChangeRecord,
+        mut visit: impl FnMut(Key, Option<Row>, Option<Row>) -> Result<()>,
+    ) -> Result<()> {
         let Change::Rows(writes) = &record.change else { return Ok(()) };
         let decode =
             |image: &Option<RowImage>| image.as_ref().map(|it| self.decode(&it.0)).transpose();
-        let side = |row: Option<Row>| -> Result<_> {
-            row.map(|row| Ok((self.row_key(&row), self.document(&row)?))).transpose()
-        };
-        let mut add = |row, old, new| {
-            out.extend((old != new).then_some(DocumentChange {
-                position: record.number,
-                row,
-                old,
-                new,
-            }));
-        };
+        let keyed = |row: Option<Row>| row.map(|row| (self.row_key(&row), row));
         for write in writes.iter().filter(|write| write.table == self.index.table.id) {
             let (old, new) = (decode(&write.old)?, decode(&write.new)?);
             if old == new {
                 continue;
             }
-            match (side(old)?, side(new)?) {
-                (Some((row, old)), Some((same, new))) if row == same => add(row, old, new),
+            match (keyed(old), keyed(new)) {
+                (Some((row, old)), Some((same, new))) if row == same => {
+                    visit(row, Some(old), Some(new))?;
+                }
                 (old, new) => {
-                    old.into_iter().for_each(|(row, old)| add(row, old, None));
-                    new.into_iter().for_each(|(row, new)| add(row, None, new));
+                    old.map_or(Ok(()), |(row, old)| visit(row, Some(old), None))?;
+                    new.map_or(Ok(()), |(row, new)| visit(row, None, Some(new)))?;
                 }
             }
         }

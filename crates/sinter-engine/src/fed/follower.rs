@@ -42,8 +42,11 @@ impl Stretch {
 
     pub fn changes(&self, index: &FedIndex, mark: &Mark) -> Result<Vec<DocumentChange>> {
         let (documenter, mut changes) = (Documenter::new(index.clone()), Vec::new());
-        let mut records = self.records_after(mark).iter();
-        records.try_for_each(|it| documenter.add_changes(it, &mut changes)).map(|()| changes)
+        let records = self.records_after(mark);
+        if !index.index.is_ordered() {
+            return documenter.last_changes(records);
+        }
+        records.iter().try_for_each(|it| documenter.add_changes(it, &mut changes)).map(|()| changes)
     }
 
     pub fn apply(

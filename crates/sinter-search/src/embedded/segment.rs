@@ -1,14 +1,22 @@
 //! A segment, with its columns open.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use sinter_store::format::keys::Key;
 use tantivy::columnar::{BytesColumn, Cardinality, Column, ColumnValues};
+use tantivy::postings::TermInfo;
 use tantivy::{DocId, Result, SegmentReader};
 
 use super::schema::{Fields, ROW};
 use super::stored::damage;
 use crate::{length_name, value_name};
+
+const RECENT_WORDS: usize = 16;
+
+/// A text field and a term, and where its documents are listed if it has any.
+type Word = ((usize, Key), Option<TermInfo>);
 
 pub struct Segment {
     pub reader: SegmentReader,
@@ -16,6 +24,8 @@ pub struct Segment {
     pub rows: Keys,
     pub values: Vec<Keys>,
     pub lengths: Vec<Lengths>,
+    /// A statement asks for each of its words to plan, to count, to sift and to rank.
+    recent_words: Mutex<VecDeque<Word>>,
 }
 
 /// A key for each document, as its *ordinal*: its place among the segment's distinct keys.
@@ -47,8 +57,22 @@ impl Segment {
                 .collect::<Result<_>>()?,
             lengths: (0..fields.texts.len()).map(lengths).collect::<Result<_>>()?,
             fields: Arc::clone(fields),
+            recent_words: Mutex::default(),
             reader,
         })
+    }
+
+    pub fn find_word(&self, field: usize, term: &[u8]) -> Result<Option<TermInfo>> {
+        let word = (field, Key::from_slice(term));
+        if let Some((_, found)) = self.recent_words.lock().iter().find(|(it, _)| *it == word) {
+            return Ok(found.clone());
+        }
+        let inverted = self.reader.inverted_index(self.fields.texts[field])?;
+        let found = inverted.terms().get(hex::encode(term))?;
+        let mut recent = self.recent_words.lock();
+        recent.push_front((word, found.clone()));
+        recent.truncate(RECENT_WORDS);
+        Ok(found)
     }
 
     /// In any order.

@@ -13,7 +13,7 @@ use tantivy::columnar::ColumnValues;
 use tantivy::postings::{SegmentPostings, TermInfo};
 use tantivy::query::BitSetDocSet;
 use tantivy::schema::{Field, IndexRecordOption};
-use tantivy::{BitSet, DocId, DocSet, Result, Term};
+use tantivy::{BitSet, DocId, DocSet, Result};
 
 use super::segment::{Segment, values_of};
 
@@ -63,18 +63,17 @@ impl Segment {
 
     /// With the frequencies of a whole term.
     pub fn postings(&self, field: usize, term: &[u8]) -> Result<SegmentPostings> {
-        let field = self.fields.texts[field];
-        let term = Term::from_field_text(field, &hex::encode(term));
-        let postings = self
-            .reader
-            .inverted_index(field)?
-            .read_postings(&term, IndexRecordOption::WithFreqs)?;
-        Ok(postings.unwrap_or_else(SegmentPostings::empty))
+        let Some(found) = self.find_word(field, term)? else { return Ok(SegmentPostings::empty()) };
+        let inverted = self.reader.inverted_index(self.fields.texts[field])?;
+        Ok(inverted.read_postings_from_terminfo(&found, IndexRecordOption::WithFreqs)?)
     }
 
     pub fn having(&self, field: usize, pattern: &Pattern) -> Result<Box<dyn DocSet>> {
+        if !pattern.is_prefix {
+            return Ok(Box::new(self.postings(field, &pattern.term)?));
+        }
         let start = Key::from_slice(hex::encode(&pattern.term).as_bytes());
-        let end = if pattern.is_prefix { past_prefix(&start) } else { successor(&start) };
+        let end = past_prefix(&start);
         self.with_terms(self.fields.texts[field], &[start..end])
     }
 

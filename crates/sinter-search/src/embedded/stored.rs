@@ -3,13 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use parking_lot::Mutex;
 use sinter_store::fed::{DocumentChange, FedIndex, Mark, Phase};
 use tantivy::directory::error::OpenReadError;
 use tantivy::directory::{Directory, META_LOCK};
 use tantivy::error::DataCorruption;
-use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
+use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, UserOperation};
 use tantivy::query::TermSetQuery;
 use tantivy::{Index, IndexSettings, IndexWriter, Result, SegmentReader, TantivyError, Term};
 
@@ -19,6 +18,8 @@ use super::segment::Segment;
 /// A merge takes memory for each document of its segments, and joins eight of them.
 const MAX_MERGED_SEGMENT_ROWS: usize = 500_000;
 const MAX_DELETED_SHARE: f32 = 0.3;
+/// Each batch wakes the indexing thread. Up to 10,000 of them wait for it, outside the writer's budget.
+const DOCUMENTS_PER_BATCH: usize = 8;
 
 pub struct Stored {
     index: Index,
@@ -98,22 +99,18 @@ pub struct Write<'a> {
 }
 
 impl Write<'_> {
-    /// Only each row's last version is written. The earlier ones go in one deletion, because each
-    /// deletion is looked up in every segment.
+    /// Stale documents go in one deletion, because each deletion is looked up in every segment.
     pub fn add(&mut self, changes: &[DocumentChange]) -> Result<()> {
-        let (fields, mut stale, mut last) = (&self.stored.fields, Vec::new(), HashMap::default());
-        for (place, DocumentChange { row, old, .. }) in changes.iter().enumerate() {
-            if last.insert(row, place).is_none() && (old.is_some() || !self.is_certain) {
-                stale.push(Term::from_field_bytes(fields.row, row));
-            }
-        }
+        let fields = &self.stored.fields;
+        let stale = changes.iter().filter(|change| change.old.is_some() || !self.is_certain);
+        let stale: Vec<_> = stale.map(|it| Term::from_field_bytes(fields.row, &it.row)).collect();
         if !stale.is_empty() {
             self.writer.delete_query(Box::new(TermSetQuery::new(stale)))?;
         }
-        for (place, DocumentChange { row, new, .. }) in changes.iter().enumerate() {
-            if let Some(document) = new.as_ref().filter(|_| last[row] == place) {
-                self.writer.add_document(fields.document(row, document))?;
-            }
+        for batch in changes.chunks(DOCUMENTS_PER_BATCH) {
+            let documents = batch.iter().flat_map(|it| Some((&it.row, it.new.as_ref()?)));
+            let documents = documents.map(|(row, document)| fields.document(row, document));
+            self.writer.run(documents.map(UserOperation::Add).collect::<Vec<_>>())?;
         }
         Ok(())
     }

@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use foldhash::HashMap;
 use serde_json::{Map, Value as Json, json};
 use sha2::{Digest, Sha256};
 use sinter_store::fed::{Document, DocumentChange, FedIndex, Mark};
@@ -54,9 +53,8 @@ pub fn definition(index: &FedIndex, alias: &str) -> Json {
 }
 
 pub fn changes(remote: &Remote, mark: &Mark, changes: &[DocumentChange]) -> Outcome<()> {
-    let last_of_rows: HashMap<_, _> = changes.iter().map(|change| (&change.row, change)).collect();
     let mut lines = String::new();
-    for (row, DocumentChange { position, new, .. }) in last_of_rows {
+    for DocumentChange { position, row, new, .. } in changes {
         // A cluster's positions would outgrow a version, which is signed.
         let version = position.saturating_sub(mark.origin) + 1;
         let target = json!({ "_id": id(row), "version": version, "version_type": "external" });

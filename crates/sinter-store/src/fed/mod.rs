@@ -67,7 +67,8 @@ impl Mark {
     }
 }
 
-/// Takes changes in the order of the log. All those of one record come in one call.
+/// Takes changes in the order of the log. All those of one record come in one call. A search sink gets
+/// a row at most once in a call.
 pub type Add<'a> = dyn FnMut(&[DocumentChange]) -> Result<()> + 'a;
 
 /// Gives a sink its changes, and returns the mark that they lead to.
