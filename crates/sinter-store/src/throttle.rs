@@ -21,6 +21,9 @@ const MAX_CREDIT: Duration = Duration::from_millis(100);
 /// How soon a rest notices an interrupt.
 const NAP: Duration = Duration::from_millis(20);
 const ROWS_BETWEEN_CLOCK_READS: u64 = 64;
+/// Reading so many rows also takes from statements by crowding their rows out of every cache.
+const LARGE_TABLE_ROWS: u64 = 2_000_000;
+const LARGE_TABLE_WEIGHT: f32 = 1.65;
 
 /// Belongs to the thread that does the work.
 pub struct Throttle<'a> {
@@ -183,6 +186,13 @@ impl Slice {
     fn next_due(&self, used: Duration, cpu_percent: u64) -> Instant {
         let earliest = self.began.checked_sub(MAX_CREDIT).unwrap_or(self.began);
         self.due.max(earliest) + used * 100 / cpu_percent.clamp(1, 100) as u32
+    }
+}
+
+impl Stage {
+    /// The [weight](Throttle::set_weight) that the number of its rows calls for.
+    pub fn weight(&self) -> f32 {
+        if self.expected_rows >= LARGE_TABLE_ROWS { LARGE_TABLE_WEIGHT } else { 1.0 }
     }
 }
 

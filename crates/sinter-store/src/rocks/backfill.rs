@@ -30,9 +30,6 @@ const MAX_RUN_BYTES: usize = 16 << 20;
 const RUNS_PER_SEGMENT: usize = 64;
 /// A sort that spills also takes from statements by keeping the disk busy.
 const SPILLING_WEIGHT: f32 = 1.4;
-/// Reading so many rows takes still more, by crowding the rows of statements out of every cache.
-const LARGE_TABLE_ROWS: u64 = 2_000_000;
-const LARGE_TABLE_WEIGHT: f32 = 1.85;
 /// A commit's sync may have to wait for that of one file.
 const FILE_BYTES: u64 = 32 << 20;
 /// They may all land in level 0, where too many slow every write down.
@@ -89,8 +86,7 @@ impl Backfill<'_> {
     ) -> Result<(Vec<Run>, Vec<KeyRange>)> {
         halving::cut(&self.store.db, view, &mut ranges, THREADS);
         let room = MAX_RUN_BYTES.min(self.store.sort_bytes / ranges.len().max(1));
-        let is_large = throttle.stage().expected_rows >= LARGE_TABLE_ROWS;
-        let weight = throttle.weight() * if is_large { LARGE_TABLE_WEIGHT } else { 1.0 };
+        let weight = throttle.weight() * throttle.stage().weight();
         let spilling_weight = weight.max(throttle.weight() * SPILLING_WEIGHT);
         let shares = throttle.in_parallel(ranges, |range, throttle| {
             throttle.set_weight(weight);

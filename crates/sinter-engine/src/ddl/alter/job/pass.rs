@@ -17,7 +17,9 @@ use crate::write::{Transition, verify_parent};
 const ROWS_PER_STEP: u64 = 256;
 const BYTES_PER_STEP: usize = 256 << 10;
 /// Flushing and compacting a rewritten row costs two to three times what rewriting it does.
-const REWRITE_WEIGHT: f32 = 4.0;
+const REWRITE_WEIGHT: f32 = 3.5;
+/// Unlike an index build, a check reads through the block cache.
+const CHECK_WEIGHT: f32 = 1.2;
 /// A crash repeats about this much of a pass.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -60,7 +62,6 @@ struct Pass<'a, 'r> {
 impl<'r> Pass<'_, 'r> {
     /// Records how far it came, however it ends.
     fn run(mut self, phase: &'static str) -> Result<u64> {
-        self.run.throttle.set_weight(if self.rewrites { REWRITE_WEIGHT } else { 1.0 });
         let outcome = self.walk(phase);
         self.checkpoint().and(outcome).map(|()| self.progress.rows)
     }
@@ -71,7 +72,10 @@ impl<'r> Pass<'_, 'r> {
             let (table, rows) = (&self.run.table, self.progress.rows);
             let unread = [self.unread(&last)];
             let left = self.run.change.store().estimate_rows(table, table.primary_key(), &unread);
-            self.run.throttle.resume(Stage { phase, rows, expected_rows: rows + left });
+            let stage = Stage { phase, rows, expected_rows: rows + left };
+            let weight = if self.rewrites { REWRITE_WEIGHT } else { CHECK_WEIGHT };
+            self.run.throttle.set_weight(weight * stage.weight());
+            self.run.throttle.resume(stage);
             let started = clock::now();
             while clock::since(started) < CHECKPOINT_INTERVAL {
                 let done = self.progress.rows;
