@@ -8,7 +8,7 @@ from .binlog import Following
 from .bulk import Loading
 from .changes import Outcome
 from .cluster import Latency, Round
-from .sysbench import Run, Tally
+from .sysbench import Run, Tally, overall_p99
 
 MEGABYTE = 1e6
 
@@ -177,7 +177,7 @@ def print_imports(
             name,
             f"{sum(it.seconds for it in runs):.0f}",
             f"{median(it.events / it.seconds for it in runs):,.0f}",
-            f"{median(it.p99_milliseconds for it in runs):.2f}",
+            f"{overall_p99(runs):.2f}",
             f"{max(it.p99_milliseconds for it in runs):.2f}",
         ]
         for name, runs in disturbance.items()

@@ -1,9 +1,11 @@
 """Runs sysbench, and reads its report."""
 
+import itertools
 import os
 import re
 import subprocess
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -47,6 +49,8 @@ class Tally:
     statements: float
     p99_milliseconds: float
     retries: int
+    # How many events took each time, in milliseconds.
+    histogram: Counter[float]
 
 
 @dataclass(frozen=True)
@@ -112,13 +116,15 @@ class Sysbench:
 
     def _tally(self, server: Server, script: list[str], seconds: int) -> Tally:
         options = [f"--threads={self.threads}", f"--time={seconds}", "--percentile=99"]
-        report = self._call(server, *script, *options, "run")
+        report = self._call(server, *script, *options, "--histogram=on", "run")
+        bars = re.findall(r"([\d.]+) \|\** +(\d+)", report)
         return Tally(
             seconds=_figure(report, "total time"),
             events=_figure(report, "total number of events"),
             statements=_figure(report, "queries"),
             p99_milliseconds=_figure(report, "99th percentile"),
             retries=int(_figure(report, "ignored errors")),
+            histogram=Counter({float(value): int(count) for value, count in bars}),
         )
 
     def _call(self, server: Server, *arguments: str) -> str:
@@ -127,6 +133,15 @@ class Sysbench:
     def _target(self, server: Server) -> list[str]:
         connection = ["--mysql-host=127.0.0.1", f"--mysql-port={server.port}", "--mysql-user=root"]
         return ["--db-driver=mysql", *connection, f"--table-size={self.rows}"]
+
+
+def overall_p99(runs: list[Tally]) -> float:
+    """Of all their events together, in milliseconds."""
+    histogram = sum((run.histogram for run in runs), Counter[float]())
+    values = sorted(histogram)
+    counts = itertools.accumulate(histogram[value] for value in values)
+    passed = 0.99 * histogram.total()
+    return next(value for value, count in zip(values, counts, strict=True) if count >= passed)
 
 
 def _figure(report: str, label: str) -> float:
