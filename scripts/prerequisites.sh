@@ -13,6 +13,7 @@ readonly MYSQL_VERSION=8.4.2
 readonly KVROCKS_VERSION=2.14.0
 readonly OPENSEARCH_VERSION=3.5.0
 readonly SEAWEEDFS_VERSION=4.18
+readonly CHECKSUM_FLAGS="-msse4.2 -mpclmul" # for RocksDB on x86-64
 
 say() { echo "sinter: $*" >&2; }
 fail() { say "$@" && exit 1; }
@@ -61,7 +62,7 @@ compile_rocksdb() {
   local directory=$1 flags=${CXXFLAGS:-}
   say "compiling RocksDB $ROCKSDB_VERSION, once: about 17 minutes on two cores"
   say "(with micromamba or conda on the PATH, a prebuilt one is used instead)"
-  [[ $(uname -m) == x86_64 ]] && flags+=" -msse4.2 -mpclmul" # checksums in hardware
+  [[ $(uname -m) == x86_64 ]] && flags+=" $CHECKSUM_FLAGS"
   rm -f "$root/.cargo/config.toml"
   (
     cd "$root"
@@ -107,8 +108,7 @@ ROCKSDB_STATIC = "1"
 END
 }
 
-need_build_tools() {
-  local compiled=$cache/rocksdb-$ROCKSDB_VERSION-compiled
+need_compilers() {
   have cargo || fail "Rust is missing: see https://rustup.rs"
   have c++ || install_package g++ gcc-c++ llvm
   have make || install_package make make make
@@ -116,6 +116,11 @@ need_build_tools() {
   # For librdkafka, which is built from source.
   pkg-config --exists openssl || install_package libssl-dev openssl-devel openssl
   have_libclang || install_package libclang-dev clang-devel llvm
+}
+
+need_build_tools() {
+  local compiled=$cache/rocksdb-$ROCKSDB_VERSION-compiled
+  need_compilers
   if [[ ! -f $compiled/lib/librocksdb.a ]] && conda_package rocksdb $ROCKSDB_VERSION; then
     link_prebuilt_rocksdb "$cache/rocksdb-$ROCKSDB_VERSION/lib"
   else
@@ -210,6 +215,18 @@ need_seaweedfs() {
 need_nats() {
   PATH=$PATH:/usr/sbin
   have nats-server || install_package nats-server nats-server nats-server
+}
+
+# Sets CHROMIUM, unless that names a browser already.
+need_chromium() {
+  [[ ${CHROMIUM:-} ]] || have chromium || install_package chromium chromium chromium
+  CHROMIUM=${CHROMIUM:-$(command -v chromium)}
+  export CHROMIUM
+}
+
+need_cargo_fuzz() {
+  PATH=$PATH:$cache/cargo-fuzz/bin
+  have cargo-fuzz || cargo install --quiet --locked --debug --root "$cache/cargo-fuzz" cargo-fuzz
 }
 
 need_sysbench() { have sysbench || install_package sysbench sysbench sysbench; }

@@ -42,8 +42,10 @@ start_sinter() {
   need_sinter_binary
   directory=$(mktemp -d "$scratch/sinter.XXXX")
   mkfifo "$directory/ready"
+  SINTER_HTTP_PORT=$(free_port)
+  export SINTER_HTTP_PORT
   "$SINTER_BINARY" --data "$directory/data" --listen 127.0.0.1:0 "${store_flags[@]}" \
-    >"$directory/ready" &
+    --http "127.0.0.1:$SINTER_HTTP_PORT" >"$directory/ready" &
   servers+=($!)
   read -r ready <"$directory/ready" || fail "Sinter did not start"
   [[ $ready =~ 127\.0\.0\.1:([0-9]+) ]] || fail "no address in: $ready"

@@ -38,7 +38,7 @@ class Sinter:
         return [str(self.program), f"--data={data}", f"--listen=127.0.0.1:{port}"]
 
     def tuning(self, memory_mebibytes: int) -> list[str]:
-        return [f"--memory={memory_mebibytes}MiB"]
+        return [f"--cache={memory_mebibytes}MiB", f"--memory={2 * memory_mebibytes}MiB"]
 
 
 @dataclass(frozen=True)

@@ -129,7 +129,7 @@ class Rig:
 
         def start() -> Database:
             directory = self.directory()
-            line = [program, f"--data={directory / 'data'}", "--memory=64MiB", *stores, *flags]
+            line = [program, f"--data={directory / 'data'}", "--cache=64MiB", *stores, *flags]
             node = Database(directory, lambda port: [*line, f"--listen={HOST}:{port}"])
             self._own.callback(node.kill)
             return node

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use sinter_binlog::Binlog;
-use sinter_store::Store;
 use sinter_store::errors::shutting_down;
 use sinter_store::fed::SearchSink;
+use sinter_store::{MemoryPool, Store};
 use sinter_types::Result;
 
 use crate::accounts::{Accounts, Security, StartFailure};
@@ -15,8 +15,9 @@ use crate::cleaner::Cleaner;
 use crate::ddl;
 use crate::fed::FedIndexes;
 use crate::locks::LocalLocks;
+use crate::monitor::Monitor;
 use crate::peers::{self, Attendants};
-use crate::process::{Disconnect, Processes};
+use crate::process::{Client, Processes};
 use crate::replication::{self, Keeper};
 use crate::session::Session;
 use crate::variables::Variables;
@@ -34,6 +35,8 @@ pub struct Engine {
     pub(crate) binlog: Binlog,
     pub(crate) keeper: Keeper,
     pub(crate) fed: FedIndexes,
+    pub(crate) monitor: Monitor,
+    pub(crate) work_memory: Arc<MemoryPool>,
     /// The names that a feed may be sent to.
     pub(crate) queues: Vec<String>,
     pub(crate) started: Instant,
@@ -55,6 +58,8 @@ impl Engine {
             binlog: replication::open(&store)?,
             keeper: Keeper::default(),
             fed: FedIndexes::new(Arc::clone(&store)),
+            monitor: Monitor::default(),
+            work_memory: MemoryPool::new(usize::MAX),
             queues: Vec::new(),
             started: Instant::now(),
             hostname: String::new(),
@@ -77,6 +82,11 @@ impl Engine {
         Self { queues, ..self }
     }
 
+    /// Bounds what the sorts, groupings and hash joins of all statements hold together.
+    pub fn with_work_memory(self, bytes: usize) -> Self {
+        Self { work_memory: MemoryPool::new(bytes), ..self }
+    }
+
     /// Gives SEARCH and FULLTEXT indexes their place.
     pub fn with_search(mut self, sink: Arc<dyn SearchSink>) -> Self {
         self.fed.search = Some(sink);
@@ -92,10 +102,14 @@ impl Engine {
         format!("{} ({})", self.hostname, self.address)
     }
 
-    /// Opens a session for the client at `peer`. KILL and shutdown end it through `disconnect`.
-    pub fn connect(&self, peer: SocketAddr, disconnect: Disconnect) -> Result<Session<'_>> {
+    /// Opens a session for the client at `peer`. KILL and shutdown end it through `client`.
+    pub fn connect(
+        &self,
+        peer: SocketAddr,
+        client: Option<Box<dyn Client>>,
+    ) -> Result<Session<'_>> {
         let limit = Variables::global(&*self.store).settings().max_connections;
-        let process = self.processes.admit(peer, disconnect, limit)?;
+        let process = self.processes.admit(peer, client, limit)?;
         Ok(Session::new(self, process))
     }
 

@@ -9,6 +9,7 @@ mod accounts;
 mod background;
 mod bind;
 mod cleaner;
+mod clients;
 mod ddl;
 mod engine;
 mod errors;
@@ -18,6 +19,7 @@ mod fed;
 mod load;
 mod locks;
 mod logical;
+mod monitor;
 mod peers;
 mod plan;
 mod process;
@@ -34,7 +36,9 @@ mod write;
 
 pub use accounts::{Security, StartFailure};
 pub use engine::Engine;
-pub use session::Session;
+pub use monitor::{StatementKind, Tally, Vitals};
+pub use process::Client;
+pub use session::{Session, Ticket};
 
 /// Clients choose their dialect by the number in front, so it is MySQL's.
 pub const VERSION: &str = concat!("8.4.2-Sinter-", env!("CARGO_PKG_VERSION"));

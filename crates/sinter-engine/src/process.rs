@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use sinter_catalog::AccountId;
@@ -14,13 +14,20 @@ use sinter_types::errors::interrupted;
 use sinter_types::{Error, Interrupt, Result};
 
 use crate::errors;
+use crate::monitor::{StatementKind, Tally};
 use crate::replication::readers::LogReader;
 
 /// The process list shows this much of a statement.
 const SHOWN_SQL_BYTES: usize = 4096;
 
-/// Closes a client's connection, from any thread.
-pub type Disconnect = Box<dyn Fn() + Send + Sync>;
+/// A session's connection, as other threads reach it.
+pub trait Client: Send + Sync {
+    fn disconnect(&self);
+    /// Ends the connection once the reply that is under way has been sent.
+    fn stop_reading(&self);
+    /// The other end is closed, and has sent nothing more.
+    fn has_left(&self) -> bool;
+}
 
 #[derive(Default)]
 pub struct Processes(Mutex<Register>);
@@ -31,6 +38,7 @@ struct Register {
     open: BTreeMap<u32, Arc<Process>>,
     last_id: u32,
     questions_of_closed: u64,
+    tally_of_closed: Tally,
 }
 
 pub struct Process {
@@ -38,7 +46,8 @@ pub struct Process {
     pub peer: SocketAddr,
     pub interrupt: Interrupt,
     pub activity: Mutex<Activity>,
-    disconnect: Disconnect,
+    /// `None` for a session inside this process.
+    pub client: Option<Box<dyn Client>>,
 }
 
 #[derive(Clone)]
@@ -54,6 +63,15 @@ pub struct Activity {
     /// When the last statement began.
     pub since: Instant,
     pub questions: u64,
+    /// That of the last statement that began.
+    pub kind: StatementKind,
+    /// As the last statement that ended left it.
+    pub is_in_transaction: bool,
+    /// By when the open transaction's next statement must begin.
+    pub deadline: Option<Instant>,
+    /// Only the statements of an open transaction may still begin.
+    pub is_draining: bool,
+    tally: Tally,
     pub log_reader: Option<LogReader>,
     /// What further statements fail with.
     killed: Option<Error>,
@@ -66,6 +84,7 @@ impl Default for Register {
             open: BTreeMap::new(),
             last_id: 0,
             questions_of_closed: 0,
+            tally_of_closed: Tally::default(),
         }
     }
 }
@@ -76,16 +95,24 @@ impl Processes {
         self.0.lock().ids = Ok(ids);
     }
 
+    pub fn require_open(&self) -> Result<()> {
+        self.0.lock().ids.clone().map(drop)
+    }
+
+    pub fn refuse_more(&self, cause: Error) {
+        self.0.lock().ids = Err(cause);
+    }
+
     /// Kills every session, and refuses new ones with `cause`.
     pub fn close(&self, cause: Error) {
-        self.0.lock().ids = Err(cause.clone());
+        self.refuse_more(cause.clone());
         self.list().iter().for_each(|process| process.end_with(cause.clone()));
     }
 
     pub fn admit(
         &self,
         peer: SocketAddr,
-        disconnect: Disconnect,
+        client: Option<Box<dyn Client>>,
         limit: usize,
     ) -> Result<Arc<Process>> {
         let mut register = self.0.lock();
@@ -103,20 +130,26 @@ impl Processes {
             stage: None,
             since: Instant::now(),
             questions: 0,
+            kind: StatementKind::Other,
+            is_in_transaction: false,
+            deadline: None,
+            is_draining: false,
+            tally: Tally::default(),
             log_reader: None,
             killed: None,
         });
         let interrupt = Interrupt::default();
-        let process = Arc::new(Process { id, peer, interrupt, activity, disconnect });
+        let process = Arc::new(Process { id, peer, interrupt, activity, client });
         register.open.insert(id, Arc::clone(&process));
         Ok(process)
     }
 
     pub fn remove(&self, process: &Process) {
-        let questions = process.activity.lock().questions;
+        let Activity { questions, tally, .. } = process.activity.lock().clone();
         let mut register = self.0.lock();
         register.open.remove(&process.id);
         register.questions_of_closed += questions;
+        register.tally_of_closed = register.tally_of_closed.plus(&tally);
     }
 
     pub fn find(&self, id: u32) -> Option<Arc<Process>> {
@@ -142,6 +175,12 @@ impl Processes {
         let open = register.open.values().map(|process| process.activity.lock().questions);
         register.questions_of_closed + open.sum::<u64>()
     }
+
+    pub fn tally(&self) -> Tally {
+        let register = self.0.lock();
+        let add = |sum: Tally, process: &Arc<Process>| sum.plus(&process.activity.lock().tally);
+        register.open.values().fold(register.tally_of_closed.clone(), add)
+    }
 }
 
 impl Activity {
@@ -157,22 +196,38 @@ impl Activity {
 
 impl Process {
     /// Fails on a killed connection, whose remaining statements must not run.
-    pub fn begin_statement(&self, sql: &[u8]) -> Result<()> {
+    pub fn begin_statement(&self, sql: &[u8], kind: StatementKind) -> Result<()> {
         let mut activity = self.activity.lock();
         if let Some(cause) = &activity.killed {
             return Err(cause.clone());
         }
+        if activity.is_draining && !activity.is_in_transaction {
+            return Err(shutting_down());
+        }
         self.interrupt.clear();
+        (activity.kind, activity.deadline) = (kind, None);
         activity.sql.extend_from_slice(&sql[..sql.len().min(SHOWN_SQL_BYTES)]);
         activity.since = Instant::now();
         activity.questions += 1;
         Ok(())
     }
 
-    pub fn end_statement(&self) {
-        let mut activity = self.activity.lock();
+    /// Returns how long it took. If a transaction stays open, `patience` is how long that may idle.
+    pub fn end_statement(&self, patience: Option<Duration>, is_counted: bool) -> Duration {
+        let (now, activity) = (Instant::now(), &mut *self.activity.lock());
         activity.sql.clear();
         activity.stage = None;
+        activity.is_in_transaction = patience.is_some();
+        activity.deadline = patience.and_then(|patience| now.checked_add(patience));
+        if is_counted {
+            activity.tally.count(activity.kind, now - activity.since);
+        }
+        now - activity.since
+    }
+
+    pub fn forget_transaction(&self) {
+        let mut activity = self.activity.lock();
+        (activity.is_in_transaction, activity.deadline) = (false, None);
     }
 
     pub fn kill_query(&self) {
@@ -190,6 +245,6 @@ impl Process {
     fn end_with(&self, cause: Error) {
         self.activity.lock().killed = Some(cause);
         self.kill_query();
-        (self.disconnect)();
+        self.client.iter().for_each(|client| client.disconnect());
     }
 }

@@ -43,6 +43,8 @@ pub struct Program {
     pub is_reusable: bool,
     /// Other parameters, or more rows, might call for another plan.
     pub rests_on_estimates: bool,
+    /// It reads a view whose tables the session may not know of.
+    pub has_secret_plan: bool,
 }
 
 impl Bound {
@@ -151,6 +153,7 @@ impl Bound {
             tables,
             is_reusable: !uses_variables && !planner.is_making_do(),
             rests_on_estimates: planner.used_estimates(),
+            has_secret_plan,
         })
     }
 }

@@ -12,6 +12,7 @@ mod lexer;
 mod parser;
 mod print;
 mod secrets;
+mod shape;
 
 pub mod ast;
 pub mod errors;
@@ -21,3 +22,4 @@ pub use keywords::keywords;
 pub use parser::{Dialect, Parsed, Parser, parse_expression, parse_query};
 pub use print::{quote_identifier, quote_string};
 pub use secrets::{CONCEALED, start_of_secret};
+pub use shape::write_shape;

@@ -104,6 +104,11 @@ pub trait Store: Send + Sync {
     /// Cheap, and near exact for small counts. It may lag behind recent commits.
     fn estimate_rows(&self, table: &Table, index: &Index, ranges: &[KeyRange]) -> u64;
 
+    /// What an index takes on disk and in write buffers, if the store can tell.
+    fn estimate_bytes(&self, _: IndexId) -> Option<u64> {
+        None
+    }
+
     /// `None` if the rows are in this process.
     fn remote(&self) -> Option<&dyn Remote> {
         None

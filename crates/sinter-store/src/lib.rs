@@ -1,5 +1,6 @@
 //! The `Store` contract, its key, row and log formats, row locks, and the RocksDB store.
 
+mod allowance;
 mod amend;
 mod contract;
 mod counters;
@@ -23,6 +24,7 @@ pub mod staging;
 pub mod transfer;
 pub mod writes;
 
+pub use allowance::{Allowance, MemoryPool};
 pub use contract::{
     Isolation, Lock, LockMode, LockWait, Lookup, Outlook, RowFilter, RowOutlook, Savepoint, Scan,
     Store, Transaction, Visit, Visitor,

@@ -16,7 +16,7 @@ use sinter_types::Result;
 use self::buffer::Buffer;
 pub(crate) use self::merge::Merge;
 pub(crate) use self::run::Run;
-use crate::errors;
+use crate::{Allowance, errors};
 
 /// What throttled work calls every few milliseconds of a sort.
 pub(crate) type Pause<'a> = Option<&'a dyn Fn() -> Result<()>>;
@@ -25,6 +25,7 @@ pub(crate) type Pause<'a> = Option<&'a dyn Fn() -> Result<()>>;
 pub struct Sorter {
     directory: PathBuf,
     memory_bytes: usize,
+    allowance: Option<Allowance>,
     buffer: Buffer,
     file: Option<Arc<File>>,
     spilled: Vec<Run>,
@@ -34,7 +35,13 @@ impl Sorter {
     /// Touches `directory` only if the records outgrow `memory_bytes`.
     pub fn new(directory: &Path, memory_bytes: usize) -> Self {
         let (buffer, file, spilled) = Default::default();
-        Self { directory: directory.into(), memory_bytes, buffer, file, spilled }
+        Self { directory: directory.into(), memory_bytes, allowance: None, buffer, file, spilled }
+    }
+
+    /// It also spills when the allowance cannot grow.
+    pub fn within(directory: &Path, allowance: Allowance) -> Self {
+        let memory_bytes = allowance.limit();
+        Self { allowance: Some(allowance), ..Self::new(directory, memory_bytes) }
     }
 
     pub fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
@@ -43,7 +50,9 @@ impl Sorter {
 
     pub(crate) fn push_with(&mut self, pause: Pause, key: &[u8], value: &[u8]) -> Result<()> {
         self.buffer.push(key, value).map_err(errors::storage)?;
-        if self.buffer.memory_bytes() >= self.memory_bytes {
+        let bytes = self.buffer.memory_bytes();
+        if bytes >= self.memory_bytes || self.allowance.as_mut().is_some_and(|it| !it.admits(bytes))
+        {
             self.spill_buffer(pause)?;
         }
         Ok(())
@@ -71,12 +80,15 @@ impl Sorter {
     }
 
     pub fn finish(mut self) -> Result<Sorted> {
-        if !self.has_spilled() {
+        let allowance = self.allowance.take();
+        let memory_bytes = allowance.as_ref().map_or(self.memory_bytes, Allowance::granted_bytes);
+        let source = if self.has_spilled() {
+            Source::Runs(Merge::whole(&self.into_runs(None)?, memory_bytes)?)
+        } else {
             self.buffer.sort(None)?;
-            return Ok(Sorted(Source::Memory { buffer: self.buffer, next: 0 }));
-        }
-        let memory_bytes = self.memory_bytes;
-        Ok(Sorted(Source::Runs(Merge::whole(&self.into_runs(None)?, memory_bytes)?)))
+            Source::Memory { buffer: self.buffer, next: 0 }
+        };
+        Ok(Sorted { source, _allowance: allowance })
     }
 
     /// For a [`Merge`] with the records of other sorters.
@@ -102,7 +114,10 @@ impl Sorter {
 }
 
 /// The records of a [`Sorter`], in order.
-pub struct Sorted(Source);
+pub struct Sorted {
+    source: Source,
+    _allowance: Option<Allowance>,
+}
 
 enum Source {
     Memory { buffer: Buffer, next: usize },
@@ -112,7 +127,7 @@ enum Source {
 impl Sorted {
     /// The next key and value.
     pub fn next_record(&mut self) -> Result<Option<(&[u8], &[u8])>> {
-        match &mut self.0 {
+        match &mut self.source {
             Source::Memory { buffer, next } => {
                 *next += 1;
                 Ok(buffer.record(*next - 1))

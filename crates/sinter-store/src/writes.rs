@@ -11,15 +11,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use sinter_catalog::{Catalog, Index, IndexId, Table, TableId, Tenure};
-use sinter_types::Result;
+use sinter_types::limits::MAX_TRANSACTION_BYTES;
+use sinter_types::{Result, heap};
 
 use crate::errors;
 use crate::format::entry::EntryChanges;
 use crate::format::keys::Key;
 use crate::format::log::{self, LoggedRow};
 
-/// A commit needs about four times its change record in memory.
-const MAX_BODY_BYTES: usize = 1 << 30;
+/// A commit makes the rows, and puts them and the record into a batch and then into memtables.
+const COPIES_IN_COMMIT: usize = 5;
 
 /// Where a row's image is in the body. Empty if the row is deleted.
 pub type Span = Range<usize>;
@@ -29,6 +30,7 @@ pub struct WriteSet {
     body: Vec<u8>,
     tables: Vec<TableWrites>,
     undo: Vec<Undo>,
+    pub room_to_commit: heap::Reservation,
     pub is_withheld: bool,
 }
 
@@ -119,10 +121,13 @@ impl WriteSet {
         let new_length = new_image.map_or(0, <[u8]>::len);
         let added_bytes = old_image.map_or(0, <[u8]>::len) + new_length;
         let body_length = self.body.len();
-        if body_length + added_bytes > MAX_BODY_BYTES {
-            return Err(errors::transaction_too_large(MAX_BODY_BYTES));
+        if body_length + added_bytes > MAX_TRANSACTION_BYTES {
+            return Err(errors::transaction_too_large(MAX_TRANSACTION_BYTES));
         }
-        self.body.reserve(added_bytes + LoggedRow::MAX_FRAME_BYTES);
+        heap::check()?;
+        self.room_to_commit.resize(COPIES_IN_COMMIT * (body_length + added_bytes))?;
+        reserve_sparingly(&mut self.body, added_bytes + LoggedRow::MAX_FRAME_BYTES);
+        reserve_sparingly(&mut self.undo, 2);
         LoggedRow { table: table.id, old: old_image, new: new_image }.write(&mut self.body);
 
         let table = self.place(table).unwrap_or_else(|| self.add_table(table));
@@ -144,6 +149,9 @@ impl WriteSet {
             body_length = undo.body_length;
         }
         self.body.truncate(body_length);
+        self.body.shrink_to(2 * body_length);
+        self.undo.shrink_to(2 * length);
+        let _shrinking_cannot_fail = self.room_to_commit.resize(COPIES_IN_COMMIT * body_length);
     }
 
     /// The written tables, each with the primary key that its rows belong in.
@@ -193,6 +201,16 @@ pub fn definitions(
         current.cloned().ok_or_else(errors::definition_changed)
     };
     written.map(definition).collect()
+}
+
+/// Spare room counts against the bound on memory, so a large list grows by less than doubling.
+fn reserve_sparingly<T>(list: &mut Vec<T>, more: usize) {
+    const LARGE_BYTES: usize = 1 << 20;
+    if size_of_val(&list[..]) < LARGE_BYTES {
+        list.reserve(more);
+    } else if list.capacity() - list.len() < more {
+        list.reserve_exact(more.max(list.len() / 4));
+    }
 }
 
 fn image<'a>(body: &'a [u8], span: &Span) -> Option<&'a [u8]> {

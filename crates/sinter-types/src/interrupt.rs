@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
-use crate::{Error, Result};
+use crate::{Error, Result, heap};
 
 crate::mysql_errors! {
     out_of_time() = 3024 "HY000"
@@ -55,15 +55,16 @@ impl Interrupt {
         }
     }
 
+    /// Also fails for a thread that holds too much memory.
     #[inline]
     pub fn check(&self) -> Result<()> {
         if !self.0.armed.load(Ordering::Relaxed) {
-            return Ok(());
+            return heap::check();
         }
         match &*self.0.reasons.lock() {
             Reasons { cause: Some(cause), .. } => Err(cause.clone()),
             Reasons { deadline: Some(end), .. } if Instant::now() >= *end => Err(out_of_time()),
-            _ => Ok(()),
+            _ => heap::check(),
         }
     }
 

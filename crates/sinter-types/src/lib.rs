@@ -29,6 +29,7 @@ mod value_text;
 pub mod clock;
 pub mod collation;
 pub mod errors;
+pub mod heap;
 pub mod limits;
 pub mod login;
 pub mod replication;

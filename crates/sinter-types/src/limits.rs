@@ -15,8 +15,9 @@ pub const MAX_PASSWORD_BYTES: usize = 256;
 /// A connection's stack, sized for the deepest nesting that SQL may have. It is only address space
 /// until a statement uses it. Sinter's own.
 pub const THREAD_STACK_BYTES: usize = 16 << 20;
-/// The least `--memory`. Sinter's own.
-pub const MIN_MEMORY_BYTES: u64 = 16 << 20;
+/// The least `--memory` and `--cache`. Sinter's own.
+pub const MIN_MEMORY_BYTES: u64 = 128 << 20;
+pub const MIN_CACHE_BYTES: u64 = 16 << 20;
 
 /// Digits of a DECIMAL column.
 pub const MAX_DECIMAL_PRECISION: u8 = 65;
@@ -109,3 +110,22 @@ pub const MAX_REFUSED_ROWS: usize = 1_000_000;
 
 /// Bytes of one record in a file that is imported. Sinter's own.
 pub const MAX_IMPORTED_RECORD_BYTES: usize = 48 << 20;
+
+/// Bytes of the old and new row images that one transaction writes, if memory allows. Sinter's own.
+pub const MAX_TRANSACTION_BYTES: usize = 1 << 30;
+/// Connections, until `max_connections` is set. Sinter's own.
+pub const DEFAULT_MAX_CONNECTIONS: usize = 2000;
+/// Silence inside a transaction, until `sinter_idle_transaction_timeout` is set. Sinter's own.
+pub const DEFAULT_IDLE_TRANSACTION_TIMEOUT: Duration = Duration::from_secs(60 * 60);
+/// Wrong passwords for one user from one address in [`FAILED_LOGIN_PERIOD`]. Sinter's own.
+pub const MAX_FAILED_LOGINS: u32 = 100;
+pub const FAILED_LOGIN_PERIOD: Duration = Duration::from_secs(60);
+/// Shapes of statements that have statistics. Sinter's own.
+pub const MAX_STATEMENT_SHAPES: usize = 1024;
+/// Connections to the HTTP port. Sinter's own.
+pub const MAX_HTTP_CONNECTIONS: usize = 128;
+/// Bytes of the body of an HTTP request. Sinter's own.
+pub const MAX_HTTP_BODY_BYTES: usize = 16 << 10;
+/// Sign-ins to the console that one account keeps, and for how long. Sinter's own.
+pub const MAX_SIGN_INS_PER_ACCOUNT: usize = 32;
+pub const SIGN_IN_LIFETIME: Duration = Duration::from_secs(12 * 60 * 60);

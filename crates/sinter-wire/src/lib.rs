@@ -27,3 +27,4 @@ mod writer;
 
 pub use connection::{refuse, serve};
 pub use session::{Keys, Session};
+pub use transport::tls_details;

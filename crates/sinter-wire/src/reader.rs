@@ -10,7 +10,7 @@ use std::io::{ErrorKind, Read};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use sinter_types::{Error, Result};
+use sinter_types::{Error, Result, heap};
 
 use crate::errors;
 use crate::transport::Transport;
@@ -60,14 +60,20 @@ impl<'a> PacketReader<'a> {
         self.start += HEADER_BYTES;
         let mut length = 0;
         loop {
-            if length + frame > max_bytes {
+            let refusal = match length + frame > max_bytes {
+                true => Some(errors::packet_too_large()),
+                false => match self.fill(length + frame, patience) {
+                    Err(error) if heap::is_exhausted(&error) => Some(error),
+                    outcome => outcome.map(|()| None)?,
+                },
+            };
+            if let Some(refusal) = refusal {
                 self.start += length;
                 // Whether or not the rest arrives, the answer is the same.
                 let _ = self.discard(frame, sequence);
-                return Err(errors::packet_too_large());
+                return Err(refusal);
             }
             length += frame;
-            self.fill(length, patience)?;
             if frame < MAX_FRAME_BYTES {
                 break;
             }
@@ -130,7 +136,7 @@ impl<'a> PacketReader<'a> {
     fn fill(&mut self, wanted: usize, patience: Patience) -> Result<()> {
         while self.end - self.start < wanted {
             if self.end == self.buffer.len() {
-                self.make_room(wanted);
+                self.make_room(wanted)?;
             }
             self.set_timeout(patience)?;
             match self.transport.read(&mut self.buffer[self.end..]) {
@@ -146,13 +152,17 @@ impl<'a> PacketReader<'a> {
         Ok(())
     }
 
-    fn make_room(&mut self, wanted: usize) {
+    fn make_room(&mut self, wanted: usize) -> Result<()> {
         self.buffer.copy_within(self.start..self.end, 0);
         (self.start, self.end) = (0, self.end - self.start);
         if wanted > self.buffer.len() {
             // With some to spare, so that the next header, or a similar packet, fits too.
-            self.buffer.resize((2 * self.buffer.len()).min(wanted + INITIAL_BUFFER_BYTES), 0);
+            let more = self.buffer.len().min(wanted + INITIAL_BUFFER_BYTES - self.buffer.len());
+            heap::admit(more)?;
+            self.buffer.reserve_exact(more);
+            self.buffer.resize(self.buffer.len() + more, 0);
         }
+        Ok(())
     }
 
     fn set_timeout(&mut self, patience: Patience) -> Result<()> {

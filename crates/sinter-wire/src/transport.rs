@@ -32,10 +32,7 @@ impl<'a> Transport<'a> {
     }
 
     pub fn tls_details(&self) -> Option<TlsDetails> {
-        let tls = self.tls.get()?.borrow();
-        let is_latest = tls.protocol_version()? == ProtocolVersion::TLSv1_3;
-        let cipher = cipher_name(tls.negotiated_cipher_suite()?.suite());
-        Some(TlsDetails { version: if is_latest { "TLSv1.3" } else { "TLSv1.2" }, cipher })
+        tls_details(&self.tls.get()?.borrow())
     }
 
     /// Whether the client has sent something or closed its end. It does not wait.
@@ -104,6 +101,13 @@ impl Write for &Transport<'_> {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// `None` until the handshake has settled them.
+pub fn tls_details(tls: &ServerConnection) -> Option<TlsDetails> {
+    let is_latest = tls.protocol_version()? == ProtocolVersion::TLSv1_3;
+    let cipher = cipher_name(tls.negotiated_cipher_suite()?.suite());
+    Some(TlsDetails { version: if is_latest { "TLSv1.3" } else { "TLSv1.2" }, cipher })
 }
 
 fn cipher_name(suite: CipherSuite) -> &'static str {

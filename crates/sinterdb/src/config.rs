@@ -7,12 +7,13 @@ use std::sync::Arc;
 use bytesize::ByteSize;
 use serde::Deserialize;
 use sinter_cluster::backend::ServerUrl;
+use sinter_engine::Engine;
 use sinter_feed::Queue;
 use sinter_search::{OpenSearch, SearchUrl, Tantivy};
 use sinter_store::fed::SearchSink;
 
-/// Writing a search index buffers one part in so many of the memory budget.
-const SEARCH_WRITER_SHARE: u64 = 16;
+use crate::StartError;
+use crate::budget::Budget;
 
 /// Also the form of the `--config` file, in which every key is optional.
 #[derive(Clone, Debug, Deserialize, PartialEq)]
@@ -29,8 +30,20 @@ pub struct Config {
     pub partitions: u16,
     /// `HOST:PORT` for MySQL clients. Port 0 picks a free one.
     pub listen: String,
-    /// The budget for caches and write buffers.
-    pub memory: ByteSize,
+    /// `HOST:PORT` for the console and the metrics, or `off`. Without it they are on 127.0.0.1:3380,
+    /// or on a free port if that is taken.
+    pub http: Option<String>,
+    /// Names by which browsers reach the console, other than `localhost` and the machine's own.
+    pub http_host: Vec<String>,
+    /// For how many seconds a stop waits for statements and transactions to end.
+    pub drain: u64,
+    /// How the `sinter` command writes its log.
+    pub log: LogFormat,
+    /// The memory budget, by default half of the machine's. The `sinter` command holds itself to it.
+    /// In another program it sizes the caches and the sorts.
+    pub memory: Option<ByteSize>,
+    /// The part of it for caches and write buffers: by default half, and without `memory` at most 1 GiB.
+    pub cache: Option<ByteSize>,
     /// Where feeds may be sent.
     pub queue: Vec<Queue>,
     /// The OpenSearch that holds SEARCH and FULLTEXT indexes. Without it they are in `data`.
@@ -47,15 +60,33 @@ pub struct Config {
     pub root_password: Password,
 }
 
+/// The form of a line of the log.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum LogFormat {
+    #[default]
+    Text,
+    Json,
+}
+
 impl Config {
     /// All storage servers that are named. With none, the databases are in `data`.
     pub fn servers(&self) -> Vec<ServerUrl> {
         [&self.store[..], &self.index_store].concat()
     }
 
-    pub(crate) fn search_sink(&self) -> Arc<dyn SearchSink> {
-        let writer_bytes =
-            usize::try_from(self.memory.as_u64() / SEARCH_WRITER_SHARE).unwrap_or(usize::MAX);
+    /// For a program whose allocator counts.
+    #[doc(hidden)]
+    pub fn bound_heap(&self) -> Result<(), StartError> {
+        Budget::of(self).map(|budget| sinter_types::heap::set_limit(budget.heap_bytes()))
+    }
+
+    pub(crate) fn equip(&self, engine: Engine, budget: Budget) -> Engine {
+        let sink = self.search_sink(budget.search_writer_bytes());
+        engine.with_search(sink).with_work_memory(budget.operator_bytes())
+    }
+
+    fn search_sink(&self, writer_bytes: usize) -> Arc<dyn SearchSink> {
         match &self.search {
             Some(url) => Arc::new(OpenSearch::new(url.clone())),
             None => Arc::new(Tantivy::new(self.data.join("search"), writer_bytes)),
@@ -81,7 +112,12 @@ impl Default for Config {
             index_store: Vec::new(),
             partitions: 64,
             listen: "127.0.0.1:3306".to_owned(),
-            memory: ByteSize::gib(1),
+            http: None,
+            http_host: Vec::new(),
+            drain: 10,
+            log: LogFormat::Text,
+            memory: None,
+            cache: None,
             queue: Vec::new(),
             search: None,
             tls_cert: None,

@@ -10,6 +10,7 @@ use sinter_engine::{Engine, Security};
 use sinter_feed::{Queue, Supervisor};
 use sinter_types::{Interrupt, Result, errors};
 
+use crate::budget::Budget;
 use crate::storage::Storage;
 use crate::{Config, Connection, StartError};
 
@@ -28,20 +29,21 @@ pub struct Database {
 impl Database {
     /// Creates the directory if it is missing. No other process can open it meanwhile.
     pub fn open(directory: impl AsRef<Path>) -> Result<Self, StartError> {
-        Self::open_with_memory(directory, Config::default().memory.as_u64())
+        Self::open_with(&Config { data: directory.as_ref().into(), ..Config::default() })
     }
 
-    /// As [`open`](Self::open), with another budget for caches and write buffers than 1 GiB.
-    pub fn open_with_memory(directory: impl AsRef<Path>, bytes: u64) -> Result<Self, StartError> {
-        let (data, memory) = (directory.as_ref().into(), ByteSize(bytes));
-        Self::open_with(&Config { data, memory, ..Config::default() })
+    /// As [`open`](Self::open), with so many bytes of caches and write buffers.
+    pub fn open_with_cache(directory: impl AsRef<Path>, bytes: u64) -> Result<Self, StartError> {
+        let (data, cache) = (directory.as_ref().into(), Some(ByteSize(bytes)));
+        Self::open_with(&Config { data, cache, ..Config::default() })
     }
 
     /// Opens what a server would. If `store` names a cluster, this process is one of its nodes.
     pub fn open_with(config: &Config) -> Result<Self, StartError> {
-        let storage = Storage::open(config)?;
+        let budget = Budget::of(config)?;
+        let storage = Storage::open(config, budget)?;
         let engine = Engine::new(storage.store(), Security::default())?;
-        Self::start(storage, engine.with_search(config.search_sink()), &config.queue)
+        Self::start(storage, config.equip(engine, budget), &config.queue)
     }
 
     /// A connection with every privilege. Its current database is `name`, which is created if it is

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use sinter_engine::StartFailure;
-use sinter_types::limits::MIN_MEMORY_BYTES;
+use sinter_types::limits::{MIN_CACHE_BYTES, MIN_MEMORY_BYTES};
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StartError {
-    #[error("cannot listen on '{address}': {cause}; give --listen HOST:PORT")]
-    BadAddress { address: String, cause: io::Error },
+    #[error("cannot listen on '{address}': {cause}; give {flag} HOST:PORT")]
+    BadAddress { flag: &'static str, address: String, cause: io::Error },
     #[error("will not listen beyond loopback while root has no password: set SINTER_ROOT_PASSWORD")]
     NoRootPassword,
     #[error(
@@ -25,12 +25,17 @@ pub enum StartError {
     Tls { certificate: PathBuf, key: PathBuf, cause: Box<dyn Error + Send + Sync> },
     #[error("cannot make a certificate: {0}")]
     NewCertificate(Box<dyn Error + Send + Sync>),
-    #[error("cannot listen on {0}: the port is taken; choose another with --listen")]
-    PortTaken(String),
+    #[error("cannot listen on {address}: the port is taken; choose another with {flag}")]
+    PortTaken { flag: &'static str, address: String },
     #[error("cannot listen on {address}: {cause}")]
     Listen { address: String, cause: io::Error },
     #[error("--memory {0} is too little: the least is {min}", min = ByteSize(MIN_MEMORY_BYTES))]
     TooLittleMemory(ByteSize),
+    #[error(
+        "--cache {given} must be from {} to {most}, which is 7/8 of --memory",
+        ByteSize(MIN_CACHE_BYTES)
+    )]
+    BadCache { given: ByteSize, most: ByteSize },
     #[error("two queues have the name '{0}'")]
     RepeatedQueue(String),
     #[error(transparent)]

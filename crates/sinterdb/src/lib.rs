@@ -45,19 +45,23 @@
 //! A [`Server`] is the same database with a listener for MySQL's drivers. The `sinter` binary is a
 //! command line around it.
 
+mod budget;
 mod config;
 mod database;
 mod embedded;
 mod error;
+mod http;
 mod keys;
 mod listener;
+mod port;
 mod repair;
 mod restore;
 mod server;
 mod session;
+mod socket;
 mod storage;
 
-pub use config::{Config, Password};
+pub use config::{Config, LogFormat, Password};
 pub use database::Database;
 pub use embedded::{Connection, Lookup, Page, Transaction};
 pub use error::StartError;

@@ -1,47 +1,25 @@
 //! Accepts clients, and gives each a thread and a session.
 
-use std::io::ErrorKind;
-use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, Scope};
 use std::time::Duration;
 
 use sinter_engine::Engine;
 use sinter_types::limits::THREAD_STACK_BYTES;
 
-use crate::StartError;
 use crate::keys::Keys;
 use crate::session::EngineSession;
+use crate::socket::{self, ClientSocket};
 
 /// The wait before another try when the system is out of something, such as file descriptors.
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
+const WATCH_INTERVAL: Duration = Duration::from_millis(500);
 
 sinter_types::mysql_errors! {
     no_thread(cause) = 1135 "HY000" "Can't create a new thread ({cause})";
-}
-
-pub fn resolve(listen: &str) -> Result<Vec<SocketAddr>, StartError> {
-    let candidates = listen.to_socket_addrs().map(Iterator::collect);
-    candidates.map_err(|cause| StartError::BadAddress { address: listen.to_owned(), cause })
-}
-
-/// Whether another host could connect to one of the addresses.
-pub fn is_exposed(candidates: &[SocketAddr]) -> bool {
-    candidates.iter().any(|address| !address.ip().to_canonical().is_loopback())
-}
-
-/// Returns the socket and the address that it got.
-pub fn bind(
-    listen: &str,
-    candidates: &[SocketAddr],
-) -> Result<(TcpListener, SocketAddr), StartError> {
-    let bound = TcpListener::bind(candidates)
-        .and_then(|socket| socket.local_addr().map(|address| (socket, address)));
-    bound.map_err(|cause| match cause.kind() {
-        ErrorKind::AddrInUse => StartError::PortTaken(listen.to_owned()),
-        _ => StartError::Listen { address: listen.to_owned(), cause },
-    })
 }
 
 pub struct Listener {
@@ -64,6 +42,16 @@ impl Listener {
     /// Returns after [`stop`](Self::stop), once the last connection has ended.
     pub fn run(&self) {
         thread::scope(|connections| {
+            let (_watch_goes_on, ended) = mpsc::channel::<()>();
+            let watch = thread::Builder::new().name("watch".to_owned());
+            let watch = watch.spawn_scoped(connections, move || {
+                while ended.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                    self.engine.dismiss_absent_clients();
+                }
+            });
+            if let Err(error) = watch {
+                tracing::error!("cannot watch for clients that stall: {error}");
+            }
             while !self.is_stopping() {
                 match self.socket.accept() {
                     Ok((socket, peer)) => self.spawn(connections, Arc::new(socket), peer),
@@ -103,18 +91,8 @@ impl Listener {
     }
 
     fn serve(&self, socket: &Arc<TcpStream>, peer: SocketAddr) {
-        // These calls fail only on a socket that is already dead, which the next read reports.
-        let _ = socket.set_nodelay(true);
-        #[cfg(target_os = "linux")]
-        if peer.ip().is_loopback() {
-            // Loopback has no congestion to model, and the simplest algorithm costs the least.
-            let _ = rustix::net::sockopt::set_tcp_congestion(&**socket, "reno");
-        }
-        let disconnect = Box::new({
-            let socket = Arc::clone(socket);
-            move || drop(socket.shutdown(Shutdown::Both))
-        });
-        match self.engine.connect(peer, disconnect) {
+        socket::configure(socket, peer);
+        match self.engine.connect(peer, Some(Box::new(ClientSocket(Arc::clone(socket))))) {
             // Checked after connecting: either this sees the flag, or `stop` sees the session.
             Ok(_) if self.is_stopping() => {}
             Ok(session) => {

@@ -2,12 +2,15 @@
 
 mod command;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
+use sinter_types::heap;
 
 use self::command::{CommandLine, Failure, without_passwords};
+
+#[global_allocator]
+static ALLOCATOR: heap::Counted = heap::Counted;
 
 /// As clap has it.
 const BAD_USAGE: u8 = 2;
@@ -21,7 +24,6 @@ fn main() -> ExitCode {
             return BAD_USAGE.into();
         }
     };
-    tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
     match command_line.run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure(message)) => {

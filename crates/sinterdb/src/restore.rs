@@ -2,6 +2,7 @@
 
 use sinter_backup::{Progress, Restoration};
 
+use crate::budget::Budget;
 use crate::storage::Storage;
 use crate::{Config, Database, StartError};
 
@@ -11,7 +12,7 @@ pub fn restore(
     config: &Config,
     progress: &Progress,
 ) -> Result<(usize, u64), StartError> {
-    let storage = Storage::open(config)?;
+    let storage = Storage::open(config, Budget::of(config)?)?;
     let counts = restoration.run(&*storage.store(), progress).map_err(StartError::Restore)?;
     let database = Database::over(storage)?;
     // A follower that began with the first file would miss all that is restored.

@@ -13,8 +13,9 @@ use sinter_cluster::servers::Contacts;
 use sinter_cluster::{ClusterStore, Link};
 use sinter_store::{OpenError, OpenFailure, RocksStore, Store};
 use sinter_types::Result;
-use sinter_types::limits::MIN_MEMORY_BYTES;
 
+use crate::budget::Budget;
+use crate::http::ClusterMap;
 use crate::{Config, StartError};
 
 const EMBEDDED_MARK: &str = "sinter.format";
@@ -27,17 +28,13 @@ pub enum Storage {
 }
 
 impl Storage {
-    pub fn open(config: &Config) -> Result<Self, StartError> {
-        if config.memory.as_u64() < MIN_MEMORY_BYTES {
-            return Err(StartError::TooLittleMemory(config.memory));
-        }
+    pub fn open(config: &Config, budget: Budget) -> Result<Self, StartError> {
         let (servers, has) = (config.servers(), |mark| config.data.join(mark).exists());
         match servers.is_empty() {
             true if has(NODE_MARK) => Err(StartError::DirectoryOfNode(config.data.clone())),
             false if has(EMBEDDED_MARK) => Err(StartError::DirectoryHasData(config.data.clone())),
             true => {
-                let bytes = usize::try_from(config.memory.as_u64()).unwrap_or(usize::MAX);
-                Ok(Self::Embedded(Arc::new(RocksStore::open(&config.data, bytes)?)))
+                Ok(Self::Embedded(Arc::new(RocksStore::open(&config.data, budget.cache_bytes)?)))
             }
             false => {
                 let link = Contacts::new(&servers).open_link().map_err(StartError::Cluster)?;
@@ -71,6 +68,12 @@ impl Storage {
             Self::Embedded(_) => Ok(()),
             Self::Cluster { store, .. } => store.node().set_address(address),
         }
+    }
+
+    /// `None` unless it is a cluster's.
+    pub fn map(&self, config: &Config) -> Option<ClusterMap> {
+        let Self::Cluster { store, .. } = self else { return None };
+        Some(ClusterMap { contacts: Contacts::new(&config.servers()), node: store.node().clone() })
     }
 
     pub fn close(&self) -> Result<()> {

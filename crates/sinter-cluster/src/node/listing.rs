@@ -1,5 +1,7 @@
 //! The nodes, as an operator sees them.
 
+use std::time::Duration;
+
 use sinter_types::Result;
 
 use super::Node;
@@ -15,6 +17,12 @@ pub struct NodeSummary {
     pub catalog_version: u64,
     pub is_expelled: bool,
     pub renewed: Timestamp,
+}
+
+impl NodeSummary {
+    pub fn silence(&self, link: &Link) -> Duration {
+        Duration::from_micros(link.time.wall().0.saturating_sub(self.renewed.0))
+    }
 }
 
 impl Node {

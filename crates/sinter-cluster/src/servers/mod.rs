@@ -10,6 +10,7 @@ mod census;
 pub mod errors;
 mod manifest;
 mod router;
+mod status;
 
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ use sinter_types::Result;
 pub use self::admin::{Cluster, Progress};
 pub use self::census::{Census, Seat};
 pub use self::manifest::{Manifest, Member, Move, Role};
+pub use self::status::ServerStatus;
 use crate::backend::{Access, Connector, Kind, Kvrocks, MySql, Server, ServerUrl};
 
 /// The way to a cluster: some of its servers, and how to log in to them.

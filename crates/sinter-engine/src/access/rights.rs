@@ -14,7 +14,7 @@ use crate::system::{self, INFORMATION_SCHEMA, MYSQL, PERFORMANCE_SCHEMA, yes_or_
 pub(super) const MISSING_DEFINER: &str = "SUPER or ALLOW_NONEXISTENT_DEFINER";
 
 /// Who a session has logged in as. The default is nobody.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Identity {
     /// The account's id and name, and no grants: all that is left if it is dropped.
     pub account: Account,

@@ -29,6 +29,8 @@ sinter_types::mysql_errors! {
         "Incorrect current password. Specify the correct password which has to be replaced.";
     current_password_of_other() = 3893 "HY000"
         "Do not specify the current password while changing it for other users.";
+    too_many_failures(user, host, seconds) = 3955 "HY000" "Access denied for user \
+        '{user:.48}'@'{host}'. It is blocked for {seconds} more seconds, after too many failed logins.";
     is_definer(account) = 4005 "HY000"
         "User {account} is referenced as a definer account in a view.";
     definer_needed(operation, account) = 4006 "HY000"

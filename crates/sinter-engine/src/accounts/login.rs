@@ -10,6 +10,7 @@ use sinter_catalog::{Account, Catalog};
 use sinter_types::Result;
 use sinter_types::login::{Login, Plugin, Proof};
 
+use super::failures::Suspect;
 use super::password::{self, Verifier};
 use super::{Accounts, errors};
 use crate::access::errors::denied;
@@ -43,14 +44,26 @@ impl Accounts {
             .filter(|account| login.tls.is_some() || !account.requires_tls)
             // A node that is not exposed may have made it.
             .filter(|account| account.password.is_some() || !self.is_exposed);
-        let is_proven = self.is_proven(account, proof);
         let host =
             if address.is_loopback() { pattern::LOCALHOST.into() } else { address.to_string() };
-        match (account.filter(|_| is_proven), proof) {
-            (Some(account), _) if account.is_locked => Err(errors::locked(&login.user, host)),
-            (Some(account), _) => Ok(Some(Identity::new(account, host, login.tls))),
-            (None, Proof::Scramble { plugin: Plugin::CachingSha2, .. }) => Ok(None),
-            (None, _) => {
+        let suspect = Suspect::new(&login.user, address);
+        if let Some(ban) = self.wrong_passwords.ban(&suspect) {
+            return Err(errors::too_many_failures(&login.user, host, ban.as_secs() + 1));
+        }
+        let is_cached = matches!(proof, Proof::Scramble { plugin: Plugin::CachingSha2, .. });
+        let is_proven = self.is_proven(account, proof)
+            && !(is_cached && self.wrong_scrambles.ban(&suspect).is_some());
+        match account.filter(|_| is_proven) {
+            Some(account) if account.is_locked => Err(errors::locked(&login.user, host)),
+            Some(account) => Ok(Some(Identity::new(account, host, login.tls))),
+            None if is_cached => {
+                if account.is_some_and(|account| self.verifier(account).is_some()) {
+                    self.wrong_scrambles.count(suspect);
+                }
+                Ok(None)
+            }
+            None => {
+                self.wrong_passwords.count(suspect);
                 let has_password = !matches!(proof, Proof::NoPassword);
                 Err(denied(&login.user, host, yes_or_no(has_password)))
             }

@@ -5,6 +5,7 @@
 
 mod draft;
 mod errors;
+mod failures;
 mod grants;
 mod login;
 mod password;
@@ -23,6 +24,7 @@ use sinter_types::login::Plugin;
 use sinter_types::{Error, Interrupt, Result};
 
 use self::draft::Draft;
+use self::failures::Failures;
 use self::password::Verifier;
 use crate::access::{self, NAMED_PRIVILEGES, pattern::LOCALHOST};
 use crate::ddl::{self, Coordinator};
@@ -64,6 +66,9 @@ pub struct Accounts {
     verifiers: Mutex<HashMap<AccountId, (PasswordHash, Verifier)>>,
     /// Picks the plugin that an unknown user seems to have.
     decoys: RandomState,
+    wrong_passwords: Failures,
+    /// A client that hangs up when it is asked for the password has still learnt that its guess was wrong.
+    wrong_scrambles: Failures,
 }
 
 impl Accounts {
@@ -88,8 +93,8 @@ impl Accounts {
         {
             return Err(StartFailure::NoPassword(open.name.to_string()));
         }
-        let (verifiers, decoys) = Default::default();
-        Ok(Self { is_exposed, verifiers, decoys })
+        let (verifiers, decoys, wrong_passwords, wrong_scrambles) = Default::default();
+        Ok(Self { is_exposed, verifiers, decoys, wrong_passwords, wrong_scrambles })
     }
 }
 

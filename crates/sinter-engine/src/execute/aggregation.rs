@@ -5,7 +5,7 @@
 //! rows when its turn comes to be finished. Sorted, duplicates are adjacent and need no memory.
 
 use sinter_expr::Accumulator;
-use sinter_store::Sorter;
+use sinter_store::{Allowance, Sorter};
 use sinter_types::{Result, Row, Value};
 
 use super::record::{restore, save};
@@ -18,7 +18,8 @@ pub struct Groups<'a> {
     group: &'a Group,
     partials: Vec<Partial>,
     bytes: usize,
-    budget_bytes: usize,
+    allowance: Allowance,
+    is_full: bool,
     /// Keyed by the group's place, the aggregate's place and, under DISTINCT, the arguments.
     deferred: Option<Sorter>,
     key: Vec<u8>,
@@ -32,9 +33,9 @@ struct Partial {
 }
 
 impl<'a> Groups<'a> {
-    pub fn new(runner: &'a Runner<'a>, group: &'a Group, budget_bytes: usize) -> Self {
-        let (partials, key, saved) = Default::default();
-        Self { runner, group, partials, bytes: 0, budget_bytes, deferred: None, key, saved }
+    pub fn new(runner: &'a Runner<'a>, group: &'a Group, allowance: Allowance) -> Self {
+        let (partials, deferred, key, saved) = Default::default();
+        Self { runner, group, partials, bytes: 0, allowance, is_full: false, deferred, key, saved }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -42,8 +43,9 @@ impl<'a> Groups<'a> {
     }
 
     /// Once false, it stays so until the groups are finished.
-    pub fn has_room(&self) -> bool {
-        self.bytes < self.budget_bytes
+    pub fn has_room(&mut self) -> bool {
+        self.is_full = self.is_full || !self.allowance.admits(self.bytes);
+        !self.is_full
     }
 
     /// Starts a group, for which the caller keeps `other_bytes`. Returns its place.
@@ -100,7 +102,7 @@ impl<'a> Groups<'a> {
             self.deferred.take().map(|sorter| execution.sorted(sorter)).transpose()?;
         let mut record = deferred.as_mut().map_or(Ok(None), |sorted| sorted.next_record())?;
         let mut last_key = LastKey::default();
-        self.bytes = 0;
+        (self.bytes, self.is_full) = (0, false);
         for (place, mut partial) in self.partials.drain(..).enumerate() {
             while let Some((key, saved)) = record
                 && let Some((number, _)) =

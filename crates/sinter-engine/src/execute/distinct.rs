@@ -25,6 +25,7 @@ impl Runner<'_> {
     ) -> Result<Flow> {
         let execution = self.reader.execution;
         let (mut seen, mut seen_bytes) = (HashSet::<Box<[u8]>>::default(), 0);
+        let mut allowance = execution.allowance();
         let (mut overflow, mut arrivals) = (execution.sorter(), 0_u64);
         let (mut key, mut saved) = (Vec::new(), Vec::new());
         let flow = self.run(input, frame, &mut |frame| {
@@ -32,7 +33,7 @@ impl Runner<'_> {
             if seen.contains(key.as_slice()) {
                 return Ok(Flow::More);
             }
-            if seen_bytes < execution.memory_bytes() {
+            if arrivals == 0 && allowance.admits(seen_bytes) {
                 seen_bytes += key.len() + ENTRY_BYTES;
                 seen.insert(key.as_slice().into());
                 return emit(frame);
@@ -46,7 +47,7 @@ impl Runner<'_> {
         if flow == Flow::Enough || arrivals == 0 {
             return Ok(flow);
         }
-        drop(seen);
+        drop((seen, allowance));
         let (mut by_key, mut by_arrival) = (execution.sorted(overflow)?, execution.sorter());
         let mut last_key = LastKey::default();
         while let Some((key, saved)) = by_key.next_record()? {

@@ -27,7 +27,7 @@ impl Runner<'_> {
         if let Some(flow) = self.count_in_index(group, frame, emit)? {
             return Ok(flow);
         }
-        let groups = Groups::new(self, group, self.reader.execution.memory_bytes());
+        let groups = Groups::new(self, group, self.reader.execution.allowance());
         if group.grouping.keys.is_empty() {
             return self.whole_group(group, groups, frame, emit);
         }

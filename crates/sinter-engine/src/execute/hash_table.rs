@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 use sinter_store::errors::storage;
-use sinter_store::{Sorted, Sorter};
+use sinter_store::{Allowance, Sorted, Sorter};
 use sinter_types::{Result, Value};
 
 use super::distinct::ENTRY_BYTES;
@@ -23,7 +23,7 @@ const BLOCK_BYTES: usize = 4096;
 
 pub enum HashTable {
     /// Each value is a run of fields.
-    Memory(HashMap<Box<[u8]>, Vec<u8>>),
+    Memory { rows: HashMap<Box<[u8]>, Vec<u8>>, _allowance: Allowance },
     /// A block is a run of fields, keys and rows in turn.
     Disk { file: File, blocks: Vec<Block> },
 }
@@ -38,12 +38,14 @@ pub struct HashTableBuilder<'a> {
     execution: &'a Execution<'a>,
     rows: HashMap<Box<[u8]>, Vec<u8>>,
     bytes: usize,
+    allowance: Allowance,
     spill: Option<Sorter>,
 }
 
 impl<'a> HashTableBuilder<'a> {
     pub fn new(execution: &'a Execution<'a>) -> Self {
-        Self { execution, rows: HashMap::default(), bytes: 0, spill: None }
+        let allowance = execution.allowance();
+        Self { execution, rows: HashMap::default(), bytes: 0, allowance, spill: None }
     }
 
     pub fn push(&mut self, key: &[u8], row: &[u8]) -> Result<()> {
@@ -58,17 +60,20 @@ impl<'a> HashTableBuilder<'a> {
                 write_field(row, self.rows.entry(key.into()).or_default());
             }
         }
-        if self.bytes > self.execution.memory_bytes() {
+        if !self.allowance.admits(self.bytes) {
             let sorter = self.spill.insert(self.execution.sorter());
             for (key, rows) in std::mem::take(&mut self.rows) {
                 fields(&rows).try_for_each(|row| sorter.push(&key, row))?;
             }
+            self.allowance = self.execution.allowance();
         }
         Ok(())
     }
 
     pub fn finish(self) -> Result<HashTable> {
-        let Some(sorter) = self.spill else { return Ok(HashTable::Memory(self.rows)) };
+        let Some(sorter) = self.spill else {
+            return Ok(HashTable::Memory { rows: self.rows, _allowance: self.allowance });
+        };
         write_blocks(sorter.finish()?, self.execution.scratch_file()?)
     }
 }
@@ -98,7 +103,7 @@ impl HashTable {
     /// Visits the rows saved under `key`, in the order of their arrival.
     pub fn find(&self, key: &[u8], mut visit: impl FnMut(&[u8]) -> Result<Flow>) -> Result<Flow> {
         let (file, blocks) = match self {
-            Self::Memory(rows) => {
+            Self::Memory { rows, .. } => {
                 return until_enough(
                     rows.get(key).into_iter().flat_map(|rows| fields(rows)),
                     visit,

@@ -2,7 +2,8 @@
 //!
 //! Rows are pushed. An operator fills its slots of the frame and calls the operator above it, so a
 //! row goes from the store to the client without being kept, and a full LIMIT stops the scan.
-//! Operators that must keep rows spill to disk past the session's `sinter_work_memory`.
+//! Operators that must keep rows spill to disk past the session's `sinter_work_memory`, or sooner if
+//! other statements hold the memory that they all share.
 
 mod aggregation;
 mod distinct;
@@ -30,7 +31,7 @@ use foldhash::HashMap;
 use sinter_catalog::{IndexId, Table};
 use sinter_expr::{Env, Host, NamedLocks, Sequences, SessionFact, TextSearch};
 use sinter_store::errors::storage;
-use sinter_store::{Lock, Sorted, Sorter, Transaction};
+use sinter_store::{Allowance, Lock, Sorted, Sorter, Transaction};
 use sinter_types::{DataType, Interrupt, Result, Row, Value};
 
 use self::hash_table::HashTable;
@@ -121,8 +122,16 @@ impl<'a> Execution<'a> {
         self.session.settings().work_memory_bytes
     }
 
+    fn allowance(&self) -> Allowance {
+        self.share_of_allowance(1)
+    }
+
+    fn share_of_allowance(&self, parts: usize) -> Allowance {
+        self.session.engine.work_memory.allowance(self.memory_bytes() / parts)
+    }
+
     fn sorter(&self) -> Sorter {
-        Sorter::new(self.session.engine.store.scratch_directory(), self.memory_bytes())
+        Sorter::within(self.session.engine.store.scratch_directory(), self.allowance())
     }
 
     fn sorted(&self, sorter: Sorter) -> Result<Sorted> {

@@ -5,10 +5,16 @@ use std::rc::Rc;
 use foldhash::HashSet;
 use sinter_types::{Result, Row, Target, Value, assign, key};
 
+use super::distinct::ENTRY_BYTES;
 use super::run::until_enough;
 use super::{Emit, Flow, Runner};
 use crate::errors;
 use crate::plan::{Query, Recursive};
+
+sinter_types::mysql_errors! {
+    out_of_memory(bytes) = 3170 "HY000" "Memory capacity of {bytes} bytes for the rows of running \
+        statements exceeded by a recursive query. A larger --memory raises it.";
+}
 
 impl Runner<'_> {
     pub fn recursive(
@@ -20,15 +26,24 @@ impl Runner<'_> {
         let execution = self.reader.execution;
         let mut seen = HashSet::default();
         let mut queries = std::slice::from_ref(&plan.anchor);
-        let mut round = 0;
+        let (mut round, mut seen_bytes, mut previous_bytes) = (0, 0, 0);
+        // These rows cannot spill, so they may take all that statements have.
+        let pool = &execution.session.engine.work_memory;
+        let mut allowance = pool.allowance(usize::MAX);
         loop {
             self.env.host.interrupt().check()?;
-            let mut produced = Vec::new();
+            let (mut produced, mut produced_bytes) = (Vec::new(), 0);
             let flow = until_enough(queries, |query| {
                 self.reader.run(query, self.env.outer, &mut |row| {
                     let row = self.fit(row, query, plan, produced.len())?;
                     if plan.distinct && !seen.insert(row_key(&row, plan)) {
                         return Ok(Flow::More);
+                    }
+                    let bytes = ENTRY_BYTES + row.iter().map(Value::memory_bytes).sum::<usize>();
+                    produced_bytes += bytes;
+                    seen_bytes += if plan.distinct { bytes } else { 0 };
+                    if !allowance.admits(seen_bytes + previous_bytes + produced_bytes) {
+                        return Err(out_of_memory(pool.capacity()));
                     }
                     frame[plan.first_slot..][..row.len()].clone_from_slice(&row);
                     produced.push(row);
@@ -43,7 +58,7 @@ impl Runner<'_> {
                 return Err(errors::recursion_too_deep(round));
             }
             execution.previous_rounds.borrow_mut().insert(plan.id, Rc::new(produced));
-            queries = &plan.steps;
+            (queries, previous_bytes) = (&plan.steps, produced_bytes);
         }
     }
 

@@ -25,8 +25,8 @@ impl Runner<'_> {
         emit: &mut Emit,
     ) -> Result<Flow> {
         let keys = &group.grouping.keys;
-        let budget_bytes = self.reader.execution.memory_bytes() / (keys.len() + 1);
-        let levels = (0..=keys.len()).map(|_| Groups::new(self, group, budget_bytes)).collect();
+        let allowance = || self.reader.execution.share_of_allowance(keys.len() + 1);
+        let levels = (0..=keys.len()).map(|_| Groups::new(self, group, allowance())).collect();
         let mut totals = Totals { rollup, levels, result: vec![Value::Null; frame.len()] };
         let mut last_keys: Vec<LastKey> = keys.iter().map(|_| LastKey::default()).collect();
         let mut bytes = Vec::new();

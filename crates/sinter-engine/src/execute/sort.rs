@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use sinter_store::{Sorted, Sorter};
+use sinter_store::{Allowance, Sorted, Sorter};
 use sinter_types::{Result, Value};
 
 use super::record::{restore, save, write_key_part};
@@ -13,7 +13,7 @@ impl Runner<'_> {
     pub fn sort(&self, sort: &Sort, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
         let execution = self.reader.execution;
         let slice = sort.limit.map(|limit| Slice::of(limit, &self.env)).transpose()?;
-        let mut best = slice.map(|slice| Best::new(slice.end()));
+        let mut best = slice.map(|slice| Best::new(slice.end(), execution.allowance()));
         let mut sorter = execution.sorter();
         let (mut key, mut saved) = (Vec::new(), Vec::new());
         self.run(&sort.input, frame, &mut |frame| {
@@ -30,7 +30,7 @@ impl Runner<'_> {
                 Some(best) => best.push(&key, &saved),
                 None => sorter.push(&key, &saved)?,
             }
-            if let Some(outgrown) = best.take_if(|best| best.bytes > execution.memory_bytes()) {
+            if let Some(outgrown) = best.take_if(|best| !best.allowance.admits(best.bytes)) {
                 outgrown.drain_into(&mut sorter)?;
             }
             Ok(Flow::More)
@@ -84,13 +84,14 @@ struct Best {
     wanted: u64,
     arrivals: u64,
     bytes: usize,
+    allowance: Allowance,
 }
 
 impl Best {
     const BYTES_PER_ROW: usize = size_of::<(Vec<u8>, u64, Vec<u8>)>();
 
-    fn new(wanted: u64) -> Self {
-        Self { rows: BinaryHeap::new(), wanted, arrivals: 0, bytes: 0 }
+    fn new(wanted: u64, allowance: Allowance) -> Self {
+        Self { rows: BinaryHeap::new(), wanted, arrivals: 0, bytes: 0, allowance }
     }
 
     fn admits(&self, key: &[u8]) -> bool {

@@ -9,6 +9,7 @@ use sinter_store::Transaction;
 use sinter_types::Result;
 use sinter_types::errors::unsupported;
 
+pub use self::tree::text as tree_text;
 use crate::execute::{Execution, Flow, Profile};
 use crate::program::Program;
 use crate::report::Report;

@@ -33,8 +33,12 @@ struct Describer<'a> {
     profile: Option<&'a Profile>,
 }
 
-/// With a profile, each line ends in what its operator did.
 pub fn report(program: &Program, profile: Option<&Profile>) -> Report {
+    Report::new([("EXPLAIN", TEXT)], vec![vec![text(program, profile).into()]])
+}
+
+/// With a profile, each line ends in what its operator did.
+pub fn text(program: &Program, profile: Option<&Profile>) -> String {
     let subqueries = RefCell::default();
     let statement = Describer {
         names: Names { slots: Vec::new(), arguments: Vec::new(), subqueries: &subqueries },
@@ -62,7 +66,7 @@ pub fn report(program: &Program, profile: Option<&Profile>) -> Report {
     }
     let mut text = String::new();
     nodes.iter().for_each(|node| node.write(0, &mut text));
-    Report::new([("EXPLAIN", TEXT)], vec![vec![text.into()]])
+    text
 }
 
 impl Node {

@@ -13,6 +13,7 @@ use crate::locks::Claim;
 use crate::{access, accounts, ddl, errors, replication, show};
 
 /// A statement to run.
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub statement: &'a Statement,
     pub sql: &'a [u8],
@@ -20,6 +21,8 @@ pub struct Request<'a> {
     pub dialect: Option<Dialect>,
     pub parameters: Parameters<'a>,
     pub cache: Option<&'a PlanCache>,
+    /// That of `sql`, if it is known.
+    pub shape: Option<&'a [u8]>,
     pub is_explained: bool,
 }
 
@@ -37,6 +40,7 @@ impl<'a> Request<'a> {
             dialect: None,
             parameters: Parameters::default(),
             cache: None,
+            shape: None,
             is_explained: false,
         }
     }

@@ -6,6 +6,7 @@ mod filling;
 mod guards;
 mod locking;
 mod login;
+mod observation;
 mod owner;
 mod plan_cache;
 mod prepared;
@@ -15,6 +16,7 @@ mod schema;
 mod set;
 mod state;
 mod statement;
+mod ticket;
 mod transaction;
 mod transfer;
 
@@ -24,13 +26,15 @@ use std::time::Duration;
 use sinter_catalog::Tenure;
 use sinter_sql::{Parser, ast};
 use sinter_store::errors::OUTCOME_UNKNOWN;
-use sinter_types::{Charset, Level, Result, ResultSink, SqlMode, Status};
+use sinter_types::{Charset, Level, Result, ResultSink, SqlMode, Status, heap};
 
 use self::dispatch::Request;
 use self::prepared::PreparedStatements;
 use self::reply::Reply;
 pub(crate) use self::state::State;
+pub use self::ticket::Ticket;
 use self::transaction::TransactionState;
+use crate::monitor::StatementKind;
 use crate::process::Process;
 use crate::transfer::Transfer;
 use crate::{Engine, ddl};
@@ -42,6 +46,9 @@ pub struct Session<'e> {
     transfer: Option<Transfer<'e>>,
     prepared: PreparedStatements,
     is_released: bool,
+    is_observed: bool,
+    /// That of the last statement. It is kept for its capacity.
+    shape: Vec<u8>,
 }
 
 impl<'e> Session<'e> {
@@ -52,6 +59,8 @@ impl<'e> Session<'e> {
             transfer: None,
             prepared: PreparedStatements::default(),
             is_released: false,
+            is_observed: true,
+            shape: Vec::new(),
         }
     }
 
@@ -101,6 +110,7 @@ impl<'e> Session<'e> {
         (self.transaction, self.transfer) = Default::default();
         self.drop_private_tables(|_| true);
         self.prepared.clear();
+        self.state.process.forget_transaction();
         self.state = State {
             identity: std::mem::take(&mut self.state.identity),
             database: self.state.database.take(),
@@ -118,6 +128,7 @@ impl<'e> Session<'e> {
     ) -> Result<()> {
         let mut parser = Parser::new(sql, self.state.dialect(false));
         loop {
+            heap::watch();
             let parsed = parser.next_statement().and_then(|parsed| {
                 if !multi_statements {
                     parser.expect_end()?;
@@ -147,8 +158,9 @@ impl<'e> Session<'e> {
             _ => request.sql,
         };
         self.state.engine.store.peers().require_membership()?;
-        self.state.process.begin_statement(shown)?;
+        self.state.process.begin_statement(shown, StatementKind::of(request.statement))?;
         self.state.refresh_context();
+        heap::watch();
         let keeps_diagnostics = reads_diagnostics(request.statement);
         if !keeps_diagnostics {
             self.clear_diagnostics();
@@ -169,7 +181,10 @@ impl<'e> Session<'e> {
             self.drop_private_tables(|tenure| matches!(tenure, Tenure::Unnamed(_)));
         }
         self.state.locks.end_statement();
-        self.state.process.end_statement();
+        if !self.transaction.is_open() {
+            heap::unwatch();
+        }
+        self.end_statement(&request, &result, reply.rows_sent());
         let outcome = result.inspect_err(|error| self.record_failure(error))?;
         self.state.previous.row_count = match reply.rows_sent() {
             Some(_) => -1,
@@ -199,6 +214,9 @@ impl<'e> Session<'e> {
     }
 
     fn record_failure(&mut self, error: &sinter_types::Error) {
+        if self.is_observed {
+            self.state.engine.monitor.count_error(error);
+        }
         self.state.context.warnings.push(Level::Error, error.clone());
         self.state.previous.row_count = -1;
     }

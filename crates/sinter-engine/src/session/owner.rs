@@ -14,7 +14,7 @@ use crate::{Engine, accounts, errors};
 impl Engine {
     /// A session with every privilege, whatever has become of the accounts. It goes by root's name.
     pub fn connect_as_owner(&self) -> Result<Session<'_>> {
-        let mut session = self.connect((Ipv4Addr::LOCALHOST, 0).into(), Box::new(|| ()))?;
+        let mut session = self.connect((Ipv4Addr::LOCALHOST, 0).into(), None)?;
         let catalog = self.store.catalog();
         let root = catalog.accounts_of(accounts::ROOT).next();
         let account = accounts::root(root.map_or(LOCALHOST, |root| &root.name.host));

@@ -33,6 +33,7 @@ pub struct PreparedStatements {
 struct Prepared {
     statement: Statement,
     sql: Vec<u8>,
+    shape: Vec<u8>,
     dialect: Dialect,
     parameter_count: usize,
     /// Its table names keep the meaning that they had when it was prepared.
@@ -119,6 +120,8 @@ impl Session<'_> {
         if self.prepared.by_id.len() + self.prepared.by_name.len() >= MAX_PREPARED_STATEMENTS {
             return Err(errors::too_many_prepared_statements(MAX_PREPARED_STATEMENTS));
         }
+        sinter_types::heap::require_room()?;
+        sinter_types::heap::watch();
         let dialect = Dialect { charset, ..self.state.dialect(true) };
         let mut parser = Parser::new(sql, dialect);
         let sinter_sql::Parsed { statement, parameter_count, span } = parser.next_statement()?;
@@ -149,10 +152,13 @@ impl Session<'_> {
             _ => Vec::new(),
         };
         let (sql, database) = (sql[span].to_vec(), self.state.database.clone());
+        let mut shape = Vec::new();
+        sinter_sql::write_shape(&sql, dialect.sql_mode, &mut shape);
         Ok((
             Prepared {
                 statement,
                 sql,
+                shape,
                 dialect,
                 parameter_count,
                 database,
@@ -203,6 +209,7 @@ impl Prepared {
             parameters,
             dialect: Some(self.dialect),
             cache: Some(&self.cache),
+            shape: Some(&self.shape),
             ..Request::new(&self.statement, &self.sql)
         })
     }

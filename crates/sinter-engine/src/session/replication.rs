@@ -11,6 +11,7 @@ use sinter_types::{DataType, Outcome, Result, Value, convert};
 
 use super::dispatch::Parameters;
 use super::{Reply, Session};
+use crate::monitor::StatementKind;
 use crate::replication::{self, show};
 
 const MIN_HEARTBEAT: Duration = Duration::from_millis(1);
@@ -34,7 +35,7 @@ impl Session<'_> {
             period.as_int().and_then(|it| u64::try_from(it).ok()).filter(|&it| it > 0);
         let process = &self.state.process;
         // With no statement to show, it does not count as traffic that jobs give way to.
-        process.begin_statement(b"")?;
+        process.begin_statement(b"", StatementKind::Other)?;
         let outcome = self.state.engine.binlog.dump(Dump {
             request,
             sink,

@@ -12,6 +12,7 @@ use sinter_store::CounterId;
 use sinter_types::errors::internal;
 use sinter_types::{Collation, Context, DataType, DateTime, GtidSet, Interrupt, Result, Value};
 
+use super::observation::Observation;
 use crate::access::Identity;
 use crate::ddl::history::Underway;
 use crate::locks::{Claimant, SessionLocks};
@@ -39,6 +40,7 @@ pub struct State<'e> {
     /// What LASTVAL gives for each sequence.
     pub last_values: RefCell<HashMap<CounterId, u64>>,
     pub previous: Previous,
+    pub(super) observation: RefCell<Observation>,
     /// The table that the running CREATE TABLE .. SELECT inserts into.
     pub filled_table: Option<TableId>,
     pub(super) has_unnamed_tables: Cell<bool>,
@@ -105,6 +107,7 @@ impl<'e> State<'e> {
             insert_id_was_set: Cell::default(),
             last_values: RefCell::default(),
             previous: Previous::default(),
+            observation: RefCell::default(),
             filled_table: None,
             has_unnamed_tables: Cell::default(),
             describes_table: Cell::default(),

@@ -10,7 +10,7 @@ use sinter_store::errors::{
     overtaken,
 };
 use sinter_store::{Lock, LockMode, LockWait, Transaction};
-use sinter_types::{Outcome, Result, clock};
+use sinter_types::{Outcome, Result, clock, heap};
 
 use super::dispatch::Request;
 use super::state::Rewind;
@@ -87,6 +87,7 @@ impl Session<'_> {
         let (rewind, mut attempts, mut rivalry) = (Rewind::begin(&self.state), 1, None);
         let mut avoids_log_fed = false;
         loop {
+            heap::watch();
             let open = self.transaction.current(&self.state);
             let (savepoint, isolation) = (open.store.savepoint(), open.isolation);
             let result =
@@ -164,6 +165,9 @@ fn attempt<T>(
     let execution = Execution::new(state, values, &program, default_lock(open, &program));
     let result = body(&program, &execution, &mut *open.store);
     request.cache.inspect(|cache| cache.review(execution.rows_examined.get()));
+    let observation = &mut state.observation.borrow_mut();
+    observation.rows_examined += execution.rows_examined.get();
+    observation.program = Some(Rc::clone(&program));
     result.inspect(|_| open.note_locked_tables(&program.tables))
 }
 

@@ -105,6 +105,8 @@ impl<'e> TransactionState<'e> {
 
     pub fn commit(&mut self) -> Result<()> {
         let Some(open) = self.take() else { return Ok(()) };
+        // A commit gives memory back, so it is not refused for want of it.
+        sinter_types::heap::unwatch();
         open.locks.admit_commit()?;
         open.store.commit()
     }

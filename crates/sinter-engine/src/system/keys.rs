@@ -1,4 +1,4 @@
-//! STATISTICS.
+//! STATISTICS and INDEX_SIZES.
 
 use sinter_catalog::{Column, ColumnId, Index, IndexPart, IndexState, Table};
 
@@ -29,6 +29,23 @@ system_table! {
         IS_VISIBLE: varchar(3) => yes_or_no(index.visible);
         EXPRESSION: LONGTEXT.or_null() => indexed_expression(column).as_deref().map(escaped);
     }
+}
+
+system_table! {
+    INDEX_SIZES for (table, index, bytes) in sizes {
+        TABLE_SCHEMA: DATABASE => table.database.as_str();
+        TABLE_NAME: TABLE => table.name.as_str();
+        INDEX_NAME: WORD => index.name.as_str();
+        INDEX_TYPE: exact(11) => index.method.name();
+        SIZE_BYTES: BIGINT_UNSIGNED.or_null() => bytes;
+    }
+}
+
+fn sizes<'a>(listing: &'a Listing) -> impl Iterator<Item = (&'a Table, &'a Index, Option<u64>)> {
+    let store = &listing.state.engine.store;
+    listing.stored_tables().flat_map(move |table| {
+        table.ordinary_indexes().map(move |index| (table, index, store.estimate_bytes(index.id)))
+    })
 }
 
 struct Part<'a> {

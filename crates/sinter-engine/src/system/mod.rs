@@ -16,6 +16,7 @@ mod keys;
 mod listing;
 mod sequences;
 mod server;
+mod statements;
 mod tables;
 mod views;
 
@@ -55,6 +56,7 @@ static DATABASES: [SystemDatabase; 3] = [
             &server::ENGINES,
             &empty::EVENTS,
             &empty::FILES,
+            &keys::INDEX_SIZES,
             &server::KEYWORDS,
             &constraints::KEY_COLUMN_USAGE,
             &fed::LOG_FED_INDEXES,
@@ -68,6 +70,7 @@ static DATABASES: [SystemDatabase; 3] = [
             &history::SCHEMA_CHANGES,
             &accounts::SCHEMA_PRIVILEGES,
             &sequences::SEQUENCES,
+            &statements::STATEMENT_STATISTICS,
             &keys::STATISTICS,
             &tables::TABLES,
             &constraints::TABLE_CONSTRAINTS,

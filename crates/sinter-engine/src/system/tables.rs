@@ -1,6 +1,6 @@
 //! SCHEMATA, TABLES and PARTITIONS.
 //!
-//! Sizes on disk and times of change are NULL, because the store does not keep them by table.
+//! Times of change are NULL, because the store does not keep them by table.
 
 use sinter_catalog::Table;
 use sinter_store::KeyRange;
@@ -26,7 +26,7 @@ system_table! {
 }
 
 system_table! {
-    TABLES for Summary { table, stored, rows, next_id } in summaries {
+    TABLES for Summary { table, stored, rows, bytes, next_id } in summaries {
         TABLE_CATALOG: NAME => CATALOG;
         TABLE_SCHEMA: DATABASE => table.database();
         TABLE_NAME: TABLE => table.name();
@@ -40,9 +40,9 @@ system_table! {
             .or_null() => stored.map(|_| "Dynamic");
         TABLE_ROWS: SIZE => rows;
         AVG_ROW_LENGTH: SIZE => NULL;
-        DATA_LENGTH: SIZE => NULL;
+        DATA_LENGTH: SIZE => bytes.map(|(of_rows, _)| of_rows);
         MAX_DATA_LENGTH: SIZE => NULL;
-        INDEX_LENGTH: SIZE => NULL;
+        INDEX_LENGTH: SIZE => bytes.map(|(_, of_indexes)| of_indexes);
         DATA_FREE: SIZE => NULL;
         AUTO_INCREMENT: SIZE => next_id;
         CREATE_TIME: TIMESTAMP.or_null() => NULL;
@@ -91,6 +91,8 @@ struct Summary<'a> {
     table: ListedTable<'a>,
     stored: Option<&'a Table>,
     rows: Option<u64>,
+    /// Of its rows, and of its other ordinary indexes.
+    bytes: Option<(u64, u64)>,
     next_id: Option<u64>,
 }
 
@@ -102,6 +104,7 @@ fn summaries<'a>(listing: &'a Listing) -> impl Iterator<Item = Summary<'a>> {
             table,
             stored,
             rows,
+            bytes: stored.and_then(|table| estimate_bytes(listing, table)),
             next_id: stored.and_then(|table| next_id(table, &*listing.state.engine.store)),
         }
     })
@@ -109,6 +112,12 @@ fn summaries<'a>(listing: &'a Listing) -> impl Iterator<Item = Summary<'a>> {
 
 fn stored_summaries<'a>(listing: &'a Listing) -> impl Iterator<Item = Summary<'a>> {
     summaries(listing).filter(|summary| summary.stored.is_some())
+}
+
+fn estimate_bytes(listing: &Listing, table: &Table) -> Option<(u64, u64)> {
+    let store = &listing.state.engine.store;
+    let mut sizes = table.ordinary_indexes().map(|index| store.estimate_bytes(index.id));
+    Some((sizes.next()??, sizes.sum::<Option<u64>>()?))
 }
 
 pub fn estimate_rows(listing: &Listing, table: &Table) -> u64 {

@@ -197,6 +197,7 @@ definitions! {
     log_bin: Global, Switch, Constant("ON");
     log_replica_updates: Global, Switch, Constant("ON");
     log_slave_updates: Global, Switch, Constant("ON");
+    long_query_time: Both, Kind::Seconds, field!(slow_time);
     low_priority_updates: Both, Switch, Hint("OFF");
     lower_case_file_system: Global, Switch, Constant("OFF");
     lower_case_table_names: Global, COUNT, Constant("0");
@@ -238,6 +239,7 @@ definitions! {
     sinter_batched_joins: Both, Switch, field!(batches_joins);
     sinter_binlog_space_limit: Global, Integer(4096, u64::MAX), field!(Durable, binlog_space_bytes);
     sinter_cleaner_cpu_percent: Global, Integer(0, 100), field!(Durable, cleaner_cpu_percent);
+    sinter_idle_transaction_timeout: Both, TIMEOUT, field!(idle_transaction_timeout);
     sinter_index_followers: Global, Switch, field!(Durable, follows_indexes);
     sinter_job_cpu_percent: Global, Integer(1, 100), field!(Durable, job_cpu_percent);
     sinter_last_schema_change: Session, COUNT,
@@ -248,7 +250,7 @@ definitions! {
     sinter_work_memory: Both, Integer(16 << 10, u64::MAX), field!(work_memory_bytes);
     skip_name_resolve: Global, Switch, Constant("ON");
     skip_networking: Global, Switch, Constant("OFF");
-    slow_query_log: Global, Switch, Fixed("OFF");
+    slow_query_log: Global, Switch, field!(logs_slow_statements);
     socket: Global, Text, Constant("");
     sort_buffer_size: Both, Integer(32_768, u64::MAX), Hint("262144");
     sql_auto_is_null: Both, Switch, Fixed("OFF");

@@ -8,6 +8,7 @@ use sinter_types::{
 };
 
 use super::errors;
+use super::settings::SECONDS_PER_YEAR;
 
 const SWITCH_NAMES: [&str; 2] = ["OFF", "ON"];
 
@@ -17,6 +18,8 @@ pub enum Kind {
     Switch,
     /// A value outside the range becomes the nearer end.
     Integer(u64, u64),
+    /// With a fraction, up to a year.
+    Seconds,
     /// Seconds since 1970, or NULL while the clock runs.
     Timestamp,
     /// One of these names, which may also be given by its position.
@@ -40,7 +43,7 @@ impl Kind {
         match self {
             Self::Switch => integer(false, 1),
             Self::Integer(..) => integer(true, 21),
-            Self::Timestamp => DataType::double(Some((21, 6))),
+            Self::Seconds | Self::Timestamp => DataType::double(Some((21, 6))),
             _ => DataType::varchar(21_845, Collation::Utf8mb3GeneralCi),
         }
     }
@@ -77,12 +80,21 @@ impl Kind {
                 }
                 Ok(Value::Int(nearest))
             }
-            (Self::Timestamp, Value::Int(seconds)) => timestamp(name, *seconds as f64, context),
-            (Self::Timestamp, Value::Double(seconds)) => timestamp(name, *seconds, context),
-            (Self::Timestamp, Value::Decimal(seconds)) => {
-                timestamp(name, seconds.to_f64(), context)
+            (Self::Seconds | Self::Timestamp, Value::Int(seconds)) => {
+                self.accept(name, &Value::Double(*seconds as f64), context)
             }
-            (Self::Integer(..) | Self::Timestamp, _)
+            (Self::Seconds | Self::Timestamp, Value::Decimal(seconds)) => {
+                self.accept(name, &Value::Double(seconds.to_f64()), context)
+            }
+            (Self::Seconds, Value::Double(seconds)) => {
+                let nearest = seconds.clamp(0.0, SECONDS_PER_YEAR as f64);
+                if nearest != *seconds {
+                    report_clamping(name, seconds.to_string(), context)?;
+                }
+                Ok(Value::Double(nearest))
+            }
+            (Self::Timestamp, Value::Double(seconds)) => timestamp(name, *seconds, context),
+            (Self::Integer(..) | Self::Seconds | Self::Timestamp, _)
             | (Self::Text | Self::TimeZone, Value::Int(_))
             | (_, Value::Decimal(_) | Value::Double(_)) => Err(errors::wrong_type(name)),
             (Self::CharsetOrNull, Value::Null) => Ok(Value::Null),

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use sinter_sql::ast::IsolationLevel;
-use sinter_types::limits::DEFAULT_MAX_ALLOWED_PACKET;
+use sinter_types::limits::{
+    DEFAULT_IDLE_TRANSACTION_TIMEOUT, DEFAULT_MAX_ALLOWED_PACKET, DEFAULT_MAX_CONNECTIONS,
+};
 use sinter_types::{
     Charset, Collation, DateTime, MICROSECONDS_PER_SECOND, SqlMode, TimeZone, Value,
 };
@@ -39,6 +41,7 @@ pub struct Settings {
     /// How long a schema change waits for a table.
     pub metadata_lock_timeout: Duration,
     pub wait_timeout: Duration,
+    pub idle_transaction_timeout: Duration,
     /// How long a reply waits for a client that does not read.
     pub write_timeout: Duration,
     pub max_allowed_packet: usize,
@@ -65,7 +68,13 @@ pub struct Settings {
     pub work_memory_bytes: usize,
     pub max_connections: usize,
     pub requires_tls: bool,
+    pub logs_slow_statements: bool,
+    pub slow_time: Seconds,
 }
+
+/// A time that SQL sees with its fraction.
+#[derive(Clone, Copy)]
+pub struct Seconds(pub Duration);
 
 impl Default for Settings {
     fn default() -> Self {
@@ -83,6 +92,7 @@ impl Default for Settings {
             lock_timeout: Duration::from_secs(50),
             metadata_lock_timeout: Duration::from_secs(SECONDS_PER_YEAR),
             wait_timeout: Duration::from_secs(8 * 60 * 60),
+            idle_transaction_timeout: DEFAULT_IDLE_TRANSACTION_TIMEOUT,
             write_timeout: Duration::from_secs(60),
             max_allowed_packet: DEFAULT_MAX_ALLOWED_PACKET,
             auto_increment_increment: 1,
@@ -101,8 +111,10 @@ impl Default for Settings {
             batches_joins: false,
             requires_index: false,
             work_memory_bytes: 64 << 20,
-            max_connections: 2000,
+            max_connections: DEFAULT_MAX_CONNECTIONS,
             requires_tls: false,
+            logs_slow_statements: true,
+            slow_time: Seconds(Duration::from_secs(1)),
         }
     }
 }
@@ -189,6 +201,17 @@ impl Field for Duration {
 
     fn from_value(value: &Value) -> Option<Self> {
         u64::from_value(value).map(Self::from_secs)
+    }
+}
+
+impl Field for Seconds {
+    fn to_value(&self) -> Value {
+        Value::Double(self.0.as_secs_f64())
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let Value::Double(seconds) = value else { return None };
+        Duration::try_from_secs_f64(*seconds).ok().map(Self)
     }
 }
 

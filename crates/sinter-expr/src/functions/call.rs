@@ -285,8 +285,9 @@ impl<'a> Call<'a> {
         let limit = self.context.max_allowed_packet;
         if bytes > limit {
             self.context.complain(errors::result_too_long(self.name(), limit))?;
+            return Ok(false);
         }
-        Ok(bytes <= limit)
+        sinter_types::heap::admit(bytes).map(|()| true)
     }
 
     /// NULL with a warning, or an error in a strict statement.

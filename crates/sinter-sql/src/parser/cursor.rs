@@ -153,7 +153,7 @@ impl<'a> Parser<'a> {
         if self.deepest > limits::MAX_SYNTAX_DEPTH {
             return Err(errors::too_deep(limits::MAX_SYNTAX_DEPTH));
         }
-        Ok(())
+        sinter_types::heap::check()
     }
 
     /// Fails with "not supported" if the current token is one of `keywords`.

@@ -1,4 +1,4 @@
-//! Guessing how many entries some ranges hold.
+//! Guessing how much some ranges hold.
 
 use std::ptr;
 
@@ -20,6 +20,10 @@ pub fn estimate_entries(db: &DB, view: &View, ranges: &[KeyRange]) -> u64 {
     let sample = &ranges[..ranges.len().min(SAMPLED_RANGES)];
     let sampled: u64 = sample.iter().map(|range| estimate_range(db, view, range)).sum();
     sampled.saturating_mul(ranges.len() as u64).checked_div(sample.len() as u64).unwrap_or(0)
+}
+
+pub fn estimate_bytes(db: &DB, range: &KeyRange) -> Option<u64> {
+    Some(file_bytes(db, range) + memtable_bytes(db, range)?)
 }
 
 fn estimate_range(db: &DB, view: &View, range: &KeyRange) -> u64 {

@@ -9,7 +9,7 @@ use rocksdb::{
     DBRecoveryMode, DEFAULT_COLUMN_FAMILY_NAME, DataBlockIndexType, LogLevel, Options, WriteBatch,
     WriteBufferManager, WriteOptions, properties,
 };
-use sinter_types::{Interrupt, Result, errors::internal};
+use sinter_types::{Error, Interrupt, Result, errors::internal};
 
 use crate::errors;
 
@@ -53,6 +53,11 @@ pub fn write(db: &DB, batch: WriteBatch, durability: Durability) -> Result<()> {
     let mut options = WriteOptions::new();
     options.set_sync(durability == Durability::Synced);
     db.write_opt(batch, &options).map_err(errors::storage)
+}
+
+/// The batch is then in the write-ahead log, as far as the system has kept it.
+pub fn is_failed_sync(error: &Error) -> bool {
+    ["While fdatasync", "While fsync"].iter().any(|call| error.message().contains(call))
 }
 
 /// Holds a bulk write back while flushing or compaction is behind, so that it stalls no commit.

@@ -82,17 +82,26 @@ impl RocksStore {
             .map_err(|cause| OpenError { path: directory.into(), cause })
     }
 
+    /// The one part of `memory_bytes` that RocksDB does not allocate.
+    pub fn point_cache_bytes(memory_bytes: usize) -> usize {
+        memory_bytes / 8
+    }
+
     /// Refuses later commits, and leaves the next start nothing to recover.
     pub fn close(&self) -> Result<()> {
         self.writer.close();
         self.counters.release_all()?;
+        self.flush()
+    }
+
+    fn flush(&self) -> Result<()> {
         let families = [instance::data_family(&self.db)?, instance::log_family(&self.db)?];
         self.db.flush_cfs_opt(&families, &FlushOptions::default()).map_err(errors::storage)
     }
 
     fn open_in(path: &Path, memory_bytes: usize) -> Result<RocksStore, OpenFailure> {
         let mut directory = Directory::open(path)?;
-        let point_bytes = memory_bytes / 8;
+        let point_bytes = Self::point_cache_bytes(memory_bytes);
         let db = instance::open(&directory.rocksdb(), memory_bytes - point_bytes, directory.is_new);
         let db = Arc::new(db.map_err(|error| match error.kind() {
             ErrorKind::IOError => OpenFailure::Unusable(io::Error::other(error)),
@@ -217,6 +226,10 @@ impl Store for RocksStore {
 
     fn estimate_rows(&self, _: &Table, _: &Index, ranges: &[KeyRange]) -> u64 {
         estimate::estimate_entries(&self.db, &self.latest(), ranges)
+    }
+
+    fn estimate_bytes(&self, index: IndexId) -> Option<u64> {
+        estimate::estimate_bytes(&self.db, &KeyRange::whole(index))
     }
 
     fn upkeep(&self) -> &dyn Upkeep {

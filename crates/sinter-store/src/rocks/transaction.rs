@@ -177,12 +177,17 @@ impl Transaction for RocksTransaction<'_> {
     }
 
     fn commit(self: Box<Self>) -> Result<()> {
-        let Self { store, writes, locks, .. } = *self;
+        let Self { store, mut writes, locks, .. } = *self;
+        let (_room, bytes) = (std::mem::take(&mut writes.room_to_commit), writes.body().len());
         if !writes.is_empty() {
             store.commit(Commit::prepare(writes, &store.writer.catalog())?)?;
         }
         // Only now, so that whoever takes a lock next finds the commit visible.
         drop(locks);
+        // Its copies in the memtables would otherwise outlast the room that was kept for them.
+        if bytes > store.sort_bytes {
+            let _committed_anyway = store.flush();
+        }
         Ok(())
     }
 }

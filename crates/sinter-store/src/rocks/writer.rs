@@ -3,7 +3,8 @@
 //! 1. A change record is in the same synced batch as its effects, or in the same ingest.
 //! 2. A view is published only after the sync, and before the change is acknowledged.
 //! 3. A batch that fails uses up no number. RocksDB then refuses writes until it has flushed and left
-//!    the log that may hold the batch, so the number's next use cannot meet its first.
+//!    the log that may hold the batch, so the number's next use cannot meet its first. If it was the
+//!    sync that failed, a restart before that may find the batch, so its outcome is unknown.
 //! 4. An [`Overwrite`] has no record, because no reader of the log could tell the difference.
 
 use std::sync::{Arc, Weak};
@@ -60,6 +61,8 @@ struct State {
     /// Those that could not, and why.
     failures: Vec<(IndexId, Error)>,
     is_closed: bool,
+    /// The last write failed.
+    is_failing: bool,
 }
 
 impl Writer {
@@ -77,6 +80,7 @@ impl Writer {
             followers: Vec::new(),
             failures: Vec::new(),
             is_closed: false,
+            is_failing: false,
         };
         Ok(Self {
             db: db.clone(),
@@ -162,7 +166,7 @@ impl Writer {
         });
         let mut batch = WriteBatch::new();
         mutations.clone().for_each(|mutation| add_mutation(mutation, &mut batch));
-        self.write(&state, batch, durability)?;
+        self.write(&mut state, batch, durability)?;
         mutations.for_each(|mutation| self.points.follow(mutation, state.generation + 1));
         self.publish(&mut state);
         Ok(())
@@ -192,7 +196,7 @@ impl Writer {
         log::write_header(log::SCHEMA, now_microseconds(), catalog.version(), &mut header);
         let body = metadata::to_json(&SchemaChange { sequels, difference })?;
         change_log::add(&self.db, &mut batch, state.position + 1, &mut header, &body)?;
-        self.write(&state, batch, Durability::Synced)?;
+        self.write(&mut state, batch, Durability::Synced)?;
 
         state.position += 1;
         state.begin_era(catalog.clone());
@@ -252,13 +256,24 @@ impl Writer {
         self.state.lock().is_closed = true;
     }
 
-    fn write(&self, state: &State, batch: WriteBatch, durability: Durability) -> Result<()> {
+    fn write(&self, state: &mut State, batch: WriteBatch, durability: Durability) -> Result<()> {
         if state.is_closed {
             return Err(errors::shutting_down());
         }
-        instance::write(&self.db, batch, durability).inspect_err(|error| {
-            tracing::error!("cannot write to the data directory: {}", error.message())
-        })
+        let outcome = instance::write(&self.db, batch, durability);
+        // From then on RocksDB refuses writes with the same error, and does not try them.
+        let was_failing = std::mem::replace(&mut state.is_failing, outcome.is_err());
+        match &outcome {
+            Err(error) if !was_failing => {
+                tracing::error!("cannot write to the data directory: {}", error.message());
+                if instance::is_failed_sync(error) {
+                    return Err(errors::outcome_unknown(error.message()));
+                }
+            }
+            Ok(()) if was_failing => tracing::info!("the data directory takes writes again"),
+            _ => {}
+        }
+        outcome
     }
 
     fn publish(&self, state: &mut State) {

@@ -3,6 +3,7 @@
 mod backup;
 mod client;
 pub mod cluster;
+mod demo;
 mod import;
 pub mod serve;
 mod status;
@@ -13,11 +14,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use clap::{Args, Parser, Subcommand};
-use sinterdb::{Config, ServerUrl};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use sinterdb::{Config, LogFormat, ServerUrl};
 
 use self::backup::{BackupFlags, RestoreFlags};
 use self::cluster::ClusterCommand;
+use self::demo::DemoFlags;
 use self::import::ImportFlags;
 use self::serve::ServeFlags;
 
@@ -49,6 +51,10 @@ enum Command {
     Backup(BackupFlags),
     /// Restore a backup, or a time between two, into a new data directory or an empty cluster
     Restore(RestoreFlags),
+    /// Run a scratch server with sample orders under light load, to try things on
+    Demo(DemoFlags),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 // URLs stay text until clap is done with them, because its errors quote what they refuse.
@@ -69,12 +75,22 @@ pub struct SharedFlags {
 
 impl CommandLine {
     pub fn run(self) -> Outcome {
-        match self.command.unwrap_or(Command::Serve(self.serve)) {
+        let command = self.command.unwrap_or(Command::Serve(self.serve));
+        if !matches!(command, Command::Serve(_)) {
+            start_log(LogFormat::Text);
+        }
+        match command {
             Command::Serve(flags) => flags.run(),
             Command::Cluster(command) => command.run(),
             Command::Import(flags) => flags.run(),
             Command::Backup(flags) => flags.run(),
             Command::Restore(flags) => flags.run(),
+            Command::Demo(flags) => flags.run(),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "sinter", &mut script);
+                Ok(io::stdout().write_all(&script)?)
+            }
         }
     }
 }
@@ -87,6 +103,14 @@ impl SharedFlags {
             index_store: parsed_or(&self.index_store, base.index_store)?,
             ..base
         })
+    }
+}
+
+fn start_log(format: LogFormat) {
+    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_target(false);
+    match format {
+        LogFormat::Text => log.init(),
+        LogFormat::Json => log.json().flatten_event(true).init(),
     }
 }
 

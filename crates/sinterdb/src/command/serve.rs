@@ -8,9 +8,9 @@ use bytesize::ByteSize;
 use clap::Args;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
-use sinterdb::{Config, Password, Server};
+use sinterdb::{Config, LogFormat, Password, Server};
 
-use super::{Failure, Outcome, SharedFlags, parsed_or};
+use super::{Failure, Outcome, SharedFlags, parsed_or, start_log};
 
 /// No flag gives the password, because every user of a machine can read its command lines.
 const ROOT_PASSWORD: &str = "SINTER_ROOT_PASSWORD";
@@ -26,9 +26,24 @@ pub struct ServeFlags {
     /// The address for MySQL clients; port 0 picks a free one [default: 127.0.0.1:3306]
     #[arg(long, env = "SINTER_LISTEN", value_name = "HOST:PORT")]
     listen: Option<String>,
-    /// The budget for caches and write buffers [default: 1GiB]
+    /// The address for the console, metrics and health checks, or "off" [default: 127.0.0.1:3380]
+    #[arg(long, env = "SINTER_HTTP", value_name = "HOST:PORT")]
+    http: Option<String>,
+    /// Further names by which browsers reach the console
+    #[arg(long, env = "SINTER_HTTP_HOST", value_name = "NAME", num_args = 1.., value_delimiter = ',')]
+    http_host: Option<Vec<String>>,
+    /// How long a stop waits for open transactions [default: 10]
+    #[arg(long, env = "SINTER_DRAIN", value_name = "SECONDS")]
+    drain: Option<u64>,
+    /// The form of the log [default: text]
+    #[arg(long, env = "SINTER_LOG", value_name = "FORMAT")]
+    log: Option<LogFormat>,
+    /// The bound on the server's memory [default: half of the machine's]
     #[arg(long, env = "SINTER_MEMORY", value_name = "SIZE")]
     memory: Option<ByteSize>,
+    /// The part of that for caches and write buffers [default: half; without --memory at most 1GiB]
+    #[arg(long, env = "SINTER_CACHE", value_name = "SIZE")]
+    cache: Option<ByteSize>,
     /// Where feeds may be sent: NAME=nats://HOST:PORT or NAME=kafka://HOST:PORT
     #[arg(long, env = "SINTER_QUEUE", value_name = "NAME=URL")]
     #[arg(num_args = 1.., value_delimiter = ',', hide_env_values = true)]
@@ -49,21 +64,9 @@ pub struct ServeFlags {
 impl ServeFlags {
     pub fn run(self) -> Outcome {
         let config = self.into_config()?;
-        // Connections and the store's files soon pass the customary soft limit of 1,024.
-        rlimit::increase_nofile_limit(u64::MAX)?;
-        let mut signals = Signals::new([SIGINT, SIGTERM])?;
-        let server = Server::start(&config)?;
-
-        let address = server.address();
-        // A server whose output nobody reads still serves.
-        let _ = writeln!(
-            io::stdout(),
-            "Sinter is ready on {address}. Connect with: mysql -h {} -P {} -u root{}",
-            address.ip(),
-            address.port(),
-            if config.root_password.0.is_empty() { "" } else { " -p" }
-        );
-
+        start_log(config.log);
+        let (server, mut signals) = start(&config)?;
+        announce(&server, &config, "");
         signals.forever().next();
         tracing::info!("stopping");
         Ok(server.stop()?)
@@ -75,7 +78,12 @@ impl ServeFlags {
         Ok(Config {
             data: self.data.unwrap_or(base.data),
             listen: self.listen.unwrap_or(base.listen),
-            memory: self.memory.unwrap_or(base.memory),
+            http: self.http.or(base.http),
+            http_host: self.http_host.unwrap_or(base.http_host),
+            drain: self.drain.unwrap_or(base.drain),
+            log: self.log.unwrap_or(base.log),
+            memory: self.memory.or(base.memory),
+            cache: self.cache.or(base.cache),
             queue: parsed_or(&self.queue, base.queue)?,
             search: self.search.map(|url| url.parse()).transpose()?.or(base.search),
             tls_cert: self.tls_cert.or(base.tls_cert),
@@ -86,4 +94,26 @@ impl ServeFlags {
             ..base
         })
     }
+}
+
+/// Also returns the signals that ask it to stop.
+pub fn start(config: &Config) -> Outcome<(Server, Signals)> {
+    // Connections and the store's files soon pass the customary soft limit of 1,024.
+    rlimit::increase_nofile_limit(u64::MAX)?;
+    config.bound_heap()?;
+    let signals = Signals::new([SIGINT, SIGTERM])?;
+    Ok((Server::start(config)?, signals))
+}
+
+pub fn announce(server: &Server, config: &Config, more: &str) {
+    let address = server.address();
+    let (host, port) = (address.ip(), address.port());
+    let password = if config.root_password.0.is_empty() { "" } else { " -p" };
+    let console = server.http_address().map(|http| format!("The console is at http://{http}\n"));
+    let lines = format!(
+        "Sinter is ready on {address}. Connect with: mysql -h {host} -P {port} -u root{password}\n{}{more}",
+        console.unwrap_or_default()
+    );
+    // A server whose output nobody reads still serves.
+    let _ = io::stdout().write_all(lines.as_bytes());
 }

@@ -1,11 +1,10 @@
 //! `sinter cluster status`.
 
 use std::io::{self, Write};
-use std::time::Duration;
 
 use sinter_cluster::backend::Partition;
-use sinter_cluster::servers::{Census, Contacts, Move};
-use sinter_cluster::{Link, Node, NodeSummary};
+use sinter_cluster::servers::{Census, Contacts, Move, ServerStatus};
+use sinter_cluster::{Link, Node};
 
 use super::{Failure, Outcome};
 
@@ -13,18 +12,11 @@ pub fn show(contacts: &Contacts) -> Outcome {
     let census = Census::take(contacts)?;
     let (mut out, mut problems) = (io::stdout().lock(), Vec::new());
     let mut servers = vec![["SERVER", "HOLDS", "STATE", "COUNT", "PARTITIONS"].map(String::from)];
-    for (member, seat) in census.members() {
-        let health = census.health(member, seat).and_then(|()| member.require_repaired());
-        let state = match health {
-            _ if seat.survey.is_err() => "down",
-            Err(_) => "refused",
-            Ok(()) if member.is_draining => "draining",
-            Ok(()) => "up",
-        };
-        problems.extend(health.err());
-        let count = seat.survey.as_ref().map_or("?".into(), |it| it.partitions.len().to_string());
-        let (address, role) = (member.address.clone(), member.role.to_string());
-        servers.push([address, role, state.into(), count, runs(seat.partitions())]);
+    for ServerStatus { address, role, state, partitions, problem } in census.status() {
+        problems.extend(problem);
+        let count = partitions.as_ref().map_or("?".into(), |it| it.len().to_string());
+        let runs = runs(&partitions.unwrap_or_default());
+        servers.push([address, role.to_string(), state.into(), count, runs]);
     }
     write_table(&mut out, &servers)?;
     if let Some(Move { partition, from, to }) = &census.manifest.moving {
@@ -43,11 +35,10 @@ pub fn show(contacts: &Contacts) -> Outcome {
 
 fn node_rows(link: &Link) -> sinterdb::Result<Vec<[String; 4]>> {
     let mut rows = vec![["NODE", "ADDRESS", "CATALOG", "LAST SEEN"].map(String::from)];
-    for NodeSummary { id, address, catalog_version, is_expelled, renewed } in Node::list(link)? {
-        let silence = Duration::from_micros(link.time.wall().0.saturating_sub(renewed.0));
-        let seen =
-            if is_expelled { "expelled".into() } else { format!("{} s ago", silence.as_secs()) };
-        rows.push([id.to_string(), address, catalog_version.to_string(), seen]);
+    for node in Node::list(link)? {
+        let silence = node.silence(link).as_secs();
+        let seen = if node.is_expelled { "expelled".into() } else { format!("{silence} s ago") };
+        rows.push([node.id.to_string(), node.address, node.catalog_version.to_string(), seen]);
     }
     Ok(rows)
 }
@@ -62,9 +53,7 @@ fn write_table<const N: usize>(out: &mut impl Write, rows: &[[String; N]]) -> io
 }
 
 /// Such as `0-15,40`.
-fn runs(partitions: &[Partition]) -> String {
-    let mut sorted = partitions.to_vec();
-    sorted.sort();
+fn runs(sorted: &[Partition]) -> String {
     let run = |run: &[Partition]| match run {
         [first, .., last] => format!("{first}-{last}"),
         _ => run.iter().map(Partition::to_string).collect(),

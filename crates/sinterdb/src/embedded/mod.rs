@@ -15,4 +15,5 @@ mod transaction;
 
 pub use self::connection::Connection;
 pub use self::lookup::{Lookup, Page};
+pub(crate) use self::rows::Rows;
 pub use self::transaction::Transaction;

@@ -58,7 +58,7 @@ impl Shelf {
     pub fn restore(&self, flags: &str) -> Server {
         Server::start_with(|command, directory| {
             self.restore_command(flags).arg("--data").arg(directory).succeeds();
-            command.args(["--listen", "127.0.0.1:0", "--memory", "64MiB", "--data"]).arg(directory);
+            command.args(["--listen", "127.0.0.1:0", "--cache", "64MiB", "--data"]).arg(directory);
         })
     }
 

@@ -13,10 +13,10 @@ use sinterdb::{Connection, Database, Lookup};
 use tempfile::TempDir;
 use uuid::Uuid;
 
-const MEMORY_BYTES: u64 = 64 << 20;
+const CACHE_BYTES: u64 = 64 << 20;
 
 fn open(directory: &TempDir) -> Database {
-    Database::open_with_memory(directory, MEMORY_BYTES).unwrap()
+    Database::open_with_cache(directory, CACHE_BYTES).unwrap()
 }
 
 fn with_database(schema: &str, test: impl FnOnce(&mut Connection, &Database)) {

@@ -59,10 +59,12 @@ fn bad_settings_are_refused() {
     assert_refused(start().args(["--listen", "192.0.2.1:0"]), &["no password", "loopback"]);
     assert_refused(start().args(["--listen", "3306"]), &["'3306'", "HOST:PORT"]);
     assert_refused(start().args(["--memory", "512"]), &["512 B", "too little"]);
+    let flags = ["--memory", "1GiB", "--cache", "1GiB"];
+    assert_refused(start().args(flags), &["--cache", "896.0 MiB"]);
 
     let file = directory.path().join("sinter.toml");
     assert_refused(start().arg("--config").arg(&file), &["cannot read", "sinter.toml"]);
-    fs::write(&file, "memory = '64MiB'\nlisen = 'x'\n").unwrap();
+    fs::write(&file, "cache = '64MiB'\nlisen = 'x'\n").unwrap();
     assert_refused(start().arg("--config").arg(&file), &["sinter.toml:2", "lisen"]);
 }
 
@@ -72,7 +74,7 @@ fn a_flag_overrides_a_variable_which_overrides_the_file() {
         [(false, false, "file"), (true, false, "variable"), (true, true, "flag")]
     {
         let server = Server::start_with(|command, directory| {
-            let file = "data = 'file'\nlisten = '127.0.0.1:0'\nmemory = '64MiB'\n";
+            let file = "data = 'file'\nlisten = '127.0.0.1:0'\ncache = '64MiB'\n";
             fs::write(directory.join("sinter.toml"), file).unwrap();
             command.current_dir(directory).arg("serve").env("SINTER_CONFIG", "sinter.toml");
             command.envs(variable.then_some(("SINTER_DATA", "variable")));

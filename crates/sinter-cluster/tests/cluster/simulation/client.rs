@@ -20,7 +20,7 @@ pub struct Client<'a> {
 impl<'a> Client<'a> {
     pub fn connect(process: &'a Process) -> Result<Self> {
         let address = SocketAddr::from((Ipv4Addr::LOCALHOST, 0));
-        let mut session = process.engine().connect(address, Box::new(|| ()))?;
+        let mut session = process.engine().connect(address, None)?;
         let database = process.store().catalog().database("d").map(|it| it.name.clone());
         session.log_in(
             &Login { user: "root".into(), database, ..Login::default() },

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
+use sinter_store::Allowance;
 use sinter_store::errors::storage;
 use sinter_types::Result;
 
@@ -19,6 +20,7 @@ pub struct Tape<'a> {
     file_bytes: usize,
     /// The rows that follow those in the file.
     tail: Vec<u8>,
+    allowance: Allowance,
 }
 
 #[derive(Clone, Default)]
@@ -32,7 +34,8 @@ pub struct Cursor {
 
 impl<'a> Tape<'a> {
     pub fn new(execution: &'a Execution<'a>) -> Self {
-        Self { execution, rows: 0, file: None, file_bytes: 0, tail: Vec::new() }
+        let allowance = execution.allowance();
+        Self { execution, rows: 0, file: None, file_bytes: 0, tail: Vec::new(), allowance }
     }
 
     pub fn rows(&self) -> u64 {
@@ -43,7 +46,7 @@ impl<'a> Tape<'a> {
         write_field(key, &mut self.tail);
         write_field(saved, &mut self.tail);
         self.rows += 1;
-        if self.tail.len() > self.execution.memory_bytes() {
+        if !self.allowance.admits(self.tail.len()) {
             let file = self.file.take().map_or_else(|| self.execution.scratch_file(), Ok)?;
             self.file
                 .insert(file)

@@ -80,7 +80,7 @@ fn an_exposed_server_leaves_no_account_without_a_password() {
     let directory = TempDir::new().unwrap();
     let store = Arc::new(RocksStore::open(directory.path(), 64 << 20).unwrap());
     let engine = Engine::new(store, Security { root_password: "first", is_exposed: true }).unwrap();
-    let mut session = engine.connect("192.0.2.7:4000".parse().unwrap(), Box::new(|| ())).unwrap();
+    let mut session = engine.connect("192.0.2.7:4000".parse().unwrap(), None).unwrap();
     let root = Login { user: "root".into(), ..Login::default() };
     session.log_in(&root, Proof::Password(b"first")).unwrap();
     let mut run =
@@ -115,7 +115,7 @@ fn an_exposed_node_admits_no_account_that_another_made_without_a_password() {
     });
     private.connect_as_owner().unwrap().query(b"CREATE USER ann", false, &mut NoRows).unwrap();
     let refusal = |engine: &Engine| {
-        let mut session = engine.connect(([127, 0, 0, 1], 1).into(), Box::new(|| ())).unwrap();
+        let mut session = engine.connect(([127, 0, 0, 1], 1).into(), None).unwrap();
         let ann = Login { user: "ann".into(), ..Login::default() };
         session.log_in(&ann, Proof::NoPassword).err().map(|error| error.code())
     };

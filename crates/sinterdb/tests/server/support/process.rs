@@ -23,6 +23,7 @@ pub fn sinter() -> Command {
     for (variable, _) in std::env::vars().filter(|(name, _)| name.starts_with("SINTER_")) {
         command.env_remove(variable);
     }
+    command.env("SINTER_HTTP", "127.0.0.1:0").env("SINTER_DRAIN", "0");
     command
 }
 
@@ -38,6 +39,7 @@ pub struct Server {
     /// The URL of OpenSearch, for the next start.
     pub search: Option<String>,
     pub address: SocketAddr,
+    pub http: Option<SocketAddr>,
 }
 
 impl Server {
@@ -53,6 +55,17 @@ impl Server {
     /// For the tests that are about RocksDB or the data directory.
     pub fn start_embedded() -> Self {
         Self::start_in(None)
+    }
+
+    /// An embedded one, whose first start has further flags or variables.
+    pub fn start_embedded_with(configure: impl FnOnce(&mut Command, &Path)) -> Self {
+        let server = Self::start_with(|command, directory| {
+            usual_flags(None, None)(command, directory);
+            configure(command, directory);
+        });
+        Client::log_in(server.address, &Handshake::default())
+            .ok("CREATE DATABASE IF NOT EXISTS test");
+        server
     }
 
     /// A node of the cluster, which then has a database named `test`.
@@ -79,25 +92,38 @@ impl Server {
     /// A new server with no database. `configure` is given the temporary directory.
     pub fn start_with(configure: impl FnOnce(&mut Command, &Path)) -> Self {
         let directory = TempDir::new().unwrap();
-        let (process, address, log) = launch(directory.path(), configure);
-        Self { process, directory, log, cluster: None, search: None, address }
+        let (process, (address, http), log) = launch(directory.path(), configure);
+        Self { process, directory, log, cluster: None, search: None, address, http }
     }
 
     /// Starts the stopped server again, on the same data and a new port.
     pub fn restart(&mut self) {
         assert!(self.process.try_wait().unwrap().is_some(), "the server is still running");
         let configure = usual_flags(self.cluster.as_deref(), self.search.as_deref());
-        (self.process, self.address, self.log) = launch(self.directory.path(), configure);
+        (self.process, (self.address, self.http), self.log) =
+            launch(self.directory.path(), configure);
     }
 
     pub fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.process), signal).unwrap();
     }
 
+    /// Past this much private memory, touched or not, its allocations fail and it ends.
+    #[cfg(target_os = "linux")]
+    pub fn cap_memory(&self, bytes: u64) {
+        use rustix::process::{Resource, Rlimit, prlimit};
+        let limit = Rlimit { current: Some(bytes), maximum: Some(bytes) };
+        prlimit(Some(Pid::from_child(&self.process)), Resource::Data, limit).unwrap();
+    }
+
     /// Sends the signal and waits for the process to end.
     pub fn stop(&mut self, signal: Signal) -> ExitStatus {
         assert_eq!(self.process.try_wait().unwrap(), None, "the server had already ended");
         self.signal(signal);
+        self.wait()
+    }
+
+    pub fn wait(&mut self) -> ExitStatus {
         eventually("the server ends", || self.process.try_wait().unwrap().is_some());
         self.process.wait().unwrap()
     }
@@ -112,6 +138,10 @@ impl Server {
         let mut command = sinter();
         command.arg(action).env("SINTER_URL", format!("mysql://root@{}", self.address));
         command
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.process.id()
     }
 
     pub fn directory(&self) -> &Path {
@@ -152,7 +182,7 @@ fn usual_flags(
     search: Option<&str>,
 ) -> impl FnOnce(&mut Command, &Path) {
     move |command, directory| {
-        command.args(["--listen", "127.0.0.1:0", "--memory", "64MiB", "--data"]).arg(directory);
+        command.args(["--listen", "127.0.0.1:0", "--cache", "64MiB", "--data"]).arg(directory);
         command.args(cluster.into_iter().flat_map(Cluster::flags));
         command.args(search.into_iter().flat_map(|url| ["--search", url]));
     }
@@ -161,17 +191,29 @@ fn usual_flags(
 fn launch(
     directory: &Path,
     configure: impl FnOnce(&mut Command, &Path),
-) -> (Child, SocketAddr, Option<Log>) {
+) -> (Child, (SocketAddr, Option<SocketAddr>), Option<Log>) {
     let mut command = sinter();
     configure(&mut command, directory);
     let mut process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // Printed from here, the server's log is shown only if the test fails.
     let log = BufReader::new(process.stderr.take().unwrap());
     let log = thread::spawn(|| {
-        log.lines().map_while(Result::ok).inspect(|line| eprintln!("{line}")).collect()
+        log.lines()
+            .map_while(Result::ok)
+            .inspect(|line| eprintln!("{line}"))
+            .map(|line| line + "\n")
+            .collect()
     });
     let mut ready = String::new();
-    BufReader::new(process.stdout.take().unwrap()).read_line(&mut ready).unwrap();
+    let mut output = BufReader::new(process.stdout.take().unwrap());
+    output.read_line(&mut ready).unwrap();
     let address = ready.split(' ').find_map(|word| word.trim_end_matches('.').parse().ok());
-    (process, address.unwrap_or_else(|| panic!("the server did not start: {ready:?}")), Some(log))
+    let address = address.unwrap_or_else(|| panic!("the server did not start: {ready:?}"));
+    // Both lines come in one write.
+    let http = output
+        .buffer()
+        .lines()
+        .next()
+        .and_then(|line| line.ok()?.split_once("http://")?.1.parse().ok());
+    (process, (address, http), Some(log))
 }

@@ -20,6 +20,7 @@ use crate::Engine;
 use crate::ddl::change::Change;
 use crate::ddl::coordinator::{Claim, Subject};
 use crate::ddl::history::Underway;
+use crate::monitor::StatementKind;
 use crate::peers::Whereabouts;
 use crate::session::State;
 
@@ -80,7 +81,7 @@ fn resume(
     report: mpsc::Sender<Result<()>>,
 ) -> Result<()> {
     let nowhere = SocketAddr::from((Ipv4Addr::UNSPECIFIED, 0));
-    let process = engine.processes.admit(nowhere, Box::new(|| ()), usize::MAX)?;
+    let process = engine.processes.admit(nowhere, None, usize::MAX)?;
     USER.clone_into(&mut process.activity.lock().user);
     let mut state = State::new(engine, Arc::clone(&process));
     state.set_database(job.origin.database.clone());
@@ -88,7 +89,9 @@ fn resume(
     state.schema_change.undoes.set(job.plan.undoing.as_ref().map(|it| it.change));
     state.context = context_of(&job.origin).inspect_err(|_| engine.processes.remove(&process))?;
     let change = &Change { state: &state, sql: job.origin.sql.as_bytes() };
-    let adopted = process.begin_statement(change.sql).and_then(|()| adopt(table, job, change));
+    let adopted = process
+        .begin_statement(change.sql, StatementKind::Schema)
+        .and_then(|()| adopt(table, job, change));
     // The caller waits for this.
     let _ = report.send(adopted.as_ref().map(drop).map_err(Clone::clone));
     if let Ok((Some(run), _claim)) = adopted {
