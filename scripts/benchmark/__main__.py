@@ -4,7 +4,8 @@ The throughput suite runs its workloads. The schema suite changes the table whil
 The cluster suite runs some on one node over storage servers, by default with 20,000 rows, 256 MiB
 and one round of 3 seconds. The binlog suite reads the binary log, during and after inserts. The
 search suite queries orders through search indexes, and has one follow sysbench's writes. The
-import suite loads a CSV file, in the order of its key and shuffled.
+import suite loads a CSV file, in the order of its key and shuffled. The soak suite keeps
+Sinter busy, by default with 1,000 connections, 200,000 rows and 256 MiB for 15 minutes.
 """
 
 import itertools
@@ -19,11 +20,11 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import binlog, bulk, changes, cluster, products, report, search
+from . import binlog, bulk, changes, cluster, products, report, search, soak
 from .products import Product
 from .programs import ROOT, BenchmarkError, need, progress
 from .report import Footprint, Load
-from .server import Server, started
+from .server import Server, free_port, started
 from .sysbench import WORKLOADS, Run, Sysbench, Tally
 
 WARM_UP_SECONDS = 3
@@ -37,6 +38,7 @@ CLUSTER_DEFAULTS = {
     "memory": 256,
     "workloads": ["point_select", "update_index", "read_write", "insert"],
 }
+SOAK_DEFAULTS = {"rows": [200_000], "seconds": 900, "threads": 1000, "memory": 256}
 
 
 def positive(text: str) -> int:
@@ -73,12 +75,12 @@ def parse_options() -> Namespace:
     add("--shards", type=positive, nargs="+", default=[1, 2, 4], help="servers in a cluster")
     orders = ["sorted", "shuffled"]
     add("--orders", nargs="+", choices=orders, default=orders, help="of the imported rows")
-    add("--cpu-percents", type=positive, nargs="*", default=[45, 10], help="of imports under load")
+    add("--cpu-percents", type=positive, nargs="*", default=[45, 2], help="of imports under load")
     add("--sinter", type=Path, metavar="BINARY", help="measure this one instead of building one")
     # Not the system's temporary directory: that may be in memory, where a sync is free.
     add("--directory", type=Path, default=ROOT / "target", help="where the data is kept meanwhile")
-    if parser.parse_args().suite == "cluster":
-        parser.set_defaults(**CLUSTER_DEFAULTS)
+    defaults = {"cluster": CLUSTER_DEFAULTS, "soak": SOAK_DEFAULTS}
+    parser.set_defaults(**defaults.get(parser.parse_args().suite, {}))
     return parser.parse_args()
 
 
@@ -242,6 +244,17 @@ def compare_imports(sysbench: Sysbench, options: Namespace) -> None:
     report.print_imports(results, disturbance)
 
 
+def run_soak(sysbench: Sysbench, options: Namespace) -> None:
+    sinter, http = products.install_sinter(options.sinter), f"127.0.0.1:{free_port()}"
+    with soak.broker(options.directory) as queue:
+        flags = [*sinter.tuning(options.memory), f"--queue=events={queue}", f"--http={http}"]
+        with started(sinter, options.directory, flags) as server:
+            result = soak.measure(sysbench, server, f"http://{http}/metrics", options.seconds)
+
+    print_heading(sysbench, f"{options.seconds} s", options)
+    report.print_soak(result)
+
+
 SUITES = {
     "throughput": compare_throughput,
     "schema": compare_changes,
@@ -249,6 +262,7 @@ SUITES = {
     "binlog": compare_logs,
     "search": compare_searches,
     "import": compare_imports,
+    "soak": run_soak,
 }
 
 

@@ -8,6 +8,7 @@ from .binlog import Following
 from .bulk import Loading
 from .changes import Outcome
 from .cluster import Latency, Round
+from .soak import Soak
 from .sysbench import Run, Tally, overall_p99
 
 MEGABYTE = 1e6
@@ -111,7 +112,7 @@ def print_searches(
             ratio = (
                 f"{time / median(ours):.1f}x" if name != "Sinter" and "Sinter" in results else ""
             )
-            build = it.build_seconds[kind.split(":")[0]]
+            build = it.build_seconds.get(kind.split(":")[0], 0)
             rows.append([kind, name, f"{time:.2f}", ratio, f"{build:.1f}"])
     _print_table(["Query", "Server", "ms", "Sinter is", "Index built in s"], rows)
     for name, memory in memories.items():
@@ -184,6 +185,22 @@ def print_imports(
     ]
     if rows:
         _print_table(["Workload", "When", "Seconds", "Events/s", "p99 ms", "Worst run's"], rows)
+
+
+def print_soak(soak: Soak) -> None:
+    count = len(soak.memory_bytes)
+    fifths = [soak.memory_bytes[it * count // 5 : (it + 1) * count // 5] for it in range(5)]
+    figures = {
+        "Transactions": f"{soak.load.events:,.0f}",
+        "p99 ms": f"{soak.load.p99_milliseconds:.0f}",
+        "Fewest connections": f"{soak.least_connections:,.0f}",
+        "Rounds of schema changes": str(soak.changes),
+        "Errors": f"{soak.errors:.0f}",
+        "Peak MB in each fifth": ", ".join(f"{max(it) / 1e6:,.0f}" for it in fifths),
+        "Transactions that the feed lacks": str(soak.feed_backlog),
+        "CHECK TABLE": soak.check,
+    }
+    _print_table(["", "Sinter"], [list(it) for it in figures.items()])
 
 
 def print_latencies(results: dict[str, Latency]) -> None:

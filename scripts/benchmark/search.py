@@ -94,6 +94,8 @@ KINDS: dict[str, Callable[[Random], str]] = {
     "three ranges: every row": lambda random: f"SELECT SUM(LENGTH(note)) {_ranges(random)}",
     "text: common words": _ranked(range(20, 200)),
     "text: rare words": _ranked(range(2_000, VOCABULARY)),
+    # What the client and the connection cost, which no search can be quicker than.
+    "ten rows, no search": lambda _: "SELECT id, note FROM shop.orders ORDER BY id LIMIT 10",
 }
 
 

@@ -84,6 +84,11 @@ class Sysbench:
     def tally(self, server: Server, workload: str, seconds: int) -> Tally:
         return self._tally(server, WORKLOADS[workload], seconds)
 
+    def steady(self, server: Server, rate: int, seconds: int) -> Tally:
+        """`read_write` at a fixed rate, on rows that are drawn evenly."""
+        script = [*WORKLOADS["read_write"], f"--rate={rate}", "--rand-type=uniform"]
+        return self._tally(server, script, seconds)
+
     def measure_script(self, server: Server, name: str, seconds: int) -> Run:
         return self._measure(server, [str(SCRIPTS / name)], seconds)
 
