@@ -59,6 +59,13 @@ impl Session<'_> {
     pub(super) fn dispatch(&mut self, request: Request, reply: &mut Reply) -> Result<Outcome> {
         self.transfer.take_if(|_| !matches!(request.statement, Statement::Transfer(_)));
         access::authorize(request.statement, &self.state)?;
+        if let Statement::Ddl(_)
+        | Statement::ControlSchemaChange { .. }
+        | Statement::Maintain { .. } = request.statement
+        {
+            // A job keeps to a share of its own, and what it hands to other threads would count as held.
+            sinter_types::heap::unwatch();
+        }
         match request.statement {
             Statement::Query(_) => self.select(&request, reply),
             Statement::Insert(_) | Statement::Update(_) | Statement::Delete(_) => {

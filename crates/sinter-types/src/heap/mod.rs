@@ -42,6 +42,11 @@ struct Account {
 }
 
 impl Account {
+    /// What it has handed to other threads to free still counts, so the total may be the lesser.
+    fn holding(&self) -> Option<isize> {
+        self.held.get().map(|held| held.min(ALLOCATED.load(Relaxed)))
+    }
+
     #[cold]
     fn report(&self) {
         let bytes = self.unreported.take();
@@ -68,7 +73,7 @@ impl Reservation {
         let bytes = bytes.cast_signed() / SMALL_HOLDING_BYTES * SMALL_HOLDING_BYTES;
         let more = bytes - self.0;
         if more != 0 {
-            let held = ACCOUNT.with(|account| account.held.get());
+            let held = ACCOUNT.with(Account::holding);
             require(more < 0 || held.is_none_or(|held| held + more <= free_bytes()))?;
             add(more);
             self.0 = bytes;
@@ -123,7 +128,7 @@ pub fn unwatch() {
 /// Fails if the thread has grown past its share. Loops that can grow without end call it.
 #[inline]
 pub fn check() -> Result<()> {
-    let held = ACCOUNT.with(|account| account.held.get().filter(|_| account.has_grown.take()));
+    let held = ACCOUNT.with(|account| account.has_grown.take().then(|| account.holding())?);
     held.map_or(Ok(()), |held| require(held <= SMALL_HOLDING_BYTES || held <= free_bytes()))
 }
 

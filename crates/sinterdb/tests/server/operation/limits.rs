@@ -173,6 +173,23 @@ fn nothing_that_a_client_sends_takes_the_server_past_its_memory() {
 }
 
 #[test]
+fn a_job_that_passes_more_than_the_memory_through_is_not_refused() {
+    let server = Server::start_embedded_with(|command, _| {
+        command.args(["--memory", "128MiB"]);
+    });
+    let mut client = server.connect();
+    client.run("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, word VARBINARY(2000))");
+    for _ in 0..40 {
+        client.run(
+            "INSERT INTO t (word) WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n
+             WHERE i < 1000) SELECT REPEAT(CHAR(i % 2), 2000) FROM n",
+        );
+    }
+    client.run("CREATE SEARCH INDEX finder ON t (word); CREATE INDEX by_word ON t (word)");
+    assert_eq!(client.row("CHECK TABLE t"), "test.t|check|status|OK");
+}
+
+#[test]
 fn a_transaction_past_its_limit_loses_only_the_statement() {
     let server = Server::start_embedded_with(|command, _| {
         command.args(["--memory", "16GiB"]);
