@@ -3,6 +3,7 @@
 mod backfill;
 mod build;
 mod change_log;
+mod consecutive;
 mod cursor;
 mod cutover;
 mod directory;

@@ -45,11 +45,11 @@ impl PointCache {
         Self { slots, hasher: Default::default(), free_bytes }
     }
 
-    /// The key's value in the view of `generation`, if it is known. A copy costs less than a
-    /// reference count, which the cores would have to pass between them.
-    pub fn get(&self, key: &[u8], generation: u64) -> Option<Vec<u8>> {
+    /// Reads the key's value in the view of `generation`, if it is known. The slot is locked meanwhile.
+    /// A copy costs less than a reference count, which the cores would have to pass between them.
+    pub fn read<T>(&self, key: &[u8], generation: u64, read: impl FnOnce(&[u8]) -> T) -> Option<T> {
         let slot = self.slot(key).lock();
-        slot.value_of(key).filter(|_| slot.since <= generation).map(<[u8]>::to_vec)
+        slot.value_of(key).filter(|_| slot.since <= generation).map(read)
     }
 
     /// Offers the value that the view of `generation` has for the key.
@@ -139,7 +139,8 @@ mod tests {
                 continue;
             }
             let generation = (views.len() - 1).saturating_sub(random.random_range(0..3));
-            match (cache.get(&key, generation as u64), views[generation].get(&key)) {
+            match (cache.read(&key, generation as u64, <[u8]>::to_vec), views[generation].get(&key))
+            {
                 (Some(cached), stored) => {
                     assert_eq!(Some(&*cached), stored.map(Vec::as_slice));
                     hits += 1;

@@ -1,9 +1,11 @@
 //! Plain reads, at a snapshot.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use sinter_types::{Interrupt, Result, Row};
 
+use super::consecutive::ConsecutiveKeys;
 use super::cursor::{IndexSource, Pair, dangling_entry};
 use super::instance::data_family;
 use super::view::View;
@@ -12,6 +14,8 @@ use crate::{KeyRange, Scan, Visit, Visitor, errors};
 
 /// Rows are fetched in batches that double up to this, so that a scan which stops early wastes little.
 const MAX_BATCH_ROWS: usize = 64;
+/// A lookup in RocksDB costs as much as this many steps of an iterator.
+const HITS_PER_MISS: usize = 8;
 
 pub struct SnapshotScan<'a> {
     scan: &'a Scan<'a>,
@@ -60,13 +64,65 @@ impl<'a> SnapshotScan<'a> {
                 if !fetches_rows {
                     self.fetch_batch()?;
                 }
-                self.read_range(range, fetches_rows, interrupt)?;
+                match self.consecutive_keys(range) {
+                    Some(keys) => self.read_consecutive(keys)?,
+                    None => self.read_range(range, fetches_rows, interrupt)?,
+                }
             }
             if self.is_stopped {
                 return Ok(());
             }
         }
         self.fetch_batch()
+    }
+
+    /// Under another definition than the view's, the rows' keys may not be integers.
+    fn consecutive_keys(&self, range: &'a KeyRange) -> Option<ConsecutiveKeys<'a>> {
+        let (table, is_primary) = (self.scan.table, self.source.reader.is_none());
+        if !is_primary || range.is_point {
+            return None;
+        }
+        let keys = ConsecutiveKeys::of(table, range, self.scan.reverse)?;
+        Arc::ptr_eq(self.view.catalog.table_by_id(table.id)?, table).then_some(keys)
+    }
+
+    /// Takes rows from the point cache for as long as that has most of them.
+    fn read_consecutive(&mut self, mut keys: ConsecutiveKeys) -> Result<()> {
+        let (Scan { table, columns, .. }, view) = (self.scan, self.view);
+        let (mut credit, mut is_dense) = (2 * HITS_PER_MISS, true);
+        while !self.is_stopped
+            && let Some(key) = keys.next()
+        {
+            let read = |image: &[u8]| row::read(table, columns, image, &mut self.row);
+            if let Some(own) = self.source.own.row(key) {
+                own.map_or(Ok(()), |image| self.visit_image(image))?;
+            } else if let Some(outcome) = view.read_cached(key, read) {
+                credit += 1;
+                outcome.and_then(|()| self.visit_row())?;
+            } else if credit >= HITS_PER_MISS {
+                credit -= HITS_PER_MISS;
+                let found = view.look_up(self.source.db, key)?;
+                is_dense &= found.is_some();
+                found.map_or(Ok(()), |image| self.visit_image(&image))?;
+            } else {
+                return self.read_uncached(&keys.rest(), is_dense);
+            }
+        }
+        Ok(())
+    }
+
+    fn read_uncached(&mut self, range: &KeyRange, is_worth_caching: bool) -> Result<()> {
+        let mut cursor = self.source.open(self.view, range, self.scan.reverse)?;
+        while !self.is_stopped
+            && let Some((key, image)) = cursor.current()
+        {
+            if is_worth_caching && self.source.own.row(key).is_none() {
+                self.view.remember(key, image);
+            }
+            self.visit_image(image)?;
+            cursor.advance()?;
+        }
+        Ok(())
     }
 
     fn read_range(

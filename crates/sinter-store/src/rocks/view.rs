@@ -94,17 +94,27 @@ impl View {
 
     /// As `get`, for a statement's own lookups, which are likely to come again.
     pub fn look_up<'d>(&self, db: &'d DB, key: &[u8]) -> Result<Option<Found<'d>>> {
-        // An index that is still being built is written behind the cache's back.
-        let is_ready = !self.filled.iter().any(|&index| keys::is_of_index(key, index));
-        let points = is_ready.then_some(&self.points);
-        if let Some(cached) = points.and_then(|points| points.get(key, self.generation)) {
+        if let Some(cached) = self.read_cached(key, <[u8]>::to_vec) {
             return Ok(Some(Found::Cached(cached)));
         }
         let found = self.get(db, key)?;
-        if let Some((points, value)) = points.zip(found.as_ref()) {
-            points.fill(key, value, self.generation);
-        }
-        Ok(found.map(Found::Pinned))
+        Ok(found.inspect(|value| self.remember(key, value)).map(Found::Pinned))
+    }
+
+    /// `read` must be quick, and must not read the store.
+    pub fn read_cached<T>(&self, key: &[u8], read: impl FnOnce(&[u8]) -> T) -> Option<T> {
+        self.points_for(key)?.read(key, self.generation, read)
+    }
+
+    /// Offers the point cache what this view has.
+    pub fn remember(&self, key: &[u8], value: &[u8]) {
+        self.points_for(key).inspect(|points| points.fill(key, value, self.generation));
+    }
+
+    /// An index that is still being built is written behind the cache's back.
+    fn points_for(&self, key: &[u8]) -> Option<&PointCache> {
+        let is_ready = !self.filled.iter().any(|&index| keys::is_of_index(key, index));
+        is_ready.then_some(&self.points)
     }
 
     /// An iterator at the range's first entry in the given direction. The view must outlive it.
