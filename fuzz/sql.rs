@@ -16,7 +16,8 @@ libfuzzer_sys::fuzz_target!(|sql: &[u8]| {
             let printed = query.to_string();
             let again = sinter_sql::parse_query(&printed);
             // Printing adds parentheses, which may pass the limit on depth.
-            assert!(again.is_ok() || sql.len() > 300, "{printed}: {again:?}");
+            let is_too_deep = again.as_ref().is_err_and(|error| error.code() == 1436);
+            assert!(again.is_ok() || is_too_deep, "{printed}: {again:?}");
         }
     }
 });

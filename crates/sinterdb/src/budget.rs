@@ -44,6 +44,13 @@ impl Budget {
         self.work_bytes + RocksStore::point_cache_bytes(self.cache_bytes)
     }
 
+    /// Freed blocks between live ones stay with the process, and add up over time.
+    pub fn give_back_excess(self) {
+        if resident_bytes() > Some(self.cache_bytes.saturating_add(self.work_bytes)) {
+            sinter_types::heap::trim();
+        }
+    }
+
     /// What sorts, groupings and joins share before they spill.
     pub fn operator_bytes(self) -> usize {
         self.work_bytes / 4
@@ -59,4 +66,11 @@ fn machine_bytes() -> u64 {
     let mut system = System::new();
     system.refresh_memory();
     system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
+}
+
+/// `None` on a system without `/proc`.
+pub fn resident_bytes() -> Option<usize> {
+    let pages = std::fs::read_to_string("/proc/self/statm").ok()?;
+    let field = |place| pages.split(' ').nth(place)?.parse::<usize>().ok();
+    Some(field(1)?.saturating_sub(field(2)?) * rustix::param::page_size())
 }

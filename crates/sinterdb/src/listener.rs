@@ -10,6 +10,7 @@ use std::time::Duration;
 use sinter_engine::Engine;
 use sinter_types::limits::THREAD_STACK_BYTES;
 
+use crate::budget::Budget;
 use crate::keys::Keys;
 use crate::session::EngineSession;
 use crate::socket::{self, ClientSocket};
@@ -40,13 +41,14 @@ impl Listener {
     }
 
     /// Returns after [`stop`](Self::stop), once the last connection has ended.
-    pub fn run(&self) {
+    pub fn run(&self, budget: Budget) {
         thread::scope(|connections| {
             let (_watch_goes_on, ended) = mpsc::channel::<()>();
             let watch = thread::Builder::new().name("watch".to_owned());
             let watch = watch.spawn_scoped(connections, move || {
                 while ended.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                     self.engine.dismiss_absent_clients();
+                    budget.give_back_excess();
                 }
             });
             if let Err(error) = watch {

@@ -53,7 +53,7 @@ impl Server {
         let listener = Arc::new(Listener::new(socket, address, database.engine().clone(), keys));
         let acceptor = thread::Builder::new().name("listener".to_owned()).spawn({
             let listener = Arc::clone(&listener);
-            move || listener.run()
+            move || listener.run(budget)
         });
         let acceptor = Some(acceptor.map_err(StartError::Thread)?);
         Ok(Self { listener, http, database, drain: Duration::from_secs(config.drain), acceptor })

@@ -9,7 +9,7 @@ mod allocator;
 use std::cell::Cell;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
-pub use self::allocator::Counted;
+pub use self::allocator::{Counted, trim};
 use crate::{Error, Result};
 
 crate::mysql_errors! {
@@ -98,7 +98,7 @@ fn add(bytes: isize) {
     let allocated = ALLOCATED.fetch_add(bytes, Relaxed) + bytes;
     if PEAK_SINCE_TRIM.fetch_max(allocated, Relaxed) - allocated > LIMIT.load(Relaxed) / 8 {
         PEAK_SINCE_TRIM.store(allocated, Relaxed);
-        allocator::trim();
+        trim();
     }
 }
 
@@ -142,6 +142,15 @@ pub fn admit(bytes: usize) -> Result<()> {
 /// Asks before something is kept beyond its transaction.
 pub fn require_room() -> Result<()> {
     require(free_bytes() > 0)
+}
+
+/// Whether there is room for what only saves time.
+pub fn is_plentiful() -> bool {
+    free_bytes() > allocated_bytes()
+}
+
+pub fn allocated_bytes() -> isize {
+    ALLOCATED.load(Relaxed)
 }
 
 fn free_bytes() -> isize {

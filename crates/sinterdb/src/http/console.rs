@@ -58,7 +58,7 @@ fn overview(site: &Site) -> Value {
         "uptime": vitals.uptime.as_secs(),
         "connections": vitals.connections,
         "transactions": vitals.open_transactions,
-        "memory": super::metrics::resident_bytes(),
+        "memory": crate::budget::resident_bytes(),
         "samples": site.history.samples(),
     })
 }

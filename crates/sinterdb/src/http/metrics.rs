@@ -1,13 +1,13 @@
 //! Metrics in Prometheus's text format. Anybody may read them, so no label holds a user's name for anything.
 
 use std::fmt::{Display, Write};
-use std::fs;
 
 use serde_json::Value;
 use sinter_engine::{Engine, Session, StatementKind, Tally};
 use sinter_types::Result;
 
 use super::rows;
+use crate::budget::resident_bytes;
 
 /// Gauges that a query gives, each with its name and its help.
 const QUERIED: [(&str, &str, &str); 5] = [
@@ -57,6 +57,8 @@ pub fn text(engine: &Engine) -> String {
     page.gauge("running_statements", "Statements that are running", vitals.running_statements);
     page.gauge("open_transactions", "Transactions that are open", vitals.open_transactions);
     page.gauge("binlog_readers", "Readers of the binary log", vitals.log_readers);
+    let allocated = sinter_types::heap::allocated_bytes().max(0).cast_unsigned();
+    page.gauge("allocated_bytes", "Allocated or reserved, outside RocksDB", allocated);
     page.gauge("work_memory_bytes", "Held by sorts, groupings and joins", vitals.work_memory_bytes);
     page.gauge("uptime_seconds", "Time since the start", vitals.uptime.as_secs());
     if let Some(bytes) = resident_bytes() {
@@ -65,13 +67,6 @@ pub fn text(engine: &Engine) -> String {
     let is_complete = engine.connect_as_owner().and_then(|mut it| page.queried(&mut it)).is_ok();
     page.gauge("scrape_complete", "Whether every query for this page ran", u8::from(is_complete));
     page.0
-}
-
-/// `None` on a system without `/proc`.
-pub fn resident_bytes() -> Option<usize> {
-    let pages = fs::read_to_string("/proc/self/statm").ok()?;
-    let field = |place| pages.split(' ').nth(place)?.parse::<usize>().ok();
-    Some(field(1)?.saturating_sub(field(2)?) * rustix::param::page_size())
 }
 
 impl Page {
