@@ -9,7 +9,7 @@ use sinter_types::errors::internal;
 use sinter_types::{Context, DataType, Outcome, Result, ResultColumn, Value};
 
 use crate::access::errors::plan_denied;
-use crate::bind::{Binder, Findings, NamedTable};
+use crate::bind::{Binder, Findings, NamedTable, StandIns};
 use crate::execute::Execution;
 use crate::locks::{Claim, Resource};
 use crate::logical::{Select, Subquery};
@@ -23,6 +23,14 @@ pub enum Action<Q> {
     Query(Q),
     Insert(Insert<Q>),
     Change(Change<Q>),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Parameters<'a> {
+    pub values: &'a [Value],
+    pub types: &'a [DataType],
+    /// The client wrote them as literals.
+    pub are_stand_ins: bool,
 }
 
 pub struct Bound {
@@ -52,9 +60,12 @@ impl Bound {
         statement: &Statement,
         session: &State,
         catalog: &Catalog,
-        parameter_types: &[DataType],
+        parameters: Parameters,
     ) -> Result<Self> {
-        let mut binder = Binder::new(session, catalog, parameter_types);
+        let mut binder = Binder::new(session, catalog, parameters.types);
+        if parameters.are_stand_ins {
+            binder.stand_ins = StandIns::new(statement, parameters.values);
+        }
         let action = match statement {
             Statement::Query(query) => {
                 let mut select = binder.query(query)?;
@@ -122,6 +133,7 @@ impl Bound {
             uses_tables,
             locks_rows,
             uses_variables,
+            has_stand_in_built_in,
             has_secret_plan,
         } = self.findings;
         if is_explained && has_secret_plan {
@@ -151,7 +163,7 @@ impl Bound {
             uses_tables,
             claims,
             tables,
-            is_reusable: !uses_variables && !planner.is_making_do(),
+            is_reusable: !uses_variables && !has_stand_in_built_in && !planner.is_making_do(),
             rests_on_estimates: planner.used_estimates(),
             has_secret_plan,
         })

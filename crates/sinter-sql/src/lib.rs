@@ -13,6 +13,7 @@ mod parser;
 mod print;
 mod secrets;
 mod shape;
+mod template;
 
 pub mod ast;
 pub mod errors;
@@ -23,3 +24,4 @@ pub use parser::{Dialect, Parsed, Parser, parse_expression, parse_query};
 pub use print::{quote_identifier, quote_string};
 pub use secrets::{CONCEALED, start_of_secret};
 pub use shape::write_shape;
+pub use template::Template;

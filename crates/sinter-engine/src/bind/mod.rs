@@ -20,6 +20,7 @@ mod rollup;
 mod scope;
 mod select;
 mod sets;
+mod stand_ins;
 pub mod stored;
 mod subquery;
 mod text_match;
@@ -42,6 +43,7 @@ pub use self::claims::NamedTable;
 use self::common_tables::CommonTable;
 use self::level::{Clause, Level};
 pub use self::merged_view::is_mergeable;
+pub use self::stand_ins::StandIns;
 use crate::execute::check_stack;
 use crate::locks::Claim;
 use crate::logical::{Select, Subquery};
@@ -52,6 +54,7 @@ pub struct Binder<'a> {
     session: &'a State<'a>,
     catalog: &'a Catalog,
     parameter_types: &'a [DataType],
+    pub stand_ins: StandIns<'a>,
     level: Level,
     enclosing: Vec<Level>,
     /// The innermost common table expression in scope, which leads to the others.
@@ -88,6 +91,8 @@ pub struct Findings {
 
     /// The types or values of variables are built into the result.
     pub uses_variables: bool,
+    /// So is the value of a [stand-in](StandIns).
+    pub has_stand_in_built_in: bool,
     /// EXPLAIN would show more of a view than the account may see.
     pub has_secret_plan: bool,
 }
@@ -102,6 +107,7 @@ impl<'a> Binder<'a> {
             session,
             catalog,
             parameter_types,
+            stand_ins: StandIns::default(),
             level: Level::default(),
             enclosing: Vec::new(),
             common_tables: None,

@@ -15,12 +15,12 @@ use crate::{errors, variables};
 
 impl Scope for Binder<'_> {
     fn resolve(&mut self, expr: &ast::Expr) -> Result<Option<Expr>> {
+        if self.has_stand_ins() {
+            self.review_comparison(expr);
+        }
         Ok(Some(match expr {
             ast::Expr::Column(name) => self.column(name).and_then(|it| self.repeatable(it))?,
-            ast::Expr::Parameter(index) => Expr::parameter(
-                *index,
-                self.parameter_types.get(*index).cloned().unwrap_or(DataType::Null),
-            ),
+            ast::Expr::Parameter(index) => self.parameter(*index)?,
             ast::Expr::SystemVariable(variable) => {
                 self.findings.uses_variables = true;
                 let (value, data_type) = variables::read(variable, self.session)?;

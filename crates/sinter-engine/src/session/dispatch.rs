@@ -10,6 +10,7 @@ use super::plan_cache::PlanCache;
 use super::{Reply, Session, State};
 use crate::execute::Flow;
 use crate::locks::Claim;
+pub use crate::program::Parameters;
 use crate::{access, accounts, ddl, errors, replication, show};
 
 /// A statement to run.
@@ -24,12 +25,6 @@ pub struct Request<'a> {
     /// That of `sql`, if it is known.
     pub shape: Option<&'a [u8]>,
     pub is_explained: bool,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Parameters<'a> {
-    pub values: &'a [Value],
-    pub types: &'a [DataType],
 }
 
 impl<'a> Request<'a> {

@@ -16,6 +16,7 @@ mod schema;
 mod set;
 mod state;
 mod statement;
+mod templates;
 mod ticket;
 mod transaction;
 mod transfer;
@@ -45,6 +46,7 @@ pub struct Session<'e> {
     transaction: TransactionState<'e>,
     transfer: Option<Transfer<'e>>,
     prepared: PreparedStatements,
+    templates: templates::Templates,
     is_released: bool,
     is_observed: bool,
     /// That of the last statement. It is kept for its capacity.
@@ -58,6 +60,7 @@ impl<'e> Session<'e> {
             transaction: TransactionState::default(),
             transfer: None,
             prepared: PreparedStatements::default(),
+            templates: Default::default(),
             is_released: false,
             is_observed: true,
             shape: Vec::new(),
@@ -110,6 +113,7 @@ impl<'e> Session<'e> {
         (self.transaction, self.transfer) = Default::default();
         self.drop_private_tables(|_| true);
         self.prepared.clear();
+        self.templates = Default::default();
         self.state.process.forget_transaction();
         self.state = State {
             identity: std::mem::take(&mut self.state.identity),
@@ -126,6 +130,9 @@ impl<'e> Session<'e> {
         multi_statements: bool,
         sink: &mut dyn ResultSink,
     ) -> Result<()> {
+        if let Some(outcome) = self.query_by_template(sql, sink) {
+            return outcome;
+        }
         let mut parser = Parser::new(sql, self.state.dialect(false));
         loop {
             heap::watch();

@@ -20,7 +20,7 @@ use crate::errors;
 use crate::program::Bound;
 
 /// The length of a parameter's type while its value is unknown.
-const PARAMETER_LENGTH: u32 = 16_383;
+pub const PARAMETER_LENGTH: u32 = 16_383;
 
 #[derive(Default)]
 pub struct PreparedStatements {
@@ -128,14 +128,10 @@ impl Session<'_> {
         parser.expect_end()?;
         let unknown =
             DataType::varchar(PARAMETER_LENGTH, self.state.settings().connection_collation);
-        let bind = || {
-            Bound::new(
-                &statement,
-                &self.state,
-                &self.state.engine.store.catalog(),
-                &vec![unknown.clone(); parameter_count],
-            )
-        };
+        let parameters =
+            Parameters { types: &vec![unknown; parameter_count], ..Parameters::default() };
+        let bind =
+            || Bound::new(&statement, &self.state, &self.state.engine.store.catalog(), parameters);
         let columns = match &statement {
             Statement::Query(_)
             | Statement::Insert(_)
@@ -204,7 +200,7 @@ impl Prepared {
         if values.len() != self.parameter_count {
             return Err(wrong_arguments("EXECUTE"));
         }
-        let parameters = Parameters { values, types };
+        let parameters = Parameters { values, types, are_stand_ins: false };
         Ok(Request {
             parameters,
             dialect: Some(self.dialect),

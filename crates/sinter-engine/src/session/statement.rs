@@ -211,7 +211,7 @@ fn program(
     if let Some(program) = cache.and_then(|cache| cache.get(versions, types)) {
         return Ok(program);
     }
-    let bound = Bound::new(request.statement, state, catalog, types)?;
+    let bound = Bound::new(request.statement, state, catalog, request.parameters)?;
     let estimates_all = request.is_explained || !state.settings().allows_big_selects;
     let program = Rc::new(bound.plan(state, transaction, values, estimates_all, avoids_log_fed)?);
     cache.inspect(|cache| cache.put(versions, types, &program, state));

@@ -36,7 +36,7 @@ use crate::errors;
 use crate::lexer::{Kind, Lexer, Token, is_space};
 
 /// The session's settings that decide how text is read.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Dialect {
     pub sql_mode: SqlMode,
     /// `character_set_client`
