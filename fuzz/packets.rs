@@ -21,7 +21,7 @@ static TLS: LazyLock<Arc<ServerConfig>> = LazyLock::new(|| {
     Arc::new(ServerConfig::builder().with_no_client_auth().with_cert_resolver(no_certificate))
 });
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: survive_broken_pipes(), |bytes: &[u8]| {
     // Half of the inputs are commands that end at 0xFE, and are framed here.
     let framed = match bytes {
         [0..=127, commands @ ..] => after_login(commands),
@@ -29,6 +29,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     converse(&framed).expect("a pair of sockets");
 });
+
+/// As a program with Rust's own `main` does.
+fn survive_broken_pipes() {
+    signal_hook::flag::register(signal_hook::consts::SIGPIPE, Arc::default()).expect("a handler");
+}
 
 fn after_login(commands: &[u8]) -> Vec<u8> {
     let login = [&0x8200_u32.to_le_bytes()[..], &[0, 0, 0, 1, 255], &[0; 23], b"root\0\0"].concat();

@@ -11,6 +11,7 @@ libfuzzer_sys::fuzz_target!(|sql: &[u8]| {
     for sql_mode in [SqlMode::default(), odd] {
         sinter_sql::write_shape(sql, sql_mode, &mut Vec::new());
         let dialect = Dialect { sql_mode, ..Dialect::default() };
+        sinter_sql::Template::default().read(sql, dialect);
         let parsed = Parser::new(sql, dialect).next_statement();
         if let Ok(Statement::Query(query)) = parsed.map(|parsed| parsed.statement) {
             let printed = query.to_string();

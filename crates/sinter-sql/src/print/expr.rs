@@ -187,6 +187,10 @@ impl Display for Call {
             ("get_format", [Expr::Literal(Literal::Text(kind)), format]) => {
                 emit!(f, "get_format(", kind, ", ", format, ")")
             }
+            // After a comparison these words would start a subquery.
+            (name @ ("any" | "some"), arguments) => {
+                emit!(f, "(", name, "(", commas(arguments), "))")
+            }
             (name, arguments) => emit!(f, name, "(", commas(arguments), ")"),
         }
     }
