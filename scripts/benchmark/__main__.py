@@ -1,6 +1,7 @@
 """Run sysbench against Sinter, MySQL and MariaDB in turn, with equal durability and memory.
 
-The throughput suite runs its workloads. The schema suite changes the table while one of them runs.
+The throughput suite runs its workloads, and the shop suite the kinds of event in shop.lua.
+The schema suite changes the table while a workload runs.
 The cluster suite runs some on one node over storage servers, by default with 20,000 rows, 256 MiB
 and one round of 3 seconds. The binlog suite reads the binary log, during and after inserts. The
 search suite queries orders through search indexes, and has one follow sysbench's writes. The
@@ -15,6 +16,7 @@ import signal
 import sys
 import time
 from argparse import ArgumentDefaultsHelpFormatter, ArgumentParser, Namespace
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +27,7 @@ from .products import Product
 from .programs import ROOT, BenchmarkError, need, progress
 from .report import Footprint, Load
 from .server import Server, free_port, started
-from .sysbench import WORKLOADS, Run, Sysbench, Tally
+from .sysbench import DATABASE, SHOP, SHOP_KINDS, WORKLOADS, Run, Sysbench, Tally
 
 WARM_UP_SECONDS = 3
 NEXTVAL = "nextval"
@@ -61,6 +63,7 @@ def parse_options() -> Namespace:
     for flag, names in [
         ("--servers", products.NAMES),
         ("--workloads", list(WORKLOADS)),
+        ("--kinds", list(SHOP_KINDS)),
         ("--changes", [*changes.CHANGES, NEXTVAL]),
     ]:
         add(flag, nargs="+", choices=names, default=names, metavar="NAME", help="which to run")
@@ -92,15 +95,18 @@ def measure_footprint(product: Product, directory: Path) -> Footprint:
 
 
 def measure_workload(
-    sysbench: Sysbench, servers: list[Server], workload: str, options: Namespace
+    measure: Callable[[Server, str, int], Run],
+    servers: list[Server],
+    workload: str,
+    options: Namespace,
 ) -> dict[str, list[Run]]:
     for server in servers:
-        sysbench.measure(server, workload, min(WARM_UP_SECONDS, options.seconds))
+        measure(server, workload, min(WARM_UP_SECONDS, options.seconds))
     runs: dict[str, list[Run]] = {server.name: [] for server in servers}
     for number in range(options.rounds):
         first = number % len(servers)
         for server in servers[first:] + servers[:first]:
-            run = sysbench.measure(server, workload, options.seconds)
+            run = measure(server, workload, options.seconds)
             runs[server.name].append(run)
             progress(f"{workload} {number + 1}, {server.name}: {run.events_per_second:,.0f}/s")
     return runs
@@ -124,7 +130,7 @@ def compare_throughput(sysbench: Sysbench, options: Namespace) -> None:
             loads[server.name] = Load(sysbench.load(server), server.disk_bytes())
             servers.append(server)
         results = {
-            workload: measure_workload(sysbench, servers, workload, options)
+            workload: measure_workload(sysbench.measure, servers, workload, options)
             for workload in WORKLOADS
             if workload in options.workloads
         }
@@ -132,6 +138,26 @@ def compare_throughput(sysbench: Sysbench, options: Namespace) -> None:
     print_heading(sysbench, f"{options.rounds} x {options.seconds} s", options)
     report.print_servers(footprints, loads)
     report.print_workloads(results)
+
+
+def compare_shops(sysbench: Sysbench, options: Namespace) -> None:
+    with ExitStack() as running:
+        servers, sizes = [], {}
+        for product in install_contenders(options):
+            progress(f"loading {sysbench.rows:,} orders into {product.name}")
+            tuning = product.tuning(options.memory)
+            servers.append(running.enter_context(started(product, options.directory, tuning)))
+            sysbench.prepare(servers[-1], script=SHOP)
+            servers[-1].settle()
+            sizes[product.name] = servers[-1].table_bytes(DATABASE, "orders")
+        results = {
+            kind: measure_workload(sysbench.measure_shop, servers, kind, options)
+            for kind in options.kinds
+        }
+
+    print_heading(sysbench, f"{options.rounds} x {options.seconds} s", options)
+    report.print_workloads(results)
+    report.print_sizes(sizes)
 
 
 def compare_changes(sysbench: Sysbench, options: Namespace) -> None:
@@ -257,6 +283,7 @@ def run_soak(sysbench: Sysbench, options: Namespace) -> None:
 
 SUITES = {
     "throughput": compare_throughput,
+    "shop": compare_shops,
     "schema": compare_changes,
     "cluster": compare_clusters,
     "binlog": compare_logs,

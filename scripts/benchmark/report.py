@@ -57,8 +57,8 @@ def print_workloads(results: dict[str, dict[str, list[Run]]]) -> None:
                 [
                     workload,
                     name,
-                    f"{median(rates):,.0f}",
-                    f"{min(rates):,.0f} to {max(rates):,.0f}",
+                    _rate(median(rates)),
+                    f"{_rate(min(rates))} to {_rate(max(rates))}",
                     f"{median(run.p99_milliseconds for run in runs):.2f}",
                     f"{median(run.cpu_microseconds_per_event for run in runs):,.0f}",
                     f"{sum(run.retries for run in runs):,}",
@@ -68,6 +68,11 @@ def print_workloads(results: dict[str, dict[str, list[Run]]]) -> None:
     header = ["Workload", "Server", "Events/s", "Range", "p99 ms", "CPU µs", "Retries", "Sinter is"]
     _print_table(header, rows)
     print("Medians of the rounds. CPU: the server's for one event, background work included.")
+
+
+def print_sizes(sizes: dict[str, int]) -> None:
+    rows = [[name, f"{size / MEGABYTE:,.0f}"] for name, size in sizes.items()]
+    _print_table(["Server", "MB of the loaded orders"], rows)
 
 
 def print_changes(
@@ -229,6 +234,10 @@ def _summary(rounds: list[Outcome]) -> list[str]:
         f"{sum(it.during.other_failures for it in rounds):,}",
         f"{sum(it.during.deadlocks for it in rounds):,}",
     ]
+
+
+def _rate(events_per_second: float) -> str:
+    return f"{events_per_second:,.{0 if events_per_second >= 100 else 2}f}"
 
 
 def _ratio(ours: list[Run], theirs: list[Run]) -> float:

@@ -60,6 +60,13 @@ class Server:
         files = (path for path in self.data.rglob("*") if path.is_file() and not is_redo_log(path))
         return sum(path.stat().st_size for path in files)
 
+    def table_bytes(self, database: str, table: str) -> int:
+        """With its indexes. Sinter has no file for each table, but reports the size."""
+        if (file := self.data / database / f"{table}.ibd").exists():
+            return file.stat().st_size
+        size = "SELECT data_length + index_length FROM information_schema.tables"
+        return int(self.query(f"{size} WHERE (table_schema, table_name) = {database, table}"))
+
     def settle(self) -> None:
         """Wait for flushing, purging and compaction, so that they slow no other server's run."""
         deadline = time.monotonic() + SETTLE_TIMEOUT_SECONDS

@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .programs import BenchmarkError, run
@@ -29,6 +29,11 @@ WORKLOADS = {
     "read_write": ["oltp_read_write"],
     "insert": ["oltp_insert"],
 }
+SHOP = str(SCRIPTS / "shop.lua")
+# Of shop.lua, each with whether one client runs it alone.
+SHOP_KINDS = {"count": True, "sum": True, "group_by": True} | dict.fromkeys(
+    ["orm", "hot_row", "queue", "insert"], False
+)
 
 
 @dataclass(frozen=True)
@@ -67,10 +72,10 @@ class Sysbench:
         self.verify_load(server)
         return seconds
 
-    def prepare(self, server: Server, *options: str) -> None:
+    def prepare(self, server: Server, *options: str, script: str = "oltp_read_write") -> None:
         server.query(f"SET GLOBAL max_connections = {self.threads + 100}")
         server.query(f"CREATE DATABASE {DATABASE}")
-        self._call(server, "oltp_read_write", *options, "prepare")
+        self._call(server, script, *options, "prepare")
 
     def verify_load(self, server: Server) -> None:
         count = server.query(f"SELECT COUNT(*) FROM {TABLE}")
@@ -80,6 +85,10 @@ class Sysbench:
 
     def measure(self, server: Server, workload: str, seconds: int) -> Run:
         return self._measure(server, WORKLOADS[workload], seconds)
+
+    def measure_shop(self, server: Server, kind: str, seconds: int) -> Run:
+        clients = replace(self, threads=1) if SHOP_KINDS[kind] else self
+        return clients._measure(server, [SHOP, f"--kind={kind}"], seconds)
 
     def tally(self, server: Server, workload: str, seconds: int) -> Tally:
         return self._tally(server, WORKLOADS[workload], seconds)
