@@ -45,8 +45,10 @@ impl<'a> IndexSource<'a> {
             Stored::Point(
                 view.look_up(self.db, &range.start)?.map(|value| (range.start.clone(), value)),
             )
+        } else if reverse {
+            Stored::Range(view.iterate(self.db, range, true))
         } else {
-            Stored::Range(view.iterate(self.db, range, reverse))
+            Stored::Range(view.seek(self.db, range))
         };
         let own = self.own.entries_in(range);
         let mut cursor =

@@ -6,14 +6,19 @@
 
 use std::ops::Deref;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use rocksdb::{DB, DBPinnableSlice, DBRawIterator, ReadOptions, Snapshot};
 use sinter_catalog::{Catalog, IndexId, Table};
 use sinter_types::Result;
 
 use super::point_cache::PointCache;
+use super::shortcuts::Shortcuts;
 use crate::format::keys;
 use crate::{KeyRange, errors, staging};
+
+/// It may have stepped over a hundred deleted keys.
+const SLOW_SEEK: Duration = Duration::from_micros(20);
 
 self_cell::self_cell!(
     struct OwnedSnapshot {
@@ -27,7 +32,7 @@ pub struct View {
     /// Reads at `snapshot`.
     pub options: ReadOptions,
     snapshot: OwnedSnapshot,
-    points: Arc<PointCache>,
+    shortcuts: Arc<Shortcuts>,
     pub catalog: Arc<Catalog>,
     /// The number of the last change record.
     pub position: u64,
@@ -61,7 +66,7 @@ impl Deref for Found<'_> {
 impl View {
     pub fn new(
         db: &Arc<DB>,
-        points: &Arc<PointCache>,
+        shortcuts: &Arc<Shortcuts>,
         catalog: Arc<Catalog>,
         era: Era,
         position: u64,
@@ -71,8 +76,8 @@ impl View {
         let snapshot = OwnedSnapshot::new(db.clone(), |db| db.snapshot());
         let mut options = ReadOptions::default();
         options.set_snapshot(snapshot.borrow_dependent());
-        let points = points.clone();
-        Self { options, snapshot, points, catalog, position, generation, filled, _era: era }
+        let shortcuts = shortcuts.clone();
+        Self { options, snapshot, shortcuts, catalog, position, generation, filled, _era: era }
     }
 
     /// Whether the index is complete, so that it can be read, and writers must respect it.
@@ -114,7 +119,7 @@ impl View {
     /// An index that is still being built is written behind the cache's back.
     fn points_for(&self, key: &[u8]) -> Option<&PointCache> {
         let is_ready = !self.filled.iter().any(|&index| keys::is_of_index(key, index));
-        is_ready.then_some(&self.points)
+        is_ready.then_some(&self.shortcuts.points)
     }
 
     /// An iterator at the range's first entry in the given direction. The view must outlive it.
@@ -128,6 +133,21 @@ impl View {
             iterator.seek_to_last()
         } else {
             iterator.seek(&range.start)
+        }
+        iterator
+    }
+
+    /// As `iterate` forward, for a statement's own scans of an ordinary index.
+    pub fn seek<'d>(&self, db: &'d DB, range: &KeyRange) -> DBRawIterator<'d> {
+        if !keys::index_of(&range.start).is_some_and(|index| self.catalog.is_ready(index)) {
+            return self.iterate(db, range, false);
+        }
+        let gaps = &self.shortcuts.gaps;
+        let (mut iterator, began) =
+            (db.raw_iterator_opt(self.range_options(range)), Instant::now());
+        iterator.seek(gaps.end_of(&range.start, self.generation).as_ref().unwrap_or(&range.start));
+        if began.elapsed() >= SLOW_SEEK && iterator.status().is_ok() {
+            gaps.report(range, iterator.key().unwrap_or(&range.end), self.generation);
         }
         iterator
     }

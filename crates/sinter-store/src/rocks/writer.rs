@@ -22,6 +22,7 @@ use super::instance::{self, Durability};
 use super::milestone::Milestone;
 use super::mutations::Mutation;
 use super::point_cache::PointCache;
+use super::shortcuts::Shortcuts;
 use super::view::{Era, View};
 use super::{change_log, metadata, reclaim};
 use crate::format::catalog::dropped_indexes;
@@ -34,7 +35,7 @@ const RECORD_OVERHEAD_BYTES: usize = 64;
 
 pub struct Writer {
     db: Arc<DB>,
-    points: Arc<PointCache>,
+    shortcuts: Arc<Shortcuts>,
     latest: RwLock<Arc<View>>,
     state: Mutex<State>,
     /// Rung with each view. Its mutex is not that of the state, which is held through a sync.
@@ -67,10 +68,10 @@ struct State {
 
 impl Writer {
     pub fn new(db: &Arc<DB>, catalog: Arc<Catalog>, points: PointCache) -> Result<Self> {
-        let points = Arc::new(points);
+        let shortcuts = Arc::new(Shortcuts { points, gaps: Default::default() });
         let position = change_log::last_number(db)?;
         let era = Era::default();
-        let view = View::new(db, &points, catalog.clone(), era.clone(), position, 0, Vec::new());
+        let view = View::new(db, &shortcuts, catalog.clone(), era.clone(), position, 0, Vec::new());
         let state = State {
             catalog,
             era,
@@ -84,7 +85,7 @@ impl Writer {
         };
         Ok(Self {
             db: db.clone(),
-            points,
+            shortcuts,
             latest: RwLock::new(Arc::new(view)),
             state: Mutex::new(state),
             bell: Default::default(),
@@ -138,9 +139,9 @@ impl Writer {
         }
         self.write(state, batch, Durability::Synced)?;
         state.position = position;
-        let generation = state.generation + 1;
+        let follow = self.shortcuts.follower(state.generation + 1);
         for commit in commits {
-            commit.for_each_mutation(|mutation| self.points.follow(mutation, generation))?;
+            commit.for_each_mutation(follow)?;
         }
         self.publish(state);
         Ok(())
@@ -167,7 +168,7 @@ impl Writer {
         let mut batch = WriteBatch::new();
         mutations.clone().for_each(|mutation| add_mutation(mutation, &mut batch));
         self.write(&mut state, batch, durability)?;
-        mutations.for_each(|mutation| self.points.follow(mutation, state.generation + 1));
+        mutations.for_each(self.shortcuts.follower(state.generation + 1));
         self.publish(&mut state);
         Ok(())
     }
@@ -200,6 +201,8 @@ impl Writer {
 
         state.position += 1;
         state.begin_era(catalog.clone());
+        // An index may have been filled while it was not ready.
+        self.shortcuts.gaps.forget(state.generation + 1);
         state.followers.retain(|follower| follower.is_building_in(&catalog));
         state.failures.retain(|(index, _)| !dropped.contains(index));
         self.publish(&mut state);
@@ -222,7 +225,8 @@ impl Writer {
         let paths = load.iter().chain([&numbering]).flat_map(|files| &files.paths);
         files::ingest(&self.db, paths.collect())?;
         state.position = last;
-        self.points.follow_load(replaces_values, state.generation + 1);
+        self.shortcuts.points.follow_load(replaces_values, state.generation + 1);
+        self.shortcuts.gaps.forget(state.generation + 1);
         self.publish(&mut state);
         Ok(())
     }
@@ -285,7 +289,7 @@ impl Writer {
         let filled = state.followers.iter().map(IndexFollower::index).collect();
         let view = Arc::new(View::new(
             &self.db,
-            &self.points,
+            &self.shortcuts,
             state.catalog.clone(),
             state.era.clone(),
             state.position,

@@ -120,6 +120,32 @@ fn nowait_fails_and_skip_locked_passes() {
 }
 
 #[test]
+fn the_deleted_head_of_a_queue_hides_no_row_from_any_snapshot() {
+    let server = Server::start_embedded();
+    let (mut worker, mut reader) = (server.connect(), server.connect());
+    worker.run(
+        "CREATE TABLE jobs (id INT PRIMARY KEY);
+         SET cte_max_recursion_depth = 5000;
+         INSERT INTO jobs WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5000)
+         SELECT i FROM n",
+    );
+    let head = |client: &mut Conn| {
+        let answers = [(); 3].map(|()| client.row("SELECT id FROM jobs ORDER BY id LIMIT 1"));
+        assert!(answers[0] == answers[1] && answers[1] == answers[2], "{answers:?}");
+        answers[0].clone()
+    };
+    reader.run("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+    worker.run("DELETE FROM jobs WHERE id < 4000");
+    assert_eq!([head(&mut worker), head(&mut reader)], ["4000", "1"]);
+
+    reader.run("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+    worker.run("INSERT INTO jobs VALUES (2000)");
+    assert_eq!([head(&mut reader), head(&mut worker)], ["4000", "2000"]);
+    worker.run("UPDATE jobs SET id = 1000 WHERE id = 4500");
+    assert_eq!(head(&mut worker), "1000");
+}
+
+#[test]
 fn a_deadlock_rolls_one_transaction_back_whole() {
     let server = Server::start();
     let (first, mut second) = two_clients(&server);
