@@ -94,7 +94,7 @@ fn between_two_nodes() {
         [
             "read skew, phantom, lost update, write skew, predicate write skew",
             "lost update, write skew, predicate write skew",
-            "predicate write skew",
+            "phantom, predicate write skew",
         ]
     );
 }
