@@ -23,7 +23,7 @@ fn holding_the_row(server: &Server) -> Client {
 
 #[test]
 fn a_client_that_stalls_or_leaves_frees_its_locks() {
-    let server = Server::start();
+    let server = Server::start_capped();
     let (mut other, mut idle) = (create_counter(&server), server.connect());
     idle.run("SET sinter_idle_transaction_timeout = 1; BEGIN; SELECT * FROM t; COMMIT");
 
@@ -49,7 +49,7 @@ fn a_client_that_stalls_or_leaves_frees_its_locks() {
 
 #[test]
 fn a_write_that_commits_by_itself_outlasts_its_client() {
-    let server = Server::start();
+    let server = Server::start_capped();
     let (mut other, sql) = (create_counter(&server), "UPDATE t SET n = 7 + SLEEP(1.5)");
     server.connect_raw().start_query(sql);
     eventually("the write commits", || other.row("SELECT n FROM t") == "7");

@@ -35,7 +35,7 @@ fn is_still_served(client: &mut Client) -> bool {
 
 #[test]
 fn damaged_commands_are_survived() {
-    let mut server = Server::start();
+    let mut server = Server::start_capped();
     server
         .connect_raw()
         .ok("CREATE TABLE t (n INT, d DECIMAL(9,2), at DATETIME, span TIME, s TEXT)");
@@ -72,7 +72,7 @@ fn damaged_commands_are_survived() {
 
 #[test]
 fn damaged_logins_and_frames_are_survived() {
-    let mut server = Server::start();
+    let mut server = Server::start_capped();
     let mut random = StdRng::seed_from_u64(3);
     let login = Handshake { database: "test", ..Handshake::default() }.payload();
     for _ in 0..300 {
@@ -96,7 +96,7 @@ fn damaged_logins_and_frames_are_survived() {
 
 #[test]
 fn nesting_is_answered_or_refused_at_any_depth() {
-    let mut server = Server::start();
+    let mut server = Server::start_capped();
     let mut client = server.connect_raw();
     client.ok("CREATE TABLE t (n INT, KEY (n))");
     client.ok("INSERT INTO t VALUES (1)");
@@ -138,7 +138,7 @@ fn nesting_is_answered_or_refused_at_any_depth() {
 
 #[test]
 fn long_flat_expressions_are_answered() {
-    let server = Server::start();
+    let server = Server::start_capped();
     let mut client = server.connect_raw();
     client.ok("CREATE TABLE t (n INT, KEY (n))");
     client.ok("INSERT INTO t VALUES (-1), (49999)");

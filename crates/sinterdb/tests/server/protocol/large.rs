@@ -15,7 +15,7 @@ fn digits(length: usize) -> String {
 
 #[test]
 fn packets_around_the_frame_size_travel_both_ways() {
-    let server = Server::start();
+    let server = Server::start_capped();
     let mut client = server.connect_raw();
     let command_overhead = "\x03SELECT '' AS a".len();
     let row_overhead = 4;
@@ -28,7 +28,7 @@ fn packets_around_the_frame_size_travel_both_ways() {
 
 #[test]
 fn a_driver_stores_and_fetches_a_value_of_three_frames() {
-    let server = Server::start();
+    let server = Server::start_capped();
     let mut connection = server.connect();
     connection.run("CREATE TABLE t (id INT PRIMARY KEY, body LONGBLOB)");
     let body = digits(2 * MAX_FRAME_BYTES + 1000).into_bytes();
@@ -39,7 +39,7 @@ fn a_driver_stores_and_fetches_a_value_of_three_frames() {
 
 #[test]
 fn many_rows_stream_and_an_error_may_end_them() {
-    let server = Server::start();
+    let server = Server::start_capped();
     let mut client = server.connect_raw();
     client.ok("CREATE TABLE t (id BIGINT PRIMARY KEY)");
     let rows: Vec<_> = (1..=3000).map(|id| format!("({id})")).collect();
@@ -53,7 +53,7 @@ fn many_rows_stream_and_an_error_may_end_them() {
 #[test]
 fn a_packet_past_the_limit_is_refused() {
     const LIMIT: usize = 1 << 20;
-    let server = Server::start();
+    let server = Server::start_capped();
     server.connect().run(&format!("SET GLOBAL max_allowed_packet = {LIMIT}"));
     let padded = |length: usize| format!("DO 1{}", " ".repeat(length - "\x03DO 1".len()));
     server.connect_raw().ok(&padded(LIMIT - 1));
@@ -71,7 +71,7 @@ fn a_packet_past_the_limit_is_refused() {
 
 #[test]
 fn a_stranger_that_announces_a_huge_packet_is_refused() {
-    let server = Server::start();
+    let server = Server::start_capped();
     let mut client = Client::open(server.address);
     client.packet();
     client.send_bytes(b"\xff\xff\xff\x01", 2);

@@ -9,7 +9,7 @@ use crate::support::{Server, Sql, error_code, eventually};
 
 #[test]
 fn the_greeting_names_the_version_the_session_and_a_new_challenge() {
-    let server = Server::start();
+    let server = Server::start_capped();
     let challenges = [(); 2].map(|()| {
         let mut client = Client::open(server.address);
         let greeting = client.packet();
@@ -28,7 +28,7 @@ fn the_greeting_names_the_version_the_session_and_a_new_challenge() {
 
 #[test]
 fn a_client_with_another_plugin_is_switched() {
-    let server = Server::start();
+    let server = Server::start_capped();
     let handshake = Handshake { plugin: "mysql_native_password", ..Handshake::default() };
     let mut client = Client::answer_greeting(server.address, &handshake.payload());
     let switch = client.packet();
@@ -39,7 +39,7 @@ fn a_client_with_another_plugin_is_switched() {
 
 #[test]
 fn a_refused_login_ends_the_connection() {
-    let server = Server::start();
+    let server = Server::start_capped();
     let valid = Handshake::default().payload();
     for (payload, code) in [
         (Handshake { database: "missing", ..Handshake::default() }.payload(), 1049),
@@ -54,7 +54,7 @@ fn a_refused_login_ends_the_connection() {
 
 #[test]
 fn a_client_that_trickles_its_login_runs_out_of_time() {
-    let server = Server::start();
+    let server = Server::start_capped();
     let mut settled = server.connect_raw();
     let mut client = Client::open(server.address);
     client.packet();
@@ -70,7 +70,7 @@ fn a_client_that_trickles_its_login_runs_out_of_time() {
 
 #[test]
 fn a_silent_client_is_told_why_it_is_dropped() {
-    let server = Server::start();
+    let server = Server::start_capped();
     let mut client = server.connect_raw();
     client.ok("SET wait_timeout = 1");
     client.send_bytes(b"", 0);
@@ -79,7 +79,7 @@ fn a_silent_client_is_told_why_it_is_dropped() {
 
 #[test]
 fn one_connection_too_many_gets_an_error_for_a_greeting() {
-    let server = Server::start();
+    let server = Server::start_capped();
     let mut first = server.connect_raw();
     first.ok("SET GLOBAL max_connections = 1");
     assert_eq!(Client::open(server.address).packet(), b"\xff\x10\x04Too many connections");
@@ -89,7 +89,7 @@ fn one_connection_too_many_gets_an_error_for_a_greeting() {
 
 #[test]
 fn the_handshake_sets_the_collation() {
-    let server = Server::start();
+    let server = Server::start_capped();
     let handshake = Handshake { collation_id: 8, ..Handshake::default() };
     let mut client = Client::log_in(server.address, &handshake);
     assert_eq!(client.query("SELECT @@collation_connection").value(), b"latin1_swedish_ci");
@@ -100,7 +100,7 @@ fn the_handshake_sets_the_collation() {
 
 #[test]
 fn reset_and_change_user_leave_nothing_of_the_session() {
-    let server = Server::start();
+    let server = Server::start_capped();
     server.connect().run("CREATE TABLE t (id INT PRIMARY KEY)");
     let ways: [fn(&mut Conn) -> mysql::Result<()>; 2] =
         [Conn::reset, |connection| connection.change_user(Default::default())];
@@ -121,7 +121,7 @@ fn reset_and_change_user_leave_nothing_of_the_session() {
 
 #[test]
 fn a_refused_change_of_user_ends_the_connection() {
-    let server = Server::start();
+    let server = Server::start_capped();
     let mut client = server.connect_raw();
     let switch = client.command(b"\x11root\0\0missing\0\xff\0caching_sha2_password\0").packet();
     assert_eq!(switch[0], 0xFE);

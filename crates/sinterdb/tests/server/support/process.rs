@@ -52,6 +52,14 @@ impl Server {
         }
     }
 
+    /// For the tests of limits, which must hold without much memory.
+    pub fn start_capped() -> Self {
+        let server = Self::start();
+        #[cfg(target_os = "linux")]
+        server.cap_memory(2 << 30);
+        server
+    }
+
     /// For the tests that are about RocksDB or the data directory.
     pub fn start_embedded() -> Self {
         Self::start_in(None)
