@@ -5,22 +5,23 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use sinter_binlog::Binlog;
+use sinter_catalog::Table;
 use sinter_store::errors::shutting_down;
 use sinter_store::fed::SearchSink;
-use sinter_store::{MemoryPool, Store};
+use sinter_store::{KeyRange, MemoryPool, Store};
 use sinter_types::Result;
 
 use crate::accounts::{Accounts, Security, StartFailure};
+use crate::background::Attendants;
 use crate::cleaner::Cleaner;
-use crate::ddl;
 use crate::fed::FedIndexes;
 use crate::locks::LocalLocks;
 use crate::monitor::Monitor;
-use crate::peers::{self, Attendants};
 use crate::process::{Client, Processes};
 use crate::replication::{self, Keeper};
 use crate::session::Session;
 use crate::variables::Variables;
+use crate::{ddl, peers};
 
 /// A database server without its network.
 pub struct Engine {
@@ -123,6 +124,11 @@ impl Engine {
             "Uptime: {uptime}  Threads: {threads}  Questions: {questions}  \
              Queries per second avg: {rate:.3}"
         )
+    }
+
+    pub(crate) fn estimate_rows(&self, table: &Table) -> u64 {
+        let key = table.primary_key();
+        self.store.estimate_rows(table, key, &[KeyRange::whole(key.id)])
     }
 
     /// Ends every session, and the background work. Their jobs go on at the next start, or on

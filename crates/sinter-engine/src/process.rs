@@ -7,15 +7,17 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use sinter_binlog::FileNumber;
 use sinter_catalog::AccountId;
 use sinter_store::Stage;
 use sinter_store::errors::shutting_down;
 use sinter_types::errors::interrupted;
+use sinter_types::replication::Replica;
 use sinter_types::{Error, Interrupt, Result};
 
 use crate::errors;
 use crate::monitor::{StatementKind, Tally};
-use crate::replication::readers::LogReader;
 
 /// The process list shows this much of a statement.
 const SHOWN_SQL_BYTES: usize = 4096;
@@ -75,6 +77,15 @@ pub struct Activity {
     pub log_reader: Option<LogReader>,
     /// What further statements fail with.
     killed: Option<Error>,
+}
+
+/// A session that reads the binary log.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct LogReader {
+    /// With its UUID, if it has registered.
+    pub replica: Option<(Replica, String)>,
+    /// Where it is, while it reads.
+    pub file: Option<FileNumber>,
 }
 
 impl Default for Register {

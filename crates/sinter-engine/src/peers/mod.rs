@@ -9,39 +9,10 @@ mod question;
 mod queue;
 mod responder;
 mod steward;
-
-use std::thread::Thread;
-
-use parking_lot::Mutex;
+mod whereabouts;
 
 pub use self::question::{Owner, Question};
 pub use self::queue::Queue;
 pub use self::responder::Responder;
-pub use self::steward::{Steward, Whereabouts, clear_leftovers};
-
-/// The background threads that park between turns.
-#[derive(Default)]
-pub struct Attendants(Mutex<Attending>);
-
-#[derive(Default)]
-struct Attending {
-    threads: Vec<Thread>,
-    is_stopping: bool,
-}
-
-impl Attendants {
-    pub fn stop(&self) {
-        let mut attending = self.0.lock();
-        attending.is_stopping = true;
-        attending.threads.iter().for_each(Thread::unpark);
-    }
-
-    /// Has `stop` unpark the calling thread.
-    pub fn enlist(&self) {
-        self.0.lock().threads.push(std::thread::current());
-    }
-
-    pub fn is_stopping(&self) -> bool {
-        self.0.lock().is_stopping
-    }
-}
+pub use self::steward::{Steward, clear_leftovers};
+pub use self::whereabouts::Whereabouts;

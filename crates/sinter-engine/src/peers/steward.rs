@@ -1,13 +1,12 @@
 //! Taking over what sessions have left in the catalog: after a stop, a crash or an expulsion, or
 //! because the store failed them. Every node looks, and the first edit to get in counts.
 
-use std::cell::OnceCell;
-use std::ops::RangeInclusive;
 use std::thread::{self, Scope};
 use std::time::Duration;
 
 use sinter_types::{Result, clock};
 
+use super::Whereabouts;
 use crate::{Engine, ddl};
 
 const TICK: Duration = Duration::from_millis(500);
@@ -63,30 +62,11 @@ impl<'s, 'e> Steward<'s, 'e> {
 /// Ends, or makes ready to be resumed, all that belongs to sessions that are gone.
 pub fn clear_leftovers(engine: &Engine) -> Result<()> {
     engine.store.amend_catalog(&mut |edit| {
-        let whereabouts = Whereabouts { engine, others: OnceCell::new() };
+        let whereabouts = Whereabouts::new(engine);
         ddl::drop_abandoned(edit, &whereabouts)?;
         ddl::release_jobs(edit, &whereabouts)?;
         ddl::history::end_abandoned(edit, &whereabouts)?;
         ddl::undo::send_back_abandoned(edit);
         Ok(())
     })
-}
-
-/// Where sessions are. An id can be used again, so this is of a later moment than the catalog that
-/// names them.
-pub struct Whereabouts<'a> {
-    pub engine: &'a Engine,
-    others: OnceCell<Result<Vec<RangeInclusive<u32>>>>,
-}
-
-impl Whereabouts<'_> {
-    /// Whether the session is for another node to look after.
-    pub fn is_elsewhere(&self, session: u32) -> Result<bool> {
-        let peers = self.engine.store.peers();
-        if peers.session_ids().contains(&session) {
-            return Ok(false);
-        }
-        let others = self.others.get_or_init(|| peers.session_ids_of_others());
-        Ok(others.as_ref().map_err(Clone::clone)?.iter().any(|ids| ids.contains(&session)))
-    }
 }

@@ -2,24 +2,14 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-use sinter_binlog::FileNumber;
-use sinter_types::replication::Replica;
 use sinter_types::{Interrupt, Result};
 
 use crate::Engine;
 use crate::peers::Question;
+use crate::process::LogReader;
 
 /// Longer than it takes to expel a node that is silent.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct LogReader {
-    /// With its UUID, if it has registered.
-    pub replica: Option<(Replica, String)>,
-    /// Where it is, while it reads.
-    pub file: Option<FileNumber>,
-}
 
 pub fn on_this_node(engine: &Engine) -> Vec<LogReader> {
     let processes = engine.processes.list().into_iter();
