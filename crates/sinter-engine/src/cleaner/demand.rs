@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sinter_catalog::{IndexId, IndexState, Privileges, Table, same_name};
 use sinter_store::errors::{INDEX_UNAVAILABLE, definition_changed};
 use sinter_store::fed::FedIndex;
-use sinter_store::{Fault, KeyRange, Remedy};
+use sinter_store::{Fault, Remedy};
 use sinter_types::Result;
 
 use super::describe;
@@ -70,7 +70,7 @@ pub fn optimize(table: &Arc<Table>, state: &State) -> Result<()> {
     let mut table = Arc::clone(table);
     // A saved pass may be for some of the fields only.
     while !table.lineage.purged_fields.is_empty() {
-        throttle.begin("stripping rows", estimate_rows(&table, state));
+        throttle.begin("stripping rows", engine.estimate_rows(&table));
         let mut pass = Pass::begin(engine, &table, timeout, interrupt)?;
         while !pass.is_walked {
             throttle.advance(pass.step()?)?;
@@ -120,7 +120,7 @@ impl Faults {
 
 fn verify(table: &Table, index: Option<&str>, remedy: Remedy, state: &State) -> Result<Findings> {
     let upkeep = state.engine.store.upkeep();
-    let (indexes, rows) = (chosen_indexes(table, index)?, estimate_rows(table, state));
+    let (indexes, rows) = (chosen_indexes(table, index)?, state.engine.estimate_rows(table));
     let throttle = state.engine.job_throttle(&state.process);
     throttle.begin("comparing indexes", rows.saturating_mul(indexes.len() as u64));
     let mut findings = Findings::default();
@@ -161,11 +161,6 @@ fn log_fed_indexes(table: &Arc<Table>, name: Option<&str>, state: &State) -> Vec
     let ready = table.indexes.iter().filter(|it| it.is_log_fed() && it.state == IndexState::Ready);
     let chosen = ready.filter(|index| name.is_none_or(|name| same_name(name, &index.name)));
     chosen.map(|index| state.engine.fed.describe(table, index)).collect()
-}
-
-fn estimate_rows(table: &Table, state: &State) -> u64 {
-    let primary = table.primary_key();
-    state.engine.store.estimate_rows(table, primary, &[KeyRange::whole(primary.id)])
 }
 
 fn may_read(table: &Table, state: &State) -> bool {

@@ -70,6 +70,11 @@ pub const fn exact(length: u32) -> Type {
     string(StringForm::Varying, length, Collation::Utf8mb3Bin)
 }
 
+/// A VARCHAR that holds any character.
+pub const fn unicode(length: u32) -> Type {
+    string(StringForm::Varying, length, Collation::Utf8mb4_0900AiCi)
+}
+
 pub const fn string(form: StringForm, length: u32, collation: Collation) -> Type {
     Type::of(Form::String(form, length, collation))
 }

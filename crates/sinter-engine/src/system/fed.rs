@@ -1,13 +1,10 @@
 //! LOG_FED_INDEXES.
 
 use sinter_store::fed::FedIndex;
-use sinter_types::{Collation, StringForm};
 
 use super::Listing;
 use super::declaration::*;
 use crate::fed::{self, Report};
-
-const MESSAGE: Type = string(StringForm::Varying, 512, Collation::Utf8mb4_0900AiCi);
 
 system_table! {
     LOG_FED_INDEXES for (FedIndex { table, index, .. }, report) in reports {
@@ -24,7 +21,7 @@ system_table! {
         SIZE_BYTES: BIGINT_UNSIGNED.or_null() => report.bytes;
         USES: BIGINT_UNSIGNED => report.reads;
         FALLBACKS: BIGINT_UNSIGNED => report.fallbacks;
-        ERROR: MESSAGE.or_null() => report.error;
+        ERROR: unicode(512).or_null() => report.error;
     }
 }
 

@@ -10,7 +10,6 @@ use super::declaration::*;
 use crate::ddl;
 
 const STATEMENT: Type = string(StringForm::Large, u32::MAX, Collation::Utf8mb4_0900AiCi);
-const MESSAGE: Type = string(StringForm::Varying, 512, Collation::Utf8mb4_0900AiCi);
 
 system_table! {
     SCHEMA_CHANGES for (record, listing) in changes {
@@ -23,7 +22,7 @@ system_table! {
         REQUESTED: TIMESTAMP => timestamp(record.requested_at);
         ENDED: TIMESTAMP.or_null() => record.ended_at.map(timestamp);
         ERROR_CODE: INT_UNSIGNED.or_null() => record.error.as_ref().map(|it| u64::from(it.code));
-        ERROR: MESSAGE.or_null() => message(record, listing);
+        ERROR: unicode(512).or_null() => message(record, listing);
         REVIEWER: exact(288).or_null() =>
             record.reviewer.as_ref().and_then(|reviewer| shown(reviewer, record, listing));
         UNDOES: BIGINT_UNSIGNED.or_null() => record.undoes.map(|id| id.0);

@@ -3,7 +3,6 @@
 use sinter_catalog::{Column, ColumnId, Index, IndexPart, IndexState, Table};
 
 use super::declaration::*;
-use super::tables::estimate_rows;
 use super::{CATALOG, Listing, yes_or_no};
 use crate::ddl::PRIMARY;
 use crate::ddl::show_create::{escaped, indexed_expression};
@@ -93,7 +92,7 @@ fn parts_of<'a>(table: &'a Table, index: &'a Index) -> impl Iterator<Item = Part
 /// With the number of distinct values, which is known only for a whole unique key.
 fn parts_with_counts<'a>(listing: &'a Listing) -> impl Iterator<Item = (Part<'a>, Option<u64>)> {
     listing.stored_tables().flat_map(|table| {
-        let rows = estimate_rows(listing, table);
+        let rows = listing.state.engine.estimate_rows(table);
         let parts = declared_indexes(table).into_iter().flat_map(|index| parts_of(table, index));
         parts.map(move |part| {
             let is_whole_key = part.index.unique && part.number == part.index.parts.len();

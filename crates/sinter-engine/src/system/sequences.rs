@@ -3,7 +3,7 @@
 use sinter_catalog::{Sequence, Table};
 
 use super::declaration::*;
-use super::{CATALOG, ListedTable, Listing};
+use super::{CATALOG, Listing};
 use crate::sequence::next_id;
 
 system_table! {
@@ -24,6 +24,6 @@ system_table! {
 
 fn sequences<'a>(listing: &'a Listing) -> impl Iterator<Item = (&'a Table, Sequence, Option<u64>)> {
     let store = &*listing.state.engine.store;
-    let tables = listing.tables().into_iter().filter_map(ListedTable::stored);
+    let tables = listing.stored_tables();
     tables.filter_map(move |table| Some((table, table.sequence?, next_id(table, store))))
 }

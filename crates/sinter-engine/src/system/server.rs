@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sinter_sql::ast::VariableScope::{self, Global, Session};
-use sinter_types::{Charset, Collation, StringForm};
+use sinter_types::{Charset, Collation};
 
 use super::declaration::*;
 use super::{ENGINE, Listing, PERFORMANCE_SCHEMA};
@@ -99,10 +99,6 @@ variable_table!(GLOBAL_VARIABLES, "global_variables", system_variables, Global);
 variable_table!(SESSION_STATUS, "session_status", status, Session);
 variable_table!(SESSION_VARIABLES, "session_variables", system_variables, Session);
 
-const fn unicode(length: u32) -> Type {
-    string(StringForm::Varying, length, Collation::Utf8mb4_0900AiCi)
-}
-
 fn charsets(_: &Listing) -> impl Iterator<Item = Charset> {
     let mut charsets = Charset::ALL;
     charsets.sort_by_key(|charset| charset.name());
@@ -146,7 +142,7 @@ fn system_variables(listing: &Listing, scope: VariableScope) -> Vec<(&'static st
 fn status(listing: &Listing, scope: VariableScope) -> Vec<(&'static str, String)> {
     let engine = listing.state.engine;
     let processes = engine.processes.list();
-    let running = processes.iter().filter(|process| !process.activity.lock().sql.is_empty());
+    let running = processes.iter().filter(|process| process.is_in_statement());
     let questions = match scope {
         Global => engine.processes.questions(),
         Session => listing.state.process.activity.lock().questions,

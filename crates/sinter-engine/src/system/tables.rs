@@ -3,7 +3,6 @@
 //! Times of change are NULL, because the store does not keep them by table.
 
 use sinter_catalog::Table;
-use sinter_store::KeyRange;
 use sinter_types::{Collation, StringForm};
 
 use super::declaration::*;
@@ -99,7 +98,7 @@ struct Summary<'a> {
 fn summaries<'a>(listing: &'a Listing) -> impl Iterator<Item = Summary<'a>> {
     listing.tables().into_iter().map(|table| {
         let stored = table.stored();
-        let rows = stored.map(|table| estimate_rows(listing, table));
+        let rows = stored.map(|table| listing.state.engine.estimate_rows(table));
         Summary {
             table,
             stored,
@@ -118,9 +117,4 @@ fn estimate_bytes(listing: &Listing, table: &Table) -> Option<(u64, u64)> {
     let store = &listing.state.engine.store;
     let mut sizes = table.ordinary_indexes().map(|index| store.estimate_bytes(index.id));
     Some((sizes.next()??, sizes.sum::<Option<u64>>()?))
-}
-
-pub fn estimate_rows(listing: &Listing, table: &Table) -> u64 {
-    let key = table.primary_key();
-    listing.state.engine.store.estimate_rows(table, key, &[KeyRange::whole(key.id)])
 }

@@ -59,8 +59,7 @@ impl<'e> Backup<'e> {
             table.columns.iter().map(|it| shown.column(it.id).is_some()).collect();
         let ranges = &[KeyRange::whole(table.primary_key().id)];
         let throttle = state.engine.job_throttle(&state.process);
-        let rows = state.engine.store.estimate_rows(table, table.primary_key(), ranges);
-        throttle.begin("copying rows for a backup", rows);
+        throttle.begin("copying rows for a backup", state.engine.estimate_rows(table));
         let mut image = Vec::new();
         self.reader.scan(&Scan::of_rows(table, ranges, &columns), &mut |values| {
             image.clear();
