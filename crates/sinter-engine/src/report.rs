@@ -1,6 +1,6 @@
 //! A small result that is built whole, such as that of EXPLAIN or CHECK TABLE.
 
-use sinter_types::{Collation, DataType, ResultColumn, Row};
+use sinter_types::{Collation, DataType, ResultColumn, Row, StringForm};
 
 pub struct Report {
     pub columns: Vec<ResultColumn>,
@@ -9,6 +9,11 @@ pub struct Report {
 
 impl Report {
     pub const TEXT: DataType = DataType::varchar(1024, Collation::Utf8mb4_0900AiCi);
+    pub const LONG_TEXT: DataType = DataType::String {
+        form: StringForm::Large,
+        length: u32::MAX,
+        collation: Collation::Utf8mb4_0900AiCi,
+    };
 
     pub fn new<'a>(columns: impl IntoIterator<Item = (&'a str, DataType)>, rows: Vec<Row>) -> Self {
         let columns = columns.into_iter().map(|(name, data_type)| ResultColumn {

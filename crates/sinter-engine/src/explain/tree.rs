@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use sinter_sql::ast::{Limit, RowCount, SetOperator};
-use sinter_types::{Collation, DataType, ResultColumn, StringForm};
+use sinter_types::ResultColumn;
 
 use super::names::Names;
 use crate::execute::{Measure, Profile};
@@ -13,12 +13,6 @@ use crate::plan::{Group, HashLookup, Nested, Operator, Query, TableRead, WindowP
 use crate::program::{Action, Program};
 use crate::report::Report;
 use crate::write::ChangeKind;
-
-const TEXT: DataType = DataType::String {
-    form: StringForm::Large,
-    length: u32::MAX,
-    collation: Collation::Utf8mb4_0900AiCi,
-};
 
 struct Node {
     text: String,
@@ -34,7 +28,7 @@ struct Describer<'a> {
 }
 
 pub fn report(program: &Program, profile: Option<&Profile>) -> Report {
-    Report::new([("EXPLAIN", TEXT)], vec![vec![text(program, profile).into()]])
+    Report::new([("EXPLAIN", Report::LONG_TEXT)], vec![vec![text(program, profile).into()]])
 }
 
 /// With a profile, each line ends in what its operator did.

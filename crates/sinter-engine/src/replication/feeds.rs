@@ -1,17 +1,14 @@
-//! Defining feeds, and showing how they do. `sinter-feed` runs them.
+//! Defining feeds. `sinter-feed` runs them.
 
-use std::time::{Duration, UNIX_EPOCH};
-
-use sinter_binlog::{FileNumber, Item, Point, Progress, Snapshot};
+use sinter_binlog::{FileNumber, Progress, Snapshot};
 use sinter_catalog::{Catalog, Feed, FeedFormat, Policy, Subject};
 use sinter_sql::ast::{self, FeedAction, FeedDefinition, FeedStatement, FeedSubject};
+use sinter_types::Result;
 use sinter_types::limits::{MAX_FEED_SUBJECTS, MAX_FEEDS, MAX_NAME_CHARS};
-use sinter_types::{DataType, GtidSet, Result, Row, clock};
 
 use super::errors;
 use crate::Engine;
 use crate::ddl::{Change, FullName};
-use crate::report::Report;
 use crate::session::State;
 
 pub fn execute(FeedStatement { name, action }: &FeedStatement, state: &State) -> Result<()> {
@@ -115,66 +112,4 @@ pub fn oldest_wanted(engine: &Engine) -> Result<Option<FileNumber>> {
         }
     }
     Ok(files.into_iter().min())
-}
-
-pub fn show(state: &State) -> Result<Report> {
-    let (binlog, mut rows) = (&state.engine.binlog, Vec::new());
-    for feed in &state.engine.store.catalog().policy().feeds {
-        if let Some(progress) = binlog.progress(feed.id)? {
-            rows.push(describe(feed, progress, state)?);
-        }
-    }
-    let (text, count) = (Report::TEXT, DataType::BIGINT_UNSIGNED);
-    let texts =
-        ["Name", "State", "Tables", "Queue", "Format", "Node", "File"].map(|it| (it, text.clone()));
-    let others = [
-        ("Position", count.clone()),
-        ("Sent_Gtid_Set", text.clone()),
-        ("Lag_transactions", count.clone()),
-        ("Lag_seconds", count),
-        ("Last_error", text),
-    ];
-    Ok(Report::new(texts.into_iter().chain(others), rows))
-}
-
-fn describe(feed: &Feed, progress: Progress, state: &State) -> Result<Row> {
-    let (binlog, Progress { point, snapshot, error, node }) = (&state.engine.binlog, progress);
-    let has_failed = binlog.has_purged(&point)?;
-    let condition = match () {
-        () if has_failed => "failed",
-        () if feed.is_paused => "paused",
-        () if error.is_some() => "held",
-        () if snapshot.is_some() => "snapshot",
-        () => "running",
-    };
-    let failure = has_failed.then(|| errors::feed_has_failed(&feed.name, point.file));
-    let name = |it: &Subject| format!("{}.{}", it.database, it.table.as_deref().unwrap_or("*"));
-    let behind = super::head(state)?.transactions.saturating_sub(point.transactions);
-    let waited = (!has_failed).then(|| age_of_next(point, state)).transpose()?;
-    Ok(vec![
-        feed.name.as_str().into(),
-        condition.into(),
-        feed.subjects.iter().map(name).collect::<Vec<_>>().join(", ").into(),
-        feed.queue.as_str().into(),
-        feed.format.name().into(),
-        node.into(),
-        point.file.to_string().into(),
-        point.offset.into(),
-        GtidSet::first(binlog.source().uuid, point.transactions).to_string().into(),
-        behind.into(),
-        waited.map(|it| it.as_secs()).into(),
-        failure.map(|it| it.message().to_owned()).or(error).into(),
-    ])
-}
-
-/// How long ago the first transaction after `point` was committed.
-fn age_of_next(point: Point, state: &State) -> Result<Duration> {
-    let mut reader = state.engine.binlog.resume(point, &state.process.interrupt)?;
-    while let Some(item) = reader.next_item()? {
-        if let Item::Transaction(next) = item {
-            let committed = UNIX_EPOCH + Duration::from_micros(next.time);
-            return Ok(clock::wall().duration_since(committed).unwrap_or_default());
-        }
-    }
-    Ok(Duration::ZERO)
 }

@@ -1,20 +1,18 @@
-//! What SHOW tells of the binary log and its replicas.
+//! What SHOW tells of the binary log, its replicas and its feeds.
 
 use std::ops::ControlFlow;
+use std::time::{Duration, UNIX_EPOCH};
 
+use sinter_binlog::{Item, Point, Progress};
+use sinter_catalog::{Feed, Subject};
 use sinter_store::errors::LOG_TRIMMED;
-use sinter_types::{Collation, DataType, IntSize, Result, Row, StringForm};
+use sinter_types::{DataType, GtidSet, IntSize, Result, Row, clock};
 
 use super::{errors, head, readers};
 use crate::report::Report;
 use crate::session::State;
 
 const TEXT: DataType = Report::TEXT;
-const LONG_TEXT: DataType = DataType::String {
-    form: StringForm::Large,
-    length: u32::MAX,
-    collation: Collation::Utf8mb4_0900AiCi,
-};
 const OFFSET: DataType = DataType::BIGINT_UNSIGNED;
 const NUMBER: DataType = DataType::integer(IntSize::Regular, true);
 
@@ -78,7 +76,7 @@ pub fn events_heading() -> Report {
         ("Event_type", TEXT),
         ("Server_id", NUMBER),
         ("End_log_pos", OFFSET),
-        ("Info", LONG_TEXT),
+        ("Info", Report::LONG_TEXT),
     ];
     Report::new(columns, Vec::new())
 }
@@ -106,4 +104,65 @@ pub fn events(
         LOG_TRIMMED => errors::cannot_list(error.message()),
         _ => error,
     })
+}
+
+pub fn feeds(state: &State) -> Result<Report> {
+    let (binlog, mut rows) = (&state.engine.binlog, Vec::new());
+    for feed in &state.engine.store.catalog().policy().feeds {
+        if let Some(progress) = binlog.progress(feed.id)? {
+            rows.push(describe_feed(feed, progress, state)?);
+        }
+    }
+    let count = DataType::BIGINT_UNSIGNED;
+    let texts = ["Name", "State", "Tables", "Queue", "Format", "Node", "File"].map(|it| (it, TEXT));
+    let others = [
+        ("Position", count.clone()),
+        ("Sent_Gtid_Set", TEXT),
+        ("Lag_transactions", count.clone()),
+        ("Lag_seconds", count),
+        ("Last_error", TEXT),
+    ];
+    Ok(Report::new(texts.into_iter().chain(others), rows))
+}
+
+fn describe_feed(feed: &Feed, progress: Progress, state: &State) -> Result<Row> {
+    let (binlog, Progress { point, snapshot, error, node }) = (&state.engine.binlog, progress);
+    let has_failed = binlog.has_purged(&point)?;
+    let condition = match () {
+        () if has_failed => "failed",
+        () if feed.is_paused => "paused",
+        () if error.is_some() => "held",
+        () if snapshot.is_some() => "snapshot",
+        () => "running",
+    };
+    let failure = has_failed.then(|| errors::feed_has_failed(&feed.name, point.file));
+    let name = |it: &Subject| format!("{}.{}", it.database, it.table.as_deref().unwrap_or("*"));
+    let behind = head(state)?.transactions.saturating_sub(point.transactions);
+    let waited = (!has_failed).then(|| age_of_next(point, state)).transpose()?;
+    Ok(vec![
+        feed.name.as_str().into(),
+        condition.into(),
+        feed.subjects.iter().map(name).collect::<Vec<_>>().join(", ").into(),
+        feed.queue.as_str().into(),
+        feed.format.name().into(),
+        node.into(),
+        point.file.to_string().into(),
+        point.offset.into(),
+        GtidSet::first(binlog.source().uuid, point.transactions).to_string().into(),
+        behind.into(),
+        waited.map(|it| it.as_secs()).into(),
+        failure.map(|it| it.message().to_owned()).or(error).into(),
+    ])
+}
+
+/// How long ago the first transaction after `point` was committed.
+fn age_of_next(point: Point, state: &State) -> Result<Duration> {
+    let mut reader = state.engine.binlog.resume(point, &state.process.interrupt)?;
+    while let Some(item) = reader.next_item()? {
+        if let Item::Transaction(next) = item {
+            let committed = UNIX_EPOCH + Duration::from_micros(next.time);
+            return Ok(clock::wall().duration_since(committed).unwrap_or_default());
+        }
+    }
+    Ok(Duration::ZERO)
 }

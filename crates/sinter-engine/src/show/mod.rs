@@ -69,7 +69,7 @@ pub fn answer<'a>(show: &'a ast::Show, state: &State) -> Result<Answer<'a>> {
         }),
         ShowSubject::Replicas => replication::show::replicas(state).map(Answer::Report),
         ShowSubject::ReplicaStatus => Ok(Answer::Report(replication::show::replica_status())),
-        ShowSubject::Feeds => replication::feeds::show(state).map(Answer::Report),
+        ShowSubject::Feeds => replication::show::feeds(state).map(Answer::Report),
         ShowSubject::SchemaChanges { limit } => {
             let changes = Selection::of("SCHEMA_CHANGES", headings::SCHEMA_CHANGES);
             let query = changes.matching("STATEMENT").into_query(show.filter.as_ref());
