@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use sinter_catalog::{Index, Table};
-use sinter_store::errors::{INDEX_UNAVAILABLE, LOG_TRIMMED, MARK_MOVED, definition_changed};
+use sinter_store::errors::{INDEX_UNAVAILABLE, LOG_TRIMMED, MARK_MOVED};
 use sinter_store::fed::{Add, DocumentChange, FedIndex, Mark, Phase, Sink};
 use sinter_store::format::{entry, keys, row};
 use sinter_store::{Isolation, KeyRange, Scan, Stage, Store, Throttle, Transaction, Visit};
@@ -16,7 +16,7 @@ use sinter_types::{Result, Value, clock};
 
 use super::documents::Documenter;
 use super::follower::Stretch;
-use super::{FedIndexes, basis, indexes_of};
+use super::{FedIndexes, as_of, basis};
 
 const STEP_TIME: Duration = Duration::from_secs(5);
 /// A sink may queue what it is given until the step ends.
@@ -112,9 +112,8 @@ fn read_rows(
 ) -> Result<()> {
     let mut reader = store.begin(Isolation::RepeatableRead, throttle.interrupt().clone());
     let (catalog, position) = (reader.begin_statement(Duration::ZERO), reader.start_snapshot()?);
-    let table = catalog.table_by_id(index.table.id).ok_or_else(definition_changed)?;
-    let current = indexes_of(table, &catalog).find(|it| it.index.id == index.index.id);
-    let documenter = &Documenter::new(current.ok_or_else(definition_changed)?);
+    let (table, current) = as_of(index, &catalog)?;
+    let documenter = &Documenter::new(current);
     let unread = unread(table, next);
     let estimate = |(source, range): &(Arc<Table>, KeyRange)| {
         store.estimate_rows(source, source.primary_key(), std::slice::from_ref(range))
@@ -173,16 +172,7 @@ impl Step<'_, '_> {
         let moves = !Arc::ptr_eq(source, &self.documenter.index.table);
         let columns =
             if moves { &vec![true; source.columns.len()] } else { &self.documenter.columns };
-        let (index, ranges, mut next) = (source.primary_key(), std::slice::from_ref(range), None);
-        let scan = Scan {
-            table: source,
-            index,
-            ranges,
-            reverse: false,
-            columns,
-            lock: None,
-            may_match: None,
-        };
+        let (scan, mut next) = (Scan::of_rows(source, std::slice::from_ref(range), columns), None);
         reader.scan(&scan, &mut |values| {
             if moves {
                 let mut image = Vec::new();

@@ -30,7 +30,7 @@ use foldhash::HashMap;
 use parking_lot::{Condvar, Mutex};
 use sinter_catalog::{Catalog, Index, IndexId, Table};
 use sinter_store::Store;
-use sinter_store::errors::{MARK_MOVED, index_unavailable, shutting_down};
+use sinter_store::errors::{MARK_MOVED, definition_changed, index_unavailable, shutting_down};
 use sinter_store::fed::{FedIndex, Mark, Phase, SearchSink, Sink};
 use sinter_types::errors::internal;
 use sinter_types::limits::THREAD_STACK_BYTES;
@@ -212,6 +212,13 @@ pub fn indexes_of<'a>(
         index: index.clone(),
         log: catalog.policy().server_uuid,
     })
+}
+
+/// The index and its table, as another version of the catalog has them.
+fn as_of<'c>(index: &FedIndex, catalog: &'c Catalog) -> Result<(&'c Arc<Table>, FedIndex)> {
+    let table = catalog.table_by_id(index.table.id).ok_or_else(definition_changed)?;
+    let current = indexes_of(table, catalog).find(|it| it.index.id == index.index.id);
+    Ok((table, current.ok_or_else(definition_changed)?))
 }
 
 fn all_indexes(catalog: &Catalog) -> impl Iterator<Item = FedIndex> {
