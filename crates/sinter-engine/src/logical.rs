@@ -4,6 +4,7 @@
 //! columns of all its tables and the results of its aggregates. A nested query has a frame of its
 //! own, and gets what it needs of the enclosing one as **arguments** (`ExprKind::Outer`).
 
+mod expr;
 mod window;
 
 use std::ops::Range;
@@ -13,8 +14,9 @@ use sinter_catalog::Table;
 use sinter_expr::{Aggregate, Coercibility, Comparison, Expr, ExprKind, JsonTable};
 use sinter_sql::ast;
 use sinter_store::Lock;
-use sinter_types::{Collation, ResultColumn};
+use sinter_types::ResultColumn;
 
+pub use self::expr::*;
 pub use self::window::*;
 use crate::system::SystemTable;
 
@@ -331,44 +333,5 @@ impl Member {
 
     pub fn slots(&self) -> impl Iterator<Item = usize> + '_ {
         self.sources().into_iter().flat_map(|source| source.slots.clone())
-    }
-}
-
-/// Calls `visit` with each slot that `expr` reads.
-pub fn for_each_slot(expr: &Expr, visit: &mut impl FnMut(usize)) {
-    expr.visit(&mut |node| {
-        if let ExprKind::Column(slot) = node.kind {
-            visit(slot);
-        }
-    });
-}
-
-/// Whether some node of `expr` passes `test`.
-pub fn contains(expr: &Expr, test: impl Fn(&ExprKind) -> bool) -> bool {
-    let mut found = false;
-    expr.visit(&mut |node| found |= test(&node.kind));
-    found
-}
-
-/// One side of a comparison. As keys, the two sides order as the comparison orders them.
-#[derive(Clone)]
-pub struct Side {
-    pub expr: Expr,
-    pub collation: Collation,
-}
-
-pub fn sides_of(comparison: &Expr) -> Option<(Comparison, Side, Side)> {
-    let ExprKind::Compare { operator, left, right, collation } = &comparison.kind else {
-        return None;
-    };
-    let side = |expr: &Expr| Side { expr: expr.clone(), collation: *collation };
-    Some((*operator, side(left), side(right)))
-}
-
-/// Replaces each node for which `replacement` has an answer, and does not look inside it.
-pub fn substitute(expr: &mut Expr, replacement: &mut impl FnMut(&Expr) -> Option<Expr>) {
-    match replacement(expr) {
-        Some(new) => *expr = new,
-        None => expr.children_mut().for_each(|child| substitute(child, replacement)),
     }
 }

@@ -72,8 +72,7 @@ impl Planner<'_> {
         let slots = &source.slots;
         let condition = all_of(conditions);
         let restriction = condition.as_ref().map_or(Restriction::Anything, |condition| {
-            let mut computed = Computed::default();
-            computed.add(&table.table, slots.start, self.env.context);
+            let computed = Computed::of(&table.table, slots.start, self.env.context);
             let by_columns = computed.by_columns(condition);
             Restriction::on_table(
                 by_columns.as_ref().unwrap_or(condition),

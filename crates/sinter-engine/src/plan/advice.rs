@@ -35,13 +35,19 @@ fn advice(read: &TableRead) -> String {
     let (table, (columns, restriction)) = (&read.table, with_properties(read));
     let usable = || (0..columns.len()).filter(|&it| columns[it].data_type != DataType::Json);
     let is_equal = |&column: &usize| {
-        restriction.rests_on(&|it| matches!(it, Restriction::Column { position, test } if *position == column && test.pins()))
+        restriction.rests_on(&|it| match it {
+            Restriction::Column { position, test } => *position == column && test.pins(),
+            _ => false,
+        })
     };
     let (mut key, ranged): (Vec<_>, Vec<_>) =
         usable().filter(|&it| restriction.narrows(it)).partition(is_equal);
     key.extend(&ranged);
     let key_bytes: u64 = key.iter().map(|&position| part_bytes(None, &columns[position])).sum();
-    let is_searchable = restriction.rests_on(&|it| matches!(it, Restriction::Column { test, .. } if !matches!(test, Test::Elements { .. })));
+    let is_searchable = restriction.rests_on(&|it| match it {
+        Restriction::Column { test, .. } => !matches!(test, Test::Elements { .. }),
+        _ => false,
+    });
     // A log-fed index that is there already has been of no use, as to a locking read.
     let has_log_fed =
         table.indexes.iter().any(|it| it.is_log_fed() && it.state == IndexState::Ready);

@@ -4,7 +4,7 @@ use sinter_expr::{Comparison, Expr, ExprKind};
 
 use super::restriction::Test;
 use super::{Batching, Operator, TableRead};
-use crate::logical::{Side, contains};
+use crate::logical::{Side, contains, reads_frame};
 
 /// `outer_slots` are those that are filled before `inner` runs, and that something reads.
 pub fn batching(
@@ -17,8 +17,7 @@ pub fn batching(
     let joined = read.path.narrowed.iter().filter(|key| !constants.narrows(key.position));
     let (stored_keys, sought_keys): (Vec<Side>, Vec<Side>) =
         joined.map(|key| equality(read, key.position)).collect::<Option<_>>()?;
-    let reads_row = |side: &Side| contains(&side.expr, |kind| matches!(kind, ExprKind::Column(_)));
-    sought_keys.iter().any(reads_row).then_some(Batching {
+    sought_keys.iter().any(|side| reads_frame(&side.expr)).then_some(Batching {
         stored_keys,
         sought_keys,
         outer_slots,

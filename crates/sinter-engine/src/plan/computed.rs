@@ -7,7 +7,7 @@ use sinter_expr::{Arithmetic, Coercibility, Expr, ExprKind};
 use sinter_types::{Charset, Context, DataType, StringForm};
 
 use crate::bind::stored;
-use crate::logical::contains;
+use crate::logical::reads_frame;
 
 /// The expressions whose values the indexes of some tables hold.
 #[derive(Default)]
@@ -22,6 +22,12 @@ struct Form {
 }
 
 impl Computed {
+    pub fn of(table: &Table, first_slot: usize, context: &Context) -> Self {
+        let mut computed = Self::default();
+        computed.add(table, first_slot, context);
+        computed
+    }
+
     pub fn add(&mut self, table: &Table, first_slot: usize, context: &Context) {
         let is_indexed = |column: &Column| {
             table.indexes.iter().flat_map(|index| &index.parts).any(|it| it.column == column.id)
@@ -58,7 +64,7 @@ impl Computed {
     }
 
     fn find(&self, expr: &Expr, is_array: bool) -> Option<usize> {
-        if self.forms.is_empty() || !contains(expr, |kind| matches!(kind, ExprKind::Column(_))) {
+        if self.forms.is_empty() || !reads_frame(expr) {
             return None;
         }
         let Expr { kind, data_type, .. } = shape(expr, 0);

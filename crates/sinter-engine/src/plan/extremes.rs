@@ -26,8 +26,7 @@ impl Planner<'_> {
         if !grouping.keys.is_empty() || from.conditions.iter().any(Expr::is_volatile) {
             return None;
         }
-        let mut computed = Computed::default();
-        computed.add(&table.table, source.slots.start, self.env.context);
+        let computed = Computed::of(&table.table, source.slots.start, self.env.context);
         let mut reads = grouping.aggregates.iter().map(|(aggregate, result_slot)| {
             let (column, slot, is_max) = ordered_operand(aggregate, &computed)?;
             let mut conditions = from.conditions.clone();

@@ -13,7 +13,9 @@ use sinter_types::errors::internal;
 use super::access::{Goal, SORTED_ROW_COST};
 use super::batching::batching;
 use super::{Estimate, HashLookup, Operator, Planner};
-use crate::logical::{Join, Member, Side, Source, SourceKind, contains, for_each_slot, sides_of};
+use crate::logical::{
+    Join, Member, Side, Source, SourceKind, contains, for_each_slot, reads_frame, sides_of,
+};
 
 /// Up to this many members, each is tried as the first.
 const MAX_MEMBERS_TRIED_FIRST: usize = 6;
@@ -152,9 +154,7 @@ impl Planner<'_> {
                     }
                     SourceKind::Json(table) => {
                         for_each_slot(&table.document, &mut |slot| prerequisites.push(slot));
-                        let reads_row =
-                            contains(&table.document, |kind| matches!(kind, ExprKind::Column(_)));
-                        !reads_row && !reads_arguments(&table.document)
+                        !reads_frame(&table.document) && !reads_arguments(&table.document)
                     }
                     SourceKind::System(_) => true,
                     _ => false,
@@ -172,7 +172,7 @@ impl Planner<'_> {
         let mut best: Option<(f64, usize)> = None;
         if place.is_final && !parts.keeps_order && (2..=MAX_MEMBERS_TRIED_FIRST).contains(&count) {
             for first in 0..count {
-                if parts.inputs[first].can_lead(place.filled) {
+                if parts.inputs[first].can_follow(place.filled) {
                     let trial =
                         self.chain(parts, Some(first), Place { is_final: false, ..place })?;
                     let cost = trial.cost_to_reach(place.goal);
@@ -249,7 +249,7 @@ impl Planner<'_> {
         place: Place,
     ) -> Result<usize> {
         let mut possible: Vec<usize> = remaining.to_vec();
-        possible.retain(|&next| inputs[next].prerequisites.iter().all(|&slot| place.filled[slot]));
+        possible.retain(|&next| inputs[next].can_follow(place.filled));
         let mut best =
             (f64::INFINITY, *possible.first().ok_or_else(|| internal("a circular join"))?);
         if keeps_order || possible.len() == 1 {
@@ -364,12 +364,13 @@ impl Joined {
 }
 
 impl Input {
-    fn can_lead(&self, filled: &[bool]) -> bool {
+    fn can_follow(&self, filled: &[bool]) -> bool {
         self.prerequisites.iter().all(|&slot| filled[slot])
     }
 
     fn is_locking(&self) -> bool {
-        matches!(&self.kind, InputKind::Table(Source { kind: SourceKind::Table(table), .. }) if table.lock.is_some())
+        let InputKind::Table(source) = &self.kind else { return false };
+        matches!(&source.kind, SourceKind::Table(table) if table.lock.is_some())
     }
 }
 

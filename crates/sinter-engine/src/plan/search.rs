@@ -55,8 +55,7 @@ impl Planner<'_> {
         if indexes.peek().is_none() || !self.may_read_log_fed(request) {
             return Vec::new();
         }
-        let mut computed = Computed::default();
-        computed.add(table, first_slot, self.env.context);
+        let computed = Computed::of(table, first_slot, self.env.context);
         let restriction = condition.map_or(Restriction::AllOf(Vec::new()), |condition| {
             let by_columns = computed.by_columns(condition);
             Restriction::for_search(by_columns.as_ref().unwrap_or(condition), table, first_slot)
@@ -211,7 +210,8 @@ impl Offer<'_> {
         if let Some((search, query)) = first.expr.as_match() {
             // A row that does not match has no rank, whatever terms it has.
             let is_required = self.restriction.rests_on(&|test| {
-                matches!(test, Restriction::Text { search: own, query: text, negated: false } if (*own, text) == (search, query))
+                matches!(test, Restriction::Text { search: own, query: text, negated: false }
+                    if (*own, text) == (search, query))
             });
             let is_served = is_required && first.descending && search.index == self.index.id.0;
             return is_served.then(|| (SearchOrder::Rank(first.expr.clone()), top(1)));
