@@ -6,11 +6,12 @@ use std::time::Duration;
 use sinter_catalog::Table;
 use sinter_store::errors::DEADLOCK;
 use sinter_store::transfer::{ImportedRow, Receipt};
-use sinter_store::{Isolation, Load, Throttle, Transaction};
+use sinter_store::{Load, Throttle, Transaction};
 use sinter_types::{Error, Result, clock};
 
-use super::import::Target;
+use super::begin_transaction;
 use super::receipts::Slot;
+use super::target::Target;
 use crate::execute::Execution;
 use crate::session::State;
 use crate::write::{Importer, NewRow, violated_key};
@@ -38,13 +39,6 @@ pub fn judge<T>(outcome: Result<T>) -> Result<Result<T>> {
     }
 }
 
-pub fn reader<'e>(state: &State<'e>) -> Box<dyn Transaction + 'e> {
-    let interrupt = state.process.interrupt.clone();
-    let mut transaction = state.engine.store.begin(Isolation::ReadCommitted, interrupt);
-    transaction.begin_statement(state.settings().lock_timeout);
-    transaction
-}
-
 impl<'a> Batch<'a> {
     pub fn new(
         target: &'a Target,
@@ -60,13 +54,13 @@ impl<'a> Batch<'a> {
     }
 
     pub fn rehearse(&self) -> Result<Receipt> {
-        let mut transaction = reader(self.execution.session);
+        let mut transaction = begin_transaction(self.execution.session);
         let mut importer = self.importer(&mut *transaction);
         self.for_each_row(|row| importer.check(row.fields).map(drop))
     }
 
     pub fn gather(&self, load: &mut dyn Load) -> Result<Receipt> {
-        let mut transaction = reader(self.execution.session);
+        let mut transaction = begin_transaction(self.execution.session);
         let (mut importer, updates) = (self.importer(&mut *transaction), self.target.updates());
         let receipt = self.for_each_row(|ImportedRow { origin, fields }| {
             let row = importer.build(fields)?.values;
@@ -93,7 +87,8 @@ impl<'a> Batch<'a> {
     }
 
     fn try_to_commit(&self, digest: Option<(&Arc<Table>, &[u8])>) -> Result<Receipt> {
-        let (mut transaction, plan) = (reader(self.execution.session), &self.target.plan);
+        let (mut transaction, plan) =
+            (begin_transaction(self.execution.session), &self.target.plan);
         let id = self.target.insert.rules.table().id;
         let slot = digest.map(|(table, digest)| Slot::lock(table, id, digest, &*transaction));
         let slot = slot.transpose()?;

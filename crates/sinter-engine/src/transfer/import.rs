@@ -2,25 +2,23 @@
 
 use std::sync::Arc;
 
-use sinter_catalog::{Index, IndexId, Need, Privileges, Subject, Table};
+use sinter_catalog::{Need, Privileges, Subject, Table};
 use sinter_store::errors::definition_changed;
 use sinter_store::transfer::{DIGEST_BYTES, Destination, ImportPlan, OnDuplicate, Receipt};
 use sinter_store::{Isolation, Load, LoadPlan, Transaction};
-use sinter_types::errors::{unsupported, wrong_arguments};
+use sinter_types::errors::wrong_arguments;
 use sinter_types::limits::MAX_REFUSED_ROWS;
 use sinter_types::{DateTime, Result, Value};
 
 use super::batch::{self, Batch};
-use super::{errors, receipts};
+use super::target::Target;
+use super::{begin_transaction, errors, receipts};
 use crate::access;
-use crate::bind::stored;
 use crate::ddl::{self, Change, FullName};
 use crate::errors::unknown_table;
 use crate::execute::Execution;
 use crate::locks::{Claim, Mode, Resource, Term, TransactionLocks};
-use crate::plan::Query;
 use crate::session::State;
-use crate::write::Insert;
 
 pub struct Import<'e> {
     pub target: Target,
@@ -33,15 +31,6 @@ pub struct Import<'e> {
     /// Schema changes wait for the import, unless it commits batch by batch.
     _claim: Option<ddl::Claim<'e>>,
     _locks: TransactionLocks,
-}
-
-pub struct Target {
-    pub plan: ImportPlan,
-    pub insert: Insert<Query>,
-    /// The index by which rows meet.
-    pub key: Index,
-    /// A row that is a duplicate in one of these is passed over.
-    pub skipping_keys: Vec<IndexId>,
 }
 
 enum Way<'e> {
@@ -174,30 +163,6 @@ fn admit_changes(state: &State) -> Result<()> {
 }
 
 impl Target {
-    /// The plan speaks of `named`, and `table` has the same indexes.
-    fn new(plan: ImportPlan, named: &Table, table: &Arc<Table>, state: &State) -> Result<Self> {
-        let place = plan.key.map_or(Some(0), |id| named.indexes.iter().position(|it| it.id == id));
-        let key = table.indexes[place.ok_or_else(definition_changed)?].clone();
-        if !key.unique || table.is_multi_valued(&key) || table.is_sparse(&key) {
-            return Err(unsupported("an import that finds rows by such an index"));
-        }
-        let rules = stored::rules(table, state)?;
-        // A row that is given an id is no duplicate of one that happens to have it.
-        let is_drawn = |index: &Index| {
-            let mut columns = index.parts.iter().filter_map(|part| table.column(part.column));
-            (plan.key.is_none() || index.id != key.id)
-                && columns.any(|(at, it)| it.auto_increment || rules.numbering(at).is_some())
-        };
-        let skips = plan.on_duplicate == OnDuplicate::Skip;
-        let skipping = table.ordinary_indexes().filter(|index| skips && !is_drawn(index));
-        let skipping_keys = skipping.map(|index| index.id).collect();
-        Ok(Self { plan, insert: Insert::imported(rules), key, skipping_keys })
-    }
-
-    pub fn updates(&self) -> bool {
-        self.plan.on_duplicate == OnDuplicate::Update && self.plan.key.is_some()
-    }
-
     fn way<'e>(&self, state: &State<'e>) -> Result<Way<'e>> {
         let (store, table) = (&*state.engine.store, self.insert.rules.table());
         if self.plan.is_rehearsal {
@@ -225,20 +190,11 @@ impl Target {
         })
     }
 
-    /// Whether a row may be the child of another new row, or an update may change a parent's key.
-    fn concerns_children(&self, state: &State) -> bool {
-        let (catalog, id) = (state.engine.store.catalog(), self.insert.rules.table().id);
-        catalog.children(id).any(|child| {
-            let mut referenced = child.foreign_keys.iter().filter_map(|key| key.columns_in(id));
-            child.id == id || (self.updates() && referenced.any(|it| !self.key.starts_with(it)))
-        })
-    }
-
     fn ingest(&self, load: Box<dyn Load + '_>, state: &State) -> Result<Receipt> {
         let execution = Execution::bare(state);
         let update = |stored: &[Value], fields: &[u8]| {
             // Parents are looked for in the latest rows.
-            let mut reader = batch::reader(state);
+            let mut reader = begin_transaction(state);
             let importer = self.insert.importer(1, &execution, &mut *reader);
             let row = importer.merge(stored, fields, &self.key);
             batch::judge(row.and_then(|row| importer.verify_parents(&row).map(|()| row)))

@@ -15,7 +15,7 @@ use sinter_store::transfer::Receipt;
 use sinter_store::{KeyRange, Scan, Transaction, Visit};
 use sinter_types::{DataType, Result, Row, Value, clock};
 
-use super::batch::reader;
+use super::begin_transaction;
 use crate::ddl;
 use crate::session::State;
 
@@ -82,7 +82,7 @@ pub fn table(state: &State) -> Result<Arc<Table>> {
 }
 
 pub fn expire(table: &Arc<Table>, state: &State) -> Result<()> {
-    let (mut transaction, mut expired) = (reader(state), Vec::new());
+    let (mut transaction, mut expired) = (begin_transaction(state), Vec::new());
     let ranges = &[KeyRange::whole(table.primary_key().id)];
     transaction.scan(&Scan::of_rows(table, ranges, &[true, true, false]), &mut |row| {
         expired.extend(is_expired(row).then(|| blank(row[BATCH].clone())));
