@@ -6,6 +6,7 @@
 mod assignment;
 mod definitions;
 mod errors;
+mod field;
 mod kind;
 mod settings;
 
@@ -19,8 +20,9 @@ use sinter_types::{Collation, DataType, Interrupt, Result, SqlMode, Value};
 
 pub use self::assignment::{Assignment, Names};
 use self::definitions::{DEFINITIONS, Definition, Scope, Storage};
+pub use self::field::Field;
 use self::kind::Kind;
-pub use self::settings::{Field, Settings};
+pub use self::settings::Settings;
 use crate::session::State;
 
 /// Some drivers list all variables as they connect, and must not wait for the binary log.
