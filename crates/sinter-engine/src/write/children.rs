@@ -18,7 +18,7 @@ use sinter_types::errors::DUPLICATE_ENTRY;
 use sinter_types::limits::MAX_CASCADE_DEPTH;
 use sinter_types::{Context, DataType, Error, Result, Row, Target, Value, assign, text_of};
 
-use super::parents::{differs, index_rank};
+use super::parents::{differs, index_rank, primary_key_differs};
 use super::rules::Occasion;
 use super::{RowWriter, TableRules, errors};
 use crate::bind::stored;
@@ -144,9 +144,8 @@ impl RowWriter<'_> {
         if self.cascades == found_at {
             return Ok(Some(Cow::Borrowed(row)));
         }
-        let primary_key = table.primary_key().parts.iter().map(|part| &part.column);
         let current = self.transaction.find_conflict(table, row, None)?;
-        Ok(current.filter(|current| !differs(table, primary_key, row, current)).map(Cow::Owned))
+        Ok(current.filter(|current| !primary_key_differs(table, row, current)).map(Cow::Owned))
     }
 
     fn rules_of(&mut self, table: &Arc<Table>) -> Result<Rc<TableRules>> {

@@ -8,6 +8,7 @@ mod numbering;
 use std::mem;
 
 use sinter_catalog::ColumnDefault;
+use sinter_expr::Env;
 use sinter_store::Transaction;
 use sinter_types::errors::internal;
 use sinter_types::{DataType, Outcome, Result, Row, Value};
@@ -106,10 +107,6 @@ impl Insert<Query> {
     fn is_single_row(&self) -> bool {
         matches!(&self.rows, NewRows::Listed(rows) if rows.len() == 1)
     }
-
-    fn refuses_null(&self) -> bool {
-        self.is_single_row() && !self.ignore
-    }
 }
 
 impl<'a> Inserter<'a> {
@@ -188,6 +185,12 @@ impl<'a> Inserter<'a> {
         Ok(())
     }
 
+    /// That of the present row.
+    fn occasion<'e>(&self, env: &'e Env<'e>) -> Occasion<'e> {
+        let refuses_null = self.insert.is_single_row() && !self.insert.ignore;
+        Occasion { env, row: self.tally.records, refuses_null }
+    }
+
     /// NULL asks for an id, so the AUTO_INCREMENT column takes it for now.
     fn fit(
         &self,
@@ -206,8 +209,8 @@ impl<'a> Inserter<'a> {
     fn build(&mut self, assign: impl Assign<Self>) -> Result<NewRow> {
         self.tally.records += 1;
         let reader = self.writer.execution.reader(self.writer.transaction);
-        let refuses_null = self.insert.refuses_null();
-        let occasion = Occasion { env: &reader.env(), row: self.tally.records, refuses_null };
+        let env = reader.env();
+        let occasion = self.occasion(&env);
         let (values, defaulted) = (self.insert.rules.blank_row(), self.omitted.clone());
         let mut row = NewRow { values, defaulted, has_generated_id: false };
         let Insert { rules, properties, .. } = self.insert;
@@ -282,8 +285,8 @@ impl<'a> Inserter<'a> {
     fn update(&mut self, assignments: &[Assignment], mut frame: Row) -> Result<()> {
         let rules = &self.insert.rules;
         let reader = self.writer.execution.reader(self.writer.transaction);
-        let refuses_null = self.insert.refuses_null();
-        let occasion = Occasion { env: &reader.env(), row: self.tally.records, refuses_null };
+        let env = reader.env();
+        let occasion = self.occasion(&env);
         let Some(old) = rules.update(assignments, &mut frame, 0, occasion)? else {
             self.tally.displaced += u64::from(self.writer.execution.session.counts_matched_rows);
             return Ok(());

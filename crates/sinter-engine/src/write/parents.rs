@@ -27,9 +27,8 @@ impl RowWriter<'_> {
         for key in &table.foreign_keys {
             // InnoDB checks whenever the row's entry in the key's index moves.
             let moves = |old| {
-                let primary_key = table.primary_key().parts.iter().map(|part| &part.column);
                 differs(table, &key.columns, old, new)
-                    || (self.causes.is_empty() && differs(table, primary_key, old, new))
+                    || (self.causes.is_empty() && primary_key_differs(table, old, new))
             };
             let hold = |parent: &Lookup| self.transaction.hold_parent(parent);
             if old.is_none_or(moves) && !has_parent(table, key, new, &catalog, hold)? {
@@ -110,6 +109,10 @@ pub fn differs<'a>(
 ) -> bool {
     let mut positions = columns.into_iter().filter_map(|column| table.position(*column));
     positions.any(|position| old.get(position) != new.get(position))
+}
+
+pub fn primary_key_differs(table: &Table, old: &[Value], new: &[Value]) -> bool {
+    differs(table, table.primary_key().parts.iter().map(|part| &part.column), old, new)
 }
 
 /// InnoDB meets foreign keys in the order of their indexes, and then of their names.

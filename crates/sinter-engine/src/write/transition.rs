@@ -14,6 +14,7 @@ use sinter_types::errors::internal;
 use sinter_types::{Context, DataType, Result, Row, SqlMode, Target, TimeZone, Value, assign};
 
 use super::exactness::require_exact;
+use super::parents::primary_key_differs;
 use super::retype::{retype, truncated};
 use super::rules::{Occasion, now_for, zero_of};
 use super::{TableRules, properties};
@@ -131,7 +132,7 @@ impl Transition {
         let new = &*self.without_outdated(old, new);
         self.complete(new, Age::Written, session).or_else(|error| match old {
             // The row did not fit before, so it lies ahead of the pass, and fails the job there.
-            Some(old) if self.has_same_key(old, new) => {
+            Some(old) if !primary_key_differs(&self.table, old, new) => {
                 self.complete(old, Age::Written, session).map_or(Ok(new.to_vec()), |_| Err(error))
             }
             _ => Err(error),
@@ -147,11 +148,6 @@ impl Transition {
             }
         }
         row
-    }
-
-    fn has_same_key(&self, old: &[Value], new: &[Value]) -> bool {
-        let parts = self.table.primary_key().parts.iter();
-        parts.filter_map(|part| self.table.position(part.column)).all(|at| old[at] == new[at])
     }
 
     fn complete(&self, row: &[Value], age: Age, session: &State) -> Result<Row> {

@@ -162,10 +162,7 @@ impl Inserter<'_> {
 
     /// The ids that were drawn for the row: each one's position and value, and the step to the next.
     fn ids_of(&self, row: &NewRow) -> impl Iterator<Item = (usize, u64, u64)> {
-        let generated = self.auto_increment.iter().filter(|_| row.has_generated_id);
-        let sequences = self.sequences.iter().filter(|ids| row.defaulted.contains(&ids.position));
-        let blocks =
-            generated.chain(&self.row_ids).chain(sequences.filter_map(|it| it.block.as_ref()));
+        let blocks = self.blocks_drawn_from(row).chain(&self.row_ids);
         blocks.filter_map(|ids| Some((ids.position, id_in(&row.values[ids.position])?, ids.step())))
     }
 }

@@ -1,15 +1,15 @@
 //! Giving a new row its ids, and others if it meets a row that has them.
 //!
 //! An id is drawn before its row is written. In between, another session may insert the same id
-//! explicitly, and another node may have done so before. That must neither fail the statement nor make it replace or update a stranger's row.
+//! explicitly, and another node may have done so before. That must neither fail the statement
+//! nor make it replace or update a stranger's row.
 
 use sinter_store::duplicate_in_zone;
 use sinter_types::{Error, Result, SqlMode, Value};
 
 use super::Inserter;
 use crate::errors::ids_exhausted;
-use crate::write::ids::{RowsLeft, largest_id};
-use crate::write::rules::Occasion;
+use crate::write::ids::{IdBlock, RowsLeft, largest_id};
 use crate::write::writer::violated_key;
 
 const COLLISIONS_BEFORE_LEAPS: u64 = 32;
@@ -22,7 +22,7 @@ pub struct NewRow {
     pub has_generated_id: bool,
 }
 
-impl Inserter<'_> {
+impl<'a> Inserter<'a> {
     /// Adds ids, defaults and generated columns to the given values. False if IGNORE passes over
     /// the row.
     pub(super) fn complete(&mut self, row: &mut NewRow) -> Result<bool> {
@@ -37,8 +37,8 @@ impl Inserter<'_> {
             row.values[ids.position] = ids.peek(rows_left, session)?.into();
         }
         let reader = self.writer.execution.reader(self.writer.transaction);
-        let refuses_null = self.insert.refuses_null();
-        let occasion = Occasion { env: &reader.env(), row: self.tally.records, refuses_null };
+        let env = reader.env();
+        let occasion = self.occasion(&env);
         let others = row.defaulted.iter().copied().filter(|it| rules.numbering(*it).is_none());
         rules.set_defaults(others, &mut row.values, occasion)?;
         rules.generate(&mut row.values, occasion)?;
@@ -108,6 +108,13 @@ impl Inserter<'_> {
         generated.map(|ids| ids.position).chain(numbered.filter(|it| row.defaulted.contains(it)))
     }
 
+    /// The blocks that those ids came from.
+    pub(super) fn blocks_drawn_from(&self, row: &NewRow) -> impl Iterator<Item = &IdBlock<'a>> {
+        let generated = self.auto_increment.iter().filter(|_| row.has_generated_id);
+        let numbered = self.sequences.iter().filter(|ids| row.defaulted.contains(&ids.position));
+        generated.chain(numbered.filter_map(|ids| ids.block.as_ref()))
+    }
+
     /// Whether a duplicate key is one that other ids would avoid.
     pub(super) fn is_caused_by_id(&self, error: &Error, row: &NewRow) -> bool {
         let table = self.insert.rules.table();
@@ -121,10 +128,8 @@ impl Inserter<'_> {
         let Some(doublings) = collisions.checked_sub(COLLISIONS_BEFORE_LEAPS) else {
             return Ok(());
         };
-        let generated = self.auto_increment.iter().filter(|_| row.has_generated_id);
-        let numbered = self.sequences.iter().filter(|ids| row.defaulted.contains(&ids.position));
-        let mut drawn = generated.chain(numbered.filter_map(|ids| ids.block.as_ref()));
-        drawn.try_for_each(|ids| ids.leap(1 << doublings.min(MAX_LEAP_DOUBLINGS)))
+        self.blocks_drawn_from(row)
+            .try_for_each(|ids| ids.leap(1 << doublings.min(MAX_LEAP_DOUBLINGS)))
     }
 
     /// Moves past the row's ids, so that the next row is offered others.
