@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::Write;
+use std::ops::RangeInclusive;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -103,6 +104,13 @@ impl Backup {
 pub fn catalog_of(snapshot: &Snapshot) -> Result<Catalog> {
     let catalog = Catalog::default().apply(&snapshot.catalog);
     catalog.ok_or_else(|| errors::damaged("the catalog", "contradicts itself"))
+}
+
+impl Base {
+    /// The change records that lie between it and a position on either side.
+    pub fn records_between(&self, position: u64) -> RangeInclusive<u64> {
+        self.position.min(position) + 1..=self.position.max(position)
+    }
 }
 
 impl Log {

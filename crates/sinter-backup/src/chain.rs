@@ -48,7 +48,7 @@ impl<'a> Chain<'a> {
     }
 
     fn leads_to(&self, base: &Base, table: &Table, position: u64) -> bool {
-        let between = base.position.min(position) + 1..=base.position.max(position);
+        let between = base.records_between(position);
         let is_rewritten = |column: &Column| {
             let mut rewrites = self.rewrites.get(&table.id).into_iter().flatten();
             rewrites.any(|it| it.field == column.field && between.contains(&it.position))

@@ -28,7 +28,7 @@ impl Recipe<'_> {
 
     /// Those that are applied, or taken back.
     fn records(&self) -> RangeInclusive<u64> {
-        self.base.position.min(self.position) + 1..=self.base.position.max(self.position)
+        self.base.records_between(self.position)
     }
 
     pub fn needs_log_of(&self, backup: &Backup) -> bool {

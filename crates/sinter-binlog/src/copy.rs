@@ -82,18 +82,9 @@ impl CopyId {
         let mut earlier = self.rows_before_writes(table, snapshot, store)?;
         let mut chunks = Chunks { id: self, table, store, number: 0, bytes: Vec::new() };
 
-        let (index, columns) = (present.primary_key(), &vec![true; present.columns.len()]);
-        let ranges = &[KeyRange::whole(index.id)];
-        let scan = Scan {
-            table: present,
-            index,
-            ranges,
-            reverse: false,
-            columns,
-            lock: None,
-            may_match: None,
-        };
-        reader.scan(&scan, &mut |row| {
+        let ranges = [KeyRange::whole(present.primary_key().id)];
+        let columns = vec![true; present.columns.len()];
+        reader.scan(&Scan::of_rows(present, &ranges, &columns), &mut |row| {
             let row: Row = places.iter().map(|&place| std::mem::take(&mut row[place])).collect();
             let key = entry::row_key(table, &row);
             let is_written = earlier.contains_key(&key);

@@ -159,6 +159,6 @@ fn to_bytes(message: &impl Serialize) -> Result<Vec<u8>> {
     json::write(message).map(String::into_bytes)
 }
 
-fn now_microseconds() -> u64 {
+pub fn now_microseconds() -> u64 {
     DateTime::now_utc().unix_microseconds() as u64
 }
