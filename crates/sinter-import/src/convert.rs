@@ -13,6 +13,8 @@ use crate::spelling::{Candidates, Choice, date, number};
 use crate::survey::Conventions;
 
 const MICROSECONDS_PER_MINUTE: i64 = 60_000_000;
+const TRUNCATED: u16 = 1265;
+const TOO_LONG: u16 = 1406;
 
 pub enum Fault {
     /// Why the row is refused.
@@ -238,9 +240,6 @@ impl Converter<'_> {
         }
     }
 }
-
-const TRUNCATED: u16 = 1265;
-const TOO_LONG: u16 = 1406;
 
 /// Whether an assignment reads the value as what it is.
 fn is_alike(value: &Value, to: &DataType) -> bool {

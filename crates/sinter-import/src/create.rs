@@ -6,9 +6,10 @@ use sinter_types::limits::{MAX_COLUMNS, MAX_DECIMAL_PRECISION, MAX_DECIMAL_SCALE
 use sinter_types::{Collation, DataType, StringForm};
 
 use crate::Options;
-use crate::cell::{BOOLEAN, DOUBLE_DIGITS, TEXT, find_name};
+use crate::cell::{BOOLEAN, DOUBLE_DIGITS, TEXT};
 use crate::convert::{ambiguous_date, ambiguous_number};
 use crate::failure::{Failure, Result, shown};
+use crate::names::find_name;
 use crate::pass::Job;
 use crate::profile::{Digits, Kinds, Profile};
 use crate::spelling::{Choice, date, number};

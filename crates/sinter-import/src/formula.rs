@@ -11,8 +11,9 @@ use sinter_types::errors::unsupported;
 use sinter_types::{Context, DataType, Decimal, Interrupt, Value, text_of};
 
 use crate::Options;
-use crate::cell::{Cell, Record, Style, TEXT, find_name};
+use crate::cell::{Cell, Record, Style, TEXT};
 use crate::failure::{Failure, Result, reason, shown};
+use crate::names::find_name;
 use crate::target::Target;
 
 pub struct Formulas {

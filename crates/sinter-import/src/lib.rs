@@ -14,6 +14,7 @@ mod encode;
 mod failure;
 mod formula;
 mod load;
+mod names;
 mod options;
 mod pass;
 mod prepare;

@@ -4,8 +4,8 @@ use sinter_catalog::{Column, ColumnDefault, Index, Subject, Table, Visibility};
 use sinter_store::transfer::Destination;
 use sinter_types::{Context, SqlMode, TimeZone};
 
-use crate::cell::find_name;
 use crate::failure::Result;
+use crate::names::find_name;
 
 pub struct Target {
     pub name: String,

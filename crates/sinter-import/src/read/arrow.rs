@@ -14,6 +14,7 @@ use crate::failure::Result;
 
 const NANOSECONDS_PER_DAY: i128 = 86_400_000_000_000;
 const OUTSIDE_CALENDAR: &str = "is outside MySQL's dates, which run from the year 0 to 9999";
+const TOO_DEEP: &str = "is nested too deeply";
 
 pub struct Columns {
     pub names: Arc<[String]>,
@@ -140,8 +141,6 @@ fn cell(array: &dyn Array, row: usize) -> Cell<'_> {
         }
     }
 }
-
-const TOO_DEEP: &str = "is nested too deeply";
 
 fn nested(array: &dyn Array, row: usize) -> Result<Json, &'static str> {
     let list = |items: ArrayRef| {

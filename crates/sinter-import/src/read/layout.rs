@@ -6,8 +6,8 @@ use std::io::Read;
 use super::delimited::Splitter;
 use super::{Reading, not_utf8};
 use crate::Format;
-use crate::cell::{find_name, gist};
 use crate::failure::{Failure, Result, shown};
+use crate::names::{find_name, gist};
 use crate::source::Input;
 
 pub const HIVE_DELIMITER: u8 = 1;

@@ -68,9 +68,7 @@ impl<T: PartialEq, const N: usize> Readings<T, N> {
             Some(_) => Choice::Ambiguous,
         }
     }
-}
 
-impl<T: PartialEq, const N: usize> Readings<T, N> {
     pub fn differ(&self) -> bool {
         let mut readings = self.0.iter().flatten();
         readings.next().is_some_and(|first| readings.any(|other| other != first))
