@@ -6,7 +6,7 @@ use tantivy::schema::{
     BytesOptions, FAST, Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
 };
 
-use crate::{field_counts, length_name, spelled, text_name, value_name};
+use crate::fields::{field_counts, length_name, spelled, text_name, value_name};
 
 pub const ROW: &str = "row";
 

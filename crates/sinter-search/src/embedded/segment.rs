@@ -1,17 +1,20 @@
-//! A segment, with its columns open.
+//! A segment, with its columns open: its keys, and the documents that have a term.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use sinter_store::format::keys::Key;
+use sinter_store::fed::{Filter, Pattern, ValueRange};
+use sinter_store::format::keys::{Key, past_prefix};
 use tantivy::columnar::{BytesColumn, Cardinality, Column, ColumnValues};
-use tantivy::postings::TermInfo;
-use tantivy::{DocId, Result, SegmentReader};
+use tantivy::error::DataCorruption;
+use tantivy::postings::{SegmentPostings, TermInfo};
+use tantivy::query::BitSetDocSet;
+use tantivy::schema::{Field, IndexRecordOption};
+use tantivy::{BitSet, DocId, DocSet, Result, SegmentReader, TantivyError};
 
 use super::schema::{Fields, ROW};
-use super::stored::damage;
-use crate::{length_name, value_name};
+use crate::fields::{length_name, value_name};
 
 const RECENT_WORDS: usize = 16;
 
@@ -62,7 +65,7 @@ impl Segment {
         })
     }
 
-    pub fn find_word(&self, field: usize, term: &[u8]) -> Result<Option<TermInfo>> {
+    fn find_word(&self, field: usize, term: &[u8]) -> Result<Option<TermInfo>> {
         let word = (field, Key::from_slice(term));
         if let Some((_, found)) = self.recent_words.lock().iter().find(|(it, _)| *it == word) {
             return Ok(found.clone());
@@ -73,6 +76,53 @@ impl Segment {
         recent.push_front((word, found.clone()));
         recent.truncate(RECENT_WORDS);
         Ok(found)
+    }
+
+    /// With the frequencies of a whole term.
+    pub fn postings(&self, field: usize, term: &[u8]) -> Result<SegmentPostings> {
+        let Some(found) = self.find_word(field, term)? else { return Ok(SegmentPostings::empty()) };
+        let inverted = self.reader.inverted_index(self.fields.texts[field])?;
+        Ok(inverted.read_postings_from_terminfo(&found, IndexRecordOption::WithFreqs)?)
+    }
+
+    pub fn having(&self, field: usize, pattern: &Pattern) -> Result<Box<dyn DocSet>> {
+        if !pattern.is_prefix {
+            return Ok(Box::new(self.postings(field, &pattern.term)?));
+        }
+        let start = Key::from_slice(hex::encode(&pattern.term).as_bytes());
+        let end = past_prefix(&start);
+        self.with_terms(self.fields.texts[field], &[start..end])
+    }
+
+    pub fn with_terms(&self, field: Field, ranges: &[ValueRange]) -> Result<Box<dyn DocSet>> {
+        let (inverted, mut found) = (self.reader.inverted_index(field)?, Vec::<TermInfo>::new());
+        for range in ranges {
+            if let Some(term) = Filter::only_value(range) {
+                found.extend(inverted.terms().get(term)?);
+                continue;
+            }
+            let mut terms =
+                inverted.terms().range().ge(&range.start).lt(&range.end).into_stream()?;
+            while terms.advance() {
+                found.push(terms.value().clone());
+            }
+        }
+        let postings = |term| inverted.read_postings_from_terminfo(term, IndexRecordOption::Basic);
+        match &found[..] {
+            [] => Ok(Box::new(SegmentPostings::empty())),
+            [only] => Ok(Box::new(postings(only)?)),
+            several => {
+                let mut union = BitSet::with_max_value(self.reader.max_doc());
+                for term in several {
+                    let mut documents = postings(term)?;
+                    while documents.doc() != tantivy::TERMINATED {
+                        union.insert(documents.doc());
+                        documents.advance();
+                    }
+                }
+                Ok(Box::new(BitSetDocSet::from(union)))
+            }
+        }
     }
 
     /// In any order.
@@ -120,4 +170,8 @@ pub fn values_of(column: &dyn ColumnValues, documents: &[DocId]) -> Vec<u64> {
     let mut values = vec![0; documents.len()];
     column.get_vals(documents, &mut values);
     values
+}
+
+pub fn damage(what: &str) -> TantivyError {
+    DataCorruption::comment_only(what).into()
 }

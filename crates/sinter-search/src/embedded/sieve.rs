@@ -7,13 +7,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use sinter_store::fed::{Filter, Pattern, ValueRange};
-use sinter_store::format::keys::{Key, past_prefix, successor};
+use sinter_store::fed::Filter;
+use sinter_store::format::keys::successor;
 use tantivy::columnar::ColumnValues;
-use tantivy::postings::{SegmentPostings, TermInfo};
-use tantivy::query::BitSetDocSet;
-use tantivy::schema::{Field, IndexRecordOption};
-use tantivy::{BitSet, DocId, DocSet, Result};
+use tantivy::{DocId, DocSet, Result};
 
 use super::segment::{Segment, values_of};
 
@@ -59,53 +56,6 @@ impl Segment {
             }
         }
         Ok(true)
-    }
-
-    /// With the frequencies of a whole term.
-    pub fn postings(&self, field: usize, term: &[u8]) -> Result<SegmentPostings> {
-        let Some(found) = self.find_word(field, term)? else { return Ok(SegmentPostings::empty()) };
-        let inverted = self.reader.inverted_index(self.fields.texts[field])?;
-        Ok(inverted.read_postings_from_terminfo(&found, IndexRecordOption::WithFreqs)?)
-    }
-
-    pub fn having(&self, field: usize, pattern: &Pattern) -> Result<Box<dyn DocSet>> {
-        if !pattern.is_prefix {
-            return Ok(Box::new(self.postings(field, &pattern.term)?));
-        }
-        let start = Key::from_slice(hex::encode(&pattern.term).as_bytes());
-        let end = past_prefix(&start);
-        self.with_terms(self.fields.texts[field], &[start..end])
-    }
-
-    fn with_terms(&self, field: Field, ranges: &[ValueRange]) -> Result<Box<dyn DocSet>> {
-        let (inverted, mut found) = (self.reader.inverted_index(field)?, Vec::<TermInfo>::new());
-        for range in ranges {
-            if let Some(term) = Filter::only_value(range) {
-                found.extend(inverted.terms().get(term)?);
-                continue;
-            }
-            let mut terms =
-                inverted.terms().range().ge(&range.start).lt(&range.end).into_stream()?;
-            while terms.advance() {
-                found.push(terms.value().clone());
-            }
-        }
-        let postings = |term| inverted.read_postings_from_terminfo(term, IndexRecordOption::Basic);
-        match &found[..] {
-            [] => Ok(Box::new(SegmentPostings::empty())),
-            [only] => Ok(Box::new(postings(only)?)),
-            several => {
-                let mut union = BitSet::with_max_value(self.reader.max_doc());
-                for term in several {
-                    let mut documents = postings(term)?;
-                    while documents.doc() != tantivy::TERMINATED {
-                        union.insert(documents.doc());
-                        documents.advance();
-                    }
-                }
-                Ok(Box::new(BitSetDocSet::from(union)))
-            }
-        }
     }
 }
 

@@ -7,13 +7,12 @@ use parking_lot::Mutex;
 use sinter_store::fed::{DocumentChange, FedIndex, Mark, Phase};
 use tantivy::directory::error::OpenReadError;
 use tantivy::directory::{Directory, META_LOCK};
-use tantivy::error::DataCorruption;
 use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, UserOperation};
 use tantivy::query::TermSetQuery;
 use tantivy::{Index, IndexSettings, IndexWriter, Result, SegmentReader, TantivyError, Term};
 
 use super::schema::Fields;
-use super::segment::Segment;
+use super::segment::{Segment, damage};
 
 /// A merge takes memory for each document of its segments, and joins eight of them.
 const MAX_MERGED_SEGMENT_ROWS: usize = 500_000;
@@ -158,10 +157,6 @@ fn load(index: &Index, fields: &Arc<Fields>, known: &[Arc<Segment>]) -> Result<G
         segments: segments.collect::<Result<_>>()?,
         mark: mark.ok_or_else(|| damage("it has no mark"))?,
     })
-}
-
-pub fn damage(what: &str) -> TantivyError {
-    DataCorruption::comment_only(what).into()
 }
 
 /// As opposed to a refusal by the system, such as for lack of memory, which may pass.

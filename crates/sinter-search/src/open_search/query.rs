@@ -4,7 +4,7 @@ use serde_json::{Map, Value as Json, json};
 use sinter_store::fed::{Filter, Ranking, ValueRange};
 
 use super::write::{self, ID};
-use crate::{length_name, text_name, value_name};
+use crate::fields::{length_name, text_name, value_name};
 
 /// OpenSearch's default limit for one `terms` query.
 const MAX_TERMS: usize = 65_536;

@@ -10,7 +10,7 @@ use ureq::http::Method;
 use super::client::{Body, Failure, Outcome, PATIENT, QUICK};
 use super::write::{ID, ROW};
 use super::{Remote, query};
-use crate::{length_name, value_name};
+use crate::fields::{length_name, value_name};
 
 /// Between two requests of a statement, whose client may be slow to read.
 const KEEP_ALIVE: &str = "5m";

@@ -9,7 +9,7 @@ use ureq::http::Method;
 
 use super::Remote;
 use super::client::{Body, Failure, Outcome, PATIENT};
-use crate::{field_counts, length_name, spelled, text_name, value_name};
+use crate::fields::{field_counts, length_name, spelled, text_name, value_name};
 
 /// Only documents have it, and the mark has not.
 pub const ID: &str = "id";
