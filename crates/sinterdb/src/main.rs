@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use clap::Parser;
 use sinter_types::heap;
 
-use self::command::{CommandLine, Failure, without_passwords};
+use self::command::CommandLine;
+use self::command::output::{Failure, without_passwords};
 
 #[global_allocator]
 static ALLOCATOR: heap::Counted = heap::Counted;

@@ -13,7 +13,8 @@ use sinterdb::Config;
 use tempfile::TempDir;
 
 use super::client::ClientFlags;
-use super::{Failure, Outcome, SharedFlags, say};
+use super::output::{Failure, Outcome, say};
+use super::shared::SharedFlags;
 
 /// The bar is not told of less.
 const PROGRESS_STEP_BYTES: u64 = 256 << 10;

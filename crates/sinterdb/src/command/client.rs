@@ -11,7 +11,8 @@ use sinter_store::errors::OUTCOME_UNKNOWN;
 use sinter_store::transfer::Channel;
 use sinter_types::{Error, Result};
 
-use super::{Failure, Outcome, read_config};
+use super::output::{Failure, Outcome};
+use super::shared::read_config;
 
 const DEFAULT_URL: &str = "mysql://root@127.0.0.1:3306";
 /// No flag gives it, because every user of a machine can read its command lines.

@@ -4,7 +4,9 @@ use clap::{Args, Subcommand};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use sinter_cluster::servers::{Cluster, Contacts, Move, Progress, Role};
 
-use super::{Outcome, SharedFlags, parse_urls, say, status};
+use super::output::{Outcome, say};
+use super::shared::{SharedFlags, parse_urls};
+use super::status;
 
 #[derive(Subcommand)]
 pub enum ClusterCommand {

@@ -6,7 +6,8 @@ use std::time::Duration;
 use clap::Args;
 use sinterdb::{Config, Connection};
 
-use super::{Outcome, serve};
+use super::output::Outcome;
+use super::serve;
 
 const SAMPLE: &str = include_str!("demo.sql");
 const PAUSE: Duration = Duration::from_millis(10);

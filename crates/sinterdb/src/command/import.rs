@@ -1,15 +1,15 @@
 //! `sinter import`.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use parking_lot::Mutex;
 use sinter_import::{Observer, Options, Summary};
 
 use super::client::ClientFlags;
-use super::{Outcome, say};
+use super::output::{Outcome, say};
 
 /// A server on the same machine comes first.
 const NICENESS: i32 = 10;
@@ -118,11 +118,8 @@ impl Observer for Display {
     }
 
     fn note(&self, text: String) {
-        if self
-            .notes
-            .lock()
-            .is_ok_and(|mut notes| notes.len() < MAX_NOTES && notes.insert(text.clone()))
-        {
+        let mut notes = self.notes.lock();
+        if notes.len() < MAX_NOTES && notes.insert(text.clone()) {
             self.bar.suspend(|| eprintln!("sinter: {text}"));
         }
     }

@@ -10,7 +10,8 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use sinterdb::{Config, LogFormat, Password, Server};
 
-use super::{Failure, Outcome, SharedFlags, parsed_or, start_log};
+use super::output::{Failure, Outcome, start_log};
+use super::shared::{SharedFlags, parsed_or};
 
 /// No flag gives the password, because every user of a machine can read its command lines.
 const ROOT_PASSWORD: &str = "SINTER_ROOT_PASSWORD";

@@ -6,7 +6,7 @@ use sinter_cluster::backend::Partition;
 use sinter_cluster::servers::{Census, Contacts, Move, ServerStatus};
 use sinter_cluster::{Link, Node};
 
-use super::{Failure, Outcome};
+use super::output::{Failure, Outcome};
 
 pub fn show(contacts: &Contacts) -> Outcome {
     let census = Census::take(contacts)?;
