@@ -2,15 +2,12 @@
 
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use bytesize::ByteSize;
 use serde::Deserialize;
 use sinter_cluster::backend::ServerUrl;
-use sinter_engine::Engine;
 use sinter_feed::Queue;
-use sinter_search::{OpenSearch, SearchUrl, Tantivy};
-use sinter_store::fed::SearchSink;
+use sinter_search::SearchUrl;
 
 use crate::StartError;
 use crate::budget::Budget;
@@ -79,18 +76,6 @@ impl Config {
     #[doc(hidden)]
     pub fn bound_heap(&self) -> Result<(), StartError> {
         Budget::of(self).map(|budget| sinter_types::heap::set_limit(budget.heap_bytes()))
-    }
-
-    pub(crate) fn equip(&self, engine: Engine, budget: Budget) -> Engine {
-        let sink = self.search_sink(budget.search_writer_bytes());
-        engine.with_search(sink).with_work_memory(budget.operator_bytes())
-    }
-
-    fn search_sink(&self, writer_bytes: usize) -> Arc<dyn SearchSink> {
-        match &self.search {
-            Some(url) => Arc::new(OpenSearch::new(url.clone())),
-            None => Arc::new(Tantivy::new(self.data.join("search"), writer_bytes)),
-        }
     }
 }
 

@@ -8,6 +8,8 @@ use std::thread::{self, JoinHandle};
 use bytesize::ByteSize;
 use sinter_engine::{Engine, Security};
 use sinter_feed::{Queue, Supervisor};
+use sinter_search::{OpenSearch, Tantivy};
+use sinter_store::fed::SearchSink;
 use sinter_types::{Interrupt, Result, errors};
 
 use crate::budget::Budget;
@@ -43,7 +45,7 @@ impl Database {
         let budget = Budget::of(config)?;
         let storage = Storage::open(config, budget)?;
         let engine = Engine::new(storage.store(), Security::default())?;
-        Self::start(storage, config.equip(engine, budget), &config.queue)
+        Self::start(storage, equip(engine, config, budget), &config.queue)
     }
 
     /// A connection with every privilege. Its current database is `name`, which is created if it is
@@ -120,6 +122,15 @@ impl Drop for Database {
             tracing::error!("cannot close cleanly: {error}");
         }
     }
+}
+
+/// Gives the engine its search sink and its memory for sorts.
+pub(crate) fn equip(engine: Engine, config: &Config, budget: Budget) -> Engine {
+    let sink: Arc<dyn SearchSink> = match &config.search {
+        Some(url) => Arc::new(OpenSearch::new(url.clone())),
+        None => Arc::new(Tantivy::new(config.data.join("search"), budget.search_writer_bytes())),
+    };
+    engine.with_search(sink).with_work_memory(budget.operator_bytes())
 }
 
 /// Nothing is sent: this ends when the sender is dropped.

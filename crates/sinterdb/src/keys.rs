@@ -4,8 +4,9 @@ use std::error::Error;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rsa::pkcs8::{DecodePrivateKey, EncodePrivateKey, EncodePublicKey, LineEnding};
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
@@ -44,7 +45,7 @@ impl Keys {
     }
 
     fn rsa(&self) -> sinter_types::Result<Arc<rsa::PrivateKey>> {
-        let mut kept = self.rsa.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.rsa.lock();
         if let Some(key) = &*kept {
             return Ok(Arc::clone(key));
         }

@@ -11,8 +11,8 @@ use sinter_types::{Result, errors};
 use sinter_wire::Keys as _;
 
 use crate::budget::Budget;
-use crate::database::Database;
-use crate::http::{HttpServer, Site};
+use crate::database::{Database, equip};
+use crate::http::{ClusterMap, HttpServer, Site};
 use crate::keys::Keys;
 use crate::listener::Listener;
 use crate::port::Port;
@@ -40,12 +40,16 @@ impl Server {
         let storage = Storage::open(config, budget)?;
         let keys = Keys::open(config)?;
         let security = Security { root_password: &config.root_password.0, is_exposed };
-        let engine = config.equip(Engine::new(storage.store(), security)?, budget);
+        let engine = equip(Engine::new(storage.store(), security)?, config, budget);
         let ((socket, address), http_port) = (port.open()?, http_port.map(Port::open).transpose()?);
         let hostname = gethostname().to_string_lossy().into_owned();
         let engine = engine.reached_at(hostname.clone(), address);
-        storage.set_address(engine.node_name()).map_err(StartError::Cluster)?;
-        let (cluster, hosts) = (storage.map(config), [&config.http_host[..], &[hostname]].concat());
+        if let Some(node) = storage.node() {
+            // For `sinter cluster status`.
+            node.set_address(engine.node_name()).map_err(StartError::Cluster)?;
+        }
+        let cluster = storage.node().map(|node| ClusterMap::new(&config.servers(), node));
+        let hosts = [&config.http_host[..], &[hostname]].concat();
         let database = Database::start(storage, engine, &config.queue)?;
         let site = Site::new(database.engine().clone(), cluster, hosts);
         let http = http_port.map(|(socket, _)| HttpServer::start(socket, keys.tls(), site));

@@ -10,12 +10,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sinter_cluster::servers::Contacts;
-use sinter_cluster::{ClusterStore, Link};
+use sinter_cluster::{ClusterStore, Link, Node};
 use sinter_store::{OpenError, OpenFailure, RocksStore, Store};
 use sinter_types::Result;
 
 use crate::budget::Budget;
-use crate::http::ClusterMap;
 use crate::{Config, StartError};
 
 const EMBEDDED_MARK: &str = "sinter.format";
@@ -62,18 +61,12 @@ impl Storage {
         }
     }
 
-    /// For `sinter cluster status`.
-    pub fn set_address(&self, address: String) -> Result<()> {
-        match self {
-            Self::Embedded(_) => Ok(()),
-            Self::Cluster { store, .. } => store.node().set_address(address),
-        }
-    }
-
     /// `None` unless it is a cluster's.
-    pub fn map(&self, config: &Config) -> Option<ClusterMap> {
-        let Self::Cluster { store, .. } = self else { return None };
-        Some(ClusterMap { contacts: Contacts::new(&config.servers()), node: store.node().clone() })
+    pub fn node(&self) -> Option<&Arc<Node>> {
+        match self {
+            Self::Embedded(_) => None,
+            Self::Cluster { store, .. } => Some(store.node()),
+        }
     }
 
     pub fn close(&self) -> Result<()> {

@@ -3,16 +3,21 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use sinter_cluster::backend::ServerUrl;
 use sinter_cluster::servers::{Census, Contacts, ServerStatus};
 use sinter_cluster::{Node, NodeSummary};
 use sinter_types::{Error, Result};
 
 pub struct ClusterMap {
-    pub contacts: Contacts,
-    pub node: Arc<Node>,
+    contacts: Contacts,
+    node: Arc<Node>,
 }
 
 impl ClusterMap {
+    pub fn new(servers: &[ServerUrl], node: &Arc<Node>) -> Self {
+        Self { contacts: Contacts::new(servers), node: Arc::clone(node) }
+    }
+
     pub(super) fn describe(&self) -> Result<Value> {
         let (census, link) = (Census::take(&self.contacts)?, &self.node.link);
         let server = |it: ServerStatus| {
