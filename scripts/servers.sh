@@ -28,6 +28,16 @@ free_port() {
   python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
 }
 
+listens() { (: <"/dev/tcp/127.0.0.1/$1"); }
+
+# await_server NAME LOG COMMAND...: waits until the command succeeds, unless the latest server ends.
+await_server() {
+  until "${@:3}" 2>/dev/null; do
+    kill -0 $! || fail "$1 did not start: $(<"$2")"
+    sleep 0.2
+  done
+}
+
 need_sinter_binary() {
   [[ ${SINTER_BINARY:-} ]] && return
   need_build_tools
@@ -62,10 +72,7 @@ start_storage() {
     "$root/scripts/storage-server" "$1" "$scratch/$port" "$port" &
     servers+=($!)
     stores+=("${start}127.0.0.1:$port")
-    until (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do
-      kill -0 $! || fail "$1 did not start: $(<"$scratch/$port/log")"
-      sleep 0.2
-    done
+    await_server "$1" "$scratch/$port/log" listens "$port"
   done
 }
 
@@ -90,10 +97,7 @@ start_mysql() {
     --socket="$scratch/socket" --character-set-server=utf8mb4 --mysqlx=OFF --skip-log-bin \
     --performance-schema=OFF --innodb-flush-log-at-trx-commit=0 &
   servers+=($!)
-  until "${client[@]}" --execute='DO 1' 2>/dev/null; do
-    kill -0 $! || fail "MySQL did not start: $(<"$scratch/log")"
-    sleep 0.2
-  done
+  await_server MySQL "$scratch/log" "${client[@]}" --execute='DO 1'
   for zone in UTC Europe/Paris America/New_York Asia/Kolkata; do
     mysql_tzinfo_to_sql "/usr/share/zoneinfo/$zone" "$zone" | "${client[@]}" mysql
   done
@@ -101,7 +105,7 @@ start_mysql() {
 
 # It refuses to run as root, and another user may not get into root's cache. So it runs from a copy.
 start_opensearch() {
-  local home=$scratch/opensearch port as_user=()
+  local home=$scratch/opensearch log=$scratch/opensearch.log port as_user=()
   need_opensearch
   port=$(free_port)
   cp -rL "$opensearch/libexec/opensearch" "$home"
@@ -118,13 +122,10 @@ start_opensearch() {
       exec "${as_user[@]}" bin/opensearch -Enetwork.host=127.0.0.1 -Ehttp.port="$port" \
       -Etransport.port="$(free_port)" -Ediscovery.type=single-node \
       -Ecluster.routing.allocation.disk.threshold_enabled=false
-  ) >"$scratch/opensearch.log" 2>&1 &
+  ) >"$log" 2>&1 &
   servers+=($!)
-  until grep -q 'recovered \[0\] indices' "$scratch/opensearch.log" &&
-    (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do
-    kill -0 $! || fail "OpenSearch did not start: $(<"$scratch/opensearch.log")"
-    sleep 0.5
-  done
+  await_server OpenSearch "$log" grep -q 'recovered \[0\] indices' "$log"
+  await_server OpenSearch "$log" listens "$port"
   export SINTER_TEST_SEARCH=http://127.0.0.1:$port
 }
 
@@ -149,9 +150,6 @@ END
     -s3 -s3.ip.bind=127.0.0.1 -s3.port="$port" -s3.port.grpc="$(free_port)" \
     -s3.config="$scratch/s3.json" -s3.port.iceberg=0 >"$scratch/s3.log" 2>&1 &
   servers+=($!)
-  until (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do
-    kill -0 $! || fail "SeaweedFS did not start: $(<"$scratch/s3.log")"
-    sleep 0.2
-  done
+  await_server SeaweedFS "$scratch/s3.log" listens "$port"
   export SINTER_TEST_S3=127.0.0.1:$port
 }

@@ -142,9 +142,6 @@ class Rig:
         self._own.callback(process.kill)
         return process
 
-    def at_end(self, action: Callable[[], object]) -> None:
-        self._own.callback(action)
-
     def mysql(self) -> Database:
         """One for all checks, because it is slow to start. It follows nobody and has no data."""
         client = self._mysql.client("STOP REPLICA", "RESET REPLICA ALL", "SET foreign_key_checks=0")

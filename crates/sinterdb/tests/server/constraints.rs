@@ -8,7 +8,7 @@ use mysql::prelude::Queryable;
 use rand::prelude::*;
 use rustix::process::Signal;
 
-use crate::support::{Server, Sql, error_code, eventually, wait_until_running};
+use crate::support::{Server, Sql, error_code, eventually, server_error, wait_until_running};
 
 const DUPLICATE: u16 = 1062;
 const TIMEOUT: u16 = 1205;
@@ -38,13 +38,6 @@ fn behind(holder: &mut Conn, ending: &str, waiter: &mut Conn, sql: &str) -> mysq
         holder.run(ending);
         waiting.join().unwrap()
     })
-}
-
-fn message(outcome: mysql::Result<()>) -> String {
-    match outcome {
-        Err(mysql::Error::MySqlError(error)) => error.message,
-        other => panic!("expected the server's error, got {other:?}"),
-    }
 }
 
 #[test]
@@ -232,11 +225,11 @@ fn a_key_reaches_across_databases_and_restarts_and_is_named_in_errors() {
     let key = "a foreign key constraint fails (`away`.`c`, CONSTRAINT `c_ibfk_1` FOREIGN KEY \
         (`a`, `b`) REFERENCES `home`.`p` (`a`, `b`) ON DELETE RESTRICT ON UPDATE CASCADE)";
     assert_eq!(
-        message(client.query_drop("DELETE FROM home.p")),
+        server_error(client.query_drop("DELETE FROM home.p")).message,
         format!("Cannot delete or update a parent row: {key}")
     );
     assert_eq!(
-        message(client.query_drop("INSERT INTO away.c VALUES (1, 2)")),
+        server_error(client.query_drop("INSERT INTO away.c VALUES (1, 2)")).message,
         format!("Cannot add or update a child row: {key}")
     );
     assert_eq!(client.error("DROP DATABASE home"), 3730);

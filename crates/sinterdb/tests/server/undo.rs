@@ -12,19 +12,13 @@ use rustix::process::Signal;
 
 use crate::job_control::{ROWS, control, last_change, start_with_slow_jobs};
 use crate::jobs::await_phase;
-use crate::support::{Server, Sql, error_code, eventually};
+use crate::support::{Server, Sql, change, error_code, eventually};
 
 const DEFINITION_CHANGED: u16 = 1412;
 const ROW_IS_REFERENCED: u16 = 1451;
 const NOT_RETAINED: u16 = 9020;
 const WOULD_DISCARD: u16 = 9023;
 const ROW_IN_THE_WAY: u16 = 9024;
-
-/// Runs a schema change, and returns the statement that undoes it.
-fn change(sql: &str, connection: &mut Conn) -> String {
-    connection.run(sql);
-    format!("UNDO SCHEMA CHANGE {}", connection.row("SELECT @@sinter_last_schema_change"))
-}
 
 fn start(sql: &str, server: &Server) -> JoinHandle<mysql::Result<()>> {
     let (mut connection, sql) = (server.connect(), sql.to_owned());

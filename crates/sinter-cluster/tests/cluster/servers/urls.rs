@@ -1,3 +1,5 @@
+//! Reading and printing the URLs of storage servers, which may hold passwords.
+
 use sinter_cluster::backend::ServerUrl;
 
 use super::assert_refused;

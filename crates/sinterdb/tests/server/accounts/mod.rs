@@ -11,7 +11,7 @@ mod undo;
 
 use mysql::Conn;
 
-use crate::support::Server;
+use crate::support::{Server, server_error};
 
 /// A connection with no current database.
 fn log_in(server: &Server, user: &str, password: &str) -> mysql::Result<Conn> {
@@ -21,8 +21,6 @@ fn log_in(server: &Server, user: &str, password: &str) -> mysql::Result<Conn> {
 /// The server's refusal, as `code: message`.
 #[track_caller]
 fn refusal(outcome: mysql::Result<impl std::fmt::Debug>) -> String {
-    match outcome {
-        Err(mysql::Error::MySqlError(error)) => format!("{}: {}", error.code, error.message),
-        other => panic!("expected the server's error, got {other:?}"),
-    }
+    let error = server_error(outcome);
+    format!("{}: {}", error.code, error.message)
 }

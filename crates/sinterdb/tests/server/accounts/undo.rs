@@ -3,7 +3,7 @@
 use mysql::Conn;
 
 use super::log_in;
-use crate::support::{Server, Sql};
+use crate::support::{Server, Sql, change};
 
 const TABLE_DENIED: u16 = 1142;
 const PRIVILEGE_NEEDED: u16 = 1227;
@@ -17,11 +17,6 @@ fn start() -> (Server, Conn, Conn) {
     root.run("INSERT INTO t VALUES (1, 42)");
     let ann = log_in(&server, "ann", "").unwrap();
     (server, root, ann)
-}
-
-fn change(sql: &str, root: &mut Conn) -> String {
-    root.run(sql);
-    format!("UNDO SCHEMA CHANGE {}", root.row("SELECT @@sinter_last_schema_change"))
 }
 
 #[test]

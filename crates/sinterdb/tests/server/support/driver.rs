@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use mysql::prelude::Queryable;
-use mysql::{Conn, Row, Value};
+use mysql::{Conn, MySqlError, Row, Value};
 
 /// Each call fails the test, and names the statement, unless it has the kind of outcome asked for.
 pub trait Sql {
@@ -54,9 +54,14 @@ impl Sql for Conn {
 }
 
 #[track_caller]
-pub fn error_code(outcome: mysql::Result<impl Debug>) -> u16 {
+pub fn server_error(outcome: mysql::Result<impl Debug>) -> MySqlError {
     match outcome {
-        Err(mysql::Error::MySqlError(error)) => error.code,
+        Err(mysql::Error::MySqlError(error)) => error,
         other => panic!("expected the server's error, got {other:?}"),
     }
+}
+
+#[track_caller]
+pub fn error_code(outcome: mysql::Result<impl Debug>) -> u16 {
+    server_error(outcome).code
 }

@@ -10,7 +10,7 @@ pub mod raw;
 
 pub use cluster::{Cluster, is_on_cluster};
 pub use command::Finish;
-pub use driver::{Sql, error_code};
+pub use driver::{Sql, error_code, server_error};
 pub use process::{Server, sinter};
 pub use storage::StorageServer;
 
@@ -33,4 +33,10 @@ pub fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
 pub fn wait_until_running(observer: &mut mysql::Conn, sql: &str) {
     let query = format!("SELECT 1 FROM information_schema.processlist WHERE info = '{sql}'");
     eventually("the statement starts", || !observer.rows(&query).is_empty());
+}
+
+/// Runs a schema change, and returns the statement that undoes it.
+pub fn change(sql: &str, connection: &mut mysql::Conn) -> String {
+    connection.run(sql);
+    format!("UNDO SCHEMA CHANGE {}", connection.row("SELECT @@sinter_last_schema_change"))
 }
