@@ -1,4 +1,4 @@
-//! The expressions directly below an expression. Subqueries are not entered.
+//! Visiting what is below an expression. Subqueries are not entered.
 
 use super::{Expr, Query, Window};
 
@@ -83,7 +83,32 @@ impl Expr {
         visit_children!(self, visit, iter_mut, expressions_mut, mut);
     }
 
+    /// Whether this node or one below it passes `test`.
+    pub fn any<'a>(&'a self, test: &mut impl FnMut(&'a Expr) -> bool) -> bool {
+        let mut found = test(self);
+        if !found {
+            self.for_each_child(&mut |child| found = found || child.any(test));
+        }
+        found
+    }
+
+    /// Visits this node and all below it, parents first.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit(self);
+        self.for_each_child(&mut |child| child.walk(visit));
+    }
+
     /// The query that this node itself holds.
+    pub fn query(&self) -> Option<&Query> {
+        match self {
+            Self::Subquery(query)
+            | Self::Exists(query)
+            | Self::InSubquery { query, .. }
+            | Self::Quantified { query, .. } => Some(query),
+            _ => None,
+        }
+    }
+
     pub fn query_mut(&mut self) -> Option<&mut Query> {
         match self {
             Self::Subquery(query)

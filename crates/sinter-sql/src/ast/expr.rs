@@ -406,30 +406,4 @@ impl Expr {
     pub fn text(text: impl Into<String>) -> Self {
         Self::Literal(Literal::Text(text.into()))
     }
-
-    /// The query that this node itself holds.
-    pub fn query(&self) -> Option<&Query> {
-        match self {
-            Self::Subquery(query)
-            | Self::Exists(query)
-            | Self::InSubquery { query, .. }
-            | Self::Quantified { query, .. } => Some(query),
-            _ => None,
-        }
-    }
-
-    /// Whether this node or one below it passes `test`. Subqueries are not entered.
-    pub fn any<'a>(&'a self, test: &mut impl FnMut(&'a Expr) -> bool) -> bool {
-        let mut found = test(self);
-        if !found {
-            self.for_each_child(&mut |child| found = found || child.any(test));
-        }
-        found
-    }
-
-    /// Visits this node and all below it, parents first. Subqueries are not entered.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
-        visit(self);
-        self.for_each_child(&mut |child| child.walk(visit));
-    }
 }
