@@ -2,8 +2,9 @@
 
 use sinter_sql::ast::{self, BinaryOperator};
 use sinter_types::Result;
-use sinter_types::errors::{internal, unsupported};
+use sinter_types::errors::unsupported;
 
+use crate::expr::{exactly, only};
 use crate::functions::temporal::interval;
 use crate::{
     Arithmetic, Expr, Scope, Settings, arithmetic, bits, cast, conditional, errors, functions,
@@ -48,14 +49,6 @@ fn bind_operands(expr: &ast::Expr, scope: &mut dyn Scope) -> Result<Vec<Expr>> {
         }
     });
     operands
-}
-
-pub(crate) fn exactly<const N: usize>(operands: Vec<Expr>) -> Result<[Expr; N]> {
-    operands.try_into().map_err(|_| internal("an operator has the wrong number of operands"))
-}
-
-pub(crate) fn only(operands: Vec<Expr>) -> Result<Expr> {
-    exactly(operands).map(|[operand]| operand)
 }
 
 /// Builds the node for `expr` over its bound children.

@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use sinter_types::{
     Collation, Context, DataType, DateTime, Decimal, IntSize, Json, Result, Rounding, Time, Value,
-    convert,
+    convert, full_year,
 };
 
 use crate::coercibility::{Coercibility, Derivation};
 use crate::conversion::quoted;
 use crate::functions::{Call, Function};
-use crate::typing::{DATETIME, INTEGER, Numeric, TIME, decimal_type};
+use crate::typing::{DATETIME, INTEGER, Numeric, TIME, WIDEST_DECIMAL};
 use crate::{Comparison, Expr, ExprKind, cast, errors, literal, time_or_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -292,7 +292,7 @@ fn exact_number(
     let strict = || Context { strict: true, ..Context::default() };
     match operand.as_literal().map(|value| compute(value, &operand.data_type, &strict())) {
         Some(Ok(number)) => literal::typed(number, Collation::Binary),
-        _ => function.applied_to(vec![operand], decimal_type(65, 30)),
+        _ => function.applied_to(vec![operand], WIDEST_DECIMAL),
     }
 }
 
@@ -366,15 +366,6 @@ fn year_value(value: &Value, data_type: &DataType, context: &Context) -> Result<
         0..100 => Value::Int(full_year(whole)),
         _ => number,
     })
-}
-
-/// The year that a number below 100 stands for.
-pub(crate) fn full_year(year: i128) -> i128 {
-    match year {
-        0..70 => year + 2000,
-        70..100 => year + 1900,
-        _ => year,
-    }
 }
 
 fn ordinal(name: Expr, members: &Arc<[String]>, collation: Collation) -> Expr {

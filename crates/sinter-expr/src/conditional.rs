@@ -3,7 +3,8 @@
 use sinter_types::{Collation, DataType, Result};
 
 use crate::expr::Sharing;
-use crate::typing::{Numeric, UNSIGNED, unify};
+use crate::typing::{Numeric, UNSIGNED};
+use crate::unify::unify;
 use crate::{Comparison, Expr, ExprKind, Settings};
 
 /// `branches` holds conditions and results in turn, and last the result for when none holds.

@@ -9,7 +9,7 @@ use sinter_types::{
 
 use crate::coercibility::{Coercibility, Derivation, can_hold};
 use crate::functions::{Call, Function, temporal};
-use crate::typing::{Numeric, UNSIGNED, decimal_type, integer_type, string_type};
+use crate::typing::{Numeric, UNSIGNED, WIDEST_DECIMAL, decimal_type, integer_type, string_type};
 use crate::{Expr, ExprKind, cast, errors};
 
 impl Expr {
@@ -127,7 +127,7 @@ impl Expr {
                 integer_type(expr.integer_digits(), expr.data_type.is_unsigned())
             }
             Numeric::Int => DataType::BIGINT,
-            Numeric::Decimal if expr.numeric() == Numeric::Double => decimal_type(65, 30),
+            Numeric::Decimal if expr.numeric() == Numeric::Double => WIDEST_DECIMAL,
             Numeric::Decimal => decimal_type(expr.integer_digits(), expr.scale()),
             Numeric::Double => DataType::DOUBLE,
         };

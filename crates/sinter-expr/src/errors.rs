@@ -1,14 +1,14 @@
 //! The errors and warnings of expressions.
 
-use sinter_types::{Charset, Error, escaped};
+pub use sinter_sql::errors::collation_mismatch;
+pub use sinter_types::errors::{incorrect_value, json_from_binary, truncated_value, undecodable};
+use sinter_types::{Charset, Error, excerpt};
 
 sinter_types::mysql_errors! {
     unknown_order_column(name) = 1054 "42S22" "Unknown column '{name}' in 'order clause'";
     no_database() = 1046 "3D000" "No database selected";
     misplaced_aggregate() = 1111 "HY000" "Invalid use of group function";
     operand_columns(count) = 1241 "21000" "Operand should contain {count} column(s)";
-    collation_mismatch(collation, charset)
-        = 1253 "42000" "COLLATION '{collation}' is not valid for CHARACTER SET '{charset}'";
     too_big_to_uncompress(limit) = 1256 "HY000"
         "Uncompressed data size too large; the maximum size is {limit} (probably, length of uncompressed data was corrupted)";
     corrupt_compressed_data() = 1259 "HY000" "ZLIB: Input data corrupted";
@@ -21,9 +21,6 @@ sinter_types::mysql_errors! {
         "Illegal mix of collations {first}, {second}, {third} for operation '{operation}'";
     many_collations(operation)
         = 1271 "HY000" "Illegal mix of collations for operation '{operation}'";
-    truncated_value(kind, value) = 1292 "22007" "Truncated incorrect {kind} value: '{value:.128}'";
-    incorrect_value(kind, value) = 1292 "22007" "Incorrect {kind} value: '{value:.128}'";
-    invalid_string(charset, bytes) = 1300 "HY000" "Invalid {charset} character string: '{bytes}'";
     result_too_long(function, limit) = 1301 "HY000"
         "Result of {function}() was larger than max_allowed_packet ({limit}) - truncated";
     unknown_function(database, name) = 1305 "42000" "FUNCTION {database}.{name} does not exist";
@@ -45,8 +42,6 @@ sinter_types::mysql_errors! {
     ignored_option(name) = 1618 "HY000" "<{name}> option ignored";
     out_of_range(kind, expression) = 1690 "22003" "{kind} value is out of range in '{expression:.192}'";
     invalid_logarithm() = 3020 "2201E" "Invalid argument for logarithm";
-    json_from_binary() = 3144 "22032"
-        "Cannot create a JSON value from a string with CHARACTER SET 'binary'.";
     null_member_name() = 3158 "22032" "JSON documents may not contain NULL member names.";
     unequal_binary_operands()
         = 3513 "HY000" "Binary operands of bitwise operators must be of equal length";
@@ -59,7 +54,5 @@ sinter_types::mysql_errors! {
 }
 
 pub fn cannot_convert(bytes: &[u8], from: Charset, to: Charset) -> Error {
-    const SHOWN_BYTES: usize = 6;
-    let excerpt = escaped(&bytes[..bytes.len().min(SHOWN_BYTES)]);
-    conversion_failed(excerpt + if bytes.len() > SHOWN_BYTES { "..." } else { "" }, from, to)
+    conversion_failed(excerpt(bytes), from, to)
 }

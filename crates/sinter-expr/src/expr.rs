@@ -1,7 +1,8 @@
 //! The typed tree.
 
 use sinter_sql::ast::Comparison;
-use sinter_types::{Collation, DataType, Value};
+use sinter_types::errors::internal;
+use sinter_types::{Collation, DataType, Result, Value};
 
 use crate::arithmetic::Arithmetic;
 use crate::coercibility::Coercibility;
@@ -290,6 +291,14 @@ impl ExprKind {
             _ => Volatility::Deterministic,
         }
     }
+}
+
+pub(crate) fn exactly<const N: usize>(operands: Vec<Expr>) -> Result<[Expr; N]> {
+    operands.try_into().map_err(|_| internal("an operator has the wrong number of operands"))
+}
+
+pub(crate) fn only(operands: Vec<Expr>) -> Result<Expr> {
+    exactly(operands).map(|[operand]| operand)
 }
 
 /// Builds a `Let`: collects the operands that a rewrite is about to use more than once.

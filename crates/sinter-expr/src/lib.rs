@@ -23,6 +23,7 @@ mod property;
 mod rows;
 mod time_or_text;
 mod typing;
+mod unify;
 mod variables;
 
 pub use aggregate::{Accumulator, Aggregate};
@@ -33,5 +34,5 @@ pub use env::{Env, Host, NamedLocks, Scope, Sequences, SessionFact, Settings};
 pub use expr::{Expr, ExprKind, TextSearch};
 pub use functions::{FunctionCall, JsonTable};
 pub use sinter_sql::ast::Comparison;
-pub use typing::common_type;
+pub use unify::common_type;
 pub use variables::as_user_variable;

@@ -20,10 +20,9 @@ pub(crate) fn bind(literal: &Literal, settings: &Settings) -> Result<Expr> {
         Literal::Bytes(bytes) => binary(bytes),
         Literal::Introduced { charset: Charset::Binary, bytes } => binary(bytes),
         Literal::Introduced { charset, bytes } => {
-            let text = charset.decode(bytes).map_err(|valid| {
-                let rest = bytes.iter().skip(valid).take(3).map(|byte| format!("{byte:02X}"));
-                errors::invalid_string(charset.name(), rest.collect::<String>())
-            })?;
+            let text = charset
+                .decode(bytes)
+                .map_err(|valid| errors::undecodable(*charset, bytes, valid))?;
             typed(text.into_owned().into(), charset.default_collation())
         }
         Literal::Hex(bytes) | Literal::Bit(bytes) => {

@@ -15,7 +15,7 @@ use sinter_types::{
 use crate::arithmetic::fit_integer;
 use crate::expr::Sharing;
 use crate::functions::{Call, Function};
-use crate::typing::{BOOLEAN, decimal_type};
+use crate::typing::{BOOLEAN, WIDEST_DECIMAL};
 use crate::{Arithmetic, Expr, ExprKind, Settings, conditional};
 
 /// Below this, an integer can be negated or rounded up within a BIGINT.
@@ -136,11 +136,8 @@ impl Arithmetic {
         let operands = [number(left, context)?, number(right, context)?];
         let is_whole = operands.iter().all(|number| matches!(number, Value::Int(_)));
         let is_exact = !operands.iter().any(|number| matches!(number, Value::Double(_)));
-        let common = if is_exact || self == Self::IntegerDivide {
-            widest_decimal()
-        } else {
-            DataType::DOUBLE
-        };
+        let common =
+            if is_exact || self == Self::IntegerDivide { WIDEST_DECIMAL } else { DataType::DOUBLE };
         let [left, right] = operands.map(|number| {
             crate::conversion::convert(Cow::Owned(number), &DataType::Property, &common, context)
         });
@@ -157,10 +154,6 @@ impl Arithmetic {
             (other, ..) => other,
         }))
     }
-}
-
-fn widest_decimal() -> DataType {
-    decimal_type(65, MAX_DECIMAL_SCALE.into())
 }
 
 /// Binds a function of a number once for each kind of number that its first argument may be.
@@ -190,7 +183,7 @@ pub(crate) fn bind_for_each_number(
         result(DataType::BIGINT)?,
         IS_DOUBLE.applied_to(vec![first.clone()], BOOLEAN),
         result(DataType::DOUBLE)?,
-        result(widest_decimal())?,
+        result(WIDEST_DECIMAL)?,
     ];
     Ok(sharing.finish(conditional::case(branches, "case", settings)?))
 }

@@ -16,8 +16,6 @@ sinter_types::mysql_errors! {
     collation_mismatch(collation, charset) = 1253 "42000"
         "COLLATION '{collation}' is not valid for CHARACTER SET '{charset}'";
     unknown_collation(name) = 1273 "HY000" "Unknown collation: '{name:.64}'";
-    invalid_string(charset, bytes) = 1300 "HY000"
-        "Invalid {charset} character string: '{bytes:.64}'";
     conflicting_declarations(first, second) = 1302 "HY000"
         "Conflicting declarations: '{first}' and '{second}'";
     unknown_function(name) = 1305 "42000" "FUNCTION {name} does not exist";

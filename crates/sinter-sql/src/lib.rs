@@ -21,7 +21,7 @@ pub mod errors;
 pub use charsets::{charset_named, collation_named};
 pub use keywords::keywords;
 pub use parser::{Dialect, Parsed, Parser, parse_expression, parse_query};
-pub use print::{quote_identifier, quote_string};
 pub use secrets::{CONCEALED, start_of_secret};
 pub use shape::write_shape;
+pub use sinter_types::{quote_identifier, quote_string};
 pub use template::Template;

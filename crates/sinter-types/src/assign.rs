@@ -90,7 +90,7 @@ impl Assignment<'_> {
             return Err(invalid("not a JSON text, may need CAST", 0));
         }
         if text_charset(&value, self.from) == Charset::Binary {
-            return Err(errors::binary_json());
+            return Err(crate::errors::json_from_binary());
         }
         let document = Json::parse(&String::from_utf8_lossy(&self.text(&value)));
         let document = document.map_err(|error| error.into_error(invalid))?;

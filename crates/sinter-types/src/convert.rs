@@ -122,8 +122,7 @@ fn to_string(value: &Value, from: &DataType, to: Collation, context: &Context) -
     match charset.decode(&text) {
         Ok(text) => Ok(text.into_owned().into()),
         Err(valid) => {
-            let invalid = text.iter().skip(valid).take(3).map(|byte| format!("{byte:02X}"));
-            context.complain(errors::invalid_string(charset, invalid.collect::<String>()))?;
+            context.complain(errors::undecodable(charset, &text, valid))?;
             Ok(Value::Null)
         }
     }

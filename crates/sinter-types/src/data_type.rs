@@ -1,13 +1,13 @@
 //! The SQL type of a column or an expression.
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{MAX_DECIMAL_PRECISION, MAX_DECIMAL_SCALE};
-use crate::{Collation, DateTime, Decimal, Json, Property, Time, Value};
+use crate::{Collation, DateTime, Decimal, Json, Property, Time, Value, quote_string};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DataType {
@@ -101,7 +101,7 @@ impl IntSize {
         if unsigned { 0..=count - 1 } else { -count / 2..=count / 2 - 1 }
     }
 
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Tiny => "tinyint",
             Self::Small => "smallint",
@@ -390,18 +390,7 @@ fn write_temporal_type(f: &mut fmt::Formatter<'_>, name: &str, precision: u8) ->
 fn write_member_type(f: &mut fmt::Formatter<'_>, name: &str, members: &[String]) -> fmt::Result {
     write!(f, "{name}(")?;
     for (position, member) in members.iter().enumerate() {
-        f.write_str(if position == 0 { "'" } else { ",'" })?;
-        for character in member.chars() {
-            match character {
-                '\'' => f.write_str("''"),
-                '\\' => f.write_str("\\\\"),
-                '\0' => f.write_str("\\0"),
-                '\n' => f.write_str("\\n"),
-                '\r' => f.write_str("\\r"),
-                _ => f.write_char(character),
-            }?;
-        }
-        f.write_char('\'')?;
+        write!(f, "{}{}", if position == 0 { "" } else { "," }, quote_string(member))?;
     }
-    f.write_char(')')
+    f.write_str(")")
 }

@@ -20,6 +20,7 @@ mod property;
 mod quote;
 mod results;
 mod sql_mode;
+mod sql_text;
 #[cfg(test)]
 mod strategies;
 mod temporal;
@@ -50,14 +51,16 @@ pub use json::{
     JSON_TOO_DEEP, Json, JsonEdit, JsonObject, JsonPath, JsonQuoted, JsonSyntaxError, base64_lines,
 };
 pub use property::Property;
-pub use quote::escaped;
+pub use quote::{escaped, excerpt};
 pub use results::{
     ClientFile, ColumnOrigin, Outcome, Parameter, PreparedStatement, ResultColumn, ResultFormat,
     ResultSink, Status,
 };
 pub use sql_mode::SqlMode;
+pub use sql_text::{quote_identifier, quote_string};
 pub use temporal::{
     DateTime, Flaw, MICROSECONDS_PER_DAY, MICROSECONDS_PER_SECOND, Reading, Time, TimeZone,
+    full_year,
 };
 pub use uuid::Uuid;
 pub use value::{Row, Value};

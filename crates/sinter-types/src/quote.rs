@@ -22,3 +22,10 @@ pub fn escaped(bytes: &[u8]) -> String {
     };
     bytes.iter().map(show).collect()
 }
+
+/// The first few bytes, [`escaped`], and `...` if more follow.
+pub fn excerpt(bytes: &[u8]) -> String {
+    const SHOWN_BYTES: usize = 6;
+    let (shown, hidden) = bytes.split_at(bytes.len().min(SHOWN_BYTES));
+    escaped(shown) + if hidden.is_empty() { "" } else { "..." }
+}

@@ -23,9 +23,13 @@ use crate::limits::MAX_TIME_PRECISION;
 pub const MICROSECONDS_PER_SECOND: i64 = 1_000_000;
 pub const MICROSECONDS_PER_DAY: i64 = 86_400 * MICROSECONDS_PER_SECOND;
 
-/// The year in 1970 to 2069 that ends in these digits.
-pub(crate) fn full_year(two_digits: u32) -> u32 {
-    two_digits + if two_digits < 70 { 2000 } else { 1900 }
+/// A year of two digits is in 1970 to 2069. Any other stays as it is.
+pub fn full_year(year: i128) -> i128 {
+    match year {
+        0..70 => year + 2000,
+        70..100 => year + 1900,
+        _ => year,
+    }
 }
 
 /// The microseconds in one unit of the last digit that `precision` keeps.

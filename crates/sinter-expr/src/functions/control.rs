@@ -6,11 +6,11 @@ use sinter_types::{Collation, DataType, Result, Value};
 
 use super::Takes::Any;
 use super::{Call, Function, MANY, Signature, narrow};
-use crate::bind::{exactly, only};
 use crate::compare::temporal;
 use crate::conditional::{bits_as_number, case, coalesce};
-use crate::expr::Sharing;
-use crate::typing::{Numeric, string_type, unify};
+use crate::expr::{Sharing, exactly, only};
+use crate::typing::{Numeric, string_type};
+use crate::unify::unify;
 use crate::{Comparison, Expr, ExprKind, Settings};
 
 pub(super) static FUNCTIONS: &[Function] = &[

@@ -1,4 +1,4 @@
-//! Functions that tell about the session or about their argument's type.
+//! Functions that tell about the session or about their argument's type, and SLEEP.
 
 use std::time::{Duration, Instant};
 
@@ -7,8 +7,8 @@ use sinter_types::{Collation, DataType, Result, Value};
 
 use super::Takes::{Double, Int};
 use super::{Call, Function, Signature, integer, unsigned};
-use crate::bind::only;
 use crate::coercibility::{Coercibility, Derivation};
+use crate::expr::only;
 use crate::typing::bigint;
 use crate::{Expr, SessionFact, Settings};
 

@@ -57,7 +57,7 @@ fn holder(call: &Call) -> Result<Option<u32>> {
 
 /// A negative timeout never ends.
 fn get_lock(call: &Call) -> Result<Value> {
-    let seconds = u64::try_from(call.value(1).as_int().unwrap_or(0));
+    let seconds = u64::try_from(call.int_or(1, 0));
     let timeout = seconds.map_or(Duration::MAX, Duration::from_secs);
     Ok(call.host.named_locks().take(&name(call)?, timeout)?.into())
 }

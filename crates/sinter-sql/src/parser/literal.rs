@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use sinter_types::{Charset, Error, Result};
+use sinter_types::errors::undecodable;
+use sinter_types::{Charset, Result};
 
 use super::Parser;
 use crate::ast::{Expr, Literal};
 use crate::charsets::find_charset;
 use crate::errors;
 use crate::lexer::Kind;
-use crate::print::Hex;
 
 fn parse_digits(digits: &[u8]) -> Option<u64> {
     digits.iter().try_fold(0u64, |number, &digit| {
@@ -28,15 +28,10 @@ fn pack_digits(literal: &[u8], bits_per_digit: usize) -> Vec<u8> {
     digits.rchunks(8 / bits_per_digit).rev().map(pack).collect()
 }
 
-fn invalid_string(charset: Charset, bytes: &[u8], valid: usize) -> Error {
-    let shown = bytes.get(valid..bytes.len().min(valid + 3)).unwrap_or_default();
-    errors::invalid_string(charset, Hex(shown))
-}
-
 impl<'a> Parser<'a> {
     pub(super) fn decode(&self, bytes: &[u8]) -> Result<String> {
         let charset = self.dialect.charset;
-        let text = charset.decode(bytes).map_err(|valid| invalid_string(charset, bytes, valid))?;
+        let text = charset.decode(bytes).map_err(|valid| undecodable(charset, bytes, valid))?;
         Ok(text.into_owned())
     }
 
@@ -102,7 +97,7 @@ impl<'a> Parser<'a> {
             _ => self.bytes()?,
         };
         if charset.is_unicode() {
-            charset.decode(&bytes).map_err(|valid| invalid_string(charset, &bytes, valid))?;
+            charset.decode(&bytes).map_err(|valid| undecodable(charset, &bytes, valid))?;
         }
         Ok(Literal::Introduced { charset, bytes: bytes.into() })
     }

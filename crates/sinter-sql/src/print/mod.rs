@@ -6,7 +6,9 @@
 //!
 //! The alternate form, `{:#}`, also marks each string, and each cast to one, as `_utf8mb4`, as MySQL does.
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::{self, Display, Formatter};
+
+use sinter_types::{quote_identifier, quote_string};
 
 /// Writes each part in turn. Unlike `write!`, it hands the alternate flag down.
 macro_rules! emit {
@@ -23,40 +25,7 @@ fn emit_all(f: &mut Formatter<'_>, parts: &[&dyn Display]) -> fmt::Result {
     parts.iter().try_for_each(|part| part.fmt(f))
 }
 
-/// A name in backticks.
-pub fn quote_identifier(name: &str) -> impl Display {
-    Quoted { text: name, quote: '`' }
-}
-
-/// A string literal.
-pub fn quote_string(text: &str) -> impl Display {
-    Quoted { text, quote: '\'' }
-}
-
-struct Quoted<'a> {
-    text: &'a str,
-    quote: char,
-}
-
-impl Display for Quoted<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let has_escapes = self.quote == '\'';
-        f.write_char(self.quote)?;
-        for character in self.text.chars() {
-            match character {
-                _ if character == self.quote => write!(f, "{character}{character}"),
-                '\\' if has_escapes => f.write_str("\\\\"),
-                '\0' if has_escapes => f.write_str("\\0"),
-                '\n' if has_escapes => f.write_str("\\n"),
-                '\r' if has_escapes => f.write_str("\\r"),
-                _ => f.write_char(character),
-            }?;
-        }
-        f.write_char(self.quote)
-    }
-}
-
-pub(crate) struct Hex<'a>(pub &'a [u8]);
+struct Hex<'a>(&'a [u8]);
 
 impl Display for Hex<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -79,7 +48,7 @@ fn commas<T: Display>(items: &[T]) -> impl Display {
 }
 
 fn quoted_names(names: &[String]) -> impl Display {
-    Joined(names.iter().map(|name| Quoted { text: name, quote: '`' }), ",")
+    Joined(names.iter().map(|name| quote_identifier(name)), ",")
 }
 
 /// Something between two fixed texts, or nothing at all.

@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use sinter_types::{Charset, IntSize};
+use sinter_types::Charset;
 
-use super::{Clause, Joined, Quoted, clause, when};
+use super::{Clause, Joined, clause, quote_string, when};
 use crate::ast::{CastType, ColumnType, Sign, StringKind};
 
 fn size(size: Option<u32>) -> impl Display {
@@ -20,7 +20,7 @@ fn digits(precision: Option<u32>, scale: Option<u32>) -> impl Display {
 }
 
 fn members(members: &[String]) -> impl Display {
-    Joined(members.iter().map(|text| Quoted { text, quote: '\'' }), ",")
+    Joined(members.iter().map(|text| quote_string(text)), ",")
 }
 
 impl Display for CastType {
@@ -49,14 +49,7 @@ impl Display for ColumnType {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::Int { size: int_size, width, sign } => {
-                let prefix = match int_size {
-                    IntSize::Tiny => "tiny",
-                    IntSize::Small => "small",
-                    IntSize::Medium => "medium",
-                    IntSize::Regular => "",
-                    IntSize::Big => "big",
-                };
-                emit!(f, prefix, "int", size(*width), sign)
+                emit!(f, int_size.name(), size(*width), sign)
             }
             Self::Bool => f.write_str("bool"),
             Self::Decimal { precision, scale, sign } => {

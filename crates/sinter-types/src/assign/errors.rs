@@ -10,5 +10,4 @@ crate::mysql_errors! {
         "Invalid TIMESTAMP value in column '{column}' at row {row}";
     invalid_json(reason, position, table, column) = 3140 "22032"
         "Invalid JSON text: \"{reason}\" at position {position} in value for column '{table}.{column}'.";
-    binary_json() = 3144 "22032" "Cannot create a JSON value from a string with CHARACTER SET 'binary'.";
 }

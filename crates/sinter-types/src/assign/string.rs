@@ -4,11 +4,8 @@ use super::Assignment;
 use crate::convert::{text_charset, to_bytes};
 use crate::float_text::{DOUBLE_DIGITS, format_within};
 use crate::number_text::is_space;
-use crate::quote::escaped;
+use crate::quote::excerpt;
 use crate::{Charset, Error, Result, StringForm, Value};
-
-/// How much of an invalid string a message shows.
-const SHOWN_BYTES: usize = 6;
 
 impl Assignment<'_> {
     pub fn string(
@@ -92,8 +89,7 @@ impl Assignment<'_> {
     }
 
     fn invalid_string(&self, rest: &[u8]) -> Error {
-        let (shown, hidden) = rest.split_at(rest.len().min(SHOWN_BYTES));
-        self.incorrect("string", &(escaped(shown) + if hidden.is_empty() { "" } else { "..." }))
+        self.incorrect("string", &excerpt(rest))
     }
 
     fn overlong(&self) -> Error {

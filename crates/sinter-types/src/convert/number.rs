@@ -37,27 +37,27 @@ impl<'a> Number<'a> {
             }
             (Value::DateTime(moment), _) => temporal(moment.to_number()),
             (Value::Time(time), _) => temporal(time.to_number()),
-            (Value::Json(json), _) => match &**json {
-                Json::Bool(truth) => Self::Int((*truth).into()),
-                Json::Int(integer) | Json::Unsigned(integer) => Self::Int(*integer),
-                Json::Decimal(decimal) => Self::Decimal(Cow::Borrowed(decimal)),
-                Json::Double(double) => Self::Double(*double),
-                Json::String(text) => Self::Text(text.as_bytes()),
-                _ => Self::Text(b""),
-            },
+            (Value::Json(json), _) => Self::of_json(json),
             (Value::Property(property), _) => match &**property.json() {
-                Json::Bool(truth) => Self::Int((*truth).into()),
-                Json::Int(integer) | Json::Unsigned(integer) => Self::Int(*integer),
-                Json::Decimal(decimal) => Self::Decimal(Cow::Borrowed(decimal)),
-                Json::Double(double) => Self::Double(*double),
-                Json::String(text) => Self::Text(text.as_bytes()),
                 Json::Opaque { bytes, .. } => Self::Text(bytes),
                 Json::Date(date) => Self::Int(date.date_number().into()),
                 Json::DateTime(moment) => Self::Decimal(Cow::Owned(moment.to_number())),
                 Json::Time(time) => Self::Decimal(Cow::Owned(time.to_number())),
                 Json::Array(_) => Self::Text(b"[...]"),
                 Json::Object(_) | Json::Null => Self::Text(b"{...}"),
+                scalar => Self::of_json(scalar),
             },
+        }
+    }
+
+    fn of_json(json: &'a Json) -> Self {
+        match json {
+            Json::Bool(truth) => Self::Int((*truth).into()),
+            Json::Int(integer) | Json::Unsigned(integer) => Self::Int(*integer),
+            Json::Decimal(decimal) => Self::Decimal(Cow::Borrowed(decimal)),
+            Json::Double(double) => Self::Double(*double),
+            Json::String(text) => Self::Text(text.as_bytes()),
+            _ => Self::Text(b""),
         }
     }
 
@@ -193,7 +193,7 @@ pub(crate) fn year_of(value: &Value, from: &DataType, context: &Context) -> i128
 pub(crate) fn expand_year(number: i128) -> Option<i128> {
     match number {
         0 | 1901..=2155 => Some(number),
-        1..=99 => Some(full_year(number as u32).into()),
+        1..=99 => Some(full_year(number)),
         _ => None,
     }
 }

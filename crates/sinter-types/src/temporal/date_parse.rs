@@ -99,7 +99,7 @@ impl<'a> DateText<'a> {
             return Err(if is_zero && !has_garbage { Flaw::OutOfRange } else { Flaw::Malformed });
         }
         if self.short_year && !is_zero {
-            self.fields[0] = full_year(self.fields[0]);
+            self.fields[0] = full_year(self.fields[0].into()) as u32;
         }
         let mut moment = assemble(self.fields, self.fraction).ok_or(Flaw::Malformed)?;
         if !moment.is_allowed(mode) {

@@ -1,12 +1,11 @@
 //! Sums and differences of dates, times and periods.
 
 use sinter_types::errors::wrong_arguments;
-use sinter_types::{DataType, Result, StringForm, Value};
+use sinter_types::{DataType, Result, StringForm, Value, full_year};
 
 use super::{Moment, clamped_time, precision, time};
-use crate::bind::only;
-use crate::compare::full_year;
 use crate::conversion::quoted;
+use crate::expr::only;
 use crate::functions::Takes::{Any, Int, RealDate};
 use crate::functions::{self, Call, Function, Signature, integer, narrow};
 use crate::{Expr, Settings, errors};

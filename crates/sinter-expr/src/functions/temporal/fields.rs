@@ -1,14 +1,13 @@
 //! Taking dates and times apart, and putting them together.
 
-use sinter_types::{DataType, DateTime, MICROSECONDS_PER_SECOND, Result, Time, Value};
+use sinter_types::{DataType, DateTime, MICROSECONDS_PER_SECOND, Result, Time, Value, full_year};
 
 use super::format::{MONTHS, WEEKDAYS};
 use super::week::WeekRule;
 use super::{clamped_time, date, microseconds, time};
-use crate::bind::only;
-use crate::compare::full_year;
 use crate::conversion::quoted;
 use crate::errors;
+use crate::expr::only;
 use crate::functions::Takes::{self, Decimal, Int, PartialDate, RealDate};
 use crate::functions::{Call, Function, Signature, integer, narrow, text};
 

@@ -1,10 +1,9 @@
 //! STR_TO_DATE.
 
-use sinter_types::{DataType, DateTime, Result, SqlMode, Time, Value};
+use sinter_types::{DataType, DateTime, Result, SqlMode, Time, Value, full_year};
 
 use super::format::{MONTHS, Piece, WEEKDAYS, pieces};
 use super::week::WeekRule;
-use crate::compare::full_year;
 use crate::errors;
 use crate::functions::Takes::Text;
 use crate::functions::{Call, Function, Signature};
