@@ -4,7 +4,7 @@ use sinter_sql::ast::{self, AccountOptions, AccountStatement, Credential, UserSp
 use sinter_types::Result;
 
 use super::Selection;
-use super::statement::Guard;
+use super::guard::Guard;
 use crate::system::MYSQL;
 
 const CREATE_USER: &str = "CREATE USER";

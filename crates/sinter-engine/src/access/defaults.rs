@@ -7,8 +7,8 @@ use sinter_sql::ast::{
 };
 use sinter_types::Result;
 
-use super::statement::Guard;
-use crate::ddl::sequence;
+use super::guard::Guard;
+use crate::ddl::sequence_defaults::used_by;
 
 impl Guard<'_> {
     pub(super) fn new_defaults(&self, change: &Ddl) -> Result<()> {
@@ -47,7 +47,7 @@ impl Guard<'_> {
         let (database, name) = (self.state.database_of(model)?, &model.name);
         let temporary = self.state.temporary_table(self.catalog, database, name);
         let model = temporary.or(self.catalog.table(database, name));
-        let mut sequences = model.iter().flat_map(|it| &it.columns).flat_map(sequence::used_by);
+        let mut sequences = model.iter().flat_map(|it| &it.columns).flat_map(used_by);
         sequences.try_for_each(|(database, name)| self.draw_from(&database, &name))
     }
 

@@ -18,13 +18,16 @@
 mod accounts;
 mod defaults;
 pub mod errors;
+mod guard;
 mod history;
 pub mod pattern;
 mod privileges;
 mod rights;
+mod schema;
 mod statement;
 
 pub use history::SCHEMA_APPROVE;
 pub use privileges::{NAMED_PRIVILEGES, Scope, Selection};
 pub use rights::{Identity, Rights};
-pub use statement::{authorize, needs_of, needs_of_import};
+pub use schema::{needs_of, needs_of_import};
+pub use statement::authorize;

@@ -1,105 +1,23 @@
-//! What every schema change does: resolve names, claim them, and publish an edit.
+//! What every schema change does: claim its names, and publish an edit.
 
 use std::collections::HashSet;
-use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sinter_catalog::{Catalog, CatalogEdit, ChangeState, Database, Table, TableId, Tenure, View};
-use sinter_sql::ast::{CreateTable, TableName};
+use sinter_catalog::{Catalog, CatalogEdit, ChangeState, Subject, TableId};
 use sinter_store::Store;
 use sinter_types::{Error, Result, clock};
 
-use super::coordinator::{Claim, Subject};
+use super::coordinator::Claim;
 use super::effects::Proposal;
-use super::{constraint, sequel, undo};
+use super::name::FullName;
+use super::{constraint, sequel, sequence_defaults, undo};
 use crate::session::State;
 use crate::{errors, system};
 
 /// How long a change leaves a table's job to be resumed, before it goes on in spite of it.
 const RESUMING_PATIENCE: Duration = Duration::from_secs(5);
 const RESUMING_INTERVAL: Duration = Duration::from_millis(200);
-
-/// A table's full name, whether or not the table exists.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct FullName<'a> {
-    pub database: &'a str,
-    pub table: &'a str,
-    /// The session, if the name is that of a temporary table.
-    pub session: Option<u32>,
-}
-
-impl<'a> FullName<'a> {
-    /// A temporary table hides any other of its name.
-    pub fn new(name: &'a TableName, state: &'a State) -> Result<Self> {
-        let is_temporary = state.is_temporary(&state.engine.store.catalog(), name);
-        Ok(Self {
-            session: is_temporary.then_some(state.process.id),
-            ..Self::permanent(name, state)?
-        })
-    }
-
-    pub fn permanent(name: &'a TableName, state: &'a State) -> Result<Self> {
-        Ok(Self { database: state.database_of(name)?, table: &name.name, session: None })
-    }
-
-    pub fn created(creation: &'a CreateTable, state: &'a State) -> Result<Self> {
-        let session = creation.temporary.then_some(state.process.id);
-        Ok(Self { session, ..Self::permanent(&creation.name, state)? })
-    }
-
-    pub fn tenure(self) -> Tenure {
-        self.session.map_or(Tenure::Permanent, Tenure::Temporary)
-    }
-
-    pub fn find(self, catalog: &Catalog) -> Option<&Arc<Table>> {
-        match self.session {
-            Some(session) => catalog.temporary_table(session, self.database, self.table),
-            None => catalog.table(self.database, self.table),
-        }
-    }
-
-    pub fn find_view(self, catalog: &Catalog) -> Option<&Arc<View>> {
-        catalog.view(self.database, self.table).filter(|_| self.session.is_none())
-    }
-
-    pub fn is_taken(self, catalog: &Catalog) -> bool {
-        self.find(catalog).is_some() || self.find_view(catalog).is_some()
-    }
-
-    pub fn require(self, catalog: &Catalog) -> Result<&Arc<Table>> {
-        self.require_database(catalog)?;
-        if self.find_view(catalog).is_some() {
-            return Err(super::errors::wrong_kind(self, "BASE TABLE"));
-        }
-        self.find(catalog).ok_or_else(|| self.unknown())
-    }
-
-    pub fn require_database(self, catalog: &Catalog) -> Result<&Database> {
-        let database = catalog.database(self.database).map(AsRef::as_ref);
-        database.ok_or_else(|| errors::unknown_database(self.database))
-    }
-
-    /// A copy of `table` with this name.
-    pub fn given_to(self, table: &Table) -> Table {
-        Table {
-            database: self.database.to_owned(),
-            name: self.table.to_owned(),
-            tenure: self.tenure(),
-            ..table.clone()
-        }
-    }
-
-    pub fn unknown(self) -> Error {
-        errors::unknown_table(self.database, self.table)
-    }
-}
-
-impl fmt::Display for FullName<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.database, self.table)
-    }
-}
 
 /// One running statement.
 pub struct Change<'a> {
@@ -223,7 +141,7 @@ impl<'a> Change<'a> {
         }
         let asked = edit.clone();
         constraint::relink(&mut edit, self.state)?;
-        let _exclusion = super::sequence::check_uses(&edit, self.state)?;
+        let _exclusion = sequence_defaults::check_uses(&edit, self.state)?;
         self.propose(Proposal { edit: &edit, plan: None })?;
         undo::retain(&asked, &mut edit, self)?;
         self.mark(ChangeState::Done, &mut edit)?;

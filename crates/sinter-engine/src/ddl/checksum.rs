@@ -8,8 +8,7 @@ use sinter_sql::ast::TableName;
 use sinter_store::{Isolation, KeyRange, Scan, Visit};
 use sinter_types::{DataType, Level, Result, Value, codec};
 
-use super::change::FullName;
-use super::maintenance::open;
+use super::name::FullName;
 use crate::report::Report;
 use crate::session::State;
 
@@ -17,7 +16,7 @@ pub fn report(names: &[TableName], state: &State) -> Result<Report> {
     let mut rows = Vec::new();
     for name in names {
         let name = FullName::new(name, state)?;
-        let checksum = match open(name, state) {
+        let checksum = match name.open(state) {
             Ok(table) => u64::from(checksum(&table, state)?).into(),
             Err(error) => {
                 state.context.warnings.push(Level::Error, error);

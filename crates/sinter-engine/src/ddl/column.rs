@@ -8,7 +8,7 @@ use sinter_types::{
 };
 
 use super::rules::{check_name, complain, fit_comment};
-use super::{data_type, errors, expression};
+use super::{data_type, errors, expression, sequence_defaults};
 use crate::session::State;
 
 /// The name of a hidden primary key's column. InnoDB reserves the same.
@@ -111,7 +111,7 @@ pub fn default(
         Some(DefaultClause::Now(_)) => ColumnDefault::Now,
         Some(DefaultClause::Expression(expr)) => {
             let stored = expression::default(expr, &column.name, table, state)?;
-            super::sequence::check_default(column, &stored, state)?;
+            sequence_defaults::check_default(column, &stored, state)?;
             ColumnDefault::Expression(stored)
         }
         Some(DefaultClause::Literal(literal)) if data_type::is_large(&column.data_type) => {

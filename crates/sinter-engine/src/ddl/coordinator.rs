@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
-pub use sinter_catalog::Subject;
+use sinter_catalog::Subject;
 use sinter_store::errors::lock_wait_timeout;
 use sinter_store::{Peers, Posted};
 use sinter_types::{Interrupt, Result, clock};

@@ -1,11 +1,10 @@
 //! CREATE, ALTER and DROP DATABASE.
 
-use sinter_catalog::{Catalog, Database};
+use sinter_catalog::{Catalog, Database, Subject};
 use sinter_sql::ast::Encoding;
 use sinter_types::{Collation, Outcome, Result};
 
 use super::change::Change;
-use super::coordinator::Subject;
 use super::errors;
 use super::rules::collation_of;
 use crate::system;

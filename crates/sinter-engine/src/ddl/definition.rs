@@ -11,7 +11,7 @@ use sinter_sql::ast::{
 use sinter_types::errors::unsupported;
 use sinter_types::{DataType, Result, SqlMode, limits};
 
-use super::change::FullName;
+use super::name::FullName;
 use super::rules::{collation_of, fit_comment};
 use super::{column, constraint, data_type, errors, expression, index, properties, shard};
 use crate::session::State;

@@ -5,6 +5,7 @@ use sinter_sql::ast::{ColumnDefinition, ColumnType, Encoding, Sign, StringKind};
 use sinter_types::{ColumnOrigin, DataType, IntSize, ResultColumn, StringForm, Value};
 
 use super::data_type::is_large;
+use super::sequence_defaults;
 use crate::bind::Binder;
 use crate::session::State;
 
@@ -28,7 +29,7 @@ pub fn column(result: &ResultColumn, catalog: &Catalog, state: &State) -> Column
         other => ColumnDefault::Value(other.implicit_default()),
     };
     let Some(source) = source else { return Column { default: implied, ..column } };
-    let draws_ids = !super::sequence::used_by(&source).is_empty();
+    let draws_ids = !sequence_defaults::used_by(&source).is_empty();
     column.default = match source.default {
         ColumnDefault::None if source.auto_increment || column.nullable => implied,
         ColumnDefault::Expression(_) if draws_ids => implied,

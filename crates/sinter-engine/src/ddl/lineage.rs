@@ -3,11 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use sinter_catalog::{Catalog, Lineage, Table};
+use sinter_catalog::{Catalog, Lineage, Subject, Table};
 use sinter_store::errors::{definition_changed, lock_wait_timeout};
 use sinter_types::{Interrupt, Result};
 
-use super::coordinator::Subject;
 use crate::Engine;
 
 /// Fails with `DEFINITION_CHANGED` if the rows are no longer where `table` has them, and with

@@ -1,15 +1,11 @@
 //! CHECK TABLE, ANALYZE TABLE and their kin.
 
-use std::sync::Arc;
-
-use sinter_catalog::Table;
 use sinter_sql::ast::{Maintenance, TableName};
 use sinter_types::Result;
 
-use super::change::FullName;
+use super::name::FullName;
 use crate::bind::Binder;
 use crate::cleaner::{self, Message};
-use crate::locks::{Mode, Resource, Term};
 use crate::report::Report;
 use crate::session::State;
 
@@ -54,7 +50,7 @@ fn maintain_one(
             Err(error) => vec![("Error", error.message().into()), ("error", "Corrupt".into())],
         });
     }
-    let table = open(name, state)?;
+    let table = name.open(state)?;
     match operation {
         Maintenance::Check => cleaner::check(&table, index, state),
         Maintenance::Repair => cleaner::repair(&table, index, state),
@@ -62,14 +58,4 @@ fn maintain_one(
         // The planner asks the store for its estimates each time, so they are never stale.
         Maintenance::Analyze | Maintenance::Checksum => Ok(ok()),
     }
-}
-
-/// The table, once the statement may read it.
-pub fn open(name: FullName, state: &State) -> Result<Arc<Table>> {
-    if name.session.is_none() {
-        state.locks.permit(name.database, name.table, None, false)?;
-        let claim = Resource::table(name.database, name.table).claim(Mode::Read, Term::Statement);
-        state.locks.acquire(&[claim], state.settings().metadata_lock_timeout)?;
-    }
-    name.require(&state.engine.store.catalog()).cloned()
 }

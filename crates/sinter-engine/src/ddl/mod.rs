@@ -1,6 +1,6 @@
-//! Statements that change the catalog.
+//! Statements that change the catalog, and those that check and repair tables (`maintenance`).
 //!
-//! Each one claims the names that it touches from the [`Coordinator`], checks the whole new
+//! Each change claims the names that it touches from the [`Coordinator`], checks the whole new
 //! definition against MySQL's rules, and only then publishes it, as one catalog version. So a
 //! statement that fails changes nothing. Only an ALTER TABLE that must look at the rows takes more
 //! steps, which `alter::job` explains.
@@ -17,14 +17,15 @@ mod coordinator;
 mod data_type;
 mod database;
 mod definition;
-
 mod errors;
 mod expression;
 mod fed;
+mod from_query;
 mod functional;
 mod index;
 mod lineage;
 mod maintenance;
+mod name;
 mod private;
 mod properties;
 mod replacement;
@@ -38,27 +39,27 @@ pub mod derived_column;
 pub mod effects;
 pub mod history;
 pub mod sequence;
+pub mod sequence_defaults;
 pub mod show_create;
 pub mod undo;
 pub mod view;
 
 use sinter_sql::ast::Ddl;
-
 use sinter_types::{Outcome, Result};
 
-pub use alter::control::{Jobs, Order, progress};
-pub use alter::{release_jobs, resume_jobs};
-pub use coordinator::{Claim, Coordinator, take_turn};
-pub use errors::array_is_not_json;
-pub use errors::wrong_kind;
-pub use index::{PRIMARY, part_bytes};
-pub use lineage::amend_lineage;
-pub use maintenance::maintain;
-pub use private::{create_unnamed, drop_abandoned, drop_private, name_table};
-pub use replacement::{create_successor, replace};
-
-pub use self::change::{Change, FullName, claim_table};
+pub use self::alter::control::{Jobs, Order, progress};
+pub use self::alter::{release_jobs, resume_jobs};
+pub use self::change::{Change, claim_table};
+pub use self::coordinator::{Claim, Coordinator, take_turn};
 pub use self::data_type::resolve as resolve_type;
+pub use self::errors::{array_is_not_json, wrong_kind};
+pub use self::from_query::{create_unnamed, name_table};
+pub use self::index::{PRIMARY, part_bytes};
+pub use self::lineage::amend_lineage;
+pub use self::maintenance::maintain;
+pub use self::name::FullName;
+pub use self::private::{drop_abandoned, drop_private};
+pub use self::replacement::{create_successor, replace};
 use crate::session::State;
 
 pub fn execute(ddl: &Ddl, sql: &[u8], state: &State) -> Result<Outcome> {

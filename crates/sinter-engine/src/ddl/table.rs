@@ -7,7 +7,8 @@ use sinter_sql::ast::{CreateTable, TableElement, TableName, TableOptions, TableS
 use sinter_store::Shift;
 use sinter_types::Result;
 
-use super::change::{Change, FullName};
+use super::change::Change;
+use super::name::FullName;
 use super::{constraint, definition, errors, fed, sequence};
 
 /// Hidden row ids go on after TRUNCATE, so that an undo can put old rows beside new ones. They skip

@@ -10,9 +10,9 @@ use sinter_sql::ast::{self, IndexDefinition, IndexKind, KeyPart, KeySource};
 use sinter_types::{Collation, DataType, Result};
 
 use super::errors;
-use crate::ddl::change::FullName;
 use crate::ddl::errors::{no_key_to_drop, unknown_key_column};
 use crate::ddl::index;
+use crate::ddl::name::FullName;
 use crate::session::State;
 
 /// A parent is in its child's database, unless it says otherwise.

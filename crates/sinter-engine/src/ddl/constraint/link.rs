@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use sinter_catalog::{Catalog, CatalogEdit, ForeignKey, Parent, Table, TableId};
+use sinter_catalog::{Catalog, CatalogEdit, ForeignKey, Parent, Subject, Table, TableId};
 use sinter_types::Result;
 
 use super::text::ParentNames;
 use super::{errors, foreign_key, names};
-use crate::ddl::coordinator::Subject;
 use crate::session::State;
 
 /// The tables whose foreign keys refer to the subjects, whether or not those exist.

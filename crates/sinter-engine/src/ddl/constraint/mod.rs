@@ -22,7 +22,7 @@ pub use self::link::{dependents, relink};
 use self::names::Namer;
 pub use self::names::{rename_table, renamed};
 pub use self::text::{ParentNames, describe, describe_in_error, describe_to_session, has_parent};
-use super::change::FullName;
+use super::name::FullName;
 use crate::session::State;
 
 /// The parents of the foreign keys that a CREATE TABLE declares.

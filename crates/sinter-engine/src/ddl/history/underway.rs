@@ -19,7 +19,7 @@ use sinter_types::{Charset, Result, clock};
 use super::errors;
 use crate::ddl::change::Change;
 use crate::ddl::effects::{Effect, Proposal};
-use crate::ddl::{constraint, sequence};
+use crate::ddl::{constraint, sequence_defaults};
 
 #[derive(Default)]
 pub struct Underway {
@@ -131,7 +131,7 @@ impl Change<'_> {
         edit.put_table(plan.target.clone());
         if !edit.is_private() {
             constraint::relink(&mut edit, self.state)?;
-            drop(sequence::check_uses(&edit, self.state)?);
+            drop(sequence_defaults::check_uses(&edit, self.state)?);
         }
         self.propose(Proposal { edit: &edit, plan: Some((plan, table)) })
     }

@@ -8,9 +8,10 @@ use sinter_sql::quote_identifier;
 use sinter_types::Result;
 
 use self::canonical::Rewriter;
-use super::change::{Change, FullName};
+use super::change::Change;
 use super::column::check_column_name;
 use super::errors;
+use super::name::FullName;
 use crate::bind::{Binder, is_mergeable};
 use crate::session::State;
 

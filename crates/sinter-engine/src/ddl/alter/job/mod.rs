@@ -44,7 +44,7 @@ pub use self::errors::SUSPENDED;
 pub use self::recovery::{release_jobs, resume_jobs};
 use self::run::Run;
 use crate::ddl::change::Change;
-use crate::ddl::{sequence, undo};
+use crate::ddl::{sequence_defaults, undo};
 
 /// How soon a job, or a statement that controls one, notices what it waits for.
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -70,7 +70,7 @@ pub fn carry_out(plan: Plan, table: &Arc<Table>, change: &Change) -> Result<u64>
     // Once the job is recorded, its defaults count as the table's and keep their sequences.
     let mut outcome = edit.clone();
     outcome.put_table(plan.target.clone());
-    let exclusion = sequence::check_uses(&outcome, change.state)?;
+    let exclusion = sequence_defaults::check_uses(&outcome, change.state)?;
     let state = if plan.has_row_rules() {
         JobState::Columns(Progress::default())
     } else {

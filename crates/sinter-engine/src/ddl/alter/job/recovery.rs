@@ -8,7 +8,9 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, Scope};
 use std::time::Duration;
 
-use sinter_catalog::{Catalog, CatalogEdit, Job, JobState, Origin, Parent, SchemaChange, Table};
+use sinter_catalog::{
+    Catalog, CatalogEdit, Job, JobState, Origin, Parent, SchemaChange, Subject, Table,
+};
 use sinter_store::errors::{DEFINITION_CHANGED, LOCK_WAIT_TIMEOUT, definition_changed};
 use sinter_types::errors::internal;
 use sinter_types::limits::THREAD_STACK_BYTES;
@@ -18,7 +20,7 @@ use super::run::Run;
 use super::{SUSPENDED, interim, take_back};
 use crate::Engine;
 use crate::ddl::change::Change;
-use crate::ddl::coordinator::{Claim, Subject};
+use crate::ddl::coordinator::Claim;
 use crate::ddl::history::Underway;
 use crate::monitor::StatementKind;
 use crate::peers::Whereabouts;
