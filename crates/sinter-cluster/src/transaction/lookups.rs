@@ -7,13 +7,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use sinter_catalog::{Catalog, Index, IndexId, Table};
-use sinter_store::errors::{definition_changed, overtaken};
+use sinter_catalog::{Index, Table};
 use sinter_store::format::entry::{self, Entries, EntryReader};
 use sinter_store::format::row;
-use sinter_store::lock::Locker;
-use sinter_store::staging::{Occupant, Staging};
-use sinter_store::writes::WriteSet;
+use sinter_store::staging::Occupant;
 use sinter_store::{KeyRange, Outlook, RowOutlook};
 use sinter_types::errors::internal;
 use sinter_types::{Result, Value};
@@ -79,7 +76,7 @@ impl ClusterTransaction<'_> {
         Ok(())
     }
 
-    fn row_address(&self, table: &Table, row_key: &[u8]) -> Result<Address> {
+    pub(super) fn row_address(&self, table: &Table, row_key: &[u8]) -> Result<Address> {
         Placement::of(table, table.primary_key(), self.node.link.layout).address(row_key.to_vec())
     }
 
@@ -160,106 +157,5 @@ impl ClusterTransaction<'_> {
             );
         }
         Ok(())
-    }
-
-    /// Notes the row as locked if it has `locked_key`.
-    fn holder(
-        &self,
-        table: &Arc<Table>,
-        index: &Index,
-        key: &[u8],
-        locked_key: Option<&[u8]>,
-    ) -> Result<Option<Occupant>> {
-        // The index may have been dropped during a wait.
-        if !self.enforces(&self.node.catalog(), table, index.id) {
-            return Ok(None);
-        }
-        if let Some(own) = self.own_holder(table, index, key)? {
-            return Ok(own);
-        }
-        self.stored_holder(table, index, key, |address, found| {
-            if locked_key == Some(&address.key) {
-                self.note_locked(address.clone(), found);
-            }
-            let row = row::read_whole(table, found.image().unwrap_or_default())?;
-            Ok(Occupant { row_key: address.key.clone(), row })
-        })
-    }
-}
-
-impl Staging for ClusterTransaction<'_> {
-    type View = Arc<Catalog>;
-
-    fn locks(&self) -> &Locker<'_> {
-        &self.locks
-    }
-
-    fn writes_mut(&mut self) -> &mut WriteSet {
-        &mut self.writes
-    }
-
-    fn latest(&self) -> Arc<Catalog> {
-        self.node.catalog()
-    }
-
-    fn catalog_of(view: &Arc<Catalog>) -> &Catalog {
-        view
-    }
-
-    /// Commits maintain an index from the start of its build.
-    fn enforces(&self, view: &Arc<Catalog>, table: &Table, index: IndexId) -> bool {
-        view.is_ready(index)
-            || view.table_by_id(table.id).is_some_and(|it| it.index(index).is_some())
-    }
-
-    fn occupant(
-        &self,
-        _: &Arc<Catalog>,
-        table: &Arc<Table>,
-        index: &Index,
-        key: &[u8],
-    ) -> Result<Option<Occupant>> {
-        self.holder(table, index, key, None)
-    }
-
-    fn occupant_once_locked(
-        &self,
-        _: &Arc<Catalog>,
-        table: &Arc<Table>,
-        index: &Index,
-        key: &[u8],
-        earlier: Occupant,
-    ) -> Result<Option<Occupant>> {
-        self.holder(table, index, key, Some(&earlier.row_key))
-    }
-
-    fn locked_image(
-        &self,
-        view: &Arc<Catalog>,
-        table: &Arc<Table>,
-        row_key: &[u8],
-    ) -> Result<Vec<u8>> {
-        if let Some(own) = self.writes.row(table, row_key) {
-            return own.map(<[u8]>::to_vec).ok_or_else(|| internal("the row to change is gone"));
-        }
-        let row = self.row_address(table, row_key)?;
-        let image = || {
-            let grounds = self.grounds.borrow();
-            grounds
-                .rows
-                .get(&row)
-                .filter(|known| known.is_locked)?
-                .found
-                .image()
-                .map(<[u8]>::to_vec)
-        };
-        if let Some(image) = image() {
-            return Ok(image);
-        }
-        self.holder(table, table.primary_key(), row_key, Some(row_key))?;
-        if self.node.catalog().version() > view.version() {
-            return Err(definition_changed());
-        }
-        image().ok_or_else(overtaken)
     }
 }

@@ -6,6 +6,7 @@
 mod grounds;
 mod lookups;
 mod references;
+mod row_write;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;

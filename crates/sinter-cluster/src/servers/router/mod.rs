@@ -4,6 +4,7 @@
 //! on the caller's thread and copies nothing. A read fails whole if any part does. What meets a
 //! partition on the move waits and is sent again, which is safe because it did not happen.
 
+mod lookout;
 mod peer;
 mod replica;
 mod routes;
@@ -18,8 +19,9 @@ use std::time::Duration;
 use sinter_types::Result;
 use sinter_types::errors::internal;
 
+use self::lookout::Lookout;
 use self::peer::Peer;
-use self::routes::{Lookout, Routes};
+use self::routes::Routes;
 use self::workers::Workers;
 use super::errors::may_be_a_move;
 use super::{Census, Contacts};
