@@ -15,7 +15,7 @@ use crate::{
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Difference {
     pub version: u64,
-    /// The highest table or index id drawn so far.
+    /// The highest id of a table, index, view, account or feed that is drawn so far.
     pub last_id: u64,
     pub last_change_id: u64,
     pub databases: BTreeMap<String, Option<Arc<Database>>>,

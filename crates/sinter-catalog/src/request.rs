@@ -33,7 +33,6 @@ pub struct Premise {
 impl Premise {
     /// That the table has its name.
     pub fn of(table: &Table) -> Self {
-        let object = format!("{}.{}", table.database, table.name);
-        Self { object, id: Some(table.id.0), definition: String::new() }
+        Self { object: table.full_name(), id: Some(table.id.0), definition: String::new() }
     }
 }

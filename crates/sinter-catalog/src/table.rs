@@ -69,6 +69,10 @@ impl Tenure {
 }
 
 impl Table {
+    pub fn full_name(&self) -> String {
+        format!("{}.{}", self.database, self.name)
+    }
+
     pub fn is_private(&self) -> bool {
         self.tenure.session().is_some()
     }
@@ -96,9 +100,7 @@ impl Table {
 
     /// Ignores case, and never finds a hidden column.
     pub fn column_named(&self, name: &str) -> Option<(usize, &Column)> {
-        self.find_column(|column| {
-            column.visibility != Visibility::Hidden && same_name(&column.name, name)
-        })
+        self.find_column(|column| column.is_declared() && same_name(&column.name, name))
     }
 
     pub fn index(&self, id: IndexId) -> Option<&Index> {
@@ -117,13 +119,13 @@ impl Table {
 
     /// The column that was declared AUTO_INCREMENT.
     pub fn auto_increment(&self) -> Option<(usize, &Column)> {
-        self.find_column(|column| column.auto_increment && column.visibility != Visibility::Hidden)
+        self.find_column(|column| column.auto_increment && column.is_declared())
     }
 
     /// The hidden primary key of a table that declares none.
     pub fn row_id(&self) -> Option<(usize, &Column)> {
         let key = self.column(self.primary_key().parts.first()?.column);
-        key.filter(|(_, column)| column.visibility == Visibility::Hidden)
+        key.filter(|(_, column)| !column.is_declared())
     }
 
     /// All that an entry of `index` holds: its own parts, then those of the primary key that it lacks.

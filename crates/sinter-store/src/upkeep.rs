@@ -91,8 +91,7 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(table: &Table, index: &Index, kind: FaultKind, row: String) -> Self {
-        let table = format!("{}.{}", table.database, table.name);
-        Self { table, index: index.name.clone(), row, kind, is_mended: false }
+        Self { table: table.full_name(), index: index.name.clone(), row, kind, is_mended: false }
     }
 }
 
