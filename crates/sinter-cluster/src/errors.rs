@@ -1,5 +1,7 @@
 //! Errors that only a cluster raises.
 
+pub use sinter_store::errors::OUTCOME_UNKNOWN;
+
 sinter_types::mysql_errors! {
     /// The address has no password in it.
     server_unavailable(address, cause) as SERVER_UNAVAILABLE
@@ -17,7 +19,4 @@ sinter_types::mysql_errors! {
         = 9106 "HY000" "Partition {partition} cannot move from {from} to {to}: {cause}";
     out_of_epochs() = 9107 "HY000" "A partition has used up its epochs";
     bad_url(cause) = 9130 "HY000" "A server's URL is wrong: {cause}";
-    /// The client must get no answer: its connection is closed.
-    outcome_unknown(cause) as OUTCOME_UNKNOWN
-        = 9102 "08007" "The outcome of the commit is unknown: {cause}";
 }
