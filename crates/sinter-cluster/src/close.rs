@@ -2,7 +2,7 @@
 
 use sinter_types::Result;
 
-use crate::backend::{Batch, Marks, Partition, Verdict};
+use crate::backend::{Batch, Marks, Partition};
 use crate::{Link, Node, Timestamp};
 
 /// Closes a time that is at or above every commit acknowledged before the call. It needs every
@@ -20,8 +20,5 @@ pub fn close_highest(node: &Node) -> Result<Timestamp> {
 
 pub fn raise(link: &Link, partitions: impl Iterator<Item = Partition>, raise: Marks) -> Result<()> {
     let batches = partitions.map(|partition| Batch { raise, ..Batch::new(partition) });
-    link.write(batches.collect()).into_iter().try_for_each(|verdict| match verdict {
-        Verdict::Failed(error) | Verdict::Unknown(error) => Err(error),
-        _ => Ok(()),
-    })
+    link.write(batches.collect()).into_iter().try_for_each(|it| it.has_landed().map(drop))
 }

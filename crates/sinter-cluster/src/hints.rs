@@ -6,12 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sinter_catalog::{Index, Table};
-use sinter_store::format::entry::{self, Entries, EntryReader};
-use sinter_store::format::row;
-use sinter_types::{Result, Row, Value};
+use sinter_store::format::entry::{Entries, EntryReader};
+use sinter_types::{Result, Value};
 
 use crate::backend::{Address, Item};
-use crate::format::{AttemptId, RowVersion, keys};
+use crate::format::{AttemptId, RowVersion, indexed_values, keys};
 use crate::read::{self, Found};
 use crate::{Fate, Layout, Link, Placement};
 
@@ -121,11 +120,4 @@ impl Hint<'_> {
         let mut entries = Entries::default();
         Ok(entries.set(self.table, self.index, &row)?.iter().any(|entry| entry.parts() == parts))
     }
-}
-
-/// A row, as far as the index's entries are made of it.
-pub(crate) fn indexed_values(table: &Table, index: &Index, image: &[u8]) -> Result<Row> {
-    let mut values = row::blank(table);
-    row::read(table, &entry::columns_of(table, std::slice::from_ref(index)), image, &mut values)?;
-    Ok(values)
 }

@@ -15,6 +15,8 @@ use crate::format::AttemptId;
 use crate::traffic::Meter;
 use crate::{Fate, Layout, Time, Timestamp};
 
+const RECORDS_PER_PAGE: usize = 1000;
+
 pub struct Link {
     backend: Arc<dyn Backend>,
     pub time: Arc<dyn Time>,
@@ -63,6 +65,17 @@ impl Link {
         self.backend.get(addresses).map(|reply| self.learn(reply))
     }
 
+    pub fn get_one(&self, address: Address) -> Result<Option<Stored>> {
+        Ok(self.get(&[address])?.pop().flatten())
+    }
+
+    /// Those that exist.
+    pub fn get_items(&self, addresses: Vec<Address>) -> Result<Vec<Item>> {
+        let stored = self.get(&addresses)?;
+        let item = |(address, stored): (_, Option<_>)| Some(Item { address, stored: stored? });
+        Ok(addresses.into_iter().zip(stored).filter_map(item).collect())
+    }
+
     pub fn scan(&self, scans: &[Scan<'_>]) -> Result<Vec<Page>> {
         if scans.is_empty() {
             return Ok(Vec::new());
@@ -84,6 +97,23 @@ impl Link {
             }
         }
         Ok(Vec::new())
+    }
+
+    /// Those of all pages, which are of different moments.
+    pub fn all_items(&self, mut scan: Scan<'_>) -> Result<Vec<Item>> {
+        let mut items = Vec::new();
+        loop {
+            let page = self.page(scan.clone())?;
+            items.extend(page.items);
+            let Some(rest) = page.rest else { return Ok(items) };
+            scan.keys = rest;
+        }
+    }
+
+    /// Every item in a range of the first partition.
+    pub(crate) fn read_records(&self, keys: Range<Key>) -> Result<Vec<Item>> {
+        let partitions = &[Partition::FIRST];
+        self.all_items(Scan { partitions, keys, reverse: false, limit: RECORDS_PER_PAGE })
     }
 
     /// See [`Backend::scan_replica`].

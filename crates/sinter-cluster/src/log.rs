@@ -96,7 +96,7 @@ fn record_of(node: &Node, Item { address, stored }: &Item) -> Result<ChangeRecor
         Record::Chunked { attempt, count } => {
             let mut bytes = Vec::new();
             for number in 0..count {
-                let chunk = node.link.get(&[keys::chunk_address(attempt, number)])?.pop().flatten();
+                let chunk = node.link.get_one(keys::chunk_address(attempt, number))?;
                 bytes.extend(chunk.ok_or_else(|| damaged("log record"))?.value);
             }
             read_record(number, &bytes)?

@@ -5,7 +5,7 @@
 
 use sinter_types::Result;
 
-use crate::backend::{Address, Batch, Check, Verdict, Version, Write};
+use crate::backend::{Address, Batch, Check, Version, Write};
 use crate::backlog::Backlog;
 use crate::format::{AttemptId, Cell};
 use crate::{Fate, Link};
@@ -15,11 +15,7 @@ const ROWS_AT_ONCE: usize = 2048;
 /// A row, an attempt that may have an intent on it, and a fate that was learned before the call.
 pub type Unsettled = (Address, AttemptId, Fate);
 
-/// Once it returns, none of the rows has the attempt's intent, unless that is undecided.
-pub fn settle(link: &Link, rows: &[Address], attempt: AttemptId, fate: Fate) -> Result<()> {
-    settle_all(link, &rows.iter().map(|row| (row.clone(), attempt, fate)).collect::<Vec<_>>())
-}
-
+/// Once it returns, none of the rows has its attempt's intent, unless that is undecided.
 pub fn settle_all(link: &Link, intents: &[Unsettled]) -> Result<()> {
     for intents in intents.chunks(ROWS_AT_ONCE) {
         let mut open: Vec<_> =
@@ -45,10 +41,8 @@ fn try_to_settle<'a>(link: &Link, intents: &[&'a Unsettled]) -> Result<Vec<&'a U
     while !backlog.is_empty() {
         let (batches, contents) = backlog.next_round(add_settling);
         for (verdict, (_, steps)) in link.write(batches).into_iter().zip(contents) {
-            match verdict {
-                Verdict::Committed { .. } => {}
-                Verdict::Failed(error) | Verdict::Unknown(error) => return Err(error),
-                _ => lost.extend(steps.into_iter().map(|(intent, ..)| intent)),
+            if !verdict.has_landed()? {
+                lost.extend(steps.into_iter().map(|(intent, ..)| intent));
             }
         }
     }
@@ -69,9 +63,7 @@ pub fn discard(link: &Link, garbage: &[Address]) -> Result<()> {
         let (batches, _) =
             backlog.next_round(|key, batch| batch.writes.push(Write::Delete(key.to_vec())));
         for verdict in link.write(batches) {
-            if let Verdict::Failed(error) | Verdict::Unknown(error) = verdict {
-                return Err(error);
-            }
+            verdict.has_landed()?;
         }
     }
     Ok(())

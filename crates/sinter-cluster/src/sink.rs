@@ -16,9 +16,8 @@ use sinter_store::format::json;
 use sinter_store::format::keys::index_of;
 use sinter_types::{Result, Uuid};
 
-use crate::backend::{Address, Batch, Check, Partition, Scan, Version, Write};
+use crate::backend::{Address, Batch, Check, Partition, Scan, Version, Write, landed};
 use crate::format::keys;
-use crate::node::records::{landed, read_range};
 use crate::{Link, Node, Placement};
 
 /// Leaves room for the guard.
@@ -54,7 +53,7 @@ impl Sink for Node {
         let version = write_mark(link, id, version, None)?;
         writer.write(link.layout.partitions().into_iter().map(|it| (it, Vec::new())).collect())?;
         let (partitions, whole) = (&link.layout.partitions(), KeyRange::whole(id));
-        let mut rest = Some(whole.start.to_vec()..whole.end.to_vec());
+        let mut rest = Some(whole.to_bytes());
         while let Some(keys) = rest {
             let page =
                 link.page(Scan { partitions, keys, reverse: false, limit: Batch::MAX_KEYS })?;
@@ -90,7 +89,7 @@ impl Sink for Node {
 
     fn retain(&self, _: Uuid, is_wanted: &dyn Fn(IndexId) -> bool) -> Result<()> {
         let (link, partitions) = (&self.link, &self.link.layout.partitions());
-        let marks = read_range(link, keys::starting_with(keys::MARK))?;
+        let marks = link.read_records(keys::starting_with(keys::MARK))?;
         // Another node may have made the index a moment ago.
         self.refresh_catalog()?;
         let held = marks.iter().filter_map(|it| index_of(it.address.key.strip_prefix(keys::MARK)?));
@@ -98,7 +97,7 @@ impl Sink for Node {
             let (whole, mark) = (KeyRange::whole(id), keys::mark_address(id));
             write_mark(link, id, read_mark(link, id)?.1, None)?;
             link.delete_range(partitions, &keys::guards(id))?;
-            link.delete_range(partitions, &(whole.start.to_vec()..whole.end.to_vec()))?;
+            link.delete_range(partitions, &whole.to_bytes())?;
             link.delete_range(&[mark.partition], &keys::starting_with(&mark.key))?;
         }
         Ok(())
@@ -110,7 +109,7 @@ impl Sink for Node {
 }
 
 fn read_mark(link: &Link, index: IndexId) -> Result<(Option<Mark>, Option<Version>)> {
-    let stored = link.get(&[keys::mark_address(index)])?.pop().flatten();
+    let stored = link.get_one(keys::mark_address(index))?;
     let mark = stored.as_ref().and_then(|it| json::read("mark", &it.value).ok());
     Ok((mark, stored.map(|it| it.version)))
 }
@@ -201,7 +200,7 @@ impl EntryView for Entries<'_> {
 
     fn page(&self, range: &KeyRange, reverse: bool, limit: usize) -> Result<EntryPage> {
         let partitions = &self.placement.partitions(&range.start, &range.end);
-        let keys = range.start.to_vec()..range.end.to_vec();
+        let keys = range.to_bytes();
         let page = self.link.page(Scan { partitions, keys, reverse, limit })?;
         let (latest, _) = read_mark(self.link, self.index.index.id)?;
         let latest = latest.filter(|latest| latest.build == self.mark.build);

@@ -52,7 +52,7 @@ impl<'a> Search<'a> {
     pub fn new(link: &Link, table: &'a Table, index: &'a Index, range: &KeyRange) -> Self {
         let placement = Placement::of(table, index, link.layout);
         let partitions = placement.partitions(&range.start, &range.end);
-        Self { table, index, keys: range.start.to_vec()..range.end.to_vec(), partitions }
+        Self { table, index, keys: range.to_bytes(), partitions }
     }
 
     /// `None` if the item is a row itself.
@@ -61,7 +61,8 @@ impl<'a> Search<'a> {
         (index.id != table.primary_key().id).then(|| Hint { table, index, key: &item.address.key })
     }
 
-    fn scan(&self, keys: Range<Key>) -> Scan<'_> {
+    fn scan(&self) -> Scan<'_> {
+        let keys = self.keys.clone();
         Scan { partitions: &self.partitions, keys, reverse: false, limit: PAGE_ITEMS }
     }
 }
@@ -95,7 +96,7 @@ pub fn survey(
 
 /// All items of each range, and a version such that whatever is missing has a later one.
 fn scan(link: &Link, searches: &[&Search<'_>]) -> Result<Vec<(Vec<Item>, Version)>> {
-    let scans: Vec<_> = searches.iter().map(|search| search.scan(search.keys.clone())).collect();
+    let scans: Vec<_> = searches.iter().map(|search| search.scan()).collect();
     let mut scanned = Vec::new();
     for (search, page) in searches.iter().zip(link.scan(&scans)?) {
         if page.rest.is_some() {
@@ -111,36 +112,27 @@ fn scan(link: &Link, searches: &[&Search<'_>]) -> Result<Vec<(Vec<Item>, Version
 /// The pages are of different moments, so only a version from before them all will do.
 fn scan_pages(link: &Link, search: &Search<'_>) -> Result<(Vec<Item>, Version)> {
     let version = link.status(&search.partitions)?.iter().map(|status| status.version).min();
-    let (mut items, mut rest) = (Vec::new(), Some(search.keys.clone()));
-    while let Some(keys) = rest {
-        let page = link.scan(&[search.scan(keys)])?.pop().unwrap_or_default();
-        items.extend(page.items);
-        rest = page.rest;
-    }
-    Ok((items, version.unwrap_or_default()))
+    Ok((link.all_items(search.scan())?, version.unwrap_or_default()))
 }
 
 /// `news` has the items of each open search.
 fn judge(link: &Link, open: &mut [(&Search<'_>, &mut Survey)], news: &[Vec<Item>]) -> Result<()> {
-    let (mut hints, mut rows, mut cells) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut hints, mut cells) = (Vec::new(), Vec::new());
     for ((search, _), items) in open.iter().zip(news) {
         for item in items {
             match search.hint(item) {
                 Some(hint) => hints.push(hint),
-                None => {
-                    rows.push(item.address.clone());
-                    cells.push(Some(item.stored.clone()));
-                }
+                None => cells.push(item.clone()),
             }
         }
     }
     let mut of_hints = hints::judge(link, &hints)?.into_iter();
-    let mut found = read::resolve(link, &rows, &cells)?.into_iter();
+    let mut rows = read::resolve_items(link, cells)?.into_iter();
     for ((search, survey), items) in open.iter_mut().zip(news) {
         for item in items {
             let standing = match search.hint(item) {
                 Some(_) => of_hints.next(),
-                None => found.next().map(|found| standing_of_row(&item.address, found)),
+                None => rows.next().map(standing_of_row),
             };
             match standing {
                 Some(Standing::Live(row, found)) => {
@@ -154,9 +146,9 @@ fn judge(link: &Link, open: &mut [(&Search<'_>, &mut Survey)], news: &[Vec<Item>
     Ok(())
 }
 
-fn standing_of_row(row: &Address, found: Found) -> Standing {
+fn standing_of_row((row, found): (Address, Found)) -> Standing {
     if found.image().is_some() {
-        return Standing::Live(row.clone(), Box::new(found));
+        return Standing::Live(row, Box::new(found));
     }
     found.rival().map_or(Standing::Stale, Standing::Undecided)
 }

@@ -25,6 +25,11 @@ pub trait Time: Send + Sync {
     fn elapsed(&self) -> Duration;
 
     fn sleep(&self, duration: Duration);
+
+    /// `earlier` is from [`elapsed`](Self::elapsed).
+    fn since(&self, earlier: Duration) -> Duration {
+        self.elapsed().saturating_sub(earlier)
+    }
 }
 
 pub struct SystemTime(Instant);

@@ -131,10 +131,8 @@ fn find_unlogged(
     let describe = |image: &Vec<u8>| row::read_whole(table, image).map(|row| name_of(table, &row));
     let mut walk = Walk::over(&node.link, &KeyRange::whole(table.primary_key().id));
     while walk.rest.is_some() {
-        let items = walk.items(PAGE_LENGTH)?.into_iter();
-        let (rows, cells): (Vec<_>, Vec<_>) = items.map(|it| (it.address, Some(it.stored))).unzip();
-        let versions =
-            read::resolve(&node.link, &rows, &cells)?.into_iter().flat_map(|it| it.visible);
+        let rows = read::resolve_items(&node.link, walk.items(PAGE_LENGTH)?)?;
+        let versions = rows.into_iter().filter_map(|(_, found)| found.visible);
         for RowVersion { committed, image, .. } in versions.filter(|it| is_unlogged(it.committed)) {
             let row = image.as_ref().map_or_else(|| Ok("a deleted row".to_owned()), describe)?;
             torn.push(TornRow { committed, table: table.clone(), row, has_its_change: true });

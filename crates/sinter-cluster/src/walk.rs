@@ -6,7 +6,7 @@ use sinter_store::format::keys::is_of_index;
 use sinter_types::Result;
 
 use crate::Link;
-use crate::backend::{Address, Item, Key, Page, Partition, Scan};
+use crate::backend::{Address, Item, Key, Page, Partition, Scan, successor};
 use crate::read::{self, Found};
 
 pub struct Walk<'a> {
@@ -37,11 +37,11 @@ impl<'a> Walk<'a> {
             return Ok(Self::new(link, Some(from.clone())));
         }
         let (mut walk, whole) = (Self::new(link, None), KeyRange::whole(index));
-        let mut unread = Some(whole.start.to_vec()..whole.end.to_vec());
+        let mut unread = Some(whole.to_bytes());
         while let Some(keys) = unread.filter(|_| walk.rest.is_none()) {
             let scan = Scan { partitions: &walk.partitions, keys, reverse: true, limit: 1 };
-            let Page { items, rest } = link.scan(&[scan])?.pop().unwrap_or_default();
-            let end = items.first().map(|last| [&last.address.key[..], &[0]].concat());
+            let Page { items, rest } = link.page(scan)?;
+            let end = items.first().map(|last| successor(&last.address.key));
             walk.rest = end.map(|end| Bookmark { next: whole.start.to_vec(), end });
             unread = rest;
         }
@@ -74,8 +74,7 @@ impl<'a> Walk<'a> {
 }
 
 pub fn rows_in(link: &Link, items: Vec<Item>) -> Result<Vec<FoundRow>> {
-    let (addresses, cells): (Vec<_>, Vec<_>) =
-        items.into_iter().map(|item| (item.address, Some(item.stored))).unzip();
-    let found = read::resolve(link, &addresses, &cells)?;
-    Ok(addresses.into_iter().zip(found).filter(|(_, found)| found.image().is_some()).collect())
+    let mut rows = read::resolve_items(link, items)?;
+    rows.retain(|(_, found)| found.image().is_some());
+    Ok(rows)
 }

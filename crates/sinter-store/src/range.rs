@@ -1,6 +1,6 @@
 //! Stretches of an index, from conditions on its parts.
 
-use std::ops::Bound;
+use std::ops::{Bound, Range};
 
 use sinter_catalog::{Index, IndexId, Table};
 use sinter_types::Value;
@@ -113,6 +113,10 @@ impl KeyRange {
 
     pub fn is_empty(&self) -> bool {
         self.start >= self.end
+    }
+
+    pub fn to_bytes(&self) -> Range<Vec<u8>> {
+        self.start.to_vec()..self.end.to_vec()
     }
 
     /// The keys whose first parts are `prefix`.

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use sinter_types::Error;
+use sinter_types::errors::internal;
+use sinter_types::{Error, Result};
 
 use super::{Key, Marks, Partition, Status, Version};
 use crate::Timestamp;
@@ -110,4 +111,26 @@ pub enum Verdict {
     Failed(Error),
     /// It may have happened, or may at any later time. It is never sent again.
     Unknown(Error),
+}
+
+impl Verdict {
+    /// False if the partition refused the batch. After an error it may land at any time.
+    pub fn has_landed(self) -> Result<bool> {
+        match self {
+            Self::Committed { .. } => Ok(true),
+            Self::Conflict(_) | Self::Fenced | Self::Expired => Ok(false),
+            Self::Failed(error) | Self::Unknown(error) => Err(error),
+        }
+    }
+}
+
+/// The version of a batch that has no admission, or `None` if a check failed. After an error it may
+/// land at any time.
+pub(crate) fn landed(verdict: Option<Verdict>) -> Result<Option<Version>> {
+    match verdict {
+        Some(Verdict::Committed { version, .. }) => Ok(Some(version)),
+        Some(Verdict::Conflict(_)) => Ok(None),
+        Some(Verdict::Failed(error) | Verdict::Unknown(error)) => Err(error),
+        _ => Err(internal("a batch was refused for an admission that it does not have")),
+    }
 }

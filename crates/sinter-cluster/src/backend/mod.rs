@@ -18,6 +18,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use sinter_types::Result;
 
+pub(crate) use self::batch::landed;
 pub use self::batch::{Admission, Batch, Check, Verdict, Write};
 pub use self::kvrocks::Kvrocks;
 pub use self::memory::Memory;
@@ -50,6 +51,11 @@ pub trait Backend: Send + Sync {
 }
 
 pub type Key = Vec<u8>;
+
+/// The lowest key above `key`.
+pub(crate) fn successor(key: &[u8]) -> Key {
+    [key, &[0]].concat()
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Partition(pub u16);
@@ -153,7 +159,7 @@ impl Page {
     pub fn ending_at(items: Vec<Item>, last: Option<&[u8]>, scan: &Scan<'_>) -> Self {
         let rest = last.map(|last| match scan.reverse {
             true => scan.keys.start.clone()..last.to_vec(),
-            false => [last, &[0]].concat()..scan.keys.end.clone(),
+            false => successor(last)..scan.keys.end.clone(),
         });
         Self { items, rest }
     }

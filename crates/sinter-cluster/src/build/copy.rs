@@ -15,13 +15,12 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use sinter_catalog::Table;
-use sinter_store::format::entry::{self, duplicate_in_build};
-use sinter_store::format::row;
+use sinter_store::format::entry::duplicate_in_build;
 use sinter_types::{Error, Result};
 
 use super::{Build, ROWS_PER_STEP};
 use crate::backend::{Address, Batch, Check};
-use crate::format::{AttemptId, RowVersion};
+use crate::format::{AttemptId, RowVersion, row_key_of};
 use crate::read::{self, Found};
 use crate::walk::Walk;
 use crate::{Link, Placement};
@@ -117,7 +116,7 @@ impl<'a> Copier<'a> {
     /// A row's version, and where its copy belongs.
     fn place(&self, found: Found) -> Result<Option<(RowVersion, Address)>> {
         let Some(image) = found.image() else { return Ok(None) };
-        let copy = self.placement.address(key_in(self.build.table, image)?)?;
+        let copy = self.placement.address(row_key_of(self.build.table, image)?)?;
         Ok(found.visible.map(|version| (version, copy)))
     }
 
@@ -127,7 +126,7 @@ impl<'a> Copier<'a> {
             None => Ok(false),
             Some(_) if self.is_from_old_rows() => Ok(copy.image == task.version.image
                 && copy.writer(self.from.primary_key().id) != AttemptId::BACKFILL),
-            Some(image) => Ok(key_in(self.from, image)? == task.row.key),
+            Some(image) => Ok(row_key_of(self.from, image)? == task.row.key),
         }
     }
 
@@ -154,7 +153,7 @@ impl<'a> Copier<'a> {
 
     fn outlast(&self, waiting: &[Task], started: Duration) -> Result<()> {
         let rivals = BTreeSet::from_iter(waiting.iter().filter_map(|task| task.occupant.rival()));
-        if self.link.time.elapsed().saturating_sub(started) >= PATIENCE {
+        if self.link.time.since(started) >= PATIENCE {
             return rivals.into_iter().try_for_each(|rival| self.link.abort(rival).map(drop));
         }
         if !rivals.is_empty() {
@@ -167,10 +166,4 @@ impl<'a> Copier<'a> {
         let Build { source, table, index, .. } = self.build;
         duplicate_in_build(source, table, index, task.version.image.as_deref().unwrap_or_default())
     }
-}
-
-fn key_in(table: &Table, image: &[u8]) -> Result<Vec<u8>> {
-    let mut values = row::blank(table);
-    row::read(table, &entry::columns_of(table, &table.indexes[..1]), image, &mut values)?;
-    Ok(entry::row_key(table, &values))
 }

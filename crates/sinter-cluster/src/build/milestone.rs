@@ -21,7 +21,7 @@ pub struct Milestone {
 
 impl Milestone {
     pub fn load(link: &Link, index: IndexId) -> Result<Self> {
-        let stored = link.get(&[milestone_address(index)])?.pop().flatten();
+        let stored = link.get_one(milestone_address(index))?;
         stored.map_or(Ok(Self::default()), |stored| json::read("milestone", &stored.value))
     }
 

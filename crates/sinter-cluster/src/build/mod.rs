@@ -110,7 +110,7 @@ impl<'a> Build<'a> {
             let rows = self.step(pass, &mut walk)? as u64;
             milestone.rows += rows;
             let paced = self.throttle.advance(rows).and_then(|()| self.throttle.pace());
-            let is_due = node.link.time.elapsed().saturating_sub(saved_at) >= MILESTONE_INTERVAL;
+            let is_due = node.link.time.since(saved_at) >= MILESTONE_INTERVAL;
             if walk.rest.is_some() && (is_due || paced.is_err()) {
                 milestone.rest.clone_from(&walk.rest);
                 milestone.save(&self.errand, self.index.id)?;

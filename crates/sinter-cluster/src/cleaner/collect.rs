@@ -5,7 +5,7 @@
 
 use sinter_types::Result;
 
-use crate::backend::{Address, Check, Item, Scan, Verdict, Write};
+use crate::backend::{Address, Check, Item, Scan, Write};
 use crate::backlog::Backlog;
 use crate::format::{AttemptId, Cell, Debris, keys};
 use crate::settle::{discard, settle_all};
@@ -69,9 +69,7 @@ pub fn remove_tombstones(link: &Link, rows: &[Address], horizon: Timestamp) -> R
                 batch.writes.push(Write::Delete(key.clone()));
             });
             for verdict in link.write(batches) {
-                if let Verdict::Failed(error) | Verdict::Unknown(error) = verdict {
-                    return Err(error);
-                }
+                verdict.has_landed()?;
             }
         }
     }

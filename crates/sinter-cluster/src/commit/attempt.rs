@@ -179,9 +179,10 @@ impl<'a> Attempt<'a> {
             Step::Row(row) => self.add_row(row, phase, batch),
             Step::Hint(HintWrite { address, unique }) => {
                 if let Some(unique) = unique {
-                    let (start, end) = (unique.range.start.to_vec(), unique.range.end.to_vec());
-                    let examined = self.grounds.free_keys.get(&start).copied().unwrap_or_default();
-                    batch.checks.push(Check::NoneNewer(start..end, examined));
+                    let keys = unique.range.to_bytes();
+                    let examined =
+                        self.grounds.free_keys.get(&keys.start).copied().unwrap_or_default();
+                    batch.checks.push(Check::NoneNewer(keys, examined));
                 }
                 batch.writes.push(Write::Put(address.key.clone(), Vec::new()));
             }

@@ -10,7 +10,7 @@ use sinter_store::errors::overtaken;
 use sinter_store::format::entry::Entries;
 use sinter_types::Result;
 
-use crate::hints::indexed_values;
+use crate::format::indexed_values;
 use crate::transaction::{Grounds, Known, Reference};
 use crate::{ClusterTransaction, Placement};
 

@@ -15,7 +15,7 @@ use sinter_types::Result;
 
 use super::plan::NetChange;
 use crate::backend::{Address, Key};
-use crate::hints::indexed_values;
+use crate::format::indexed_values;
 use crate::transaction::Known;
 
 pub struct PassingKey<'a> {
@@ -35,8 +35,7 @@ pub fn keys_of<'a>(
     known: &BTreeMap<Address, Known>,
 ) -> Result<Vec<PassingKey<'a>>> {
     let (mut passing, mut entries) = (Vec::new(), Entries::default());
-    let is_checked = |index: &&Index| index.unique && index.state == IndexState::Ready;
-    for index in table.secondary_indexes().filter(is_checked) {
+    for index in checked_indexes(table) {
         let mut keys_in = |image| -> Result<Vec<(Key, Key)>> {
             let all = entries.set(table, index, &indexed_values(table, index, image)?)?.iter();
             Ok(all
@@ -64,8 +63,7 @@ pub fn keys_of<'a>(
 
 /// Fails if a row that the transaction found stored has a value that it had given to another before.
 pub fn require_replayable(writes: &WriteSet, table: &Table) -> Result<()> {
-    let is_checked = |index: &&Index| index.unique && index.state == IndexState::Ready;
-    let indexes: Vec<_> = table.secondary_indexes().filter(is_checked).collect();
+    let indexes: Vec<_> = checked_indexes(table).collect();
     if indexes.is_empty() || writes.len() < 2 {
         return Ok(());
     }
@@ -96,4 +94,8 @@ pub fn require_replayable(writes: &WriteSet, table: &Table) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn checked_indexes(table: &Table) -> impl Iterator<Item = &Index> {
+    table.secondary_indexes().filter(|index| index.unique && index.state == IndexState::Ready)
 }

@@ -55,7 +55,7 @@ impl<'a> Patience<'a> {
             self.spend()?;
             time.sleep(pause);
             pause = LONGEST_PAUSE.min(pause * 2);
-            let waited = time.elapsed().saturating_sub(started);
+            let waited = time.since(started);
             let fates = self.link.fates(&rivals)?;
             for (rival, fate) in std::mem::take(&mut rivals).into_iter().zip(fates) {
                 match fate {

@@ -3,6 +3,7 @@
 mod attempt;
 mod cell;
 mod debris;
+mod image;
 mod record;
 
 pub mod keys;
@@ -10,4 +11,5 @@ pub mod keys;
 pub use attempt::{AttemptId, NodeId};
 pub use cell::{Cell, Intent, RowVersion};
 pub use debris::Debris;
+pub(crate) use image::{indexed_values, row_key_of};
 pub use record::Record;

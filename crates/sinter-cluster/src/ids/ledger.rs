@@ -11,7 +11,7 @@ use sinter_types::{Error, Result};
 
 use super::blocks::{self, Block};
 use crate::Link;
-use crate::backend::{Address, Batch, Check, Partition, Stored, Verdict, Version, Write};
+use crate::backend::{Address, Batch, Check, Partition, Stored, Version, Write};
 use crate::format::{NodeId, keys};
 
 /// How many blocks a lease may pass over, in search of enough in a row whose stripes answer.
@@ -92,11 +92,7 @@ impl<'a> Ledger<'a> {
         let chosen = self.ceilings.iter().filter(|(stripe, _)| stripes.contains(stripe));
         let mut is_whole = true;
         for verdict in self.link.write(chosen.map(batch).collect()) {
-            match verdict {
-                Verdict::Committed { .. } => {}
-                Verdict::Failed(error) | Verdict::Unknown(error) => return Err(error),
-                _ => is_whole = false,
-            }
+            is_whole &= verdict.has_landed()?;
         }
         Ok(is_whole)
     }

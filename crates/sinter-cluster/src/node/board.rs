@@ -87,7 +87,7 @@ impl Node {
     }
 
     fn read_notices(&self, topic: &str) -> Result<Vec<(Key, Notice)>> {
-        let mut items = self.read_range(keys::starting_with(&topic_prefix(topic)))?;
+        let mut items = self.link.read_records(keys::starting_with(&topic_prefix(topic)))?;
         items.sort_by_key(|item| item.stored.version);
         items
             .into_iter()

@@ -67,7 +67,7 @@ impl Node {
     pub(super) fn load_catalog(&self) -> Result<()> {
         let mut entries = loop {
             let (folded, _) = self.read_number(FOLDED)?;
-            let objects = self.read_range(keys::starting_with(OBJECT))?;
+            let objects = self.link.read_records(keys::starting_with(OBJECT))?;
             let mut entries = objects.into_iter().map(entry).collect::<Result<Entries>>()?;
             let steps = self.read_steps(folded.saturating_add(1)..=u64::MAX)?;
             entries.extend(steps.into_iter().flat_map(|step| step.entries));
@@ -84,7 +84,8 @@ impl Node {
 
     pub(super) fn read_steps(&self, versions: RangeInclusive<u64>) -> Result<Vec<Step>> {
         let keys = step_key(*versions.start())..step_key(versions.end().saturating_add(1));
-        self.read_range(keys)?.iter().map(|item| records::decode(&item.stored.value)).collect()
+        let items = self.link.read_records(keys)?;
+        items.iter().map(|item| records::decode(&item.stored.value)).collect()
     }
 
     pub(super) fn install(&self, next: Loaded) {

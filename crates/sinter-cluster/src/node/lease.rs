@@ -82,7 +82,7 @@ impl Node {
     /// A node that cannot reach the first partition goes on with what it knows.
     pub(super) fn require_present_lease(&self) -> Result<()> {
         let polled_at = self.membership.read().polled_at;
-        if polled_at.is_some_and(|at| self.link.time.elapsed().saturating_sub(at) > MAX_POLL_GAP) {
+        if polled_at.is_some_and(|at| self.link.time.since(at) > MAX_POLL_GAP) {
             let _ = self.polling(|| self.refresh_catalog().map(drop));
         }
         self.require_lease(self.id())

@@ -35,7 +35,7 @@ impl Node {
     /// It takes no lease itself.
     pub fn list(link: &Link) -> Result<Vec<NodeSummary>> {
         let mut nodes = Vec::new();
-        for item in records::read_range(link, keys::starting_with(LEASE))? {
+        for item in link.read_records(keys::starting_with(LEASE))? {
             let Lease { node: id, address, catalog_version, is_expelled, .. } =
                 records::decode(&item.stored.value)?;
             let renewed = item.stored.stamp;

@@ -31,7 +31,7 @@ mod listing;
 mod notes;
 mod publish;
 mod recalls;
-pub(crate) mod records;
+mod records;
 mod recovery;
 mod roster;
 mod tidy;

@@ -12,7 +12,8 @@ use sinter_types::{Error, Result};
 use super::catalog::{Head, Loaded, Step};
 use super::records::{self, HEAD, LAST_CHANGE, step_key};
 use super::{Node, WAIT_INTERVAL};
-use crate::backend::{Batch, Check, Marks, Status, Verdict};
+use crate::backend::{Batch, Check, Marks, Status, Verdict, landed};
+use crate::close;
 
 /// One try at the next version.
 pub struct Proposal {
@@ -58,11 +59,8 @@ impl Node {
             statuses => statuses?,
         };
         let behind = partitions.into_iter().zip(statuses).filter(|it| it.1.marks.fence < version);
-        let raise = Marks { fence: version, ..Marks::default() };
-        let batches = behind.map(|(partition, _)| Batch { raise, ..Batch::new(partition) });
-        for verdict in self.link.write(batches.collect()) {
-            records::landed(Some(verdict))?;
-        }
+        let marks = Marks { fence: version, ..Marks::default() };
+        close::raise(&self.link, behind.map(|(partition, _)| partition), marks)?;
         self.fenced.fetch_max(version, Ordering::Relaxed);
         Ok(())
     }
@@ -116,7 +114,7 @@ impl Node {
                 let is_published = self.has_published(&step, &base, &cause)?;
                 Ok(is_published.then_some(catalog))
             }
-            verdict => match records::landed(verdict)? {
+            verdict => match landed(verdict)? {
                 None => self.refresh_catalog().map(|_| None),
                 head => {
                     self.install(Loaded { head, ..next });
@@ -130,7 +128,7 @@ impl Node {
     fn has_published(&self, step: &Step, base: &Loaded, cause: &Error) -> Result<bool> {
         let head = Head { version: base.catalog.version(), due_fence: base.due_fence };
         let find_out = || {
-            records::landed(self.link.write(vec![base.rewriting_head(&head)?]).pop())?;
+            landed(self.link.write(vec![base.rewriting_head(&head)?]).pop())?;
             let found = self.read::<Step>(&step_key(step.version))?;
             let is_taken = self.refresh_catalog()?.version() >= step.version;
             match found {

@@ -1,16 +1,12 @@
 //! Reading and writing the first partition's records, which are JSON.
 
-use std::ops::Range;
-
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sinter_store::format::json;
 use sinter_types::Result;
-use sinter_types::errors::internal;
 
 use super::Node;
-use crate::Link;
-use crate::backend::{Address, Batch, Check, Item, Key, Partition, Scan, Verdict, Version, Write};
+use crate::backend::{Address, Batch, Check, Key, Partition, Version, Write, landed};
 use crate::format::NodeId;
 
 pub const HEAD: &[u8] = b"\0Ch";
@@ -23,8 +19,6 @@ pub const LEASE: &[u8] = b"\0Nl";
 pub const NOTICE: &[u8] = b"\0Nn";
 pub const BELL: &[u8] = b"\0Nb";
 pub const TRIMMED: &[u8] = b"\0Nt";
-
-const ITEMS_PER_PAGE: usize = 1000;
 
 pub fn step_key(version: u64) -> Key {
     [STEP, &version.to_be_bytes()].concat()
@@ -50,29 +44,9 @@ pub fn batch(checks: Vec<Check>, writes: Vec<Write>) -> Batch {
     Batch { checks, writes, ..Batch::new(Partition::FIRST) }
 }
 
-/// The batch's version, or `None` if a check failed. After an error it may land at any time.
-pub fn landed(verdict: Option<Verdict>) -> Result<Option<Version>> {
-    match verdict {
-        Some(Verdict::Committed { version, .. }) => Ok(Some(version)),
-        Some(Verdict::Conflict(_)) => Ok(None),
-        Some(Verdict::Failed(error) | Verdict::Unknown(error)) => Err(error),
-        _ => Err(internal("a batch was refused for an admission that it does not have")),
-    }
-}
-
-pub fn read_range(link: &Link, keys: Range<Key>) -> Result<Vec<Item>> {
-    let (partitions, mut items, mut rest) = (&[Partition::FIRST], Vec::new(), Some(keys));
-    while let Some(keys) = rest {
-        let page = link.page(Scan { partitions, keys, reverse: false, limit: ITEMS_PER_PAGE })?;
-        items.extend(page.items);
-        rest = page.rest;
-    }
-    Ok(items)
-}
-
 impl Node {
     pub(super) fn read<T: DeserializeOwned>(&self, key: &[u8]) -> Result<Option<(T, Version)>> {
-        let stored = self.link.get(&[address(key)])?.pop().flatten();
+        let stored = self.link.get_one(address(key))?;
         stored.map(|it| Ok((decode(&it.value)?, it.version))).transpose()
     }
 
@@ -80,10 +54,6 @@ impl Node {
     pub(super) fn read_number(&self, key: &[u8]) -> Result<(u64, Option<Version>)> {
         let (number, version) = self.read(key)?.unzip();
         Ok((number.unwrap_or(0), version))
-    }
-
-    pub(super) fn read_range(&self, keys: Range<Key>) -> Result<Vec<Item>> {
-        read_range(&self.link, keys)
     }
 
     /// Returns as [`landed`] does.

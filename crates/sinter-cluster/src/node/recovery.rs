@@ -5,6 +5,7 @@ use sinter_types::Result;
 use super::Node;
 use super::records::{self, LAST_CHANGE, LAST_NODE};
 use crate::Link;
+use crate::backend::landed;
 
 /// More nodes and schema changes than a replica can have missed.
 const SKIPPED_IDS: u64 = 1000;
@@ -18,7 +19,7 @@ impl Node {
             let last = stored.map_or(Ok(0), |it| records::decode::<u64>(&it.value))?;
             writes.push(records::put(key, &last.saturating_add(SKIPPED_IDS))?);
         }
-        records::landed(link.write(vec![records::batch(Vec::new(), writes)]).pop()).map(drop)
+        landed(link.write(vec![records::batch(Vec::new(), writes)]).pop()).map(drop)
     }
 
     /// Publishes versions until the catalog has reached every fence, and expels the other nodes, so

@@ -70,7 +70,7 @@ impl Node {
     /// In order of id.
     pub(super) fn read_leases(&self) -> Result<Vec<(Lease, Version)>> {
         let mut leases = Vec::new();
-        for item in self.read_range(keys::starting_with(LEASE))? {
+        for item in self.link.read_records(keys::starting_with(LEASE))? {
             let lease: Lease = records::decode(&item.stored.value)?;
             self.learn_closed(lease.closed);
             leases.push((lease, item.stored.version));

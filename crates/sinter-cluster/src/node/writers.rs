@@ -80,7 +80,7 @@ impl Node {
         let started = time.elapsed();
         loop {
             // A long transaction is waited for here, where the wait holds nobody up.
-            let left = timeout.checked_sub(time.elapsed().saturating_sub(started));
+            let left = timeout.checked_sub(time.since(started));
             self.wait_for_writers(tables, left.ok_or_else(lock_wait_timeout)?, interrupt)?;
             match self.drain(
                 Request { tables: tables.into(), holds_back: true },
@@ -132,7 +132,7 @@ impl Node {
                 return Ok((own, summons));
             }
             interrupt.check()?;
-            if time.elapsed().saturating_sub(started) >= timeout.max(FIRST_PATIENCE) {
+            if time.since(started) >= timeout.max(FIRST_PATIENCE) {
                 return Err(lock_wait_timeout());
             }
             time.sleep(WAIT_INTERVAL);

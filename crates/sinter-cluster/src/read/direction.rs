@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use sinter_store::KeyRange;
 
-use crate::backend::Key;
+use crate::backend::{Key, successor};
 
 /// Below and above the keys of every index.
 const BOTTOM: &[u8] = &[];
@@ -40,7 +40,7 @@ impl Direction {
 
     /// The edge just after the key.
     pub fn past(self, key: &[u8]) -> Key {
-        if self.reverse { key.to_vec() } else { [key, &[0]].concat() }
+        if self.reverse { key.to_vec() } else { successor(key) }
     }
 
     /// The end at which a scan enters a stretch.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sinter_types::Result;
 
-use crate::backend::{Address, Stored, Version};
+use crate::backend::{Address, Item, Stored, Version};
 use crate::format::{AttemptId, Cell, RowVersion};
 use crate::{Fate, Link};
 
@@ -56,6 +56,14 @@ impl Found {
 /// One result for each row. One round, and another if any has an intent.
 pub fn latest(link: &Link, rows: &[Address]) -> Result<Vec<Found>> {
     resolve(link, rows, &link.get(rows)?)
+}
+
+/// As [`resolve`], for the cells of a scan.
+pub fn resolve_items(link: &Link, items: Vec<Item>) -> Result<Vec<(Address, Found)>> {
+    let (rows, cells): (Vec<_>, Vec<_>) =
+        items.into_iter().map(|item| (item.address, Some(item.stored))).unzip();
+    let found = resolve(link, &rows, &cells)?;
+    Ok(rows.into_iter().zip(found).collect())
 }
 
 /// As [`latest`], for cells that have just been read.

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sinter_store::errors::overtaken;
 use sinter_store::format::keys::{self, PAST_ALL_PARTS};
-use sinter_store::format::{entry, row};
+use sinter_store::format::row;
 use sinter_store::lock::{Grant, Locker, LockingScan, Walk};
 use sinter_store::{KeyRange, Lock, LockWait, Scan, Visitor};
 use sinter_types::errors::internal;
@@ -23,8 +23,7 @@ use super::watch::Watch;
 use super::{Found, logged_rows};
 use crate::ClusterTransaction;
 use crate::backend::{Address, Key};
-use crate::format::RowVersion;
-use crate::hints::indexed_values;
+use crate::format::{RowVersion, row_key_of};
 
 pub fn scan(
     transaction: &ClusterTransaction<'_>,
@@ -182,8 +181,7 @@ impl<'a> WatchedWalk<'a> {
         if self.first_written.as_ref().is_none_or(|it| direction.order(first, it).is_lt()) {
             self.first_written = Some(first.to_vec());
         }
-        let values = indexed_values(scan.table, scan.table.primary_key(), image)?;
-        self.written.insert(entry::row_key(scan.table, &values));
+        self.written.insert(row_key_of(scan.table, image)?);
         Ok(())
     }
 

@@ -31,7 +31,7 @@ use sinter_types::Result;
 pub(crate) use self::candidates::scan_candidates;
 pub use self::errors::READ_TOO_OLD;
 pub use self::estimate::{Estimates, estimate_rows, refresh_estimates};
-pub use self::found::{Found, latest, resolve};
+pub use self::found::{Found, latest, resolve, resolve_items};
 pub use self::snapshot::Reading;
 pub(crate) use self::snapshot::{begin_statement, can_read, start_snapshot};
 pub use self::watch::Watches;

@@ -61,10 +61,9 @@ impl<'a> Pager<'a> {
         let points: Vec<_> = self.unread().take(self.room).collect();
         let keys = points.iter().map(|point| point.start.to_vec()).filter(|key| is_wanted(key));
         let addresses = keys.map(|key| self.placement.address(key)).collect::<Result<Vec<_>>>()?;
-        let cells = self.link.get(&addresses)?;
+        let cells = self.link.get_items(addresses)?;
         self.reach_past(points.last().copied());
-        let item = |(address, stored): (_, Option<_>)| Some(Item { address, stored: stored? });
-        Ok(addresses.into_iter().zip(cells).filter_map(item).collect())
+        Ok(cells)
     }
 
     /// The hints of the next stretch of any other index.

@@ -14,7 +14,7 @@ use sinter_store::format::row;
 use sinter_types::Result;
 
 use crate::Link;
-use crate::backend::{Item, Key, Partition, Scan};
+use crate::backend::{Item, Key, Partition, Scan, successor};
 use crate::format::Cell;
 
 const STRETCHES_AT_ONCE: usize = 64;
@@ -36,8 +36,7 @@ pub struct Sample {
 
 impl Sample {
     pub fn take(link: &Link, table: &Table) -> Result<Self> {
-        let whole = KeyRange::whole(table.primary_key().id);
-        let whole = whole.start.to_vec()..whole.end.to_vec();
+        let whole = KeyRange::whole(table.primary_key().id).to_bytes();
         let mut stretches: Vec<Stretch> =
             (0..link.layout.row_partitions).map(|it| (Partition(it), whole.clone())).collect();
         let (mut sample, mut weight) = (Self::of_nothing(table), 1.0);
@@ -93,7 +92,7 @@ impl Sample {
         for ((partition, _), [first, last]) in stretches.iter().zip(pages.as_chunks().0) {
             first.items.iter().try_for_each(|item| self.add(table, item, weight))?;
             let Some(rest) = &first.rest else { continue };
-            let last_key = last.items.first().map(|item| [&item.address.key, &[0][..]].concat());
+            let last_key = last.items.first().map(|item| successor(&item.address.key));
             let parts = split(&rest.start, last_key.as_ref().unwrap_or(&rest.end));
             unread.extend(parts.into_iter().map(|keys| (*partition, keys)));
         }

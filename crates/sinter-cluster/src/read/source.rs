@@ -11,10 +11,9 @@ use sinter_types::Result;
 use super::direction::Direction;
 use super::errors::read_too_old;
 use super::pager::Pager;
-use super::{Found, latest, resolve};
+use super::{Found, latest, resolve_items};
 use crate::backend::{Address, Key};
-use crate::format::{RowVersion, keys};
-use crate::hints::indexed_values;
+use crate::format::{RowVersion, indexed_values, keys};
 use crate::{ClusterTransaction, Link, Placement, Timestamp};
 
 pub struct Source<'a> {
@@ -61,7 +60,7 @@ impl<'a> Source<'a> {
     }
 
     /// The rows that the pager's next stretch leads to, each once. Those that the transaction has
-    /// written are left out, and so are those that are `done`.
+    /// written are left out, and so are those that are done.
     pub fn next_rows(
         &self,
         pager: &mut Pager<'_>,
@@ -70,12 +69,9 @@ impl<'a> Source<'a> {
         self.transaction.locks.interrupt.check()?;
         let is_wanted = |row_key: &[u8]| self.own.row(row_key).is_none() && !is_done(row_key);
         let rows = if self.scan.is_primary() {
-            let items = pager.next_cells(is_wanted)?.into_iter();
-            let (addresses, cells): (Vec<_>, Vec<_>) =
-                items.map(|item| (item.address, Some(item.stored))).unzip();
-            let found = resolve(self.link, &addresses, &cells)?;
+            let rows = resolve_items(self.link, pager.next_cells(is_wanted)?)?;
             self.require_sound()?;
-            addresses.into_iter().zip(found).collect()
+            rows
         } else {
             let mut row_keys = BTreeSet::new();
             for hint in pager.next_hints()? {

@@ -73,11 +73,9 @@ impl ClusterTransaction<'_> {
         let link = &self.node.link;
         let ranges =
             children.iter().flat_map(|it| it.ranges().into_iter().map(move |range| (it, range)));
-        let placed = ranges.map(|(Lookup { table, index, .. }, KeyRange { start, end, .. })| {
-            (
-                Placement::of(table, index, link.layout).partitions(&start, &end),
-                start.to_vec()..end.to_vec(),
-            )
+        let placed = ranges.map(|(Lookup { table, index, .. }, range)| {
+            let placement = Placement::of(table, index, link.layout);
+            (placement.partitions(&range.start, &range.end), range.to_bytes())
         });
         let placed: Vec<_> = placed.collect();
         let scans = placed.iter().map(|(partitions, keys)| Scan {

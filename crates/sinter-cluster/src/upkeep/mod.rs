@@ -18,7 +18,7 @@ use sinter_store::{Change, Compaction, Fault, Remedy, RowImage, Step, Throttle, 
 use sinter_types::Result;
 
 use self::examiner::{Examiner, Finding, Mend};
-use crate::backend::{Address, Item};
+use crate::backend::Item;
 use crate::duplicates::Duplicates;
 use crate::errand::Errand;
 use crate::rewrite::{self, Rewrite};
@@ -94,7 +94,8 @@ impl Upkeep for Node {
                     placement.address(entry::row_key(table, &image.decode(table)?))
                 };
                 let rows = images.iter().map(place).collect::<Result<_>>()?;
-                examine_rows(examiner, ready.get(1..).unwrap_or_default(), self.cells(rows)?)
+                let cells = self.link.get_items(rows)?;
+                examine_rows(examiner, ready.get(1..).unwrap_or_default(), cells)
             })?;
             step.faults.extend(self.treat(table, findings, Remedy::Mend)?);
         }
@@ -202,13 +203,6 @@ impl Node {
             Errand::in_ready(self, table, index).put_hints(hints)?;
         }
         settle::discard(&self.link, &removals).map(|()| faults)
-    }
-
-    fn cells(&self, rows: Vec<Address>) -> Result<Vec<Item>> {
-        let stored = self.link.get(&rows)?;
-        let item =
-            |(address, stored): (Address, Option<_>)| Some(Item { address, stored: stored? });
-        Ok(rows.into_iter().zip(stored).filter_map(item).collect())
     }
 }
 

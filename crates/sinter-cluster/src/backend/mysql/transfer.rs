@@ -25,7 +25,7 @@ use super::connection::{Connection, Outcome};
 use super::items::{self, Change, Listed, literal};
 use super::partitions::{self, Record, Stage};
 use super::{MySql, journal, reads, scans};
-use crate::backend::{Batch, Partition, Status, Version};
+use crate::backend::{Batch, Partition, Status, Version, successor};
 use crate::errors;
 
 /// How long a mover that has fallen silent keeps others from resuming its work.
@@ -305,5 +305,5 @@ impl Transfer<'_> {
 
 /// The least name that follows those of the keys.
 fn name_after(keys: &[Listed]) -> Option<Vec<u8>> {
-    keys.last().map(|last| [&items::name_of(last.address().1)[..], &[0]].concat())
+    keys.last().map(|last| successor(&items::name_of(last.address().1)))
 }

@@ -87,9 +87,7 @@ impl MySql {
                 batch.writes.push(Write::Delete(key.to_vec()));
             }
             for verdict in self.write(&batches.into_values().collect::<Vec<_>>()).0 {
-                if let Verdict::Failed(error) | Verdict::Unknown(error) = verdict {
-                    return Err(error);
-                }
+                verdict.has_landed()?;
             }
         }
     }
