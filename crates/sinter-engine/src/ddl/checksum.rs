@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use sinter_catalog::{Table, Visibility};
+use sinter_catalog::{Column, Table};
 use sinter_sql::ast::TableName;
 use sinter_store::{Isolation, KeyRange, Scan, Visit};
 use sinter_types::{DataType, Level, Result, Value, codec};
@@ -29,23 +29,12 @@ pub fn report(names: &[TableName], state: &State) -> Result<Report> {
 }
 
 fn checksum(table: &Arc<Table>, state: &State) -> Result<u32> {
-    let columns: Vec<_> =
-        table.columns.iter().map(|it| it.visibility != Visibility::Hidden).collect();
-    let index = table.primary_key();
-    let ranges = &[KeyRange::whole(index.id)];
-    let scan = Scan {
-        table,
-        index,
-        ranges,
-        reverse: false,
-        columns: &columns,
-        lock: None,
-        may_match: None,
-    };
+    let columns: Vec<_> = table.columns.iter().map(Column::is_declared).collect();
+    let ranges = &[KeyRange::whole(table.primary_key().id)];
     let (mut sum, mut bytes) = (0_u32, Vec::new());
     let transaction =
         state.engine.store.begin(Isolation::ReadCommitted, state.process.interrupt.clone());
-    transaction.scan(&scan, &mut |row| {
+    transaction.scan(&Scan::of_rows(table, ranges, &columns), &mut |row| {
         bytes.clear();
         let declared = row.iter().zip(&columns).filter(|(_, is_declared)| **is_declared);
         declared.for_each(|(value, _)| codec::encode(value, &mut bytes));

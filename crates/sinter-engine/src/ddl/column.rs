@@ -1,6 +1,6 @@
-//! A column's definition, from its clauses.
+//! A column's definition, from its clauses, and what other parts of a definition ask of columns.
 
-use sinter_catalog::{Column, ColumnDefault, ColumnId, Generated, Table, Visibility};
+use sinter_catalog::{Column, ColumnDefault, ColumnId, Generated, IndexPart, Table, Visibility};
 use sinter_sql::ast::{ColumnDefinition, ColumnType, DefaultClause, Encoding, Expr, Literal};
 use sinter_sql::errors::wrong_usage;
 use sinter_types::{
@@ -38,6 +38,23 @@ pub fn define(
         comment: fit_comment(&definition.comment, limits::MAX_COMMENT_CHARS, too_long, state)?,
         ..Column::new(id, name, data_type)
     })
+}
+
+pub fn new_column_id(table: &mut Table) -> ColumnId {
+    let id = table.next_column_id;
+    table.next_column_id.0 += 1;
+    id
+}
+
+pub fn is_virtual(column: &Column) -> bool {
+    column.generated.as_ref().is_some_and(|generated| !generated.stored)
+}
+
+pub fn columns_of<'a>(
+    parts: &'a [IndexPart],
+    table: &'a Table,
+) -> impl Iterator<Item = &'a Column> {
+    parts.iter().filter_map(|part| table.column(part.column)).map(|(_, column)| column)
 }
 
 pub fn check_column_name(name: &str) -> Result<()> {
@@ -98,14 +115,17 @@ pub fn set_source(
     Ok(())
 }
 
+pub fn absent_default(is_nullable: bool) -> ColumnDefault {
+    if is_nullable { ColumnDefault::Value(Value::Null) } else { ColumnDefault::None }
+}
+
 pub fn default(
     clause: Option<&DefaultClause>,
     column: &Column,
     table: &Table,
     state: &State,
 ) -> Result<ColumnDefault> {
-    let unset =
-        if column.nullable { ColumnDefault::Value(Value::Null) } else { ColumnDefault::None };
+    let unset = absent_default(column.nullable);
     Ok(match clause {
         None | Some(DefaultClause::Literal(Expr::Literal(Literal::Null))) => unset,
         Some(DefaultClause::Now(_)) => ColumnDefault::Now,

@@ -136,10 +136,6 @@ fn string(
 ) -> Result<DataType> {
     let bytes_per_char = u64::from(collation.charset().max_bytes_per_char());
     let large = |length| DataType::String { form: StringForm::Large, length, collation };
-    let large_enough = |characters: u32| {
-        let bytes = u64::from(characters) * bytes_per_char;
-        large(LARGE_LENGTHS.into_iter().find(|&it| u64::from(it) >= bytes).unwrap_or(u32::MAX))
-    };
     let [tiny, regular, medium, long] = LARGE_LENGTHS;
     Ok(match *kind {
         StringKind::Char(length) if length > MAX_WIDTH.into() => {
@@ -153,12 +149,12 @@ fn string(
             let binary = collation == Collation::Binary;
             let (from, to) = if binary { ("VARBINARY", "BLOB") } else { ("VARCHAR", "TEXT") };
             state.context.note(errors::type_converted(column, from, to));
-            large_enough(length)
+            large_enough(length, collation)
         }
         StringKind::VarChar(length) => DataType::varchar(length, collation),
         StringKind::TinyText => large(tiny),
         StringKind::Text(None | Some(0)) => large(regular),
-        StringKind::Text(Some(length)) => large_enough(length),
+        StringKind::Text(Some(length)) => large_enough(length, collation),
         StringKind::MediumText => large(medium),
         StringKind::LongText => large(long),
         StringKind::Enum(ref labels) => {
@@ -180,6 +176,13 @@ fn string(
             DataType::Set { members: members(labels, "SET", collation, column, state)?, collation }
         }
     })
+}
+
+/// The smallest TEXT or BLOB that holds so many characters.
+pub fn large_enough(characters: u32, collation: Collation) -> DataType {
+    let bytes = characters.saturating_mul(collation.charset().max_bytes_per_char());
+    let length = LARGE_LENGTHS.into_iter().find(|&it| it >= bytes).unwrap_or(u32::MAX);
+    DataType::String { form: StringForm::Large, length, collation }
 }
 
 fn members(

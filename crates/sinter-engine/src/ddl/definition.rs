@@ -11,6 +11,7 @@ use sinter_sql::ast::{
 use sinter_types::errors::unsupported;
 use sinter_types::{DataType, Result, SqlMode, limits};
 
+use super::column::new_column_id;
 use super::name::FullName;
 use super::rules::{collation_of, fit_comment};
 use super::{column, constraint, data_type, errors, expression, index, properties, shard};
@@ -107,12 +108,6 @@ fn check_engine(engine: &str, table: &str, state: &State) -> Result<()> {
     Ok(())
 }
 
-pub fn new_column_id(table: &mut Table) -> ColumnId {
-    let id = table.next_column_id;
-    table.next_column_id.0 += 1;
-    id
-}
-
 fn add_columns(definitions: &[&ColumnDefinition], table: &mut Table, state: &State) -> Result<()> {
     if definitions.len() > limits::MAX_COLUMNS {
         return Err(crate::errors::too_many_columns());
@@ -178,7 +173,7 @@ pub fn add_row_id(table: &mut Table, edit: &mut CatalogEdit) {
 
 /// Sinter's rows have no such limit, but a dump or a replica must be able to hold the table.
 pub fn check_row_size(table: &Table) -> Result<()> {
-    let declared = table.columns.iter().filter(|column| column.visibility != Visibility::Hidden);
+    let declared = table.columns.iter().filter(|column| column.is_declared());
     let null_flags = declared.clone().filter(|column| column.nullable).count().div_ceil(8) as u64;
     let values: u64 = declared.map(|column| data_type::row_bytes(&column.data_type)).sum();
     if null_flags + values > limits::MAX_ROW_BYTES {

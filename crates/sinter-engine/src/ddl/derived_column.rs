@@ -4,7 +4,7 @@ use sinter_catalog::{Catalog, Column, ColumnDefault, ColumnId};
 use sinter_sql::ast::{ColumnDefinition, ColumnType, Encoding, Sign, StringKind};
 use sinter_types::{ColumnOrigin, DataType, IntSize, ResultColumn, StringForm, Value};
 
-use super::data_type::is_large;
+use super::data_type::{is_large, large_enough};
 use super::sequence_defaults;
 use crate::bind::Binder;
 use crate::session::State;
@@ -68,10 +68,7 @@ fn storable(data_type: &DataType) -> DataType {
         DataType::String { form: StringForm::Varying | StringForm::Fixed, length, collation }
             if length > MAX_VARYING_CHARS =>
         {
-            let bytes = length.saturating_mul(collation.charset().max_bytes_per_char());
-            let length =
-                [0xFFFF, 0xFF_FFFF].into_iter().find(|it| *it >= bytes).unwrap_or(u32::MAX);
-            DataType::String { form: StringForm::Large, length, collation }
+            large_enough(length, collation)
         }
         _ => data_type.clone(),
     }

@@ -5,6 +5,7 @@ use sinter_sql::ast::{IndexDefinition, IndexKind, KeySource};
 use sinter_types::errors::unsupported;
 use sinter_types::{DataType, Result};
 
+use super::column::{columns_of, is_virtual};
 use super::errors;
 use crate::errors::wrong_usage;
 
@@ -72,7 +73,7 @@ fn on_temporary_table(method: IndexMethod) -> sinter_types::Error {
 
 /// The columns of an index that is not ordered. They have no limit of length.
 pub fn check_columns(index: &Index, table: &Table) -> Result<()> {
-    let columns = || index.parts.iter().filter_map(|it| table.column(it.column)).map(|(_, it)| it);
+    let columns = || columns_of(&index.parts, table);
     let collation = |column: &Column| (!column.is_property()).then(|| column.data_type.collation());
     let first = columns().find_map(collation);
     for column in columns() {
@@ -85,7 +86,7 @@ pub fn check_columns(index: &Index, table: &Table) -> Result<()> {
         if !column.has_words() || collation(column).is_some_and(|own| Some(own) != first) {
             return Err(not_text(&column.name));
         }
-        if column.is_declared() && column.generated.as_ref().is_some_and(|it| !it.stored) {
+        if column.is_declared() && is_virtual(column) {
             return Err(virtual_full_text());
         }
     }

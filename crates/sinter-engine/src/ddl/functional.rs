@@ -8,7 +8,8 @@ use sinter_sql::errors::wrong_usage;
 use sinter_types::errors::unsupported;
 use sinter_types::{Collation, DataType, Result, StringForm};
 
-use super::{definition, errors, expression};
+use super::column::new_column_id;
+use super::{errors, expression};
 use crate::session::State;
 
 /// MySQL makes a TEXT or a BLOB of a longer result.
@@ -41,7 +42,7 @@ pub fn add_column(
     };
     let (expression, _) = expression::indexed(expr, index, table, state)?;
     check_operands(&expression, index, table)?;
-    let id = definition::new_column_id(table);
+    let id = new_column_id(table);
     let column = Column {
         generated: Some(Generated { expression, stored: false }),
         visibility: Visibility::Hidden,

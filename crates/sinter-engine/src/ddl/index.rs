@@ -8,6 +8,7 @@ use sinter_types::limits::{
 };
 use sinter_types::{DataType, Result};
 
+use super::column::{columns_of, is_virtual};
 use super::data_type::{is_large, value_bytes};
 use super::rules::{check_name, complain, fit_comment};
 use super::{errors, fed, functional, properties, shard};
@@ -44,7 +45,7 @@ pub fn add(
         }
         (IndexKind::Primary, _) => PRIMARY.to_owned(),
         (_, Some(name)) => check_new_name(&name, table).map(|()| name)?,
-        (_, None) => free_name(columns(&parts, table).next().map_or("", |it| &it.name), table),
+        (_, None) => free_name(columns_of(&parts, table).next().map_or("", |it| &it.name), table),
     };
     let too_long = |limit| errors::index_comment_too_long(&name, limit);
     let comment = fit_comment(&definition.comment, MAX_COMMENT_CHARS, too_long, state)?;
@@ -111,10 +112,6 @@ fn free_name(column: &str, table: &Table) -> String {
     name
 }
 
-fn columns<'a>(parts: &'a [IndexPart], table: &'a Table) -> impl Iterator<Item = &'a Column> {
-    parts.iter().filter_map(|part| table.column(part.column)).map(|(_, column)| column)
-}
-
 fn parts(
     definition: &IndexDefinition,
     index: &str,
@@ -143,8 +140,7 @@ fn parts(
         if parts.iter().any(|part| part.column == column.id) {
             return Err(crate::errors::duplicate_column(name));
         }
-        let is_virtual = column.generated.as_ref().is_some_and(|generated| !generated.stored);
-        if is_virtual && definition.kind == IndexKind::Primary {
+        if is_virtual(column) && definition.kind == IndexKind::Primary {
             return Err(errors::virtual_primary_key());
         }
         let prefix = match definition.kind {
@@ -163,7 +159,7 @@ pub fn check_size(index: &Index, table: &Table) -> Result<()> {
         return fed::check_columns(index, table);
     }
     let parts = &index.parts;
-    let lengths = parts.iter().zip(columns(parts, table));
+    let lengths = parts.iter().zip(columns_of(parts, table));
     if lengths.map(|(part, column)| part_bytes(part.prefix, column)).sum::<u64>() > MAX_KEY_BYTES {
         return Err(errors::key_too_long(MAX_KEY_BYTES));
     }
@@ -223,10 +219,10 @@ pub fn arrange(table: &mut Table) -> Result<()> {
     let mut indexes = std::mem::take(&mut table.indexes);
     let weaknesses = |index: &Index| {
         let has_prefix = index.parts.iter().any(|part| part.prefix.is_some());
-        (columns(&index.parts, table).any(|column| column.nullable), has_prefix)
+        (columns_of(&index.parts, table).any(|column| column.nullable), has_prefix)
     };
     indexes.sort_by_cached_key(|index| {
-        let is_virtual = columns(&index.parts, table).any(is_virtual);
+        let is_virtual = columns_of(&index.parts, table).any(is_virtual);
         let weaknesses = index.unique.then(|| weaknesses(index));
         (!is_reserved(&index.name), !index.unique, index.is_log_fed(), weaknesses, is_virtual)
     });
@@ -252,14 +248,10 @@ pub fn arrange(table: &mut Table) -> Result<()> {
     Ok(())
 }
 
-fn is_virtual(column: &Column) -> bool {
-    column.generated.as_ref().is_some_and(|it| !it.stored)
-}
-
 fn can_be_primary(index: &Index, table: &Table) -> bool {
     index.unique
         && index.parts.iter().all(|part| part.prefix.is_none())
-        && columns(&index.parts, table)
+        && columns_of(&index.parts, table)
             .all(|column| column.is_declared() && !column.nullable && !is_virtual(column))
 }
 

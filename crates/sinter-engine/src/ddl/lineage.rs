@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use sinter_catalog::{Catalog, Lineage, Subject, Table};
+use sinter_catalog::{Catalog, Lineage, Table};
 use sinter_store::errors::{definition_changed, lock_wait_timeout};
 use sinter_types::{Interrupt, Result};
 
+use super::name::subject;
 use crate::Engine;
 
 /// Fails with `DEFINITION_CHANGED` if the rows are no longer where `table` has them, and with
@@ -25,7 +26,7 @@ pub fn amend_lineage(
         catalog.table_by_id(table.id).filter(is_same).cloned().ok_or_else(definition_changed)
     };
     let claimed = current(&engine.store.catalog())?;
-    let subject = (!claimed.is_private()).then(|| Subject::table(&claimed.database, &claimed.name));
+    let subject = (!claimed.is_private()).then(|| subject(&claimed));
     let (peers, subjects) = (engine.store.peers(), Vec::from_iter(subject));
     let _claim = engine.schema_changes.claim(peers, subjects, timeout, interrupt)?;
     let catalog = engine.store.catalog();

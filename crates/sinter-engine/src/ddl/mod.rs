@@ -26,6 +26,7 @@ mod index;
 mod lineage;
 mod maintenance;
 mod name;
+mod pairs;
 mod private;
 mod properties;
 mod replacement;

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use sinter_catalog::{Catalog, Database, Table, Tenure, View};
+use sinter_catalog::{Catalog, Database, Subject, Table, Tenure, View};
 use sinter_sql::ast::{CreateTable, TableName};
+use sinter_sql::quote_identifier;
 use sinter_types::{Error, Result};
 
 use super::errors::wrong_kind;
@@ -102,4 +103,12 @@ impl fmt::Display for FullName<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.database, self.table)
     }
+}
+
+pub fn subject(table: &Table) -> Subject {
+    Subject::table(&table.database, &table.name)
+}
+
+pub fn quoted_name(table: &Table) -> String {
+    format!("{}.{}", quote_identifier(&table.database), quote_identifier(&table.name))
 }

@@ -1,12 +1,13 @@
 //! The PROPERTIES option, and the key parts that name properties.
 
-use sinter_catalog::{Column, ColumnId, Generated, Index, StoredExpr, Table, Visibility};
+use sinter_catalog::{Column, ColumnId, Generated, StoredExpr, Table, Visibility};
 use sinter_sql::ast::{IndexKind, TableOptions};
 use sinter_sql::quote_identifier;
 use sinter_types::{DataType, Property, Result};
 
+use super::column::{columns_of, new_column_id};
+use super::errors;
 use super::rules::check_name;
-use super::{definition, errors};
 
 sinter_types::mysql_errors! {
     wrong_body(column) = 9073 "HY000"
@@ -47,7 +48,7 @@ pub fn key_column(name: &str, kind: IndexKind, table: &mut Table) -> Result<Colu
     if let Some(known) = table.columns.iter().find(|it| it.is_property() && it.name == name) {
         return Ok(known.id);
     }
-    let (id, sql) = (definition::new_column_id(table), quote_identifier(name).to_string());
+    let (id, sql) = (new_column_id(table), quote_identifier(name).to_string());
     let expression = StoredExpr { sql, columns: Vec::new(), collation: Property::COLLATION };
     table.columns.push(Column {
         generated: Some(Generated { expression, stored: false }),
@@ -90,13 +91,10 @@ pub fn check(old: Option<&Table>, table: &Table) -> Result<()> {
     refuse_indexed(table, |property| table.column_named(&property.name).is_some())
 }
 
-fn columns_of<'a>(index: &'a Index, table: &'a Table) -> impl Iterator<Item = &'a Column> {
-    index.parts.iter().filter_map(|part| table.column(part.column)).map(|(_, column)| column)
-}
-
 fn refuse_indexed(table: &Table, is_lost: impl Fn(&Column) -> bool) -> Result<()> {
     table.indexes.iter().try_for_each(|index| {
-        match columns_of(index, table).find(|column| column.is_property() && is_lost(column)) {
+        match columns_of(&index.parts, table).find(|column| column.is_property() && is_lost(column))
+        {
             Some(property) => Err(property_indexed(&index.name, &property.name)),
             None => Ok(()),
         }

@@ -7,6 +7,8 @@ use sinter_catalog::{Column, IndexPart, Table, same_name};
 use sinter_sql::ast::TableOptions;
 use sinter_types::Result;
 
+use super::column::columns_of;
+
 sinter_types::mysql_errors! {
     not_a_prefix(columns, index) = 9077 "HY000"
         "SHARD BY ({columns}) must name the first parts of key '{index}', in their order";
@@ -23,9 +25,8 @@ pub fn count_parts(
         true => column.name == *name,
         false => column.is_declared() && same_name(&column.name, name),
     };
-    let columns = parts.iter().filter_map(|part| table.column(part.column));
-    if columns.zip(names).filter(|((_, column), name)| is_named(column, name)).count() < names.len()
-    {
+    let columns = columns_of(parts, table);
+    if columns.zip(names).filter(|(column, name)| is_named(column, name)).count() < names.len() {
         return Err(not_a_prefix(names.join(", "), index));
     }
     Ok(names.len())

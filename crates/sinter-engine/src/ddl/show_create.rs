@@ -29,7 +29,7 @@ pub fn table(table: &Table, state: &State) -> String {
 }
 
 pub(super) fn table_in(catalog: &Catalog, table: &Table, state: &State) -> String {
-    let columns = table.columns.iter().filter(|column| column.visibility != Visibility::Hidden);
+    let columns = table.columns.iter().filter(|column| column.is_declared());
     let indexes = table.indexes.iter();
     let indexes = indexes.filter(|it| it.state == IndexState::Ready && it.name != ROW_ID_KEY);
     let (own, plain): (Vec<_>, Vec<_>) = indexes.partition(|it| table.is_beyond_mysql(it));
@@ -37,9 +37,7 @@ pub(super) fn table_in(catalog: &Catalog, table: &Table, state: &State) -> Strin
     // On lines of their own, clients could not parse these.
     if let Some(last) = columns.last_mut() {
         for index in own {
-            let shard_key = shard_by(index, table, state).map(|it| format!(" {it}"));
-            let line = index_line(index, table, state) + &shard_key.unwrap_or_default();
-            *last += &sinter_only(&format!(", {line}"));
+            *last += &sinter_only(&format!(", {}", sharded_index_line(index, table, state)));
         }
     }
     let plain_line = |index: &Index| {
@@ -71,7 +69,12 @@ pub(super) fn table_in(catalog: &Catalog, table: &Table, state: &State) -> Strin
     )
 }
 
-pub(super) fn shard_by(index: &Index, table: &Table, state: &State) -> Option<String> {
+pub(super) fn sharded_index_line(index: &Index, table: &Table, state: &State) -> String {
+    let shard_key = shard_by(index, table, state).map(|it| format!(" {it}"));
+    index_line(index, table, state) + &shard_key.unwrap_or_default()
+}
+
+fn shard_by(index: &Index, table: &Table, state: &State) -> Option<String> {
     let columns =
         index.parts.iter().take(index.shard_parts).filter_map(|it| table.column(it.column));
     let names: Vec<_> = columns.map(|(_, column)| quoted(&column.name, state)).collect();

@@ -64,7 +64,7 @@ impl<'a> Editor<'a, '_> {
                 if self.placed.len() >= limits::MAX_COLUMNS {
                     return Err(too_many_columns());
                 }
-                let id = definition::new_column_id(self.table);
+                let id = column::new_column_id(self.table);
                 let column = self.define(column, id)?;
                 self.placed.push((column, position.as_ref()));
             }

@@ -9,7 +9,7 @@ use sinter_types::{DataType, Result, SqlMode, Value};
 
 use super::absent::freeze_or_fill;
 use super::widening::{Fit, computes_alike, fit, sorts_alike};
-use crate::ddl::definition::new_column_id;
+use crate::ddl::column::new_column_id;
 use crate::sequence::Numbering;
 use crate::session::State;
 

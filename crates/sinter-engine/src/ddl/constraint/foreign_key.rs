@@ -10,6 +10,7 @@ use sinter_sql::ast::{self, IndexDefinition, IndexKind, KeyPart, KeySource};
 use sinter_types::{Collation, DataType, Result};
 
 use super::errors;
+use crate::ddl::column::is_virtual;
 use crate::ddl::errors::{no_key_to_drop, unknown_key_column};
 use crate::ddl::index;
 use crate::ddl::name::FullName;
@@ -131,7 +132,7 @@ pub fn link(
     for name in names {
         let unknown = || errors::unknown_parent_column(name, &key.name, &parent.name);
         let (_, column) = parent.column_named(name).ok_or_else(unknown)?;
-        if column.generated.as_ref().is_some_and(|generated| !generated.stored) {
+        if is_virtual(column) {
             return Err(errors::virtual_column(&key.name, name));
         }
         columns.push(column.id);

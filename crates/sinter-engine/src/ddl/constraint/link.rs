@@ -8,6 +8,7 @@ use sinter_types::Result;
 
 use super::text::ParentNames;
 use super::{errors, foreign_key, names};
+use crate::ddl::name::subject;
 use crate::session::State;
 
 /// The tables whose foreign keys refer to the subjects, whether or not those exist.
@@ -21,7 +22,7 @@ pub fn dependents(subjects: &[Subject], catalog: &Catalog) -> Vec<Subject> {
         found.extend(parents.into_iter().flat_map(|parent| catalog.children(parent.id)));
         found.extend(table.iter().flat_map(|name| catalog.orphans(database, name)));
     }
-    found.into_iter().map(|child| Subject::table(&child.database, &child.name)).collect()
+    found.into_iter().map(|child| subject(child)).collect()
 }
 
 /// Adds to the edit what follows from it: the children of a dropped table become orphans, and

@@ -4,8 +4,9 @@ use sinter_catalog::{Column, ColumnId, ColumnWork, Table};
 use sinter_sql::quote_identifier;
 
 use super::Effect;
-use super::table::{Comparison, pairs};
+use super::table::Comparison;
 use crate::ddl::alter::keeps_every_value;
+use crate::ddl::pairs::pairs;
 use crate::ddl::show_create::column_line;
 
 const HIDES_PROPERTY: &str = "fails if a row has a property of that name";

@@ -1,14 +1,13 @@
 //! The effects between two definitions of a table.
 
-use std::collections::HashMap;
-
 use sinter_catalog::{Check, ColumnId, ForeignKey, Index, Plan, Table};
 use sinter_sql::{quote_identifier, quote_string};
 
 use super::{Effect, Method, count_rows};
 use crate::ddl::index::ROW_ID_KEY;
+use crate::ddl::pairs::pairs;
 use crate::ddl::sequence;
-use crate::ddl::show_create::{check_line, index_line, shard_by};
+use crate::ddl::show_create::{check_line, sharded_index_line};
 use crate::sequence::next_id;
 use crate::session::State;
 
@@ -46,19 +45,6 @@ pub fn between(old: &Table, new: &Table, plan: Option<&Plan>, state: &State) -> 
     effects
 }
 
-/// The items of two lists, side by side where they have the same key.
-pub(super) fn pairs<'a, T, K: Eq + std::hash::Hash>(
-    old: &'a [T],
-    new: &'a [T],
-    key: impl Fn(&'a T) -> K,
-) -> Vec<(Option<&'a T>, Option<&'a T>)> {
-    let mut unmatched: HashMap<_, _> = new.iter().map(|item| (key(item), item)).collect();
-    let mut pairs: Vec<_> = old.iter().map(|it| (Some(it), unmatched.remove(&key(it)))).collect();
-    let added = new.iter().filter(|item| unmatched.contains_key(&key(item)));
-    pairs.extend(added.map(|item| (None, Some(item))));
-    pairs
-}
-
 impl Comparison<'_> {
     pub fn instant(&self, action: impl Into<String>) -> Effect {
         Effect::on(self.old, action)
@@ -89,10 +75,7 @@ impl Comparison<'_> {
     fn index(&self, before: Option<&Index>, after: Option<&Index>) -> Option<Effect> {
         let line = |index: &Index, table| match index.name == ROW_ID_KEY {
             true => "a hidden primary key".to_owned(),
-            false => {
-                let shard_key = shard_by(index, table, self.state).map(|it| format!(" {it}"));
-                index_line(index, table, self.state) + &shard_key.unwrap_or_default()
-            }
+            false => sharded_index_line(index, table, self.state),
         };
         let old_line = before.map(|index| line(index, self.old)).unwrap_or_default();
         let effect = match (before, after) {

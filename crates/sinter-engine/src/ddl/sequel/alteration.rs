@@ -7,14 +7,15 @@
 
 use std::sync::Arc;
 
-use sinter_catalog::{Column, ColumnDefault, ColumnId, ColumnWork, StoredExpr, Table};
+use sinter_catalog::{Column, ColumnDefault, ColumnId, ColumnWork, Table};
 use sinter_store::Verb;
 use sinter_types::{DataType, SqlMode};
 
-use super::clauses::Comparison;
-use super::portable::absent_default;
-use super::{Script, full_name};
+use super::Script;
+use super::clauses::{Comparison, has_any, uses_any};
+use crate::ddl::column::absent_default;
 use crate::ddl::constraint;
+use crate::ddl::name::quoted_name;
 
 impl Script<'_> {
     /// The follower's table has its new name already.
@@ -71,7 +72,7 @@ impl Script<'_> {
             Comparison::new((before, self.before), (after, self.after), replaced, self.state);
         self.is_delicate |= comparison.is_delicate();
         for clauses in comparison.statements().into_iter().filter(|it| !it.is_empty()) {
-            let sql = format!("ALTER TABLE {} {}", full_name(after), clauses.join(", "));
+            let sql = format!("ALTER TABLE {} {}", quoted_name(after), clauses.join(", "));
             self.run_on(after, Verb::Alter, sql);
         }
     }
@@ -131,12 +132,4 @@ fn with_empty_columns(table: &Table, empty: &[ColumnId]) -> Table {
     }
     table.checks.retain(|check| !uses_any(&check.condition, empty));
     table
-}
-
-pub fn uses_any(expression: &StoredExpr, columns: &[ColumnId]) -> bool {
-    expression.columns.iter().any(|(_, id)| columns.contains(id))
-}
-
-pub fn has_any(some: &[ColumnId], columns: &[ColumnId]) -> bool {
-    some.iter().any(|id| columns.contains(id))
 }

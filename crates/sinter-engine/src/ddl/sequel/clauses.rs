@@ -2,10 +2,10 @@
 //!
 //! Whatever differs in any way is dropped and added, except for columns, which hold the data.
 
-use sinter_catalog::{Catalog, Check, Column, ColumnId, ForeignKey, Index, Table};
+use sinter_catalog::{Catalog, Check, Column, ColumnId, ForeignKey, Index, StoredExpr, Table};
 use sinter_sql::{quote_identifier, quote_string};
 
-use super::alteration::{has_any, uses_any};
+use crate::ddl::column::columns_of;
 use crate::ddl::index::{PRIMARY, ROW_ID_KEY};
 use crate::ddl::{constraint, show_create};
 use crate::session::State;
@@ -147,8 +147,7 @@ impl<'a> Comparison<'a> {
 
     fn indexes(&self, (table, _): Side) -> Vec<Part> {
         let part = |index: &Index| {
-            let columns = index.parts.iter().filter_map(|part| table.column(part.column));
-            let operands = |(_, column): (usize, &Column)| match &column.generated {
+            let operands = |column: &Column| match &column.generated {
                 Some(it) if !column.is_declared() => {
                     it.expression.columns.iter().map(|it| it.1).collect()
                 }
@@ -156,7 +155,7 @@ impl<'a> Comparison<'a> {
             };
             Part {
                 line: show_create::index_line(index, table, self.state),
-                columns: columns.flat_map(operands).collect(),
+                columns: columns_of(&index.parts, table).flat_map(operands).collect(),
                 removal: match index.name.as_str() {
                     PRIMARY => "DROP PRIMARY KEY".to_owned(),
                     name => format!("DROP INDEX {}", quote_identifier(name)),
@@ -199,4 +198,12 @@ impl<'a> Comparison<'a> {
 
 fn declared(table: &Table) -> impl Iterator<Item = &Column> {
     table.columns.iter().filter(|column| column.is_declared())
+}
+
+pub fn uses_any(expression: &StoredExpr, columns: &[ColumnId]) -> bool {
+    expression.columns.iter().any(|(_, id)| columns.contains(id))
+}
+
+pub fn has_any(some: &[ColumnId], columns: &[ColumnId]) -> bool {
+    some.iter().any(|id| columns.contains(id))
 }

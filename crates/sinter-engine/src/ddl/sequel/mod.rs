@@ -22,6 +22,7 @@ use sinter_store::{LoggedStatement, RowCopy, Sequel, Verb};
 use sinter_types::{Collation, DataType, Result, SqlMode};
 
 use super::change::Change;
+use super::name::{quoted_name, subject};
 use super::show_create;
 use crate::session::State;
 
@@ -93,7 +94,7 @@ impl Script<'_> {
         }
         self.drop_views(edit);
         for table in dropped {
-            self.run_on(table, Verb::Drop, format!("DROP TABLE {}", full_name(table)));
+            self.run_on(table, Verb::Drop, format!("DROP TABLE {}", quoted_name(table)));
         }
         emptied.into_iter().for_each(|table| self.truncate(table));
         self.rename(&kept);
@@ -120,7 +121,7 @@ impl Script<'_> {
     }
 
     fn truncate(&mut self, table: &Table) {
-        self.run_on(table, Verb::Truncate, format!("TRUNCATE TABLE {}", full_name(table)));
+        self.run_on(table, Verb::Truncate, format!("TRUNCATE TABLE {}", quoted_name(table)));
     }
 
     /// In one statement. Tables that trade names go by way of others.
@@ -133,9 +134,9 @@ impl Script<'_> {
             format!("{}.`#sinter{:x}`", quote_identifier(&table.database), table.id.0)
         };
         let steps: Vec<_> = match is_crowded {
-            false => moves().map(|(old, new)| [full_name(old), full_name(new)]).collect(),
-            true => (moves().map(|(old, _)| [full_name(old), detour(old)]))
-                .chain(moves().map(|(old, new)| [detour(old), full_name(new)]))
+            false => moves().map(|(old, new)| [quoted_name(old), quoted_name(new)]).collect(),
+            true => (moves().map(|(old, _)| [quoted_name(old), detour(old)]))
+                .chain(moves().map(|(old, new)| [detour(old), quoted_name(new)]))
                 .collect(),
         };
         let steps: Vec<_> = steps.iter().map(|names| names.join(" TO ")).collect();
@@ -215,12 +216,4 @@ fn lenient(mode: SqlMode) -> SqlMode {
 
 fn permanent(catalog: &Catalog, id: TableId) -> Option<&Arc<Table>> {
     catalog.table_by_id(id).filter(|table| table.is_permanent())
-}
-
-fn subject(table: &Table) -> Subject {
-    Subject::table(&table.database, &table.name)
-}
-
-fn full_name(table: &Table) -> String {
-    format!("{}.{}", quote_identifier(&table.database), quote_identifier(&table.name))
 }

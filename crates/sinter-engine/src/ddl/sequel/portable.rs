@@ -1,8 +1,8 @@
 //! A table as MySQL can have it. That is also what MySQL makes of its dump.
 
-use sinter_catalog::{ColumnDefault, Lineage, Table};
-use sinter_types::Value;
+use sinter_catalog::{Lineage, Table};
 
+use crate::ddl::column::absent_default;
 use crate::ddl::show_create::default_beyond_mysql;
 
 /// Also tells whether that is less than the table has.
@@ -19,8 +19,4 @@ pub fn table(whole: &Table) -> (Table, bool) {
     }
     let is_less = table != whole;
     (table, is_less)
-}
-
-pub fn absent_default(is_nullable: bool) -> ColumnDefault {
-    if is_nullable { ColumnDefault::Value(Value::Null) } else { ColumnDefault::None }
 }

@@ -4,8 +4,9 @@ use sinter_catalog::CatalogEdit;
 use sinter_store::{LoggedStatement, Sequel, Verb};
 use sinter_types::Charset;
 
-use super::{Script, lenient, permanent, subject};
+use super::{Script, lenient, permanent};
 use crate::ddl::change::Change;
+use crate::ddl::name::subject;
 
 /// They start clauses that MySQL lacks or heeds where Sinter need not, or calls that a replica distrusts.
 /// It might refuse the statement, or keep the table elsewhere. As a name, one only costs the user's spelling.

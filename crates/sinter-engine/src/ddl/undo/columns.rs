@@ -8,7 +8,7 @@ use sinter_types::Result;
 
 use super::errors;
 use super::scope::{Undo, revert};
-use crate::ddl::definition::new_column_id;
+use crate::ddl::column::new_column_id;
 
 pub fn merge(edits: &[ColumnEdit], target: &mut Table, undo: &Undo) -> Result<()> {
     let mut placed = Vec::new();

@@ -12,6 +12,7 @@ use sinter_catalog::{
 
 use crate::ddl::constraint;
 use crate::ddl::index::ROW_ID_KEY;
+use crate::ddl::pairs::pairs;
 
 /// `None` if nothing does.
 pub fn between(old: &Table, new: &Table, catalog: &Catalog) -> Option<Alteration> {
@@ -80,10 +81,7 @@ pub fn set_option(option: TableOption, table: &mut Table) {
 }
 
 fn by_name<T: Clone + PartialEq>(old: &[T], new: &[T], name: fn(&T) -> &String) -> Vec<Edited<T>> {
-    let mut unmet: HashMap<_, _> = new.iter().map(|it| (name(it), it)).collect();
-    let mut pairs: Vec<_> = old.iter().map(|it| (Some(it), unmet.remove(name(it)))).collect();
-    pairs.extend(new.iter().filter(|it| unmet.contains_key(name(it))).map(|it| (None, Some(it))));
-    let changed = pairs.into_iter().filter(|(before, after)| before != after);
+    let changed = pairs(old, new, name).into_iter().filter(|(before, after)| before != after);
     changed
         .map(|(before, after)| Edited { before: before.cloned(), after: after.cloned() })
         .collect()

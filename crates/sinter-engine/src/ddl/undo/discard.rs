@@ -20,6 +20,7 @@ use sinter_types::{Error, Json, Result, Value};
 use super::scope::Undo;
 use super::{errors, respect_locks, retained, rows};
 use crate::ddl::change::Change;
+use crate::ddl::name::quoted_name;
 
 const RECORDS_PER_READ: usize = 64;
 /// Writers wait through at most this many reads.
@@ -212,8 +213,7 @@ impl Stake {
     }
 
     fn refusal(&self, undone: ChangeId) -> Error {
-        let Table { database, name, .. } = &*self.table;
-        let table = format!("{}.{}", quote_identifier(database), quote_identifier(name));
+        let (name, table) = (&self.table.name, quoted_name(&self.table));
         let rows = format!("the rows written to '{name}' since");
         match &self.loss {
             Loss::Table => errors::would_discard(undone, rows, format!("DROP TABLE {table}")),

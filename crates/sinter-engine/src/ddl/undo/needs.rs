@@ -10,6 +10,7 @@ use sinter_types::Result;
 
 use super::scope::Undo;
 use super::{errors, retained};
+use crate::ddl::name::subject;
 use crate::session::State;
 
 /// The names that undoing the change must have to itself.
@@ -136,8 +137,4 @@ impl<'a> Needs<'a> {
             self.add(Privileges::REFERENCES, Subject::table(database, table));
         }
     }
-}
-
-fn subject(table: &Table) -> Subject {
-    Subject::table(&table.database, &table.name)
 }

@@ -15,6 +15,7 @@ use super::scope::Undo;
 use super::{errors, retained};
 use crate::Engine;
 use crate::ddl::change::Change;
+use crate::ddl::name::subject;
 
 /// How many changes expire in one edit.
 const MAX_EXPIRED_AT_ONCE: usize = 256;
@@ -91,8 +92,7 @@ fn running_undo(id: ChangeId, catalog: &Catalog) -> Option<ChangeId> {
 }
 
 fn claims(record: &SchemaChange, catalog: &Catalog) -> Vec<Subject> {
-    let tables = edited_tables(record, catalog).into_iter();
-    tables.map(|table| Subject::table(&table.database, &table.name)).collect()
+    edited_tables(record, catalog).iter().map(|table| subject(table)).collect()
 }
 
 /// A job that awaits a new runner holds no claim, and its end would retain the fields again.

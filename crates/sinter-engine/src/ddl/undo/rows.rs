@@ -35,9 +35,8 @@ pub fn any(
         change.store().begin(Isolation::RepeatableRead, state.process.interrupt.clone());
     reader.begin_statement(state.settings().lock_timeout);
     let columns = &vec![true; table.columns.len()];
-    let scan = Scan { table, index, ranges, reverse: false, columns, lock: None, may_match: None };
     let mut is_found = false;
-    reader.scan(&scan, &mut |row| {
+    reader.scan(&Scan::of_rows(table, ranges, columns), &mut |row| {
         throttle.advance(1)?;
         is_found = test(row, &*reader)?;
         Ok(if is_found { Visit::Stop } else { Visit::Matched })

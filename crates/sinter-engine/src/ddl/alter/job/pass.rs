@@ -153,12 +153,9 @@ impl<'r> Pass<'_, 'r> {
         reverse: bool,
         visit: &mut Visitor,
     ) -> Result<()> {
-        let (table, index) = (&self.run.table, self.run.table.primary_key());
+        let table = &self.run.table;
         let (ranges, columns) = (&[range], &vec![true; table.columns.len()]);
-        reader.scan(
-            &Scan { table, index, ranges, reverse, columns, lock: None, may_match: None },
-            visit,
-        )
+        reader.scan(&Scan { reverse, ..Scan::of_rows(table, ranges, columns) }, visit)
     }
 }
 

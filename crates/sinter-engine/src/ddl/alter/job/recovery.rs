@@ -22,6 +22,7 @@ use crate::Engine;
 use crate::ddl::change::Change;
 use crate::ddl::coordinator::Claim;
 use crate::ddl::history::Underway;
+use crate::ddl::name::subject;
 use crate::monitor::StatementKind;
 use crate::peers::Whereabouts;
 use crate::session::State;
@@ -147,6 +148,5 @@ fn subjects(table: &Table, job: &Job, catalog: &Catalog) -> Vec<Subject> {
             Parent::Present { table, .. } => catalog.table_by_id(table).map(AsRef::as_ref),
             Parent::Missing { .. } => None,
         });
-    let tables = parents.chain([table, &job.plan.target]);
-    tables.map(|table| Subject::table(&table.database, &table.name)).collect()
+    parents.chain([table, &job.plan.target]).map(subject).collect()
 }
