@@ -5,8 +5,9 @@ The schema suite changes the table while a workload runs.
 The cluster suite runs some on one node over storage servers, by default with 20,000 rows, 256 MiB
 and one round of 3 seconds. The binlog suite reads the binary log, during and after inserts. The
 search suite queries orders through search indexes, and has one follow sysbench's writes. The
-import suite loads a CSV file, in the order of its key and shuffled. The soak suite keeps
-Sinter busy, by default with 1,000 connections, 200,000 rows and 256 MiB for 15 minutes.
+import suite loads a CSV file, in the order of its key and shuffled. The sustained suite runs
+write_only for ten minutes, and a hot row and a queue for a fifth of that. The soak suite keeps
+Sinter busy, by default with 1,000 connections, 200,000 rows and 256 MiB of cache for 15 minutes.
 """
 
 import itertools
@@ -22,12 +23,12 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import binlog, bulk, changes, cluster, products, report, search, soak
+from . import binlog, bulk, changes, chart, cluster, products, report, search, soak
 from .products import Product
 from .programs import ROOT, BenchmarkError, need, progress
 from .report import Footprint, Load
 from .server import Server, free_port, started
-from .sysbench import DATABASE, SHOP, SHOP_KINDS, WORKLOADS, Run, Sysbench, Tally
+from .sysbench import DATABASE, SHOP, SHOP_KINDS, WORKLOADS, Course, Run, Sysbench, Tally
 
 WARM_UP_SECONDS = 3
 NEXTVAL = "nextval"
@@ -40,6 +41,8 @@ CLUSTER_DEFAULTS = {
     "memory": 256,
     "workloads": ["point_select", "update_index", "read_write", "insert"],
 }
+SUSTAINED_DEFAULTS = {"seconds": 600, "servers": ["sinter"]}
+SMALL_SHOP_ROWS = 10_000
 SOAK_DEFAULTS = {"rows": [200_000], "seconds": 900, "threads": 1000, "memory": 256}
 
 
@@ -79,12 +82,18 @@ def parse_options() -> Namespace:
     orders = ["sorted", "shuffled"]
     add("--orders", nargs="+", choices=orders, default=orders, help="of the imported rows")
     add("--cpu-percents", type=positive, nargs="*", default=[45, 2], help="of imports under load")
+    add("--chart", type=Path, metavar="FILE", help="draw the throughput beside MySQL's")
     add("--sinter", type=Path, metavar="BINARY", help="measure this one instead of building one")
     # Not the system's temporary directory: that may be in memory, where a sync is free.
     add("--directory", type=Path, default=ROOT / "target", help="where the data is kept meanwhile")
-    defaults = {"cluster": CLUSTER_DEFAULTS, "soak": SOAK_DEFAULTS}
+    defaults = {"cluster": CLUSTER_DEFAULTS, "sustained": SUSTAINED_DEFAULTS, "soak": SOAK_DEFAULTS}
     parser.set_defaults(**defaults.get(parser.parse_args().suite, {}))
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.chart and (options.suite != "throughput" or "mysql" not in options.servers):
+        parser.error("--chart needs the throughput suite, with mysql among the servers")
+    if options.suite == "sustained" and options.seconds < 30:
+        parser.error("the sustained suite needs --seconds 30 or more")
+    return options
 
 
 def measure_footprint(product: Product, directory: Path) -> Footprint:
@@ -138,6 +147,8 @@ def compare_throughput(sysbench: Sysbench, options: Namespace) -> None:
     print_heading(sysbench, f"{options.rounds} x {options.seconds} s", options)
     report.print_servers(footprints, loads)
     report.print_workloads(results)
+    if options.chart:
+        chart.draw(results, options.chart)
 
 
 def compare_shops(sysbench: Sysbench, options: Namespace) -> None:
@@ -270,6 +281,23 @@ def compare_imports(sysbench: Sysbench, options: Namespace) -> None:
     report.print_imports(results, disturbance)
 
 
+def compare_courses(sysbench: Sysbench, options: Namespace) -> None:
+    results: dict[str, dict[str, Course]] = {"write_only": {}, "hot_row": {}, "queue": {}}
+    shop = replace(sysbench, rows=SMALL_SHOP_ROWS)
+    for product in install_contenders(options):
+        name, tuning = product.name, product.tuning(options.memory)
+        with started(product, options.directory, tuning) as server:
+            sysbench.load(server)
+            results["write_only"][name] = sysbench.follow(server, "write_only", options.seconds)
+        with started(product, options.directory, tuning) as server:
+            shop.prepare(server, script=SHOP)
+            for kind in ["hot_row", "queue"]:
+                results[kind][name] = shop.follow(server, kind, options.seconds // 5)
+
+    print_heading(sysbench, "events per second", options)
+    report.print_courses(results)
+
+
 def run_soak(sysbench: Sysbench, options: Namespace) -> None:
     sinter, http = products.install_sinter(options.sinter), f"127.0.0.1:{free_port()}"
     with soak.broker(options.directory) as queue:
@@ -289,6 +317,7 @@ SUITES = {
     "binlog": compare_logs,
     "search": compare_searches,
     "import": compare_imports,
+    "sustained": compare_courses,
     "soak": run_soak,
 }
 

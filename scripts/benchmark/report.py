@@ -1,7 +1,7 @@
 """Prints the results as Markdown tables."""
 
 from dataclasses import dataclass
-from statistics import median
+from statistics import mean, median
 
 from . import search
 from .binlog import Following
@@ -9,7 +9,7 @@ from .bulk import Loading
 from .changes import Outcome
 from .cluster import Latency, Round
 from .soak import Soak
-from .sysbench import Run, Tally, overall_p99
+from .sysbench import Course, Run, Tally, overall_p99, ratio
 
 MEGABYTE = 1e6
 
@@ -62,7 +62,7 @@ def print_workloads(results: dict[str, dict[str, list[Run]]]) -> None:
                     f"{median(run.p99_milliseconds for run in runs):.2f}",
                     f"{median(run.cpu_microseconds_per_event for run in runs):,.0f}",
                     f"{sum(run.retries for run in runs):,}",
-                    f"{_ratio(by_server['Sinter'], runs):.2f}x" if compared else "",
+                    f"{ratio(by_server['Sinter'], runs):.2f}x" if compared else "",
                 ]
             )
     header = ["Workload", "Server", "Events/s", "Range", "p99 ms", "CPU µs", "Retries", "Sinter is"]
@@ -114,11 +114,11 @@ def print_searches(
     for kind in search.KINDS:
         for name, it in results.items():
             time, ours = median(it.milliseconds[kind]), results.get("Sinter", it).milliseconds[kind]
-            ratio = (
+            factor = (
                 f"{time / median(ours):.1f}x" if name != "Sinter" and "Sinter" in results else ""
             )
             build = it.build_seconds.get(kind.split(":")[0], 0)
-            rows.append([kind, name, f"{time:.2f}", ratio, f"{build:.1f}"])
+            rows.append([kind, name, f"{time:.2f}", factor, f"{build:.1f}"])
     _print_table(["Query", "Server", "ms", "Sinter is", "Index built in s"], rows)
     for name, memory in memories.items():
         own, mapped = memory.own_bytes / MEGABYTE, memory.mapped_bytes / MEGABYTE
@@ -173,9 +173,9 @@ def print_imports(
         seconds = {name: median(it.seconds for it in rounds) for name, rounds in by_server.items()}
         for name, rounds in by_server.items():
             is_compared = name != "Sinter" and "Sinter" in seconds
-            ratio = f"{seconds[name] / seconds['Sinter']:.1f}x" if is_compared else ""
-            peak = max(it.resident_bytes for it in rounds) / 1e6
-            rows.append([order, name, f"{seconds[name]:.2f}", ratio, f"{peak:,.0f}"])
+            factor = f"{seconds[name] / seconds['Sinter']:.1f}x" if is_compared else ""
+            peak = max(it.resident_bytes for it in rounds) / MEGABYTE
+            rows.append([order, name, f"{seconds[name]:.2f}", factor, f"{peak:,.0f}"])
     _print_table(["Rows", "Server", "Seconds", "Sinter is", "Memory MB"], rows)
     rows = [
         [
@@ -193,30 +193,51 @@ def print_imports(
 
 
 def print_soak(soak: Soak) -> None:
-    count = len(soak.memory_bytes)
-    fifths = [soak.memory_bytes[it * count // 5 : (it + 1) * count // 5] for it in range(5)]
+    fifths = _fifths(soak.memory_bytes)
     figures = {
         "Transactions": f"{soak.load.events:,.0f}",
         "p99 ms": f"{soak.load.p99_milliseconds:.0f}",
         "Fewest connections": f"{soak.least_connections:,.0f}",
         "Rounds of schema changes": str(soak.changes),
         "Errors": f"{soak.errors:.0f}",
-        "Peak MB in each fifth": ", ".join(f"{max(it) / 1e6:,.0f}" for it in fifths),
+        "Peak MB in each fifth": ", ".join(f"{max(it) / MEGABYTE:,.0f}" for it in fifths),
         "Transactions that the feed lacks": str(soak.feed_backlog),
         "CHECK TABLE": soak.check,
     }
     _print_table(["", "Sinter"], [list(it) for it in figures.items()])
 
 
+def print_courses(results: dict[str, dict[str, Course]]) -> None:
+    """`results` holds each workload's run, by server."""
+    rows = [
+        [
+            workload,
+            name,
+            str(len(it.rates)),
+            *(_rate(mean(fifth)) for fifth in _fifths(it.rates)),
+            _rate(min(it.rates)),
+            f"{it.worst_milliseconds:,.0f}",
+        ]
+        for workload, by_server in results.items()
+        for name, it in by_server.items()
+    ]
+    fifths = ["First fifth", "Second", "Third", "Fourth", "Last"]
+    _print_table(["Workload", "Server", "Seconds", *fifths, "Worst second", "Worst ms"], rows)
+
+
 def print_latencies(results: dict[str, Latency]) -> None:
     rows = []
     for name, it in results.items():
         direct, through = _mean_microseconds(it.direct), _mean_microseconds(it.through_node)
-        ratio = median(ours / theirs for ours, theirs in zip(through, direct, strict=True))
-        figures = [f"{median(direct):.1f}", f"{median(through):.1f}", f"{ratio:.2f}x"]
+        factor = median(ours / theirs for ours, theirs in zip(through, direct, strict=True))
+        figures = [f"{median(direct):.1f}", f"{median(through):.1f}", f"{factor:.2f}x"]
         rows.append(["point_select", name, *figures])
     _print_table(["Workload", "Cluster", "Shard µs", "Sinter µs", "Sinter takes"], rows)
     print("The mean latency for one client. Shard: an ordinary table on a storage server.")
+
+
+def _fifths(series: list[float]) -> list[list[float]]:
+    return [series[it * len(series) // 5 : (it + 1) * len(series) // 5] for it in range(5)]
 
 
 def _mean_microseconds(rounds: list[Tally]) -> list[float]:
@@ -238,12 +259,6 @@ def _summary(rounds: list[Outcome]) -> list[str]:
 
 def _rate(events_per_second: float) -> str:
     return f"{events_per_second:,.{0 if events_per_second >= 100 else 2}f}"
-
-
-def _ratio(ours: list[Run], theirs: list[Run]) -> float:
-    """Round by round, so that a slow spell of the machine falls on both sides."""
-    pairs = zip(ours, theirs, strict=True)
-    return median(our.events_per_second / their.events_per_second for our, their in pairs)
 
 
 def _print_table(header: list[str], rows: list[list[str]]) -> None:

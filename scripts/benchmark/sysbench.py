@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import median
 
 from .programs import BenchmarkError, run
 from .server import Server
@@ -59,6 +60,15 @@ class Tally:
 
 
 @dataclass(frozen=True)
+class Course:
+    """How one long run went."""
+
+    # The events of each second.
+    rates: list[float]
+    worst_milliseconds: float
+
+
+@dataclass(frozen=True)
 class Sysbench:
     program: Path
     rows: int
@@ -89,6 +99,14 @@ class Sysbench:
     def measure_shop(self, server: Server, kind: str, seconds: int) -> Run:
         clients = replace(self, threads=1) if SHOP_KINDS[kind] else self
         return clients._measure(server, [SHOP, f"--kind={kind}"], seconds)
+
+    def follow(self, server: Server, workload: str, seconds: int) -> Course:
+        """`workload` may also be a kind of the shop."""
+        script = WORKLOADS.get(workload, [SHOP, f"--kind={workload}"])
+        options = [f"--threads={self.threads}", f"--time={seconds}", "--report-interval=1"]
+        report = self._call(server, *script, *options, "run")
+        rates = [float(rate) for rate in re.findall(r"tps: ([\d.]+)", report)]
+        return Course(rates, _figure(report, "max"))
 
     def tally(self, server: Server, workload: str, seconds: int) -> Tally:
         return self._tally(server, WORKLOADS[workload], seconds)
@@ -147,6 +165,12 @@ class Sysbench:
     def _target(self, server: Server) -> list[str]:
         connection = ["--mysql-host=127.0.0.1", f"--mysql-port={server.port}", "--mysql-user=root"]
         return ["--db-driver=mysql", *connection, f"--table-size={self.rows}"]
+
+
+def ratio(ours: list[Run], theirs: list[Run]) -> float:
+    """Round by round, so that a slow spell of the machine falls on both sides."""
+    pairs = zip(ours, theirs, strict=True)
+    return median(our.events_per_second / their.events_per_second for our, their in pairs)
 
 
 def overall_p99(runs: list[Tally]) -> float:

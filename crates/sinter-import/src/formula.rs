@@ -1,11 +1,9 @@
 //! `--map` and `--ignore`: the fields that are computed from others, and those that are dropped.
 
-mod host;
-
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use sinter_expr::{Env, Expr, Scope, Settings};
+use sinter_expr::{Env, Expr, Scope, Sessionless, Settings};
 use sinter_sql::ast;
 use sinter_types::errors::unsupported;
 use sinter_types::{Context, DataType, Decimal, Interrupt, Value, text_of};
@@ -87,7 +85,7 @@ pub struct Mapper<'a> {
     roles: Vec<(Option<usize>, bool)>,
     /// By the kinds of the operands' types.
     bound: HashMap<Vec<TypeKind>, Vec<Expr>>,
-    interrupt: Interrupt,
+    host: Sessionless,
 }
 
 impl<'a> Mapper<'a> {
@@ -100,7 +98,7 @@ impl<'a> Mapper<'a> {
             is_sparse,
             roles,
             bound: HashMap::new(),
-            interrupt: Interrupt::default(),
+            host: Sessionless::new(Interrupt::default(), needs_session),
         }
     }
 
@@ -160,7 +158,7 @@ impl<'a> Mapper<'a> {
             let bound = self.formulas.expressions.iter().map(bind).collect::<Result<_>>()?;
             self.bound.insert(kinds.clone(), bound);
         }
-        let env = Env { context: &self.context, parameters: &[], outer: &[], host: self };
+        let env = Env { context: &self.context, parameters: &[], outer: &[], host: &self.host };
         for (place, expr) in self.bound[&kinds].iter().enumerate() {
             let cell = match expr.eval(values, &env).map(|value| value.into_owned()) {
                 Ok(Value::Null) => Cell::Null,
@@ -178,7 +176,7 @@ impl<'a> Mapper<'a> {
             };
             record.cells.push((place, cell));
         }
-        Ok(self.interrupt.check()?)
+        Ok(self.host.check()?)
     }
 }
 

@@ -180,6 +180,13 @@ impl Aggregate {
         !self.distinct && !matches!(self.function, GroupConcat | JsonArrayAgg | JsonObjectAgg)
     }
 
+    /// Whether its accumulators are small, and merge into the very result of one pass. A sum of
+    /// doubles does not.
+    pub fn merges_exactly(&self) -> bool {
+        let is_exact = self.extreme().is_some() || !self.data_type.is_floating();
+        self.can_merge() && !self.can_grow() && is_exact
+    }
+
     /// Adds to an accumulator the rows of a later one.
     pub fn merge(&self, accumulator: &mut Accumulator, later: &Accumulator) -> Result<()> {
         accumulator.state.merge(self, &later.state)
