@@ -1,7 +1,5 @@
 //! Errors that only a cluster raises.
 
-pub use sinter_store::errors::OUTCOME_UNKNOWN;
-
 sinter_types::mysql_errors! {
     /// The address has no password in it.
     server_unavailable(address, cause) as SERVER_UNAVAILABLE

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use sinter_catalog::{Difference, Table, TableId};
 use sinter_store::format::{entry, row};
-use sinter_store::{Change, KeyRange, RowChange};
+use sinter_store::{Change, KeyRange, RowChange, naming};
 use sinter_types::{Result, TimeZone, Value};
 
 use crate::backend::{Address, Partition};
@@ -142,5 +142,5 @@ fn find_unlogged(
 }
 
 fn name_of(table: &Table, row: &[Value]) -> String {
-    entry::describe_row(table, row, &TimeZone::default())
+    naming::describe_row(table, row, &TimeZone::default())
 }

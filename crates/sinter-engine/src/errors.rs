@@ -1,10 +1,14 @@
 //! The errors of sessions, queries and writes.
 
+pub use sinter_types::errors::{
+    misplaced_aggregate, no_database, operand_columns, too_many_columns, too_many_tables,
+    wrong_usage,
+};
+
 pub mod window;
 
 sinter_types::mysql_errors! {
     too_many_connections() = 1040 "08004" "Too many connections";
-    no_database() = 1046 "3D000" "No database selected";
     null_not_allowed(column) = 1048 "23000" "Column '{column}' cannot be null";
     unknown_database(name) = 1049 "42000" "Unknown database '{name}'";
     bad_table(name) = 1051 "42S02" "Unknown table '{name}'";
@@ -22,9 +26,6 @@ sinter_types::mysql_errors! {
     no_tables() = 1096 "HY000" "No tables used";
     unknown_table_in(table, place) = 1109 "42S02" "Unknown table '{table}' in {place}";
     column_given_twice(name) = 1110 "42000" "Column '{name}' specified twice";
-    misplaced_aggregate() = 1111 "HY000" "Invalid use of group function";
-    too_many_tables(limit) = 1116 "HY000" "Too many tables; MySQL can only use {limit} tables in a join";
-    too_many_columns() = 1117 "42000" "Too many columns";
     value_count_mismatch(row) = 1136 "21S01" "Column count doesn't match value count at row {row}";
     ungrouped_column(number, clause, column) = 1140 "42000"
         "In aggregated query without GROUP BY, expression #{number} of {clause} contains \
@@ -33,9 +34,7 @@ sinter_types::mysql_errors! {
     more_than_one_row() = 1172 "42000" "Result consisted of more than one row";
     unknown_key(name, table) = 1176 "42000" "Key '{name}' doesn't exist in table '{table}'";
     index_failed_midway(cause) = 9302 "HY000" "The result is incomplete; run the statement again. {cause}";
-    wrong_usage(first, second) = 1221 "HY000" "Incorrect usage of {first} and {second}";
     different_column_counts() = 1222 "21000" "The used SELECT statements have a different number of columns";
-    operand_columns(count) = 1241 "21000" "Operand should contain {count} column(s)";
     subquery_has_several_rows() = 1242 "21000" "Subquery returns more than 1 row";
     unknown_statement(name, command) = 1243 "HY000" "Unknown prepared statement handler ({name}) given to {command}";
     values_function_deprecated() = 1287 "HY000"

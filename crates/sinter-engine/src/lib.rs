@@ -29,6 +29,7 @@ mod report;
 mod sequence;
 mod session;
 mod show;
+mod stack;
 mod system;
 mod transfer;
 mod variables;

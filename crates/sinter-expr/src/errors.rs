@@ -1,14 +1,14 @@
 //! The errors and warnings of expressions.
 
 pub use sinter_sql::errors::collation_mismatch;
-pub use sinter_types::errors::{incorrect_value, json_from_binary, truncated_value, undecodable};
+pub use sinter_types::errors::{
+    incorrect_value, json_from_binary, misplaced_aggregate, no_database, operand_columns,
+    precision_too_big, scale_too_big, truncated_value, undecodable,
+};
 use sinter_types::{Charset, Error, excerpt};
 
 sinter_types::mysql_errors! {
     unknown_order_column(name) = 1054 "42S22" "Unknown column '{name}' in 'order clause'";
-    no_database() = 1046 "3D000" "No database selected";
-    misplaced_aggregate() = 1111 "HY000" "Invalid use of group function";
-    operand_columns(count) = 1241 "21000" "Operand should contain {count} column(s)";
     too_big_to_uncompress(limit) = 1256 "HY000"
         "Uncompressed data size too large; the maximum size is {limit} (probably, length of uncompressed data was corrupted)";
     corrupt_compressed_data() = 1259 "HY000" "ZLIB: Input data corrupted";
@@ -27,10 +27,6 @@ sinter_types::mysql_errors! {
     division_by_zero() = 1365 "22012" "Division by 0";
     wrong_value_for_function(kind, value, function)
         = 1411 "HY000" "Incorrect {kind} value: '{value:.128}' for function {function}";
-    scale_too_big(scale, name, most) = 1425 "42000"
-        "Too big scale {scale} specified for column '{name}'. Maximum is {most}.";
-    precision_too_big(precision, name, most) = 1426 "42000"
-        "Too-big precision {precision} specified for '{name}'. Maximum is {most}.";
     scale_above_precision() = 1427 "42000"
         "For float(M,D), double(M,D) or decimal(M,D), M must be >= D (column '').";
     temporal_overflow(field) = 1441 "22008" "Datetime function: {field} field overflow";

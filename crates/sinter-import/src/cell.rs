@@ -11,7 +11,8 @@ pub const TEXT: DataType = DataType::varchar(u32::MAX, Collation::Utf8mb4_0900Ai
 pub const DOUBLE_DIGITS: usize = 15;
 
 pub struct Record<'a> {
-    /// The line that it starts on, or its number in a file that has no lines.
+    /// The line that it starts on, or its number in a file that has no lines. No two have
+    /// the same: see [`BY_COUNT`](crate::read::BY_COUNT).
     pub line: u64,
     /// Those of the chunk. In JSON Lines, later records may add to them.
     pub names: &'a [String],

@@ -72,9 +72,6 @@ fn no_such_field(name: &str) -> Failure {
     Failure(format!("--map reads the field '{}', and there is none", shown(name)))
 }
 
-/// What sets types apart for a formula: their variant, scale and sign.
-type TypeKind = (std::mem::Discriminant<DataType>, u8, bool);
-
 /// Applies the formulas to the records of one chunk, whose first names are those of their columns.
 pub struct Mapper<'a> {
     formulas: &'a Formulas,
@@ -83,8 +80,8 @@ pub struct Mapper<'a> {
     is_sparse: bool,
     /// By the place of a field: which operand it is, and whether it is loaded itself.
     roles: Vec<(Option<usize>, bool)>,
-    /// By the kinds of the operands' types.
-    bound: HashMap<Vec<TypeKind>, Vec<Expr>>,
+    /// By the operands' types.
+    bound: HashMap<Vec<DataType>, Vec<Expr>>,
     host: Sessionless,
 }
 
@@ -151,15 +148,13 @@ impl<'a> Mapper<'a> {
         types: &[DataType],
         record: &mut Record,
     ) -> Result<()> {
-        let kind = |it: &DataType| (std::mem::discriminant(it), it.scale(), it.is_unsigned());
-        let kinds: Vec<_> = types.iter().map(kind).collect();
-        if !self.bound.contains_key(&kinds) {
+        if !self.bound.contains_key(types) {
             let bind = |sql| self.formulas.bind(sql, types, &self.context);
             let bound = self.formulas.expressions.iter().map(bind).collect::<Result<_>>()?;
-            self.bound.insert(kinds.clone(), bound);
+            self.bound.insert(types.to_vec(), bound);
         }
         let env = Env { context: &self.context, parameters: &[], outer: &[], host: &self.host };
-        for (place, expr) in self.bound[&kinds].iter().enumerate() {
+        for (place, expr) in self.bound[types].iter().enumerate() {
             let cell = match expr.eval(values, &env).map(|value| value.into_owned()) {
                 Ok(Value::Null) => Cell::Null,
                 Ok(Value::Text(text)) => Cell::Text(text.into(), Style::Declared),

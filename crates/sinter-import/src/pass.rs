@@ -8,7 +8,7 @@ use std::thread;
 use crate::cell::Record;
 use crate::failure::{Failure, Result};
 use crate::formula::{Formulas, Mapper};
-use crate::read::{Chunk, LINE, Reading, Visit};
+use crate::read::{Chunk, LINE, Reading, Visit, named_place};
 use crate::source::{self, Input};
 use crate::target::Target;
 use crate::{Options, Part};
@@ -164,7 +164,8 @@ impl<'a> Job<'a> {
     pub fn place_of(&self, origin: u64) -> (&str, &str, u64) {
         let file = (origin >> LINE_BITS) as usize;
         let unit = self.units.get(file).and_then(OnceLock::get).unwrap_or(&LINE);
-        (self.inputs.get(file).map_or("", |it| &it.name), unit, origin & ((1 << LINE_BITS) - 1))
+        let (unit, number) = named_place(unit, origin & ((1 << LINE_BITS) - 1));
+        (self.inputs.get(file).map_or("", |it| &it.name), unit, number)
     }
 
     pub fn refusal(&self, origin: u64, reason: &str) -> Failure {

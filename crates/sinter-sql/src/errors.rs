@@ -1,5 +1,7 @@
 //! What a statement can get wrong before any name in it is looked up.
 
+pub use sinter_types::errors::{too_many_parameters, too_many_tables, wrong_usage};
+
 sinter_types::mysql_errors! {
     syntax(near, line) = 1064 "42000" "You have an error in your SQL syntax; check the manual \
         that corresponds to your MySQL server version for the right syntax to use near \
@@ -9,9 +11,6 @@ sinter_types::mysql_errors! {
     wrong_database_name(name) = 1102 "42000" "Incorrect database name '{name:.100}'";
     wrong_table_name(name) = 1103 "42000" "Incorrect table name '{name:.100}'";
     unknown_charset(name) = 1115 "42000" "Unknown character set: '{name:.64}'";
-    too_many_tables(limit) = 1116 "HY000"
-        "Too many tables; MySQL can only use {limit} tables in a join";
-    wrong_usage(first, second) = 1221 "HY000" "Incorrect usage of {first} and {second}";
     derived_table_needs_alias() = 1248 "42000" "Every derived table must have its own alias";
     collation_mismatch(collation, charset) = 1253 "42000"
         "COLLATION '{collation}' is not valid for CHARACTER SET '{charset}'";
@@ -21,7 +20,6 @@ sinter_types::mysql_errors! {
     unknown_function(name) = 1305 "42000" "FUNCTION {name} does not exist";
     undeclared_variable(name) = 1327 "42000" "Undeclared variable: {name}";
     illegal_double(text) = 1367 "22007" "Illegal double '{text:.192}' value found during parsing";
-    too_many_parameters() = 1390 "HY000" "Prepared statement contains too many placeholders";
     float_cast_too_precise(precision) = 1426 "42000"
         "Too-big precision {precision} specified for 'CAST'. Maximum is 53.";
     too_deep(limit) = 1436 "HY000"

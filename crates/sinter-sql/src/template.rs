@@ -3,7 +3,7 @@
 //! Only values in WHERE, SET and VALUES are taken out. Elsewhere the text of an expression matters: it
 //! names a result column, or is matched against GROUP BY.
 
-use sinter_types::Value;
+use sinter_types::{Decimal, Value};
 
 use crate::Dialect;
 use crate::lexer::{Kind, Lexer, Token};
@@ -11,11 +11,13 @@ use crate::lexer::{Kind, Lexer, Token};
 /// A longer statement is seldom repeated, and a longer list is searched faster as sorted literals.
 const MAX_SQL_BYTES: usize = 8 << 10;
 const MAX_VALUES: usize = 64;
+/// So that any scale is one that a type can have.
+const MAX_DECIMAL_BYTES: usize = 30;
 
 #[derive(Default)]
 pub struct Template {
     pub text: Vec<u8>,
-    /// Integers and text.
+    /// Integers, decimals and text. A sign stays in the text.
     pub values: Vec<Value>,
 }
 
@@ -59,7 +61,10 @@ impl Template {
                 ) => {
                     place = Place::After;
                 }
-                (Kind::Integer | Kind::String, ..) if expects_value(previous, place) => {
+                (_, "-", _) if expects_value(previous, place) => continue,
+                (Kind::Integer | Kind::Decimal | Kind::String, ..)
+                    if expects_value(previous, place) =>
+                {
                     if let Some(value) = value_of(token, &lexer, dialect) {
                         self.values.push(value);
                         self.text.extend_from_slice(&sql[copied..token.start]);
@@ -85,9 +90,11 @@ fn expects_value(previous: Token, place: Place) -> bool {
 }
 
 fn value_of(token: Token, lexer: &Lexer, dialect: Dialect) -> Option<Value> {
+    let digits = || str::from_utf8(&lexer.sql[token.start..token.end]).ok();
     Some(match token.kind {
-        Kind::Integer => {
-            str::from_utf8(&lexer.sql[token.start..token.end]).ok()?.parse::<i64>().ok()?.into()
+        Kind::Integer => digits()?.parse::<i64>().ok()?.into(),
+        Kind::Decimal => {
+            Decimal::parse(digits().filter(|it| it.len() <= MAX_DECIMAL_BYTES)?)?.into()
         }
         _ => dialect.charset.decode(&lexer.unquote(token)).ok()?.into_owned().into(),
     })

@@ -189,6 +189,16 @@ pub trait Transaction {
         self.scan(scan, visit)
     }
 
+    /// As `scan`, but it may stop after some rows and return the rest as parts, in order, which other
+    /// threads can read. The parts read what the scan would have.
+    fn scan_start<'a>(
+        &'a self,
+        scan: &Scan<'a>,
+        visit: &mut Visitor<'_>,
+    ) -> Result<Vec<Box<ScanPart<'a>>>> {
+        self.scan(scan, visit).map(|()| Vec::new())
+    }
+
     /// How many rows to [`prefetch`](Self::prefetch) for at once. One, where reads are cheap.
     fn lookahead(&self) -> usize {
         1
@@ -345,6 +355,8 @@ pub enum LockWait {
 }
 
 pub type Visitor<'a> = dyn FnMut(&mut [Value]) -> Result<Visit> + 'a;
+
+pub type ScanPart<'a> = dyn Fn(&mut Visitor<'_>) -> Result<()> + Sync + 'a;
 
 /// A visitor's verdict on a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -19,6 +19,7 @@ pub mod errors;
 pub mod fed;
 pub mod format;
 pub mod lock;
+pub mod naming;
 pub mod sorter;
 pub mod staging;
 pub mod transfer;
@@ -27,13 +28,13 @@ pub mod writes;
 pub use allowance::{Allowance, MemoryPool};
 pub use contract::{
     Isolation, Lock, LockMode, LockWait, Lookup, Outlook, RowFilter, RowOutlook, Savepoint, Scan,
-    Store, Transaction, Visit, Visitor,
+    ScanPart, Store, Transaction, Visit, Visitor,
 };
 pub use counters::{CounterId, Counters, Leases, Series, Shift, Suspension, Wish};
-pub use format::entry::{describe_row, duplicate_in_zone};
 pub use format::log::{Change, ChangeRecord, RowChange, RowImage, SchemaChange};
 pub use format::sequel::{LoggedStatement, RowCopy, Sequel, Verb};
 pub use load::{Load, LoadPlan, Loaded, Update};
+pub use naming::{describe_row, duplicate_in_zone};
 pub use notes::{Note, Notes};
 pub use own::{OwnIndex, OwnPairs};
 pub use peers::{Alone, Notice, NoticeId, Peers, Posted};

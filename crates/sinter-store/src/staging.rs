@@ -12,7 +12,7 @@ use crate::format::entry::{self, Entries};
 use crate::format::{retained, row};
 use crate::lock::Locker;
 use crate::writes::WriteSet;
-use crate::{LockMode, errors};
+use crate::{LockMode, errors, naming};
 
 /// Room for most row images.
 const USUAL_IMAGE_BYTES: usize = 256;
@@ -167,7 +167,7 @@ fn claim_keys<S: Staging>(
             if !added.is_unique() {
                 staging.locks().claim(table.id, added.key())?;
             } else if reserve(staging, table, index, added.key(), LockMode::Shared)?.is_some() {
-                return Err(entry::duplicate(table, index, new));
+                return Err(naming::duplicate(table, index, new));
             }
         }
     }

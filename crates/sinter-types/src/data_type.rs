@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::limits::{MAX_DECIMAL_PRECISION, MAX_DECIMAL_SCALE};
 use crate::{Collation, DateTime, Decimal, Json, Property, Time, Value, quote_string};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum DataType {
     Null,
     Int {
@@ -66,7 +66,7 @@ pub enum DataType {
     Property,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum IntSize {
     Tiny,
     Small,
@@ -75,7 +75,7 @@ pub enum IntSize {
     Big,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum StringForm {
     /// CHAR and BINARY. The length counts characters.
     Fixed,

@@ -127,7 +127,13 @@ impl Decimal {
         if self.is_negative() { self.negated() } else { self.clone() }
     }
 
+    #[inline]
     pub fn checked_add(&self, other: &Self) -> Option<Self> {
+        if let (Parts::Small(left, scale), Parts::Small(right, other_scale)) = (&self.0, &other.0)
+            && let Some(sum) = left.checked_add(*right).filter(|_| scale == other_scale)
+        {
+            return Some(Self::new(sum, *scale));
+        }
         self.combine(other, i128::checked_add, |left, right| left + right)
     }
 

@@ -18,6 +18,18 @@ crate::mysql_errors! {
     invalid_string(charset, shown) = 1300 "HY000" "Invalid {charset} character string: '{shown}'";
     json_from_binary() = 3144 "22032"
         "Cannot create a JSON value from a string with CHARACTER SET 'binary'.";
+    no_database() = 1046 "3D000" "No database selected";
+    invalid_default(column) = 1067 "42000" "Invalid default value for '{column}'";
+    misplaced_aggregate() = 1111 "HY000" "Invalid use of group function";
+    too_many_tables(limit) = 1116 "HY000" "Too many tables; MySQL can only use {limit} tables in a join";
+    too_many_columns() = 1117 "42000" "Too many columns";
+    wrong_usage(first, second) = 1221 "HY000" "Incorrect usage of {first} and {second}";
+    operand_columns(count) = 1241 "21000" "Operand should contain {count} column(s)";
+    too_many_parameters() = 1390 "HY000" "Prepared statement contains too many placeholders";
+    scale_too_big(scale, column, limit) = 1425 "42000"
+        "Too big scale {scale} specified for column '{column}'. Maximum is {limit}.";
+    precision_too_big(precision, column, limit) = 1426 "42000"
+        "Too-big precision {precision} specified for '{column}'. Maximum is {limit}.";
 }
 
 /// For `bytes` of which [`Charset::decode`] could read only the first `valid`.

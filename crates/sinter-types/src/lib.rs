@@ -30,6 +30,7 @@ mod value_text;
 pub mod clock;
 pub mod collation;
 pub mod errors;
+pub mod field_type;
 pub mod heap;
 pub mod limits;
 pub mod login;

@@ -6,7 +6,7 @@
 use std::net::TcpStream;
 
 use sinter_types::replication::DumpRequest;
-use sinter_types::{Collation, Error, Interrupt, Result};
+use sinter_types::{Collation, Error, Interrupt, Result, quote_identifier};
 
 use crate::flags::Capabilities;
 use crate::login::{Handshake, Request};
@@ -215,7 +215,7 @@ impl<'a, S: Session> Connection<'a, S> {
         let charset = self.session.client_charset();
         let table = decode_name(fields.nul_terminated()?, charset)?;
         let pattern = decode_name(fields.rest(), charset)?;
-        let select = format!("SELECT * FROM `{}`", table.replace('`', "``"));
+        let select = format!("SELECT * FROM {}", quote_identifier(&table));
         let prepared = self.session.prepare(&charset.encode(&select))?;
         self.session.close_statement(prepared.id);
         for column in &prepared.columns {

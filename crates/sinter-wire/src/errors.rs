@@ -1,5 +1,7 @@
 //! The errors of the protocol itself.
 
+pub use sinter_types::errors::{invalid_string, too_many_columns, too_many_parameters};
+
 sinter_types::mysql_errors! {
     bad_handshake() = 1043 "08S01" "Bad handshake";
     unknown_command() = 1047 "08S01" "Unknown command";
@@ -14,9 +16,6 @@ sinter_types::mysql_errors! {
         = 1243 "HY000" "Unknown prepared statement handler ({id}) given to mysql_stmt_precheck";
     client_too_old() = 1251 "08004" "Client does not support authentication protocol requested \
         by server; consider upgrading MySQL client";
-    invalid_name(charset, bytes) = 1300 "HY000" "Invalid {charset} character string: '{bytes}'";
-    too_many_columns() = 1117 "42000" "Too many columns";
-    too_many_parameters() = 1390 "HY000" "Prepared statement contains too many placeholders";
     no_open_cursor(id) = 1421 "HY000" "The statement ({id}) has no open cursor.";
     malformed_packet() = 1835 "HY000" "Malformed communication packet.";
     inactive() = 4031 "HY000" "The client was disconnected by the server because of inactivity. \

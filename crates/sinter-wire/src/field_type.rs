@@ -1,31 +1,7 @@
 //! The protocol's codes for the types of columns and parameters.
 
+pub use sinter_types::field_type::*;
 use sinter_types::{DataType, IntSize, StringForm};
-
-pub const OLD_DECIMAL: u8 = 0;
-pub const TINY: u8 = 1;
-pub const SHORT: u8 = 2;
-pub const LONG: u8 = 3;
-pub const FLOAT: u8 = 4;
-pub const DOUBLE: u8 = 5;
-pub const NULL: u8 = 6;
-pub const TIMESTAMP: u8 = 7;
-pub const LONG_LONG: u8 = 8;
-pub const INT24: u8 = 9;
-pub const DATE: u8 = 10;
-pub const TIME: u8 = 11;
-pub const DATETIME: u8 = 12;
-pub const YEAR: u8 = 13;
-pub const VARCHAR: u8 = 15;
-pub const BIT: u8 = 16;
-pub const JSON: u8 = 245;
-pub const DECIMAL: u8 = 246;
-pub const TINY_BLOB: u8 = 249;
-pub const MEDIUM_BLOB: u8 = 250;
-pub const LONG_BLOB: u8 = 251;
-pub const BLOB: u8 = 252;
-pub const VAR_STRING: u8 = 253;
-pub const STRING: u8 = 254;
 
 pub fn of(data_type: &DataType) -> u8 {
     match data_type {

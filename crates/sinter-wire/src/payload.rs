@@ -83,7 +83,7 @@ impl<'a> Fields<'a> {
 /// The name of a user, a database or a column.
 pub fn decode_name(bytes: &[u8], charset: Charset) -> Result<String> {
     let name = charset.decode(bytes);
-    Ok(name.map_err(|_| errors::invalid_name(charset.name(), bytes.escape_ascii()))?.into_owned())
+    Ok(name.map_err(|_| errors::invalid_string(charset.name(), bytes.escape_ascii()))?.into_owned())
 }
 
 /// Appends fields to a payload.

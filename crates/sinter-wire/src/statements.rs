@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::mem;
 
 use foldhash::HashMap;
-use sinter_types::{Error, Parameter, PreparedStatement, Result, Value};
+use sinter_types::{Error, Parameter, PreparedStatement, Result, Value, heap};
 
 use crate::errors;
 use crate::parameters::{self, ParameterType};
@@ -46,10 +46,12 @@ impl Statement {
     pub fn add_long_data(&mut self, position: usize, piece: &[u8], max_bytes: usize) {
         let fault = if position < self.parameter_count {
             let bytes = self.long_data.entry(position).or_default();
-            if bytes.len() + piece.len() <= max_bytes {
-                return bytes.extend_from_slice(piece);
+            let length = bytes.len() + piece.len();
+            match heap::require_room().and_then(|()| heap::admit(length)) {
+                _ if length > max_bytes => errors::long_data_too_long(),
+                Ok(()) => return bytes.extend_from_slice(piece),
+                Err(exhausted) => exhausted,
             }
-            errors::long_data_too_long()
         } else {
             sinter_types::errors::wrong_arguments("mysql_stmt_precheck")
         };

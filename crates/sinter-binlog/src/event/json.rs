@@ -8,7 +8,8 @@ use sinter_store::format::varint;
 use sinter_types::{DateTime, Json};
 
 use super::Put;
-use super::value::{field_type, packed_date_time, packed_time, write_decimal};
+use super::value::{packed_date_time, packed_time, write_decimal};
+use sinter_types::field_type;
 
 const OBJECT: u8 = 0;
 const ARRAY: u8 = 2;

@@ -6,8 +6,9 @@ use sinter_catalog::{Column, Table, Visibility};
 use sinter_types::{DataType, IntSize, StringForm};
 
 use super::Put;
-use super::value::{self, field_type};
+use super::value::{self};
 use crate::layout::key_parts;
+use sinter_types::field_type;
 
 const BIT_LENGTHS_ARE_EXACT: u64 = 1;
 
@@ -66,7 +67,7 @@ fn describe(data_type: &DataType) -> (u8, Vec<u8>) {
         DataType::Int { size: IntSize::Small, .. } => (SHORT, vec![]),
         DataType::Int { size: IntSize::Medium, .. } => (INT24, vec![]),
         DataType::Int { size: IntSize::Regular, .. } => (LONG, vec![]),
-        DataType::Int { size: IntSize::Big, .. } => (LONGLONG, vec![]),
+        DataType::Int { size: IntSize::Big, .. } => (LONG_LONG, vec![]),
         DataType::Decimal { precision, scale, .. } => (DECIMAL, vec![precision, scale]),
         DataType::Float { .. } => (FLOAT, vec![4]),
         DataType::Double { .. } => (DOUBLE, vec![8]),

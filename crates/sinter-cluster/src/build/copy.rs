@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use sinter_catalog::Table;
-use sinter_store::format::entry::duplicate_in_build;
+use sinter_store::naming::duplicate_in_build;
 use sinter_types::{Error, Result};
 
 use super::{Build, ROWS_PER_STEP};

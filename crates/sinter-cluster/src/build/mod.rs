@@ -21,7 +21,7 @@ use std::time::Duration;
 
 use sinter_catalog::{Index, IndexId, Table};
 use sinter_store::errors::definition_changed;
-use sinter_store::format::entry::duplicate_in_build;
+use sinter_store::naming::duplicate_in_build;
 use sinter_store::{KeyRange, Stage, Throttle};
 use sinter_types::Result;
 

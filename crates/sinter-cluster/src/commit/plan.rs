@@ -7,8 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sinter_catalog::{Index, IndexId, IndexState, Table};
 use sinter_store::KeyRange;
-use sinter_store::format::entry::{self, Entry, EntryChanges};
+use sinter_store::format::entry::{Entry, EntryChanges};
 use sinter_store::format::row;
+use sinter_store::naming;
 use sinter_types::errors::internal;
 use sinter_types::{Error, Result};
 
@@ -231,7 +232,7 @@ impl UniqueKey<'_> {
 
 pub fn duplicate(table: &Table, index: &Index, image: &[u8]) -> Error {
     row::read_whole(table, image)
-        .map_or_else(|error| error, |row| entry::duplicate(table, index, &row))
+        .map_or_else(|error| error, |row| naming::duplicate(table, index, &row))
 }
 
 fn net_changes<'a>(

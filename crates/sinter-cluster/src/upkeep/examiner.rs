@@ -1,9 +1,9 @@
 //! Judging rows and hints. The rows are taken to be the truth, and a stale hint is no fault.
 
 use sinter_catalog::{Index, Table};
-use sinter_store::format::entry::{self, sound_row};
+use sinter_store::format::entry::sound_row;
 use sinter_store::format::row;
-use sinter_store::{Fault, FaultKind};
+use sinter_store::{Fault, FaultKind, naming};
 use sinter_types::{Result, Row};
 
 use crate::backend::{Address, Item};
@@ -51,7 +51,7 @@ impl Examiner<'_> {
         }
         let primary = self.table.primary_key();
         let finding = |row: Address| {
-            let name = entry::describe_entry(self.table, primary, &row.key, &[]);
+            let name = naming::describe_entry(self.table, primary, &row.key, &[]);
             Finding {
                 fault: Fault::new(self.table, primary, FaultKind::DamagedRow, name),
                 mend: None,
@@ -83,7 +83,7 @@ impl Examiner<'_> {
             .zip(latest)
             .filter(|((_, row), now)| writer(&row.found) == writer(now));
         let finding = |((hint, row), _): ((Address, &SoundRow), Found)| {
-            let name = entry::describe_primary_key(self.table, &row.values);
+            let name = naming::describe_primary_key(self.table, &row.values);
             let fault = Fault::new(self.table, index, FaultKind::MissingEntry, name);
             Finding { fault, mend: Some(Mend::Add(hint)) }
         };
@@ -101,13 +101,13 @@ impl Examiner<'_> {
         let mut findings = Vec::new();
         for Item { address, .. } in strays {
             let parts = keys::split_hint(&address.key).map_or(&address.key[..], |(parts, _)| parts);
-            let name = entry::describe_entry(self.table, index, parts, &[]);
+            let name = naming::describe_entry(self.table, index, parts, &[]);
             let fault = Fault::new(self.table, index, FaultKind::StrayEntry, name);
             findings.push(Finding { fault, mend: Some(Mend::Remove(address)) });
         }
         let name = |image| {
             row::read_whole(self.table, image)
-                .map(|row| entry::describe_primary_key(self.table, &row))
+                .map(|row| naming::describe_primary_key(self.table, &row))
         };
         for duplicate in &Duplicates::new(self.link, self.table, index).among(sound)? {
             let kind = FaultKind::Duplicate { other_row: name(&duplicate.first)? };

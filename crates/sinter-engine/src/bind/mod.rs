@@ -44,10 +44,10 @@ use self::common_tables::CommonTable;
 use self::level::{Clause, Level};
 pub use self::merged_view::is_mergeable;
 pub use self::stand_ins::StandIns;
-use crate::execute::check_stack;
 use crate::locks::Claim;
 use crate::logical::{Select, Subquery};
 use crate::session::State;
+use crate::stack::check_stack;
 use crate::{errors, system};
 
 pub struct Binder<'a> {

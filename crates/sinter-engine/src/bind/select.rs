@@ -36,7 +36,15 @@ pub struct Tail<'a> {
 
 impl Binder<'_> {
     pub fn query(&mut self, query: &ast::Query) -> Result<Select> {
-        let tail = Tail { order_by: &query.order_by, limit: query.limit, locks: &query.locks };
+        self.query_with_locks(query, &query.locks)
+    }
+
+    pub(super) fn query_with_locks(
+        &mut self,
+        query: &ast::Query,
+        locks: &[ast::LockClause],
+    ) -> Result<Select> {
+        let tail = Tail { order_by: &query.order_by, limit: query.limit, locks };
         self.with_common_tables(query.with.as_ref(), |binder| binder.body(&query.body, tail))
     }
 

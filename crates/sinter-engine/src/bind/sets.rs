@@ -33,7 +33,7 @@ impl Binder<'_> {
     }
 
     pub(super) fn parenthesized(&mut self, query: &ast::Query, tail: Tail) -> Result<Select> {
-        let inner = self.query(query)?;
+        let inner = self.query_with_locks(query, &[&query.locks, tail.locks].concat())?;
         if tail.order_by.is_empty() && tail.limit.is_none() {
             return Ok(inner);
         }

@@ -20,19 +20,25 @@ impl<'a> StandIns<'a> {
     /// A value that is only stored is converted when the statement runs, either way.
     pub fn new(statement: &Statement, values: &'a [Value]) -> Self {
         let mut stand_ins = Self { values, is_alike: vec![false; values.len()] };
-        let is_plain = |value: &Value| value.as_text().is_none_or(str::is_ascii);
         match statement {
             Statement::Insert(insert) => {
                 if let InsertSource::Values(rows) = &insert.source {
-                    rows.iter().flatten().for_each(|it| stand_ins.allow(it, is_plain));
+                    rows.iter().flatten().for_each(|it| stand_ins.allow_stored(it));
                 }
             }
             Statement::Update(update) => {
-                update.assignments.iter().for_each(|it| stand_ins.allow(&it.value, is_plain));
+                update.assignments.iter().for_each(|it| stand_ins.allow_stored(&it.value));
             }
             _ => {}
         }
         stand_ins
+    }
+
+    fn allow_stored(&mut self, expr: &ast::Expr) {
+        match expr {
+            ast::Expr::Negate(number) => self.allow(number, |value| value.as_text().is_none()),
+            _ => self.allow(expr, |value| value.as_text().is_none_or(str::is_ascii)),
+        }
     }
 
     fn allow(&mut self, expr: &ast::Expr, suits: impl Fn(&Value) -> bool) {
@@ -75,6 +81,7 @@ impl Binder<'_> {
         let StandIns { values, is_alike } = &self.stand_ins;
         let literal = match values.get(position).filter(|_| !is_alike[position]) {
             Some(Value::Int(integer)) => Literal::Integer(*integer as u64),
+            Some(Value::Decimal(number)) => Literal::Decimal(number.to_string()),
             Some(Value::Text(text)) => Literal::Text(text.to_string()),
             _ => {
                 let data_type = self.parameter_types.get(position).cloned();

@@ -25,20 +25,11 @@ pub fn check(table: &Arc<Table>, index: Option<&str>, state: &State) -> Result<V
     let (mut messages, mut is_sound) =
         (unmended.messages("Warning", may_read(table, state)), unmended.is_empty());
     for index in log_fed_indexes(table, index, state) {
-        let name = &index.index.name;
-        match fed::is_sound(&state.engine.fed, &index, &state.engine.job_throttle(&state.process)) {
-            Ok(true) => {}
-            Ok(false) => {
-                is_sound = false;
-                messages.push((
-                    "Warning",
-                    format!("Index '{name}' does not have just the table's rows"),
-                ));
-            }
-            Err(error) if error.code() == INDEX_UNAVAILABLE => {
-                messages.push(("note", error.message().into()))
-            }
-            Err(error) => return Err(error),
+        if is_unsound(&index, state, &mut messages)? {
+            let name = &index.index.name;
+            messages
+                .push(("Warning", format!("Index '{name}' does not have just the table's rows")));
+            is_sound = false;
         }
     }
     let verdict = if is_sound { ("status", "OK") } else { ("error", "Corrupt") };
@@ -52,7 +43,7 @@ pub fn repair(table: &Arc<Table>, index: Option<&str>, state: &State) -> Result<
     let mut messages = mended.messages("info", true);
     let (is_named, throttle) = (index.is_some(), state.engine.job_throttle(&state.process));
     for index in log_fed_indexes(table, index, state) {
-        if is_named || fed::is_sound(&state.engine.fed, &index, &throttle) == Ok(false) {
+        if is_named || is_unsound(&index, state, &mut messages)? {
             fed::rebuild(&state.engine.fed, &index, &throttle)?;
             messages.push(("info", format!("Index '{}' is built anew", index.index.name)));
         }
@@ -60,6 +51,17 @@ pub fn repair(table: &Arc<Table>, index: Option<&str>, state: &State) -> Result<
     messages.extend(unmended.messages("Error", true));
     messages.push(("status", verdict.to_owned()));
     Ok(messages)
+}
+
+/// An index that cannot be compared now gets a note.
+fn is_unsound(index: &FedIndex, state: &State, messages: &mut Vec<Message>) -> Result<bool> {
+    match fed::is_sound(&state.engine.fed, index, &state.engine.job_throttle(&state.process)) {
+        Err(error) if error.code() == INDEX_UNAVAILABLE => {
+            messages.push(("note", error.message().into()));
+            Ok(false)
+        }
+        outcome => outcome.map(|is_sound| !is_sound),
+    }
 }
 
 /// Strips the purged fields, and compacts the rows and indexes.

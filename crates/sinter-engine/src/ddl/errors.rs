@@ -1,5 +1,7 @@
 //! What a definition can get wrong.
 
+pub use sinter_types::errors::{invalid_default, precision_too_big, scale_too_big};
+
 sinter_types::mysql_errors! {
     database_exists(name) = 1007 "HY000" "Can't create database '{name}'; database exists";
     no_database_to_drop(name) = 1008 "HY000" "Can't drop database '{name}'; database doesn't exist";
@@ -18,7 +20,6 @@ sinter_types::mysql_errors! {
     no_visible_column() = 4028 "HY000" "A table must have at least one visible column.";
 
     wrong_column_specifier(column) = 1063 "42000" "Incorrect column specifier for column '{column}'";
-    invalid_default(column) = 1067 "42000" "Invalid default value for '{column}'";
     column_too_long(column, limit) = 1074 "42000"
         "Column length too big for column '{column}' (max = {limit}); use BLOB or TEXT instead";
     too_many_set_members(column) = 1097 "HY000" "Too many strings for column {column} and SET";
@@ -32,10 +33,6 @@ sinter_types::mysql_errors! {
     invalid_on_update(column) = 1294 "HY000" "Invalid ON UPDATE clause for '{column}' column";
     comma_in_set_member(member) = 1367 "22007"
         "Illegal set '{member:.192}' value found during parsing";
-    scale_too_big(scale, column, limit) = 1425 "42000"
-        "Too big scale {scale} specified for column '{column}'. Maximum is {limit}.";
-    precision_too_big(precision, column, limit) = 1426 "42000"
-        "Too-big precision {precision} specified for '{column}'. Maximum is {limit}.";
     scale_above_precision(column) = 1427 "42000"
         "For float(M,D), double(M,D) or decimal(M,D), M must be >= D (column '{column}').";
     width_out_of_range(column, limit) = 1439 "42000"

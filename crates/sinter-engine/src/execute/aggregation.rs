@@ -4,13 +4,14 @@
 //! and once the budget is spent their rows are deferred to a sorter. Each group takes its deferred
 //! rows when its turn comes to be finished. Sorted, duplicates are adjacent and need no memory.
 
-use sinter_expr::Accumulator;
+use sinter_expr::{Accumulator, Env};
 use sinter_store::{Allowance, Sorter};
 use sinter_types::{Result, Row, Value};
 
-use super::record::{restore, save};
-use super::sort::LastKey;
+use super::parallel::{Gatherer, Summary};
+use super::record::{LastKey, restore, save};
 use super::{Emit, Flow, Runner};
+use crate::logical::Grouping;
 use crate::plan::Group;
 
 pub struct Groups<'a> {
@@ -26,10 +27,49 @@ pub struct Groups<'a> {
     saved: Vec<u8>,
 }
 
-struct Partial {
+pub struct Partial {
     /// The carried slots of the group's first row.
     first_row: Row,
     accumulators: Vec<Accumulator>,
+}
+
+impl Partial {
+    pub fn new(grouping: &Grouping, carried: &[usize], frame: &[Value]) -> Self {
+        Self {
+            first_row: carried.iter().map(|&slot| frame[slot].clone()).collect(),
+            accumulators: grouping.aggregates.iter().map(|(call, _)| call.start()).collect(),
+        }
+    }
+
+    /// As it starts.
+    pub fn bytes(&self) -> usize {
+        let values: usize = self.first_row.iter().map(Value::memory_bytes).sum();
+        size_of::<Self>() + values + size_of_val(self.accumulators.as_slice())
+    }
+
+    /// For aggregates that do not grow.
+    #[inline]
+    pub fn add(&mut self, grouping: &Grouping, frame: &[Value], env: &Env) -> Result<()> {
+        let mut calls = grouping.aggregates.iter().zip(&mut self.accumulators);
+        calls.try_for_each(|((call, _), accumulator)| call.add(accumulator, frame, env))
+    }
+}
+
+/// Takes all rows as one group.
+impl Gatherer for Groups<'_> {
+    fn add(&mut self, frame: &[Value]) -> Result<()> {
+        self.add_to_only(frame)
+    }
+
+    fn merge(&mut self, summary: Summary) -> Result<bool> {
+        for (_, partial) in summary.groups {
+            match self.is_empty() {
+                true => _ = self.keep(partial, 0),
+                false => self.merge_into(0, &partial)?,
+            }
+        }
+        Ok(true)
+    }
 }
 
 impl<'a> Groups<'a> {
@@ -48,16 +88,26 @@ impl<'a> Groups<'a> {
         !self.is_full
     }
 
+    pub fn has_room_for(&mut self, bytes: usize) -> bool {
+        self.has_room() && self.allowance.admits(self.bytes + bytes)
+    }
+
     /// Starts a group, for which the caller keeps `other_bytes`. Returns its place.
     pub fn start(&mut self, frame: &[Value], other_bytes: usize) -> usize {
-        let first_row: Row = self.group.carried.iter().map(|&slot| frame[slot].clone()).collect();
-        let accumulators: Vec<_> =
-            self.group.grouping.aggregates.iter().map(|(call, _)| call.start()).collect();
-        let values: usize = first_row.iter().map(Value::memory_bytes).sum();
-        self.bytes +=
-            other_bytes + size_of::<Partial>() + values + size_of_val(accumulators.as_slice());
-        self.partials.push(Partial { first_row, accumulators });
+        self.keep(Partial::new(&self.group.grouping, &self.group.carried, frame), other_bytes)
+    }
+
+    /// As `start`, for a group that has rows.
+    pub fn keep(&mut self, partial: Partial, other_bytes: usize) -> usize {
+        self.bytes += other_bytes + partial.bytes();
+        self.partials.push(partial);
         self.partials.len() - 1
+    }
+
+    pub fn merge_into(&mut self, place: usize, later: &Partial) -> Result<()> {
+        let pairs = self.partials[place].accumulators.iter_mut().zip(&later.accumulators);
+        let mut calls = self.group.grouping.aggregates.iter().zip(pairs);
+        calls.try_for_each(|((call, _), (accumulator, later))| call.merge(accumulator, later))
     }
 
     /// Adds a row to the only group, which it starts if need be.

@@ -5,13 +5,9 @@ use sinter_expr::Expr;
 use sinter_sql::ast::SetOperator;
 use sinter_types::{Result, Value};
 
-use super::record::{restore, save, write_key};
-use super::sort::LastKey;
+use super::record::{ENTRY_BYTES, LastKey, restore, save, write_key};
 use super::{Emit, Flow, Runner};
 use crate::plan::{Operator, SetComparison};
-
-/// What a hash table spends on an entry, beside its key.
-pub const ENTRY_BYTES: usize = 48;
 
 impl Runner<'_> {
     /// Emits the first row of each key, in the order of the input.

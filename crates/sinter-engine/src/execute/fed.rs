@@ -11,9 +11,9 @@ use sinter_store::{Isolation, KeyRange, Visit};
 use sinter_types::errors::internal;
 use sinter_types::{Result, Value};
 
-use super::{Emit, Flow, Reader, Runner, Slice};
+use super::{Emit, Flow, Reader, Runner};
 use crate::fed::Reading;
-use crate::plan::{FilterBuilder, Group, Operator, Search, SearchOrder, TableRead};
+use crate::plan::{FilterBuilder, Group, Operator, Search, SearchOrder, Slice, TableRead};
 
 const FIRST_PAGE_ROWS: usize = 64;
 

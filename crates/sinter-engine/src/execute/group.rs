@@ -1,13 +1,13 @@
 //! GROUP BY, and aggregates over a whole result.
 
 use foldhash::HashMap;
+use sinter_expr::Env;
 use sinter_store::Sorter;
 use sinter_types::{Result, Row, Value};
 
 use super::aggregation::Groups;
-use super::distinct::ENTRY_BYTES;
-use super::record::{restore, save, write_key};
-use super::sort::LastKey;
+use super::parallel::{Gatherer, Summary};
+use super::record::{ENTRY_BYTES, LastKey, restore, save, write_key};
 use super::{Emit, Flow, Runner};
 use crate::plan::Group;
 
@@ -17,6 +17,18 @@ struct Streak<'a> {
     current: Groups<'a>,
     /// A finished group goes out in a frame of its own, since the input's holds the next row.
     result: Row,
+}
+
+/// Aggregates rows that come in any order.
+struct Hashed<'a, 'g> {
+    group: &'a Group,
+    env: &'a Env<'a>,
+    groups: Groups<'g>,
+    places: HashMap<Box<[u8]>, usize>,
+    /// The rows of the groups that find no room in memory. They are aggregated afterwards.
+    overflow: Sorter,
+    key: Vec<u8>,
+    saved: Vec<u8>,
 }
 
 impl Runner<'_> {
@@ -51,7 +63,7 @@ impl Runner<'_> {
         frame: &mut [Value],
         emit: &mut Emit,
     ) -> Result<Flow> {
-        self.run(&group.input, frame, &mut |frame| groups.add_to_only(frame).map(|()| Flow::More))?;
+        self.gather(group, frame, &mut groups)?;
         if groups.is_empty() {
             group.carried.iter().for_each(|&slot| frame[slot] = Value::Null);
             groups.start(frame, 0);
@@ -59,33 +71,18 @@ impl Runner<'_> {
         groups.finish(frame, emit)
     }
 
-    /// Groups that find no room in memory have their rows sorted, and are aggregated afterwards.
     fn hashed_groups(
         &self,
         group: &Group,
-        mut groups: Groups,
+        groups: Groups,
         frame: &mut [Value],
         emit: &mut Emit,
     ) -> Result<Flow> {
-        let mut places = HashMap::<Box<[u8]>, usize>::default();
-        let mut overflow = self.reader.execution.sorter();
-        let (mut key, mut saved) = (Vec::new(), Vec::new());
-        self.run(&group.input, frame, &mut |frame| {
-            write_key(&group.grouping.keys, frame, &self.env, &mut key)?;
-            if let Some(&place) = places.get(key.as_slice()) {
-                groups.add(place, frame)?;
-            } else if groups.has_room() {
-                let place = groups.start(frame, key.len() + ENTRY_BYTES);
-                places.insert(key.as_slice().into(), place);
-                groups.add(place, frame)?;
-            } else {
-                saved.clear();
-                save(&group.carried, frame, &mut saved);
-                save(&group.argument_slots, frame, &mut saved);
-                overflow.push(&key, &saved)?;
-            }
-            Ok(Flow::More)
-        })?;
+        let (places, key, saved) = Default::default();
+        let overflow = self.reader.execution.sorter();
+        let mut hashed = Hashed { group, env: &self.env, groups, places, overflow, key, saved };
+        self.gather(group, frame, &mut hashed)?;
+        let Hashed { mut groups, places, overflow, .. } = hashed;
         drop(places);
         match groups.finish(frame, emit)? {
             Flow::Enough => Ok(Flow::Enough),
@@ -112,6 +109,40 @@ impl Runner<'_> {
             }
         }
         streak.end_group(emit)
+    }
+}
+
+impl Gatherer for Hashed<'_, '_> {
+    fn add(&mut self, frame: &[Value]) -> Result<()> {
+        let Self { group, groups, places, key, saved, .. } = self;
+        write_key(&group.grouping.keys, frame, self.env, key)?;
+        if let Some(&place) = places.get(key.as_slice()) {
+            return groups.add(place, frame);
+        }
+        if groups.has_room() {
+            let place = groups.start(frame, key.len() + ENTRY_BYTES);
+            places.insert(key.as_slice().into(), place);
+            return groups.add(place, frame);
+        }
+        saved.clear();
+        save(&group.carried, frame, saved);
+        save(&group.argument_slots, frame, saved);
+        self.overflow.push(key, saved)
+    }
+
+    fn merge(&mut self, summary: Summary) -> Result<bool> {
+        if !self.groups.has_room_for(summary.bytes) {
+            return Ok(false);
+        }
+        for (key, partial) in summary.groups {
+            if let Some(&place) = self.places.get(&key) {
+                self.groups.merge_into(place, &partial)?;
+            } else {
+                let place = self.groups.keep(partial, key.len() + ENTRY_BYTES);
+                self.places.insert(key, place);
+            }
+        }
+        Ok(true)
     }
 }
 

@@ -13,8 +13,9 @@ use sinter_store::errors::storage;
 use sinter_store::{Allowance, Sorted, Sorter};
 use sinter_types::{Result, Value};
 
-use super::distinct::ENTRY_BYTES;
-use super::record::{LENGTH_BYTES, fields, restore, save, write_field, write_match_key};
+use super::record::{
+    ENTRY_BYTES, LENGTH_BYTES, fields, restore, save, write_field, write_match_key,
+};
 use super::run::until_enough;
 use super::{Emit, Execution, Flow, Runner};
 use crate::plan::HashLookup;

@@ -11,6 +11,7 @@ mod fed;
 mod group;
 mod hash_table;
 mod join;
+mod parallel;
 mod profile;
 mod read;
 mod record;
@@ -37,16 +38,12 @@ use sinter_types::{DataType, Interrupt, Result, Row, Value};
 use self::hash_table::HashTable;
 pub use self::profile::{Measure, Profile};
 use self::run::Runner;
-pub use self::run::Slice;
-use crate::errors;
 use crate::fed::Reading;
 use crate::logical::Subquery;
 use crate::plan::Query;
 use crate::program::Program;
 use crate::session::State;
-
-/// The stack that one query may use before it starts another.
-const STACK_BYTES_PER_QUERY: usize = 4 << 20;
+use crate::stack::check_stack;
 
 /// A consumer's answer to a row.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -209,14 +206,5 @@ impl Host for Reader<'_> {
 
     fn interrupt(&self) -> &Interrupt {
         self.execution.session.interrupt()
-    }
-}
-
-/// Joins, expressions and nested queries each have a limit, but their product could still fill
-/// the stack.
-pub fn check_stack() -> Result<()> {
-    match stacker::remaining_stack() {
-        Some(bytes) if bytes < STACK_BYTES_PER_QUERY => Err(errors::stack_overrun()),
-        _ => Ok(()),
     }
 }

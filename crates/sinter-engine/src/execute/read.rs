@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use sinter_expr::{Env, Expr};
 use sinter_store::{KeyRange, RowFilter, Scan, Visit};
 use sinter_types::{Result, Value};
 
@@ -28,10 +29,7 @@ impl Runner<'_> {
         let may_match = (read.skips_mismatches && read.first_slot == 0).then_some(may_match);
         let mut flow = Flow::More;
         self.scan(read, ranges, may_match, &mut |row| {
-            let slots = frame[read.first_slot..].iter_mut().zip(row);
-            for ((slot, value), _) in slots.zip(&read.wanted).filter(|(_, wanted)| **wanted) {
-                mem::swap(slot, value);
-            }
+            load(&read.wanted, row, &mut frame[read.first_slot..]);
             if !self.passes(read, frame)? {
                 return Ok(Visit::Rejected);
             }
@@ -48,11 +46,22 @@ impl Runner<'_> {
 
     #[inline]
     pub fn passes(&self, read: &TableRead, frame: &[Value]) -> Result<bool> {
-        let Some(condition) = &read.condition else { return Ok(true) };
-        Ok(condition.test(frame, &self.env)? == Some(true))
+        passes(read.condition.as_ref(), frame, &self.env)
     }
 
     /// A log-fed index only finds keys, so its `ranges` are those of the primary key.
+    pub fn scan_of<'s>(&self, read: &'s TableRead, ranges: &'s [KeyRange]) -> Scan<'s> {
+        Scan {
+            table: &read.table,
+            index: if read.index().is_log_fed() { read.table.primary_key() } else { read.index() },
+            ranges,
+            reverse: read.path.reverse,
+            columns: &read.wanted,
+            lock: read.lock.or(self.reader.execution.default_lock),
+            may_match: None,
+        }
+    }
+
     pub fn scan(
         &self,
         read: &TableRead,
@@ -60,16 +69,7 @@ impl Runner<'_> {
         may_match: Option<&RowFilter>,
         visit: &mut impl FnMut(&mut [Value]) -> Result<Visit>,
     ) -> Result<()> {
-        let execution = self.reader.execution;
-        let scan = Scan {
-            table: &read.table,
-            index: if read.index().is_log_fed() { read.table.primary_key() } else { read.index() },
-            ranges,
-            reverse: read.path.reverse,
-            columns: &read.wanted,
-            lock: read.lock.or(execution.default_lock),
-            may_match,
-        };
+        let scan = Scan { may_match, ..self.scan_of(read, ranges) };
         let mut examined = 0;
         let visit = &mut |row: &mut [Value]| {
             examined += 1;
@@ -79,7 +79,20 @@ impl Runner<'_> {
             true => self.reader.transaction.scan_candidates(&scan, visit)?,
             false => self.reader.transaction.scan(&scan, visit)?,
         }
-        execution.rows_examined.update(|before| before + examined);
+        self.reader.execution.rows_examined.update(|before| before + examined);
         Ok(())
     }
+}
+
+/// Moves the wanted values of a stored row into its slots.
+#[inline]
+pub fn load(wanted: &[bool], row: &mut [Value], slots: &mut [Value]) {
+    for ((slot, value), _) in slots.iter_mut().zip(row).zip(wanted).filter(|(_, it)| **it) {
+        mem::swap(slot, value);
+    }
+}
+
+#[inline]
+pub fn passes(condition: Option<&Expr>, frame: &[Value], env: &Env) -> Result<bool> {
+    condition.map_or(Ok(true), |condition| Ok(condition.test(frame, env)? == Some(true)))
 }

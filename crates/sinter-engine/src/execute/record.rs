@@ -7,6 +7,23 @@ use sinter_types::{DataType, Result, Rounding, Value, codec, key};
 
 use crate::logical::Side;
 
+/// What a hash table spends on an entry, beside its key.
+pub const ENTRY_BYTES: usize = 48;
+
+/// Finds where one run of equal keys ends and the next begins.
+#[derive(Default)]
+pub struct LastKey(Option<Vec<u8>>);
+
+impl LastKey {
+    pub fn changes_to(&mut self, key: &[u8]) -> bool {
+        if self.0.as_deref() == Some(key) {
+            return false;
+        }
+        key.clone_into(self.0.get_or_insert_default());
+        true
+    }
+}
+
 /// Drops the digits that a quotient keeps beyond its type while an expression is still at work.
 pub fn settled<'a>(value: Cow<'a, Value>, data_type: &DataType) -> Cow<'a, Value> {
     match (value.as_ref(), data_type) {
@@ -62,7 +79,7 @@ pub fn save(slots: &[usize], frame: &[Value], out: &mut Vec<u8>) {
 /// Reads back what `save` wrote, and returns what follows it.
 pub fn restore<'a>(slots: &[usize], mut saved: &'a [u8], frame: &mut [Value]) -> Result<&'a [u8]> {
     for &slot in slots {
-        frame[slot] = codec::decode(&mut saved)?;
+        codec::decode_into(&mut saved, &mut frame[slot])?;
     }
     Ok(saved)
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use foldhash::HashSet;
 use sinter_types::{Result, Row, Target, Value, assign, key};
 
-use super::distinct::ENTRY_BYTES;
+use super::record::ENTRY_BYTES;
 use super::run::until_enough;
 use super::{Emit, Flow, Runner};
 use crate::errors;

@@ -3,8 +3,8 @@
 use sinter_types::{Result, Row, Value, key};
 
 use super::aggregation::Groups;
+use super::record::LastKey;
 use super::run::until_enough;
-use super::sort::LastKey;
 use super::{Emit, Flow, Runner};
 use crate::logical::Rollup;
 use crate::plan::Group;

@@ -3,14 +3,12 @@
 use std::ops::ControlFlow;
 
 use sinter_expr::{Env, Expr, JsonTable};
-use sinter_sql::ast::{Limit, RowCount};
-use sinter_types::errors::wrong_arguments;
-use sinter_types::{DataType, Result, Row, Value, convert};
+use sinter_types::{Result, Row, Value};
 
 use super::join::Fetched;
 use super::record::settled;
 use super::{Emit, Flow, Reader};
-use crate::plan::{Nested, Operator};
+use crate::plan::{Nested, Operator, Slice};
 use crate::system::Only;
 
 /// Runs the operators of one query, with its arguments.
@@ -19,37 +17,6 @@ pub struct Runner<'a> {
     pub env: Env<'a>,
     /// On the inner side of a batched join: the rows of its table.
     pub fetched: Option<&'a Fetched<'a>>,
-}
-
-/// The rows that a LIMIT lets through.
-#[derive(Clone, Copy)]
-pub struct Slice {
-    pub offset: u64,
-    pub count: u64,
-}
-
-impl Slice {
-    pub fn of(limit: Limit, env: &Env) -> Result<Self> {
-        let value = |count| match count {
-            RowCount::Literal(count) => Ok(count),
-            RowCount::Parameter(index) => {
-                let given = env.parameters.get(index).unwrap_or(&Value::Null);
-                let from = DataType::of(given, Default::default());
-                let count = match given {
-                    Value::Int(count) => Some(*count),
-                    _ => convert(given, &from, &DataType::BIGINT, env.context)?.as_int(),
-                };
-                count
-                    .and_then(|count| count.try_into().ok())
-                    .ok_or_else(|| wrong_arguments("LIMIT"))
-            }
-        };
-        Ok(Self { offset: limit.offset.map_or(Ok(0), value)?, count: value(limit.count)? })
-    }
-
-    pub fn end(self) -> u64 {
-        self.offset.saturating_add(self.count)
-    }
 }
 
 impl Runner<'_> {

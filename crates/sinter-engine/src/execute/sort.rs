@@ -5,9 +5,9 @@ use std::collections::BinaryHeap;
 use sinter_store::{Allowance, Sorted, Sorter};
 use sinter_types::{Result, Value};
 
-use super::record::{restore, save, write_key_part};
-use super::{Emit, Flow, Runner, Slice};
-use crate::plan::Sort;
+use super::record::{LastKey, restore, save, write_key_part};
+use super::{Emit, Flow, Runner};
+use crate::plan::{Slice, Sort};
 
 impl Runner<'_> {
     pub fn sort(&self, sort: &Sort, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
@@ -60,20 +60,6 @@ impl Runner<'_> {
             }
         }
         Ok(Flow::More)
-    }
-}
-
-/// Finds where one run of equal keys ends and the next begins.
-#[derive(Default)]
-pub struct LastKey(Option<Vec<u8>>);
-
-impl LastKey {
-    pub fn changes_to(&mut self, key: &[u8]) -> bool {
-        if self.0.as_deref() == Some(key) {
-            return false;
-        }
-        key.clone_into(self.0.get_or_insert_default());
-        true
     }
 }
 

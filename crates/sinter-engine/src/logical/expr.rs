@@ -12,6 +12,15 @@ pub fn for_each_slot(expr: &Expr, visit: &mut impl FnMut(usize)) {
     });
 }
 
+/// Sorted, and each once.
+pub fn slots_of<'a>(expressions: impl IntoIterator<Item = &'a Expr>) -> Vec<usize> {
+    let mut slots = Vec::new();
+    expressions.into_iter().for_each(|expr| for_each_slot(expr, &mut |slot| slots.push(slot)));
+    slots.sort_unstable();
+    slots.dedup();
+    slots
+}
+
 /// Whether some node of `expr` passes `test`.
 pub fn contains(expr: &Expr, test: impl Fn(&ExprKind) -> bool) -> bool {
     let mut found = false;

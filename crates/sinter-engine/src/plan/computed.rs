@@ -63,6 +63,14 @@ impl Computed {
         self.find(expr, false)
     }
 
+    /// As `slot_of`, or the slot of a plain column.
+    pub fn column_of(&self, expr: &Expr) -> Option<usize> {
+        match expr.kind {
+            ExprKind::Column(slot) => Some(slot),
+            _ => self.slot_of(expr),
+        }
+    }
+
     fn find(&self, expr: &Expr, is_array: bool) -> Option<usize> {
         if self.forms.is_empty() || !reads_frame(expr) {
             return None;

@@ -6,9 +6,8 @@ use sinter_types::DataType;
 
 use super::access::Goal;
 use super::computed::Computed;
-use super::select::slots_of;
 use super::{Group, Operator, Planner};
-use crate::logical::{Grouping, Join, Member, Source, SourceKind};
+use crate::logical::{Grouping, Join, Member, Source, SourceKind, slots_of};
 
 impl Planner<'_> {
     /// One short read for each aggregate, if all are extremes that some index has in order.

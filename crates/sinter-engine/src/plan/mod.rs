@@ -17,6 +17,7 @@ mod restriction;
 mod rewrite;
 mod search;
 mod select;
+mod slice;
 mod source;
 mod span;
 mod window;
@@ -30,6 +31,7 @@ pub use self::advice::require_indexes;
 pub use self::filter::FilterBuilder;
 pub use self::operator::*;
 pub use self::ranges::{KeyColumn, RangeBuilder};
+pub use self::slice::Slice;
 use crate::Engine;
 use crate::fed::FedIndexes;
 

@@ -11,7 +11,6 @@ use sinter_store::fed::Filter;
 use super::access::{FETCHED_ROW_COST, ROWS_PER_KEY, Request, SHARE_IN_A_RANGE, SORTED_ROW_COST};
 use super::computed::Computed;
 use super::restriction::Restriction;
-use super::select::slot_of;
 use super::{Estimate, FilterBuilder, KeyColumn, Path, Planner, Search, SearchOrder, Top};
 
 // Costs, in rows read in key order.
@@ -219,7 +218,7 @@ impl Offer<'_> {
         let keys = first_rows.keys.iter();
         let fields: Vec<_> = keys
             .map_while(|key| {
-                Some((self.field(slot_of(&key.expr, self.computed)?)?, key.descending))
+                Some((self.field(self.computed.column_of(&key.expr)?)?, key.descending))
             })
             .collect();
         let count = fields.len();

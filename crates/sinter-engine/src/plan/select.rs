@@ -9,9 +9,12 @@ use sinter_types::Result;
 
 use super::access::{FirstRows, Goal};
 use super::computed::Computed;
+use super::slice::Slice;
 use super::{Estimate, Group, Operator, Planner, Query, Sort, rewrite, window};
-use crate::execute::{Slice, check_stack};
-use crate::logical::{Grouping, Join, Member, Select, SortKey, Source, SourceKind, for_each_slot};
+use crate::logical::{
+    Grouping, Join, Member, Select, SortKey, Source, SourceKind, for_each_slot, slots_of,
+};
+use crate::stack::check_stack;
 
 /// The share of rows guessed to start a new group.
 const SHARE_DISTINCT: f64 = 0.1;
@@ -87,7 +90,7 @@ impl Planner<'_> {
         let (order, serves_order_by) = group_order(&grouping, &select.order, &computed).unzip();
         let is_wanted = order.is_some();
         let tallied = (has_log_fed && only_counts(&grouping, &carried))
-            .then(|| grouping.keys.iter().map(|key| slot_of(key, &computed)).collect());
+            .then(|| grouping.keys.iter().map(|key| computed.column_of(key)).collect());
         let goal = Goal {
             order: order.unwrap_or_default(),
             tallied: tallied.flatten(),
@@ -205,19 +208,11 @@ fn project_and_sort(input: Operator, select: &mut Select, limit: Option<Limit>) 
     sort(root, keys, outputs, false)
 }
 
-pub fn slots_of<'a>(expressions: impl IntoIterator<Item = &'a Expr>) -> Vec<usize> {
-    let mut slots = Vec::new();
-    expressions.into_iter().for_each(|expr| for_each_slot(expr, &mut |slot| slots.push(slot)));
-    slots.sort_unstable();
-    slots.dedup();
-    slots
-}
-
 type SlotOrder = Vec<(usize, Option<bool>)>;
 
 /// The order as an index could give it, if every key is a plain column.
 fn column_order(keys: &[SortKey], computed: &Computed) -> Option<SlotOrder> {
-    keys.iter().map(|key| Some((slot_of(&key.expr, computed)?, Some(key.descending)))).collect()
+    keys.iter().map(|key| Some((computed.column_of(&key.expr)?, Some(key.descending)))).collect()
 }
 
 /// An order that brings each group's rows together, and whether it is also `order_by`.
@@ -227,20 +222,13 @@ fn group_order(
     computed: &Computed,
 ) -> Option<(SlotOrder, bool)> {
     if grouping.rollup.is_some() {
-        let order = grouping.keys.iter().map(|key| Some((slot_of(key, computed)?, Some(false))));
+        let order = grouping.keys.iter().map(|key| Some((computed.column_of(key)?, Some(false))));
         return Some((order.collect::<Option<_>>()?, false));
     }
     let serves_order_by = order_by.iter().all(|key| grouping.keys.contains(&key.expr));
     let mut order = if serves_order_by { column_order(order_by, computed)? } else { Vec::new() };
     for key in &grouping.keys {
-        order.push((slot_of(key, computed)?, None));
+        order.push((computed.column_of(key)?, None));
     }
     Some((order, serves_order_by))
-}
-
-pub fn slot_of(expr: &Expr, computed: &Computed) -> Option<usize> {
-    match expr.kind {
-        ExprKind::Column(slot) => Some(slot),
-        _ => computed.slot_of(expr),
-    }
 }

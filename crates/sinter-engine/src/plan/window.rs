@@ -5,9 +5,8 @@ use std::mem;
 use sinter_expr::{Expr, ExprKind};
 use sinter_types::DataType;
 
-use super::select::slots_of;
 use super::{Operator, WindowPass};
-use crate::logical::Select;
+use crate::logical::{Select, slots_of};
 
 pub fn add_windows(mut root: Operator, select: &mut Select) -> Operator {
     let mut passes = Vec::new();

@@ -80,6 +80,7 @@ impl Session<'_> {
                 Value::Text(text) => {
                     DataType::varchar(PARAMETER_LENGTH - u32::from(text.is_ascii()), collation)
                 }
+                Value::Decimal(number) => DataType::decimal(65, number.scale()),
                 _ => DataType::BIGINT,
             }));
             let request = Request {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use sinter_sql::ast::AggregateFunction;
 use sinter_types::errors::internal;
-use sinter_types::{Context, Decimal, Json, Result, Value};
+use sinter_types::{Context, Decimal, Error, Json, Result, Value};
 
 use super::Aggregate;
 use super::group_concat::Pieces;
@@ -80,9 +80,12 @@ impl State {
                 *total = total.saturating_add(*term);
                 *count += 1;
             }
+            (Self::Sum { total: Value::Decimal(total), count }, Value::Decimal(term)) => {
+                *total = total.checked_add(term).ok_or_else(|| sum_overflow(aggregate))?;
+                *count += 1;
+            }
             (Self::Sum { total, count }, _) => {
-                *total = sum(total, value)
-                    .ok_or_else(|| overflow(&aggregate.data_type, "sum".into()))?;
+                *total = sum(total, value).ok_or_else(|| sum_overflow(aggregate))?;
                 *count += 1;
             }
             (Self::Extreme(best) | Self::Bits(best), _) if best.is_null() => *best = value.clone(),
@@ -188,10 +191,13 @@ impl State {
     }
 }
 
+fn sum_overflow(aggregate: &Aggregate) -> Error {
+    overflow(&aggregate.data_type, "sum".into())
+}
+
 /// `None` on overflow.
 fn sum(total: &Value, term: &Value) -> Option<Value> {
     match (total, term) {
-        (Value::Decimal(total), Value::Decimal(term)) => total.checked_add(term).map(Value::from),
         (Value::Double(total), Value::Double(term)) => {
             Some(total + term).filter(|total| total.is_finite()).map(Value::from)
         }

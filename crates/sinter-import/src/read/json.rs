@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use sinter_types::limits::MAX_IMPORTED_RECORD_BYTES;
 use sinter_types::{DataType, Json, Value};
 
-use super::{CHUNK_BYTES, Chunk, Visit, loose, not_utf8, too_long};
+use super::{BY_COUNT, CHUNK_BYTES, Chunk, Visit, loose, not_utf8, too_long};
 use crate::Options;
 use crate::cell::{BOOLEAN, Cell, Record, Style};
 use crate::failure::Result;
@@ -22,7 +22,7 @@ pub const REJECTION: &str = "_rejected";
 #[derive(Default)]
 pub struct Documents {
     text: Vec<u8>,
-    /// Each with its line, and where it ends in `text`.
+    /// Each with its [place](Record::line), and where it ends in `text`.
     documents: Vec<(u64, usize)>,
 }
 
@@ -40,6 +40,7 @@ pub fn read(
     let is_in_lines =
         !start.trim_ascii_start().starts_with(b"[") && lines.by_ref().take(2).any(is_whole);
     let (mut chunk, mut line) = (Documents::default(), 1);
+    let (mut count, mut last_place) = (0, 0);
     loop {
         let begin = chunk.text.len();
         let first_line = match is_in_lines {
@@ -52,7 +53,11 @@ pub fn read(
                 return Err(too_long(first_line));
             }
             document if document.trim_ascii().is_empty() => chunk.text.truncate(begin),
-            _ => chunk.documents.push((first_line, chunk.text.len())),
+            _ => {
+                count += 1;
+                last_place = if first_line > last_place { first_line } else { BY_COUNT | count };
+                chunk.documents.push((last_place, chunk.text.len()));
+            }
         }
         let is_full = chunk.documents.len() >= chunk_rows || chunk.text.len() >= CHUNK_BYTES;
         if is_full && !emit(Chunk::Json(std::mem::take(&mut chunk))) {

@@ -27,6 +27,8 @@ const SAMPLE_BYTES: usize = 256 << 10;
 
 /// The [unit](Chunk::unit) of text.
 pub const LINE: &str = "line";
+/// Once two JSON objects have shared a line, the place of each is its number with this bit.
+pub const BY_COUNT: u64 = 1 << 39;
 
 /// What reading takes beside the file.
 pub struct Reading<'a> {
@@ -206,9 +208,15 @@ fn text_format(start: &[u8], input: &Input) -> Format {
     }
 }
 
-fn not_utf8(line: u64) -> Failure {
+/// The unit and the number that a message gives for a record's place.
+pub fn named_place(unit: &str, place: u64) -> (&str, u64) {
+    if place < BY_COUNT { (unit, place) } else { ("object", place - BY_COUNT) }
+}
+
+fn not_utf8(place: u64) -> Failure {
+    let (unit, number) = named_place(LINE, place);
     Failure(format!(
-        "line {line}: the text is not UTF-8. Name its encoding, as in --encoding windows-1252"
+        "{unit} {number}: the text is not UTF-8. Name its encoding, as in --encoding windows-1252"
     ))
 }
 

@@ -1,5 +1,5 @@
 //! Change records: one for each commit and each catalog version, and as many as it takes for a
-//! load, numbered from 1 without gaps.
+//! load, numbered from 1. Only a cluster leaves gaps.
 //!
 //! A record is a kind byte, the time and the schema version as varints, and a body.
 //!

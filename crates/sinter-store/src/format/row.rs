@@ -59,13 +59,34 @@ pub fn read_whole(table: &Table, image: &[u8]) -> Result<Row> {
 }
 
 /// Decodes the wanted columns into `row`, which has a place for each column of the table.
-pub fn read(table: &Table, wanted: &[bool], mut image: &[u8], row: &mut [Value]) -> Result<()> {
+pub fn read(table: &Table, wanted: &[bool], image: &[u8], row: &mut [Value]) -> Result<()> {
+    let (mut rest, end) = (image, wanted.iter().rposition(|&it| it).map_or(0, |last| last + 1));
+    for ((column, &is_wanted), value) in table.columns.iter().zip(&wanted[..end]).zip(&mut *row) {
+        // Fields follow the order of the columns, unless the table has been altered since.
+        if rest.is_empty() || varint::read(&mut rest)? != u64::from(column.field.0) {
+            return read_in_any_order(table, wanted, image, row);
+        }
+        if is_wanted {
+            codec::decode_into(&mut rest, value)?;
+            column.widen(value);
+        } else {
+            codec::skip(&mut rest)?;
+        }
+    }
+    Ok(())
+}
+
+fn read_in_any_order(
+    table: &Table,
+    wanted: &[bool],
+    mut image: &[u8],
+    row: &mut [Value],
+) -> Result<()> {
     let mut missing = ColumnSet::from_slice(wanted);
     let mut missing_count = wanted.iter().filter(|&&is_wanted| is_wanted).count();
     let mut expected = 0;
     while missing_count > 0 && !image.is_empty() {
         let field = ColumnId(varint::read(&mut image)? as u32);
-        // Fields follow the order of the columns, unless the table has been altered since.
         let found = match table.columns.get(expected) {
             Some(column) if column.field == field => Some((expected, column)),
             _ => table.columns.iter().enumerate().find(|(_, column)| column.field == field),
@@ -77,7 +98,7 @@ pub fn read(table: &Table, wanted: &[bool], mut image: &[u8], row: &mut [Value])
         expected = position + 1;
         match missing.get_mut(position).zip(row.get_mut(position)) {
             Some((is_missing @ true, value)) => {
-                *value = codec::decode(&mut image)?;
+                codec::decode_into(&mut image, value)?;
                 column.widen(value);
                 *is_missing = false;
                 missing_count -= 1;

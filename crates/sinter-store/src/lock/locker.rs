@@ -9,12 +9,10 @@ use sinter_catalog::TableId;
 use sinter_types::{Interrupt, Result, clock};
 use smallvec::SmallVec;
 
-use super::table::{Gain, LockTable, Owner, State, Target, Wait, unlock_and_wake};
+use super::table::{Gain, LockTable, Owner, POLL_INTERVAL, State, Target, Wait, unlock_and_wake};
 use crate::format::keys::Key;
 use crate::{LockMode, errors};
 
-/// How soon a waiter notices an interrupt.
-pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// A large transaction lets others at the mutex this often while it releases its locks.
 const RELEASES_AT_ONCE: usize = 256;
 

@@ -6,6 +6,7 @@ use std::ops::Bound::{Excluded, Included};
 use std::ops::{Deref, RangeInclusive};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread::Thread;
+use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -13,10 +14,12 @@ use sinter_catalog::TableId;
 use sinter_types::clock;
 use smallvec::{SmallVec, smallvec};
 
-use super::locker::POLL_INTERVAL;
 use super::range_set::RangeSet;
 use crate::LockMode;
 use crate::format::keys::Key;
+
+/// How soon a waiter notices an interrupt.
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// A transaction.
 pub(super) type Owner = u64;

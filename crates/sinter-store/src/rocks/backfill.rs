@@ -20,7 +20,7 @@ use crate::format::entry::{self, Entries, EntryReader};
 use crate::format::keys::{Key, PartFormat};
 use crate::format::row;
 use crate::sorter::{Merge, Pause, Run};
-use crate::{KeyRange, Sorter, Stage, Store, Throttle, errors};
+use crate::{KeyRange, Sorter, Stage, Store, Throttle, errors, naming};
 
 const THREADS: usize = 4;
 /// Longer runs would save no work, and miss the processor's caches more.
@@ -156,12 +156,12 @@ impl Backfill<'_> {
 
     fn duplicate(&self, view: &View, key: &[u8], value: &[u8]) -> Result<Error> {
         if self.is_primary() {
-            return entry::duplicate_in_build(self.source, self.table, self.index, value);
+            return naming::duplicate_in_build(self.source, self.table, self.index, value);
         }
         let mut row_key = Vec::new();
         EntryReader::new(self.table, self.index).write_row_key(key, value, &mut row_key)?;
         let image = view.get(&self.store.db, &row_key)?.ok_or_else(dangling_entry)?;
-        entry::duplicate_in_build(self.source, self.table, self.index, &image)
+        naming::duplicate_in_build(self.source, self.table, self.index, &image)
     }
 }
 

@@ -79,6 +79,10 @@ impl Directory {
         self.root.join("rocksdb")
     }
 
+    pub fn journal(&self) -> PathBuf {
+        self.root.join("journal")
+    }
+
     pub fn mark_created(&mut self) -> io::Result<()> {
         self.format_file.write_all(format!("{FORMAT_VERSION}\n").as_bytes())?;
         self.format_file.sync_all()?;

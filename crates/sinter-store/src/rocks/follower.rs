@@ -9,9 +9,10 @@ use super::change_log;
 use super::instance::{self, Durability};
 use super::milestone::{Milestone, Unread};
 use crate::errors;
-use crate::format::entry::{self, EntryChanges};
+use crate::format::entry::EntryChanges;
 use crate::format::keys::Key;
 use crate::format::log::{self, LoggedRow};
+use crate::naming;
 
 const MAX_PENDING_ENTRIES: usize = 4096;
 
@@ -100,7 +101,7 @@ impl IndexFollower {
                     }
                 };
             if is_duplicate {
-                return Err(entry::duplicate_in_build(
+                return Err(naming::duplicate_in_build(
                     &self.source,
                     &self.table,
                     &self.index,
@@ -116,10 +117,7 @@ impl IndexFollower {
     fn write(&self, db: &DB, pending: &mut Pending, milestone: Option<Milestone>) -> Result<()> {
         let mut batch = WriteBatch::new();
         for (key, value) in pending.drain() {
-            match value {
-                Some(value) => batch.put(key, value),
-                None => batch.delete(key),
-            }
+            instance::set(&key, value, &mut batch);
         }
         match milestone {
             Some(milestone) => milestone.add(self.index.id, &mut batch)?,

@@ -15,12 +15,17 @@ const MIN_HALVED_ROWS: u64 = 4096;
 /// Halves the largest range until there are `count`, or all are small. They keep their order.
 pub fn cut(db: &DB, view: &View, ranges: &mut Vec<KeyRange>, count: usize) {
     let rows = |range: &KeyRange| estimate_entries(db, view, slice::from_ref(range));
+    if ranges.len() >= count {
+        return;
+    }
+    let mut sizes: Vec<_> = ranges.iter().map(rows).collect();
     while ranges.len() < count
-        && let Some((at, largest)) = ranges.iter_mut().enumerate().max_by_key(|(_, it)| rows(it))
-        && let Some(middle) = middle(db, view, largest, rows)
+        && let Some(at) = (0..ranges.len()).max_by_key(|&at| sizes[at])
+        && let Some(middle) = middle(db, view, &ranges[at], rows)
     {
-        let end = std::mem::replace(&mut largest.end, middle.clone());
+        let end = std::mem::replace(&mut ranges[at].end, middle.clone());
         ranges.insert(at + 1, KeyRange::spanning(middle, end));
+        sizes.splice(at..=at, ranges[at..at + 2].iter().map(rows));
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rocksdb::perf::{PerfStatsLevel, set_perf_stats};
 use rocksdb::{
     BlockBasedOptions, Cache, ColumnFamily, ColumnFamilyDescriptor, DB, DBCompressionType,
     DBRecoveryMode, DEFAULT_COLUMN_FAMILY_NAME, DataBlockIndexType, LogLevel, Options, WriteBatch,
@@ -20,6 +21,7 @@ const MIB: usize = 1 << 20;
 const MAX_WAL_BYTES: u64 = 128 << 20;
 const DEFAULT_WINDOW_BITS: i32 = -14;
 const HASTY_LZ4_LEVEL: i32 = -12;
+const ZSTD_LEVEL: i32 = 1;
 const BLOOM_BITS_PER_KEY: f64 = 10.0;
 /// RocksDB starts to compact at 4 files in level 0, and slows every write down at 20.
 const CROWDED_LEVEL_0_FILES: u64 = 8;
@@ -42,6 +44,11 @@ fn family<'a>(db: &'a DB, name: &str) -> Result<&'a ColumnFamily> {
     db.cf_handle(name).ok_or_else(|| internal("a column family is missing"))
 }
 
+/// RocksDB counts every key comparison unless each thread tells it not to.
+pub fn prepare_thread() {
+    set_perf_stats(PerfStatsLevel::Disable);
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Durability {
     /// The write-ahead log is sequential, so any later sync covers the write.
@@ -53,6 +60,14 @@ pub fn write(db: &DB, batch: WriteBatch, durability: Durability) -> Result<()> {
     let mut options = WriteOptions::new();
     options.set_sync(durability == Durability::Synced);
     db.write_opt(batch, &options).map_err(errors::storage)
+}
+
+/// `None` deletes the key.
+pub fn set(key: &[u8], value: Option<impl AsRef<[u8]>>, batch: &mut WriteBatch) {
+    match value {
+        Some(value) => batch.put(key, value),
+        None => batch.delete(key),
+    }
 }
 
 /// The batch is then in the write-ahead log, as far as the system has kept it.
@@ -169,6 +184,7 @@ fn family_options(mut blocks: BlockBasedOptions, cache: &Cache, memtable_bytes: 
 fn data_options(cache: &Cache, memtable_bytes: usize) -> Result<Options, rocksdb::Error> {
     let mut options = family_options(data_blocks(), cache, memtable_bytes);
     options.set_bottommost_compression_type(DBCompressionType::Zstd);
+    options.set_bottommost_compression_options(DEFAULT_WINDOW_BITS, ZSTD_LEVEL, 0, 0, true);
     options.set_memtable_whole_key_filtering(true);
     options.set_memtable_prefix_bloom_ratio(0.02);
     // Queues and purges leave runs of tombstones, which every scan would otherwise step over.

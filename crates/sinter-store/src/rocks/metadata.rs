@@ -7,6 +7,7 @@ use serde::Serialize;
 use sinter_catalog::{Catalog, ColumnId, Difference, TableId};
 use sinter_types::Result;
 
+use super::instance::set;
 use crate::format::{catalog, json};
 use crate::{CounterId, errors};
 
@@ -54,13 +55,6 @@ pub fn add_counter(
 
 pub fn load_counters(db: &DB) -> Result<Vec<(CounterId, u64)>> {
     load(db, COUNTER, |_, value| json::read("counter", value))
-}
-
-fn set(key: &[u8], value: Option<String>, batch: &mut WriteBatch) {
-    match value {
-        Some(value) => batch.put(key, value),
-        None => batch.delete(key),
-    }
 }
 
 /// `decode` gets the rest of each key, and its value.

@@ -14,6 +14,7 @@ mod gaps;
 mod group;
 mod halving;
 mod instance;
+mod journal;
 mod leases;
 mod load;
 mod load_log;
@@ -22,6 +23,7 @@ mod metadata;
 mod milestone;
 mod mutations;
 mod notes;
+mod parts;
 mod point_cache;
 mod reclaim;
 mod rewrite;
@@ -40,7 +42,6 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rocksdb::perf::{PerfStatsLevel, set_perf_stats};
 use rocksdb::{DB, ErrorKind, FlushOptions};
 use sinter_catalog::{Catalog, CatalogEdit, Index, IndexId, Table, TableId};
 use sinter_types::{Error, Interrupt, Result};
@@ -48,6 +49,7 @@ use sinter_types::{Error, Interrupt, Result};
 use self::directory::Directory;
 pub use self::directory::{OpenError, OpenFailure};
 use self::group::CommitQueue;
+use self::journal::Journal;
 use self::leases::Ceilings;
 use self::mutations::Commit;
 use self::point_cache::PointCache;
@@ -110,15 +112,17 @@ impl RocksStore {
             ErrorKind::IOError => OpenFailure::Unusable(io::Error::other(error)),
             _ => OpenFailure::Damaged(error.into_string()),
         })?);
+        Journal::create(&directory.journal(), &directory.scratch)?;
         if directory.is_new {
             directory.mark_created()?;
         }
         let damaged = |error: Error| OpenFailure::Damaged(error.message().into());
+        let journal = Journal::recover(&directory.journal(), &db).map_err(damaged)?;
         let catalog = Arc::new(metadata::load_catalog(&db).map_err(damaged)?);
         let counters = Counters::new(Ceilings::load(&db, &catalog).map_err(damaged)?);
         counters.start_renewing()?;
-        let writer = Writer::new(&db, catalog, PointCache::new(point_bytes)).map_err(damaged)?;
-        let writer = Arc::new(writer);
+        let writer = Writer::new(&db, journal, catalog, PointCache::new(point_bytes));
+        let writer = Arc::new(writer.map_err(damaged)?);
         Ok(RocksStore {
             counters,
             commits: CommitQueue::default(),
@@ -158,8 +162,7 @@ impl Store for RocksStore {
     }
 
     fn begin(&self, isolation: Isolation, interrupt: Interrupt) -> Box<dyn Transaction + '_> {
-        // RocksDB counts every key comparison unless each thread tells it not to.
-        set_perf_stats(PerfStatsLevel::Disable);
+        instance::prepare_thread();
         Box::new(RocksTransaction::new(self, isolation, interrupt))
     }
 

@@ -10,9 +10,11 @@
 //!    read the slot or fill it.
 
 use std::hash::BuildHasher;
+use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 
 use super::mutations::Mutation;
 
@@ -22,6 +24,10 @@ const MAX_SLOTS: usize = 1 << 20;
 const MAX_ENTRY_BYTES: usize = 8 << 10;
 /// The allocator's share of an entry.
 const ENTRY_OVERHEAD_BYTES: usize = 16;
+/// How many entries are fetched from memory together, and how much of each.
+pub const WARMED_ENTRIES: usize = 16;
+const WARMED_LINES: usize = 3;
+const LINE_BYTES: usize = 64;
 const LENGTH_BYTES: usize = size_of::<usize>();
 
 pub struct PointCache {
@@ -50,6 +56,16 @@ impl PointCache {
     pub fn read<T>(&self, key: &[u8], generation: u64, read: impl FnOnce(&[u8]) -> T) -> Option<T> {
         let slot = self.slot(key).lock();
         slot.value_of(key).filter(|_| slot.since <= generation).map(read)
+    }
+
+    /// Has the processor wait for the entries of consecutive ids together, and not for each in turn.
+    pub fn warm(&self, first_key: &[u8]) {
+        let slots = self.slots[self.place(first_key)..].iter().take(WARMED_ENTRIES);
+        // Taking a lock waits for every read before it, so all are taken first.
+        let slots: SmallVec<[_; WARMED_ENTRIES]> = slots.filter_map(Mutex::try_lock).collect();
+        let entries = slots.iter().filter_map(|slot| slot.entry.as_deref());
+        let lines = entries.flat_map(|entry| entry.iter().step_by(LINE_BYTES).take(WARMED_LINES));
+        black_box(lines.fold(0, |all, byte| all | byte));
     }
 
     /// Offers the value that the view of `generation` has for the key.
@@ -92,14 +108,18 @@ impl PointCache {
         slot.entry = kept.map(|value| [&key.len().to_le_bytes(), key, value].concat().into());
     }
 
+    fn slot(&self, key: &[u8]) -> &Mutex<Slot> {
+        &self.slots[self.place(key)]
+    }
+
     /// Consecutive ids get consecutive slots. So they do not displace one another, and busy rows,
     /// which tend to be neighbours, share the processor's caches.
-    fn slot(&self, key: &[u8]) -> &Mutex<Slot> {
+    fn place(&self, key: &[u8]) -> usize {
         let (start, end) = key.split_at(key.len().saturating_sub(3));
         // A key holds an integer doubled.
         let offset = end.iter().fold(0, |high, &byte| high << 8 | usize::from(byte)) / 2;
         let run = self.hasher.hash_one(start) as usize;
-        &self.slots[run.wrapping_add(offset) % self.slots.len()]
+        run.wrapping_add(offset) % self.slots.len()
     }
 }
 

@@ -8,6 +8,7 @@ use sinter_types::{Interrupt, Result, Row};
 use super::consecutive::ConsecutiveKeys;
 use super::cursor::{IndexSource, Pair, dangling_entry};
 use super::instance::data_family;
+use super::point_cache::WARMED_ENTRIES;
 use super::view::View;
 use crate::format::row;
 use crate::{KeyRange, Scan, Visit, Visitor, errors};
@@ -28,6 +29,9 @@ pub struct SnapshotScan<'a> {
     batch_bytes: Vec<u8>,
     batch: Vec<Range<usize>>,
     batch_limit: usize,
+    /// It stops in the first long range at which it has read as many entries.
+    entries_left: usize,
+    unread: Vec<KeyRange>,
 }
 
 impl<'a> SnapshotScan<'a> {
@@ -49,10 +53,18 @@ impl<'a> SnapshotScan<'a> {
             batch_bytes,
             batch,
             batch_limit: 1,
+            entries_left: usize::MAX,
+            unread: Vec::new(),
         }
     }
 
-    pub fn run(mut self, interrupt: &Interrupt) -> Result<()> {
+    /// Reads about so many entries of a forward scan, and returns the ranges that are left.
+    pub fn run_for(mut self, entries: usize, interrupt: &Interrupt) -> Result<Vec<KeyRange>> {
+        self.entries_left = entries;
+        self.run(interrupt).map(|()| self.unread)
+    }
+
+    pub fn run(&mut self, interrupt: &Interrupt) -> Result<()> {
         let reader = self.source.reader.as_ref();
         let fetches_rows = reader.is_some_and(|reader| !reader.covers(self.scan.columns));
         let batches_points = reader.is_none() && self.scan.ranges.len() > 1;
@@ -90,9 +102,14 @@ impl<'a> SnapshotScan<'a> {
     fn read_consecutive(&mut self, mut keys: ConsecutiveKeys) -> Result<()> {
         let (Scan { table, columns, .. }, view) = (self.scan, self.view);
         let (mut credit, mut is_dense) = (2 * HITS_PER_MISS, true);
+        // Many scans want only their first row.
+        let mut is_due_to_warm = (0..).map(|count| count % WARMED_ENTRIES == 1);
         while !self.is_stopped
             && let Some(key) = keys.next()
         {
+            if !self.scan.reverse && is_due_to_warm.next() == Some(true) {
+                view.warm(key);
+            }
             let read = |image: &[u8]| row::read(table, columns, image, &mut self.row);
             if let Some(own) = self.source.own.row(key) {
                 own.map_or(Ok(()), |image| self.visit_image(image))?;
@@ -135,6 +152,10 @@ impl<'a> SnapshotScan<'a> {
         while !self.is_stopped
             && let Some((key, value)) = cursor.current()
         {
+            if self.entries_left == 0 && !range.is_point {
+                return self.pause(key, range);
+            }
+            self.entries_left = self.entries_left.saturating_sub(1);
             match &self.source.reader {
                 None => self.visit_image(value)?,
                 Some(_) if fetches_rows => self.add_to_batch((key, value))?,
@@ -147,6 +168,16 @@ impl<'a> SnapshotScan<'a> {
                 interrupt.check()?;
                 cursor.advance()?;
             }
+        }
+        Ok(())
+    }
+
+    fn pause(&mut self, key: &[u8], range: &KeyRange) -> Result<()> {
+        self.fetch_batch()?;
+        if !std::mem::replace(&mut self.is_stopped, true) {
+            let later = self.scan.ranges.iter().filter(|it| it.start >= range.end).cloned();
+            self.unread.push(KeyRange::spanning(key.into(), range.end.clone()));
+            self.unread.extend(later);
         }
         Ok(())
     }

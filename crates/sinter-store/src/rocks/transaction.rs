@@ -13,13 +13,13 @@ use super::locking_scan::LatestWalk;
 use super::mutations::Commit;
 use super::scan::SnapshotScan;
 use super::view::View;
-use super::{RocksStore, sink};
+use super::{RocksStore, parts, sink};
 use crate::fed::{EntryView, FedIndex};
 use crate::format::entry;
 use crate::lock::{Locker, LockingScan};
 use crate::staging::Staging;
 use crate::writes::WriteSet;
-use crate::{Isolation, Lookup, Savepoint, Scan, Transaction, Visit, Visitor, errors};
+use crate::{Isolation, Lookup, Savepoint, Scan, ScanPart, Transaction, Visit, Visitor, errors};
 
 pub struct RocksTransaction<'s> {
     pub store: &'s RocksStore,
@@ -132,6 +132,20 @@ impl Transaction for RocksTransaction<'_> {
             return self.scan_distinct_rows(scan, visit);
         }
         self.scan_entries(scan, visit)
+    }
+
+    fn scan_start<'a>(
+        &'a self,
+        scan: &Scan<'a>,
+        visit: &mut Visitor<'_>,
+    ) -> Result<Vec<Box<ScanPart<'a>>>> {
+        let Scan { table, index, .. } = *scan;
+        let is_plain = scan.lock.is_none() && !scan.reverse && !table.is_multi_valued(index);
+        if !is_plain || table.is_private() || self.writes.of_table(table).is_some() {
+            return self.scan(scan, visit).map(|()| Vec::new());
+        }
+        self.require_readable(scan, self.snapshot())?;
+        parts::scan_start(&self.store.db, self.snapshot(), scan, &self.locks.interrupt, visit)
     }
 
     fn find_conflict(

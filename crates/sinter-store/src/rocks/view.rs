@@ -1,6 +1,6 @@
 //! The committed state at one position of the change log.
 //!
-//! Each write to the store ends by publishing a view, and every read goes through one. So a
+//! Each write of rows, entries or definitions ends by publishing a view, and every read goes through one. So a
 //! snapshot costs a reader one reference count, its data and catalog always agree, and comparing two
 //! pointers tells whether anything has been committed in between.
 
@@ -109,6 +109,10 @@ impl View {
     /// `read` must be quick, and must not read the store.
     pub fn read_cached<T>(&self, key: &[u8], read: impl FnOnce(&[u8]) -> T) -> Option<T> {
         self.points_for(key)?.read(key, self.generation, read)
+    }
+
+    pub fn warm(&self, first_key: &[u8]) {
+        self.shortcuts.points.warm(first_key);
     }
 
     /// Offers the point cache what this view has.

@@ -1,6 +1,6 @@
 //! The one writer of the change log, and so of all that it describes.
 //!
-//! 1. A change record is in the same synced batch as its effects, or in the same ingest.
+//! 1. A change record is in the same durable batch as its effects, or in the same ingest.
 //! 2. A view is published only after the sync, and before the change is acknowledged.
 //! 3. A batch that fails uses up no number. RocksDB then refuses writes until it has flushed and left
 //!    the log that may hold the batch, so the number's next use cannot meet its first. If it was the
@@ -19,6 +19,7 @@ use super::files::{self, Files};
 use super::follower::IndexFollower;
 use super::group::Member;
 use super::instance::{self, Durability};
+use super::journal::Journal;
 use super::milestone::Milestone;
 use super::mutations::Mutation;
 use super::point_cache::PointCache;
@@ -50,6 +51,7 @@ pub struct Overwrite {
 }
 
 struct State {
+    journal: Journal,
     catalog: Arc<Catalog>,
     era: Era,
     /// Earlier catalog versions that may still have views.
@@ -67,12 +69,18 @@ struct State {
 }
 
 impl Writer {
-    pub fn new(db: &Arc<DB>, catalog: Arc<Catalog>, points: PointCache) -> Result<Self> {
+    pub fn new(
+        db: &Arc<DB>,
+        journal: Journal,
+        catalog: Arc<Catalog>,
+        points: PointCache,
+    ) -> Result<Self> {
         let shortcuts = Arc::new(Shortcuts { points, gaps: Default::default() });
         let position = change_log::last_number(db)?;
         let era = Era::default();
         let view = View::new(db, &shortcuts, catalog.clone(), era.clone(), position, 0, Vec::new());
         let state = State {
+            journal,
             catalog,
             era,
             past_eras: Vec::new(),
@@ -132,12 +140,12 @@ impl Writer {
         let mut header = Vec::new();
         for commit in commits.clone() {
             position += 1;
-            commit.for_each_mutation(|mutation| add_mutation(mutation, &mut batch))?;
+            commit.for_each_mutation(|it| instance::set(it.key, it.value, &mut batch))?;
             header.clear();
             log::write_header(commit.kind, time, state.catalog.version(), &mut header);
             change_log::add(&self.db, &mut batch, position, &mut header, &commit.body)?;
         }
-        self.write(state, batch, Durability::Synced)?;
+        state.write(|state| state.journal.commit(&self.db, state.position + 1, batch))?;
         state.position = position;
         let follow = self.shortcuts.follower(state.generation + 1);
         for commit in commits {
@@ -166,8 +174,8 @@ impl Writer {
             is_row: false,
         });
         let mut batch = WriteBatch::new();
-        mutations.clone().for_each(|mutation| add_mutation(mutation, &mut batch));
-        self.write(&mut state, batch, durability)?;
+        mutations.clone().for_each(|it| instance::set(it.key, it.value, &mut batch));
+        state.write(|_| instance::write(&self.db, batch, durability))?;
         mutations.for_each(self.shortcuts.follower(state.generation + 1));
         self.publish(&mut state);
         Ok(())
@@ -197,7 +205,7 @@ impl Writer {
         log::write_header(log::SCHEMA, now_microseconds(), catalog.version(), &mut header);
         let body = metadata::to_json(&SchemaChange { sequels, difference })?;
         change_log::add(&self.db, &mut batch, state.position + 1, &mut header, &body)?;
-        self.write(&mut state, batch, Durability::Synced)?;
+        state.write(|_| instance::write(&self.db, batch, Durability::Synced))?;
 
         state.position += 1;
         state.begin_era(catalog.clone());
@@ -223,6 +231,8 @@ impl Writer {
         }
         let (numbering, last) = number(state.position + 1, now_microseconds(), &state.catalog)?;
         let paths = load.iter().chain([&numbering]).flat_map(|files| &files.paths);
+        // The journal gives back only commits that come after the last record.
+        self.db.flush_wal(true).map_err(errors::storage)?;
         files::ingest(&self.db, paths.collect())?;
         state.position = last;
         self.shortcuts.points.follow_load(replaces_values, state.generation + 1);
@@ -260,26 +270,6 @@ impl Writer {
         self.state.lock().is_closed = true;
     }
 
-    fn write(&self, state: &mut State, batch: WriteBatch, durability: Durability) -> Result<()> {
-        if state.is_closed {
-            return Err(errors::shutting_down());
-        }
-        let outcome = instance::write(&self.db, batch, durability);
-        // From then on RocksDB refuses writes with the same error, and does not try them.
-        let was_failing = std::mem::replace(&mut state.is_failing, outcome.is_err());
-        match &outcome {
-            Err(error) if !was_failing => {
-                tracing::error!("cannot write to the data directory: {}", error.message());
-                if instance::is_failed_sync(error) {
-                    return Err(errors::outcome_unknown(error.message()));
-                }
-            }
-            Ok(()) if was_failing => tracing::info!("the data directory takes writes again"),
-            _ => {}
-        }
-        outcome
-    }
-
     fn publish(&self, state: &mut State) {
         state.followers.retain_mut(|follower| {
             let outcome = follower.catch_up(&self.db, state.position);
@@ -304,6 +294,26 @@ impl Writer {
 }
 
 impl State {
+    fn write(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        if self.is_closed {
+            return Err(errors::shutting_down());
+        }
+        let outcome = write(self);
+        // From then on RocksDB refuses writes with the same error, and does not try them.
+        let was_failing = std::mem::replace(&mut self.is_failing, outcome.is_err());
+        match &outcome {
+            Err(error) if !was_failing => {
+                tracing::error!("cannot write to the data directory: {}", error.message());
+                if instance::is_failed_sync(error) && error.code() != errors::OUTCOME_UNKNOWN {
+                    return Err(errors::outcome_unknown(error.message()));
+                }
+            }
+            Ok(()) if was_failing => tracing::info!("the data directory takes writes again"),
+            _ => {}
+        }
+        outcome
+    }
+
     fn begin_era(&mut self, catalog: Arc<Catalog>) {
         self.past_eras.retain(|(_, era)| era.strong_count() > 0);
         self.past_eras.push((self.catalog.version(), Arc::downgrade(&self.era)));
@@ -350,13 +360,6 @@ impl State {
             }
         }
         Ok(())
-    }
-}
-
-fn add_mutation(Mutation { key, value, .. }: Mutation<'_>, batch: &mut WriteBatch) {
-    match value {
-        Some(value) => batch.put(key, value),
-        None => batch.delete(key),
     }
 }
 

@@ -1,10 +1,12 @@
 //! What survives a restart, and the directories that cannot be opened.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sinter_catalog::ColumnId;
 use sinter_store::{RocksStore, Store};
+use sinter_types::Row;
+use tempfile::TempDir;
 
 use crate::fixture::*;
 use crate::model::replay_log;
@@ -69,6 +71,59 @@ fn counters_never_repeat_and_skip_nothing_after_a_clean_stop() {
     assert_eq!(take(&fixture.reopen(), 1, 1, 1, u64::MAX), 4..5);
 }
 
+fn write_ahead_log(directory: &Path) -> PathBuf {
+    let files = fs::read_dir(directory.join("rocksdb")).unwrap().map(|file| file.unwrap().path());
+    files.filter(|file| file.extension().is_some_and(|it| it == "log")).max().unwrap()
+}
+
+/// Makes so many commits, and then takes from the write-ahead log what a power cut may: all since
+/// the last commit that left the journal as it was. Returns the rows and the directory.
+fn cut_power_after(commits: i64) -> (Vec<Row>, TempDir) {
+    let fixture = Fixture::new();
+    let (path, mut synced_bytes) = (fixture.directory.path(), 0);
+    let (log, journal) = (write_ahead_log(path), || fs::read(path.join("journal")).unwrap());
+    for id in 0..=commits {
+        let before = journal();
+        fixture.insert_all([row(100 + id, 0, &id.to_string())]);
+        if id == 0 || journal() == before {
+            synced_bytes = log.metadata().unwrap().len();
+        }
+        if id == 0 {
+            fixture.store.notes().put("first", Vec::new()).unwrap();
+        }
+    }
+    let rows = fixture.rows();
+    let Fixture { store, directory } = fixture;
+    drop(store);
+    assert!(log.metadata().unwrap().len() > synced_bytes);
+    fs::File::options().write(true).open(log).unwrap().set_len(synced_bytes + 9).unwrap();
+    (rows, directory)
+}
+
+#[test]
+fn the_journal_gives_back_what_a_power_cut_takes() {
+    // The second number fills the journal, which starts over.
+    for commits in [5, 300] {
+        let (rows, directory) = cut_power_after(commits);
+        let store = RocksStore::open(directory.path(), MEMORY_BYTES).unwrap();
+        let fixture = Fixture { store, directory }.reopen();
+        assert_eq!(fixture.rows(), rows);
+        assert_eq!(replay_log(&fixture), rows);
+        assert_eq!(fixture.store.notes().list("first".."g", false, 1).unwrap().len(), 1);
+        fixture.assert_sound();
+    }
+}
+
+#[test]
+fn a_journal_that_lacks_a_commit_in_the_middle_refuses_the_start() {
+    let (_, directory) = cut_power_after(5);
+    let journal = directory.path().join("journal");
+    let mut bytes = fs::read(&journal).unwrap();
+    bytes[2 * 4096 + 40] ^= 1;
+    fs::write(&journal, bytes).unwrap();
+    assert_refused(directory.path(), "journal");
+}
+
 fn assert_refused(directory: &Path, reason: &str) {
     let message = RocksStore::open(directory, MEMORY_BYTES).err().unwrap().to_string();
     assert!(message.contains(reason) && !message.contains('\n'), "{message}");
@@ -87,11 +142,7 @@ fn an_unusable_directory_gets_one_clear_line() {
     assert_refused(path, "has format 2");
     fs::write(&format, "1\n").unwrap();
 
-    let files = fs::read_dir(path.join("rocksdb")).unwrap().map(|file| file.unwrap().path());
-    let log = files
-        .filter(|file| file.extension().is_some_and(|extension| extension == "log"))
-        .max()
-        .unwrap();
+    let log = write_ahead_log(path);
     let mut bytes = fs::read(&log).unwrap();
     bytes[40] ^= 1;
     fs::write(&log, bytes).unwrap();

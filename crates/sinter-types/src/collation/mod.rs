@@ -90,6 +90,10 @@ impl Collation {
         matches!(self, Self::Latin1Bin) || self.table().is_none()
     }
 
+    pub const fn ignores_case(self) -> bool {
+        !self.is_binary_order() && !matches!(self, Self::Latin1GeneralCs)
+    }
+
     /// `None` where the order is that of the UTF-8 bytes.
     const fn table(self) -> Option<&'static Table> {
         Some(match self {

@@ -91,8 +91,8 @@ pub fn decode(input: &mut &[u8]) -> Result<Value> {
         tag @ NEGATIVE..=LONGEST_NEGATIVE => {
             sql_integer(reader.integer((tag - NEGATIVE).into(), true)?)?
         }
-        tag @ SHORT_TEXT.. => text_value(reader.raw((tag - SHORT_TEXT).into())?)?,
-        TEXT => text_value(read_counted(&mut reader)?)?,
+        tag @ SHORT_TEXT.. => as_text(reader.raw((tag - SHORT_TEXT).into())?)?.into(),
+        TEXT => as_text(read_counted(&mut reader)?)?.into(),
         BYTES => Value::Bytes(read_counted(&mut reader)?.to_vec()),
         DECIMAL => read_decimal(read_counted(&mut reader)?)?.into(),
         DOUBLE => finite(reader.bits()?)?.into(),
@@ -102,6 +102,23 @@ pub fn decode(input: &mut &[u8]) -> Result<Value> {
         PROPERTY => Property::new(Json::decode(read_counted(&mut reader)?)?).into(),
         _ => return Err(damaged()),
     })
+}
+
+/// As `decode`, but short text takes the room of short text that it replaces.
+#[inline]
+pub fn decode_into(input: &mut &[u8], value: &mut Value) -> Result<()> {
+    match (input.split_first(), value) {
+        (Some((tag @ SHORT_TEXT.., rest)), Value::Text(text))
+            if text.capacity() <= u8::MAX.into() =>
+        {
+            let bytes;
+            (bytes, *input) =
+                rest.split_at_checked((tag - SHORT_TEXT).into()).ok_or_else(damaged)?;
+            as_text(bytes)?.clone_into(text);
+        }
+        (_, value) => *value = decode(input)?,
+    }
+    Ok(())
 }
 
 #[inline]
@@ -121,8 +138,8 @@ pub fn skip(input: &mut &[u8]) -> Result<()> {
     Ok(())
 }
 
-fn text_value(bytes: &[u8]) -> Result<Value> {
-    str::from_utf8(bytes).map(Value::from).map_err(|_| damaged())
+fn as_text(bytes: &[u8]) -> Result<&str> {
+    simdutf8::basic::from_utf8(bytes).map_err(|_| damaged())
 }
 
 fn write_counted(tag: u8, content: &[u8], out: &mut Vec<u8>) {

@@ -7,6 +7,7 @@ sinter_types::mysql_errors! {
     wrong_key(table, column) = 9063 "22000"
         "The key for table '{table}' lacks a value of the type of column '{column}'";
     too_many_values(index, parts) = 9063 "22000" "Key '{index}' takes at most {parts} value(s)";
+    empty_page() = 9063 "22000" "The limit of a lookup must be at least 1";
     transaction_is_open() = 9064 "25001" "A transaction is open already";
     transaction_has_ended() = 9064 "25000"
         "The transaction has ended: a deadlock rolled it back, or a statement committed it";

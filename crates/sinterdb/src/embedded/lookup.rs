@@ -66,6 +66,9 @@ impl Connection<'_> {
         table: &str,
         lookup: &Lookup,
     ) -> Result<Page<T>> {
+        if lookup.limit == 0 {
+            return Err(errors::empty_page());
+        }
         let layout = self.layout(table)?;
         let reading = Reading::new(&layout, lookup)?;
         let (mut entities, mut after) = (Vec::new(), lookup.after.clone());

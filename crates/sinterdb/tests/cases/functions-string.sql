@@ -168,3 +168,6 @@ SELECT COLLATION(CONCAT(name, town)), COLLATION(LEFT(town, 1)), COLLATION(CONCAT
 -- > | utf8mb4_0900_ai_ci | latin1_swedish_ci | binary | utf8mb4_0900_ai_ci | 2 |
 UPDATE people SET name = REPEAT('ab', 4000000000);
 -- > error 1301
+
+SELECT _latin1'a' COLLATE latin1_general_cs REGEXP 'A', _latin1'a' COLLATE latin1_general_ci REGEXP 'A';
+-- > | 0 | 1 |

@@ -155,3 +155,56 @@ SELECT n, taken FROM seat WHERE car = 1 AND n BETWEEN 6 AND 9 ORDER BY n;
 SELECT n, taken FROM seat WHERE car = 1 AND n BETWEEN 99 AND 121 ORDER BY n;
 -- > | 99 | 0 |
 -- > | 121 | 0 |
+
+-- Decimals and signs.
+CREATE TABLE fare (id INT PRIMARY KEY, d DECIMAL(5,2), n TINYINT UNSIGNED, f DOUBLE, s VARCHAR(24), j JSON, t TIME(2), y YEAR, b BIT(8));
+-- > ok
+INSERT INTO fare VALUES (1, 1.5, 1.5, 1.5, 1.50, NULL, 101.25, 2001.5, 3.0);
+-- > ok affected=1
+INSERT INTO fare VALUES (2, 2.5, 2.4, 0.1, 0.10, NULL, 59.99, 99.0, 4.0);
+-- > ok affected=1
+INSERT INTO fare VALUES (3, 1.005, 254.5, .5, .5, NULL, 1., 0.0, 0.0);
+-- > ok affected=1
+SHOW WARNINGS;
+-- > | Note | 1265 | Data truncated for column 'd' at row 1 |
+INSERT INTO fare VALUES (4, 999.995, 1.5, 1.5, 1.50, NULL, 1.25, 2001.5, 3.0);
+-- > error 1264
+INSERT INTO fare VALUES (4, 1.5, 255.5, 1.5, 1.50, NULL, 1.25, 2001.5, 3.0);
+-- > error 1264
+INSERT INTO fare VALUES (4, 1.5, 1.5, 1.5, 1.50, 1.5, 1.25, 2001.5, 3.0);
+-- > error 3140
+INSERT INTO fare VALUES (-5, -1.5, -0, -0.0, -0.0, NULL, -101.25, -0, -0);
+-- > ok affected=1
+INSERT INTO fare VALUES (-6, -2.5, -0, -2.5, -007.50, NULL, -1.25, -0, -0);
+-- > ok affected=1
+INSERT INTO fare VALUES (-7, -2.5, -1, -2.5, -7.50, NULL, -1.25, -0, -0);
+-- > error 1264
+INSERT INTO fare VALUES (-7, - -2.5, 1, -'2.5', -9223372036854775808, NULL, -1, 0, 0);
+-- > ok affected=1
+UPDATE fare SET d = -3.255, s = -9223372036854775807 WHERE id = -5;
+-- > ok affected=1
+UPDATE fare SET d = -4.125, s = -1 WHERE id = -6;
+-- > ok affected=1
+SELECT id, d, n, f, s, t, y, b + 0 FROM fare ORDER BY id;
+-- > | -7 | 2.50 | 1 | -2.5 | -9223372036854775808 | -00:00:01.00 | 0000 | 0 |
+-- > | -6 | -4.13 | 0 | -2.5 | -1 | -00:00:01.25 | 0000 | 0 |
+-- > | -5 | -3.26 | 0 | 0 | -9223372036854775807 | -00:01:01.25 | 0000 | 0 |
+-- > | 1 | 1.50 | 2 | 1.5 | 1.50 | 00:01:01.25 | 2002 | 3 |
+-- > | 2 | 2.50 | 2 | 0.1 | 0.10 | 00:00:59.99 | 1999 | 4 |
+-- > | 3 | 1.01 | 255 | 0.5 | 0.5 | 00:00:01.00 | 0000 | 0 |
+SELECT id FROM fare WHERE d = 1.5;
+-- > | 1 |
+SELECT id FROM fare WHERE d = 2.5;
+-- > | -7 |
+-- > | 2 |
+SELECT id FROM fare WHERE d = -4.13;
+-- > | -6 |
+SELECT id FROM fare WHERE id = 1.0;
+-- > | 1 |
+SELECT id FROM fare WHERE id = 1.5;
+-- > no rows
+SELECT id FROM fare WHERE id IN (-5, 2.0) ORDER BY id;
+-- > | -5 |
+-- > | 2 |
+SELECT id FROM fare WHERE id BETWEEN -6 AND -5 - 1;
+-- > | -6 |

@@ -250,6 +250,8 @@ fn a_page_reads_no_more_of_the_index_than_it_holds() {
         test.execute("SET SESSION TRANSACTION ISOLATION LEVEL SERIALIZABLE", ()).unwrap();
         let mut observer = database.connect("test").unwrap();
         let (pair, single) = (Lookup::index("pair"), Lookup::index("single"));
+        let no_room = test.get_all::<IgnoredAny>("t", &pair.clone().limit(0)).unwrap_err();
+        assert!(no_room.to_string().contains("at least 1"), "{no_room}");
         for lookup in [pair.clone(), pair.clone().equal(1), pair.equal(0).reverse(), single] {
             let mut next = lookup.limit(5);
             for _ in 0..4 {

@@ -4,6 +4,7 @@
 #![expect(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests fail by panic")]
 
 mod accounts;
+mod aggregates;
 mod backup;
 mod binlog;
 mod cases;

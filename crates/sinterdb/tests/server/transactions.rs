@@ -120,6 +120,23 @@ fn nowait_fails_and_skip_locked_passes() {
 }
 
 #[test]
+fn a_locking_clause_reaches_into_parentheses() {
+    let server = Server::start();
+    let (mut first, mut second) = two_clients(&server);
+    for query in [
+        "(SELECT id FROM t ORDER BY id LIMIT 1) FOR UPDATE",
+        "((SELECT id FROM t LIMIT 2) LIMIT 1) FOR SHARE",
+        "SELECT 0 UNION (SELECT id FROM t LIMIT 1) FOR UPDATE OF t",
+    ] {
+        first.run("BEGIN");
+        first.run(query);
+        let rival = "SELECT * FROM t WHERE id = 10 FOR UPDATE NOWAIT";
+        assert_eq!(second.error(rival), NOT_AT_ONCE, "{query}");
+    }
+    assert_eq!(first.error("(SELECT * FROM t LIMIT 1 FOR SHARE) FOR UPDATE"), 3569);
+}
+
+#[test]
 fn the_deleted_head_of_a_queue_hides_no_row_from_any_snapshot() {
     let server = Server::start_embedded();
     let (mut worker, mut reader) = (server.connect(), server.connect());

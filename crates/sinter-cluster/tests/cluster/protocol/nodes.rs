@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use sinter_catalog::{CatalogEdit, Database, Table};
 use sinter_cluster::backend::{Batch, Memory, Partition, Scan, Verdict, Write};
-use sinter_cluster::errors::OUTCOME_UNKNOWN;
 use sinter_cluster::format::keys;
 use sinter_cluster::{Node, Timestamp};
 use sinter_store::Peers;
 use sinter_store::errors::DEFINITION_CHANGED;
+use sinter_store::errors::OUTCOME_UNKNOWN;
 use sinter_store::format::keys::write_index_id;
 use sinter_types::Collation;
 

@@ -19,8 +19,9 @@ use sinter_types::{Result, Row, Value};
 use self::edge::Edges;
 use self::sliding::Sliding;
 use self::tape::{Cursor, Tape};
-use super::record::{fields, restore, save, settled, write_field, write_key, write_key_part};
-use super::sort::LastKey;
+use super::record::{
+    LastKey, fields, restore, save, settled, write_field, write_key, write_key_part,
+};
 use super::{Emit, Flow, Runner};
 use crate::logical::{Positional, WindowCall, Windowed};
 use crate::plan::WindowPass;

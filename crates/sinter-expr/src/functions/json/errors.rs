@@ -1,5 +1,6 @@
+pub use sinter_types::errors::invalid_default;
+
 sinter_types::mysql_errors! {
-    invalid_default(column) = 1067 "42000" "Invalid default value for '{column}'";
     deprecated_merge() = 1287 "HY000"
         "'JSON_MERGE' is deprecated and will be removed in a future release. Please use JSON_MERGE_PRESERVE/JSON_MERGE_PATCH instead";
     wrong_type(argument, function)

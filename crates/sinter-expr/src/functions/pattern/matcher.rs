@@ -22,7 +22,7 @@ pub struct Flags {
 impl Flags {
     /// Reads a `match_type` argument.
     pub fn parse(letters: &str, collation: Collation) -> Option<Self> {
-        let mut flags = Self { ignores_case: !collation.is_binary_order(), ..Self::default() };
+        let mut flags = Self { ignores_case: collation.ignores_case(), ..Self::default() };
         for letter in letters.chars() {
             match letter {
                 'c' | 'i' => flags.ignores_case = letter == 'i',

@@ -6,12 +6,12 @@ use sinter_types::errors::unsupported;
 use sinter_types::{Error, Result, Row};
 
 use super::Job;
-use crate::format::entry::{self, Entries, EntryReader};
+use crate::format::entry::{Entries, EntryReader};
 use crate::format::log::LoggedRow;
 use crate::format::{retained, row, varint};
 use crate::rocks::cursor::dangling_entry;
 use crate::rocks::view::View;
-use crate::{KeyRange, Loaded, Update, errors};
+use crate::{KeyRange, Loaded, Update, errors, naming};
 
 /// To step over so many keys costs about as much as a seek.
 const STEPS_BEFORE_SEEK: usize = 8;
@@ -148,7 +148,7 @@ impl Job<'_> {
 
     pub fn duplicate(&self, index: IndexId, image: &[u8]) -> Result<Error> {
         let index = self.table().index(index).ok_or_else(errors::definition_changed)?;
-        Ok(entry::duplicate(self.table(), index, &row::read_whole(self.table(), image)?))
+        Ok(naming::duplicate(self.table(), index, &row::read_whole(self.table(), image)?))
     }
 }
 

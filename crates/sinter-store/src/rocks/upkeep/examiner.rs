@@ -4,11 +4,11 @@ use rocksdb::DB;
 use sinter_catalog::{Index, IndexId, Table, TableId};
 use sinter_types::{Result, Row, Value};
 
-use crate::format::entry::{self, Entries, Entry, EntryReader, sound_row};
+use crate::format::entry::{Entries, Entry, EntryReader, sound_row};
 use crate::format::keys::{self, Key};
 use crate::rocks::view::View;
 use crate::rocks::writer::Overwrite;
-use crate::{Fault, FaultKind};
+use crate::{Fault, FaultKind, naming};
 
 pub struct Examiner<'a> {
     db: &'a DB,
@@ -122,11 +122,11 @@ impl<'a> Examiner<'a> {
     }
 
     fn name(&self, row: &[Value]) -> String {
-        entry::describe_primary_key(self.table, row)
+        naming::describe_primary_key(self.table, row)
     }
 
     fn name_in(&self, key: &[u8], value: &[u8]) -> String {
-        entry::describe_entry(self.table, self.index, key, value)
+        naming::describe_entry(self.table, self.index, key, value)
     }
 
     fn finding(&self, kind: FaultKind, row: String, mend: Option<Overwrite>) -> Finding {

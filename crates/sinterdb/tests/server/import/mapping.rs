@@ -139,3 +139,10 @@ fn a_dry_run_shows_the_mapping_and_changes_nothing() {
     );
     assert_eq!((bench.rows().len(), bench.sql.rows("SHOW TABLES")), (0, vec!["t".to_owned()]));
 }
+
+#[test]
+fn a_formula_tells_a_truth_from_a_number() {
+    let mut bench = Bench::new("CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(9))");
+    let text = "{\"id\": 1, \"x\": true}\n{\"id\": 2, \"x\": 5}\n";
+    assert_eq!(bench.load(text, "--map v=x"), ["1|true", "2|5"]);
+}

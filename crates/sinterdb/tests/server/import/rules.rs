@@ -128,3 +128,13 @@ fn a_dropped_column_returns_with_its_values_after_an_update() {
     bench.sql.run("UNDO SCHEMA CHANGE @@sinter_last_schema_change");
     assert_eq!(bench.rows(), ["1|a|11|22|old", "2|b|2|4|old", "3|NULL|33|66|new"]);
 }
+
+#[test]
+fn of_objects_that_share_a_line_only_the_bad_are_rejected() {
+    let mut bench = Bench::new("CREATE TABLE t (id INT PRIMARY KEY, n INT)");
+    let text = r#"[{"id":1,"n":1},{"id":"x","n":2},{"id":3,"n":3},{"id":1,"n":4}]"#;
+    bench.refuses(text, "", "object 2: column 'id'");
+    assert_eq!(bench.load(text, "--rejects out --on-duplicate skip"), ["1|1", "3|3"]);
+    let rejected = bench.read("out");
+    assert!(rejected.lines().count() == 1 && rejected.contains(r#""object": 2"#), "{rejected}");
+}

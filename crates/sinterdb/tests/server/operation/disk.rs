@@ -52,6 +52,20 @@ fn a_full_disk_fails_writes_serves_reads_and_recovers() {
 }
 
 #[test]
+fn a_commit_that_a_full_disk_refused_does_not_come_back() {
+    let (mut server, switch, _directory) = with_fault("DISK_FULL");
+    let mut client = server.connect();
+    // The commit after this one goes to the journal, which needs no room.
+    client.run("INSERT INTO t VALUES (2, 2)");
+    fs::write(&switch, "").unwrap();
+    assert_eq!(client.error("INSERT INTO t VALUES (3, 3)"), 1030);
+    server.stop(Signal::KILL);
+    fs::remove_file(&switch).unwrap();
+    server.restart();
+    assert_eq!(server.connect().rows("SELECT id FROM t"), ["1", "2"]);
+}
+
+#[test]
 fn a_commit_whose_sync_fails_gets_no_answer() {
     let (mut server, switch, _directory) = with_fault("SYNC_FAILS");
     fs::write(&switch, "").unwrap();

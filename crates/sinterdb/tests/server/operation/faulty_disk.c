@@ -1,5 +1,5 @@
-// Preloaded into a server, this fails the calls that write RocksDB's files: with ENOSPC while the file
-// that DISK_FULL names exists, and syncs with EIO while that of SYNC_FAILS does.
+// Preloaded into a server, this fails the calls that write the store's files: those that append with
+// ENOSPC while the file that DISK_FULL names exists, and syncs with EIO while that of SYNC_FAILS does.
 
 #define _GNU_SOURCE
 #include <errno.h>
@@ -13,7 +13,8 @@ static int fails(int descriptor, const char *variable, int error) {
     char link[64], path[4096] = {0};
     if (access(getenv(variable), F_OK) != 0) return 0;
     snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    if (readlink(link, path, sizeof path - 1) < 0 || !strstr(path, "/rocksdb/")) return 0;
+    if (readlink(link, path, sizeof path - 1) < 0) return 0;
+    if (!strstr(path, "/rocksdb/") && !strstr(path, "/journal")) return 0;
     errno = error;
     return 1;
 }

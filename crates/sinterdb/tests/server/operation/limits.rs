@@ -7,7 +7,7 @@ use mysql::{Conn, OptsBuilder};
 use sinter_types::limits::*;
 
 use super::metric;
-use crate::support::raw::{Client, Handshake};
+use crate::support::raw::{Client, Handshake, Reply};
 use crate::support::{Server, Sql, error_code};
 
 const MEMORY_BYTES: u64 = 320 << 20;
@@ -228,4 +228,20 @@ fn wrong_passwords_block_their_user_and_no_other() {
         assert_eq!(Client::answer_greeting(server.address, &guess.payload()).packet(), [1, 4]);
     }
     log_in("bob", "right").unwrap();
+}
+
+#[test]
+fn long_data_for_many_parameters_is_refused_when_memory_runs_out() {
+    const BLOB: [u8; 2] = [252, 0];
+    let server = capped_server();
+    let mut client = server.connect_raw();
+    let statement = crate::protocol::Statement::prepare(
+        &mut client,
+        &format!("DO {}", list(200, |_| "?".into())),
+    );
+    let piece = vec![0; 8 << 20];
+    (0..200).for_each(|position| statement.send_long_data(&mut client, position, &piece));
+    let types = [&[0; 25][..], &[1], &BLOB.repeat(200)].concat();
+    assert_eq!(statement.execute(&mut client, &types).reply(), Reply::Error(3170));
+    assert!(peak_bytes(&server) < MEMORY_BYTES);
 }

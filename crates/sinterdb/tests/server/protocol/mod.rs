@@ -7,6 +7,8 @@ mod login;
 mod metadata;
 mod prepared;
 
+pub use self::prepared::Statement;
+
 const PING: &[u8] = b"\x0e";
 
 const IN_TRANSACTION: u16 = 1;

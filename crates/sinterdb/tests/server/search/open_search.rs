@@ -107,6 +107,8 @@ fn an_outage_stops_no_write_and_hides_no_row() {
         gatekeeper.run("DO RELEASE_LOCK('gate')");
         assert_eq!(reader.join().unwrap(), 9302);
     });
+    let repair = session.rows("REPAIR TABLE orders");
+    assert!(repair.iter().any(|row| row.contains("|note|")), "{repair:?}");
     server.stop(Signal::TERM);
     assert!(!server.log().contains("secret"));
 }
