@@ -127,6 +127,8 @@ pub fn feeds(state: &State) -> Result<Report> {
 
 fn describe_feed(feed: &Feed, progress: Progress, state: &State) -> Result<Row> {
     let (binlog, Progress { point, snapshot, error, node }) = (&state.engine.binlog, progress);
+    // Before the question, because a purge may come in between.
+    let waited = age_of_next(point, state);
     let has_failed = binlog.has_purged(&point)?;
     let condition = match () {
         () if has_failed => "failed",
@@ -138,7 +140,7 @@ fn describe_feed(feed: &Feed, progress: Progress, state: &State) -> Result<Row> 
     let failure = has_failed.then(|| errors::feed_has_failed(&feed.name, point.file));
     let name = |it: &Subject| format!("{}.{}", it.database, it.table.as_deref().unwrap_or("*"));
     let behind = head(state)?.transactions.saturating_sub(point.transactions);
-    let waited = (!has_failed).then(|| age_of_next(point, state)).transpose()?;
+    let waited = (!has_failed).then_some(waited).transpose()?;
     Ok(vec![
         feed.name.as_str().into(),
         condition.into(),
