@@ -91,8 +91,7 @@ impl Restoration {
             let (table, copy) = (&recipe.table, &copies[&recipe.table.id]);
             let counted: Vec<_> =
                 table.auto_increment().into_iter().chain(table.row_id()).collect();
-            let (name, mut highest) =
-                (format!("{}.{}", table.database, table.name), vec![0; counted.len()]);
+            let (name, mut highest) = (table.full_name(), vec![0; counted.len()]);
             fill(copy, store, |add| {
                 edits.rows(recipe, |row| {
                     for ((position, _), highest) in counted.iter().zip(&mut highest) {
@@ -144,7 +143,7 @@ impl Restoration {
             (Chain::of(chain::around(&self.backups, self.place)), self.position);
         let recipe = |table: &Arc<Table>| {
             let table = Table { lineage: Lineage::default(), ..table.without_job() };
-            let missing = || errors::underivable(format_args!("{}.{}", table.database, table.name));
+            let missing = || errors::underivable(table.full_name());
             let (base, directory) = chain.base_for(&table, position).ok_or_else(missing)?;
             Ok(Recipe { table, base, directory, position })
         };

@@ -69,7 +69,7 @@ pub fn take(
         tables.iter().filter(|it| chain.base_for(it, position).is_none()).collect();
     let is_full = full || manifest.log.is_none();
     for table in wanted {
-        let (name, id) = (format!("{}.{}", table.database, table.name), json::write(&table.id)?);
+        let (name, id) = (table.full_name(), json::write(&table.id)?);
         let file = download(
             &draft,
             format!("table-{id}.zst"),

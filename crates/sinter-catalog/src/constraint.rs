@@ -88,6 +88,10 @@ impl ForeignKey {
 }
 
 impl Index {
+    pub fn has_column(&self, column: ColumnId) -> bool {
+        self.parts.iter().any(|part| part.column == column)
+    }
+
     /// Whether a constraint can rely on it to find the rows that have given values in `columns`.
     pub fn starts_with(&self, columns: &[ColumnId]) -> bool {
         let whole = self.parts.iter().map_while(|it| it.prefix.is_none().then_some(&it.column));

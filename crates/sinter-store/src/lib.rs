@@ -41,7 +41,7 @@ pub use peers::{Alone, Notice, NoticeId, Peers, Posted};
 pub use range::{Interval, KeyRange};
 pub use references::values_of;
 pub use remote::{Remote, Spread, Traffic};
-pub use rocks::{OpenError, OpenFailure, RocksStore};
+pub use rocks::{FORMAT_FILE, OpenError, OpenFailure, RocksStore};
 pub use sorter::{Sorted, Sorter};
 pub use throttle::{Stage, Throttle};
 pub use upkeep::{Compaction, Fault, FaultKind, Remedy, Step, Upkeep};

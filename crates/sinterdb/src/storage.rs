@@ -17,7 +17,6 @@ use sinter_types::Result;
 use crate::budget::Budget;
 use crate::{Config, StartError};
 
-const EMBEDDED_MARK: &str = "sinter.format";
 /// Holds a random name of the last process that had the directory.
 const NODE_MARK: &str = "sinter.node";
 
@@ -31,7 +30,9 @@ impl Storage {
         let (servers, has) = (config.servers(), |mark| config.data.join(mark).exists());
         match servers.is_empty() {
             true if has(NODE_MARK) => Err(StartError::DirectoryOfNode(config.data.clone())),
-            false if has(EMBEDDED_MARK) => Err(StartError::DirectoryHasData(config.data.clone())),
+            false if has(sinter_store::FORMAT_FILE) => {
+                Err(StartError::DirectoryHasData(config.data.clone()))
+            }
             true => {
                 Ok(Self::Embedded(Arc::new(RocksStore::open(&config.data, budget.cache_bytes)?)))
             }

@@ -271,8 +271,7 @@ pub struct Ambiguous;
 
 fn table_origin(table: &Table, position: usize) -> ColumnOrigin {
     let column = &table.columns[position];
-    let has_column =
-        |index: &sinter_catalog::Index| index.parts.iter().any(|part| part.column == column.id);
+    let has_column = |index: &sinter_catalog::Index| index.has_column(column.id);
     let led = || table.indexes[1..].iter().filter(|index| index.parts[0].column == column.id);
     let is_unique = |index: &sinter_catalog::Index| index.unique && index.parts.len() == 1;
     ColumnOrigin {

@@ -124,7 +124,7 @@ pub fn element_cast(element_type: &DataType) -> CastType {
 /// Drops the columns of indexes that are gone, and brings the others in line with their operands.
 pub fn follow_change(old: &Table, new: &mut Table, state: &State) -> Result<()> {
     let indexes = &new.indexes;
-    let owner = |id| indexes.iter().find(|index| index.parts.iter().any(|part| part.column == id));
+    let owner = |id| indexes.iter().find(|index| index.has_column(id));
     new.columns.retain(|column| !column.is_index_expression() || owner(column.id).is_some());
     for position in 0..new.columns.len() {
         let column = &new.columns[position];

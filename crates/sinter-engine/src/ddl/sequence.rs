@@ -48,12 +48,8 @@ fn with_options(old: Sequence, options: SequenceOptions, table: &Table) -> Resul
 fn within(clause: &str, value: u64, low: u64, high: u64, table: &Table) -> Result<u64> {
     match (low..=high).contains(&value) {
         true => Ok(value),
-        false => Err(errors::out_of_range(clause, full_name(table), low, high)),
+        false => Err(errors::out_of_range(clause, table.full_name(), low, high)),
     }
-}
-
-fn full_name(table: &Table) -> String {
-    format!("{}.{}", table.database, table.name)
 }
 
 pub fn alter(alteration: &AlterSequence, change: &Change) -> Result<()> {
@@ -95,7 +91,7 @@ pub fn drop(names: &[TableName], if_exists: bool, change: &Change) -> Result<()>
 /// For the statements that would give a sequence rows, or change its table.
 pub fn require_base_table(table: &Table) -> Result<()> {
     match table.sequence {
-        Some(_) => Err(wrong_kind(full_name(table), "BASE TABLE")),
+        Some(_) => Err(wrong_kind(table.full_name(), "BASE TABLE")),
         None => Ok(()),
     }
 }

@@ -91,7 +91,7 @@ fn require_none_of(lost: &HashSet<SequenceName>, table: &Table, state: &State) -
     let catalog = state.engine.store.catalog();
     let (column, table) =
         match state.identity.rights(&catalog).sees_table(&table.database, &table.name) {
-            true => (column.name.as_str(), format!("{}.{}", table.database, table.name)),
+            true => (column.name.as_str(), table.full_name()),
             false => ("?", "?".to_owned()),
         };
     Err(errors::in_use(format_args!("{database}.{name}"), column, table))

@@ -98,8 +98,7 @@ impl Reader<'_> {
         let (index, mut columns) = (table.primary_key(), vec![false; table.columns.len()]);
         query.field().positions.iter().for_each(|&position| columns[position] = true);
         let (ranges, columns) = (&[KeyRange::whole(index.id)], &columns);
-        let scan =
-            Scan { table, index, ranges, reverse: false, columns, lock: None, may_match: None };
+        let scan = Scan::of_rows(table, ranges, columns);
         let (mut rows, mut length, mut having) = (0, 0, vec![0; query.patterns().count()]);
         self.transaction.scan(&scan, &mut |row| {
             let words = query.field().words(row);

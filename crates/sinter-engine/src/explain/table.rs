@@ -106,10 +106,7 @@ impl Lines {
                 self.query(&nested.query, "DERIVED");
             }
             Operator::Recursive(recursive) => {
-                [&recursive.anchor]
-                    .into_iter()
-                    .chain(&recursive.steps)
-                    .for_each(|query| self.query(query, "UNION"));
+                recursive.queries().for_each(|query| self.query(query, "UNION"));
             }
             _ => operator.inputs().into_iter().for_each(|input| self.operator(input, blank)),
         }

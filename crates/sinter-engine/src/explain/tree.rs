@@ -99,7 +99,7 @@ impl Describer<'_> {
                 let names = Names { slots: Vec::new(), arguments: Vec::new(), ..self.names };
                 let inside =
                     Describer { names, recursive_columns: &recursive.anchor.columns, ..*self };
-                let queries = [&recursive.anchor].into_iter().chain(&recursive.steps);
+                let queries = recursive.queries();
                 queries.map(|query| inside.query(query, arguments())).collect()
             }
             _ => Vec::new(),

@@ -24,7 +24,7 @@ pub fn require_indexes(operator: &Operator) -> Result<()> {
         Operator::Read(read) if read.lacks_index() => Err(no_index(&read.alias, advice(read))),
         Operator::Nested(nested) => require_indexes(&nested.query.root),
         Operator::Recursive(recursive) => {
-            let mut queries = [&recursive.anchor].into_iter().chain(&recursive.steps);
+            let mut queries = recursive.queries();
             queries.try_for_each(|query| require_indexes(&query.root))
         }
         _ => operator.inputs().into_iter().try_for_each(require_indexes),

@@ -245,6 +245,12 @@ pub struct Sort {
     pub limit: Option<ast::Limit>,
 }
 
+impl Recursive {
+    pub fn queries(&self) -> impl Iterator<Item = &Query> {
+        [&self.anchor].into_iter().chain(&self.steps)
+    }
+}
+
 impl TableRead {
     pub fn index(&self) -> &Index {
         &self.table.indexes[self.path.index]

@@ -70,7 +70,7 @@ fn could_be_primary(table: &Table, index: &Index) -> bool {
 /// The Key of SHOW COLUMNS. `indexes` are the table's declared ones.
 pub fn strongest_key(table: &Table, indexes: &[&Index], column: ColumnId) -> &'static str {
     let is_primary = |index: &Index| index.name == PRIMARY || could_be_primary(table, index);
-    let holds_column = |index: &Index| index.parts.iter().any(|part| part.column == column);
+    let holds_column = |index: &Index| index.has_column(column);
     let mut led = indexes.iter().filter(|index| index.parts[0].column == column).peekable();
     if indexes.first().is_some_and(|index| holds_column(index) && is_primary(index)) {
         "PRI"

@@ -162,7 +162,7 @@ impl TableRules {
         if column.is_declared() {
             return self.fit(position, value?, &expr.data_type, occasion);
         }
-        let holds_column = |index: &&Index| index.parts.iter().any(|part| part.column == column.id);
+        let holds_column = |index: &&Index| index.has_column(column.id);
         let index = self.table.indexes.iter().find(holds_column).map_or("", |index| &index.name);
         let stored = value.and_then(|value| match column.is_array {
             true => elements::pack(&value, &column.data_type, index),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 /// Covers keys, rows, index entries, change records and the catalog.
 const FORMAT_VERSION: u32 = 1;
-const FORMAT_FILE: &str = "sinter.format";
+pub const FORMAT_FILE: &str = "sinter.format";
 
 /// Why a store cannot be opened, in one line.
 #[derive(Debug, thiserror::Error)]

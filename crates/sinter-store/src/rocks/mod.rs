@@ -47,7 +47,7 @@ use sinter_catalog::{Catalog, CatalogEdit, Index, IndexId, Table, TableId};
 use sinter_types::{Error, Interrupt, Result};
 
 use self::directory::Directory;
-pub use self::directory::{OpenError, OpenFailure};
+pub use self::directory::{FORMAT_FILE, OpenError, OpenFailure};
 use self::group::CommitQueue;
 use self::journal::Journal;
 use self::leases::Ceilings;

@@ -82,7 +82,7 @@ fn work_on_kept(
     mode: SqlMode,
 ) -> Option<ColumnWork> {
     let (from, to) = (&before.data_type, &column.data_type);
-    let is_indexed = || target.indexes.iter().any(|index| uses(index, column));
+    let is_indexed = || target.indexes.iter().any(|index| index.has_column(column.id));
     let loses_nulls = before.nullable && !column.nullable;
     let fit = fit(from, to);
     let must_fit = fit == Fit::IfSmallEnough || loses_nulls;
@@ -121,10 +121,6 @@ fn has_unproven_check(old: &Table, target: &Table) -> bool {
         proven.get(&check.name) != Some(&&check.condition)
             || check.condition.columns.iter().any(|(_, id)| reads_otherwise(*id, old, target))
     })
-}
-
-fn uses(index: &Index, column: &Column) -> bool {
-    index.parts.iter().any(|part| part.column == column.id)
 }
 
 /// An index takes over the id, and so the entries, of an old one that has just the entries it

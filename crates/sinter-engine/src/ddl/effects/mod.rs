@@ -9,7 +9,6 @@ mod table;
 use std::collections::HashSet;
 
 use sinter_catalog::{CatalogEdit, Database, Plan, Premise, Table, View};
-use sinter_store::KeyRange;
 use sinter_types::{DataType, Value};
 
 use super::show_create;
@@ -129,11 +128,6 @@ fn names<'a>(tables: &[&'a Table]) -> HashSet<(&'a str, &'a str)> {
     tables.iter().copied().map(name).collect()
 }
 
-fn count_rows(table: &Table, state: &State) -> u64 {
-    let key = table.primary_key();
-    state.engine.store.estimate_rows(table, key, &[KeyRange::whole(key.id)])
-}
-
 fn kind(table: &Table) -> &'static str {
     if table.sequence.is_some() { "sequence" } else { "table" }
 }
@@ -142,7 +136,9 @@ fn removal(verb: &str, table: &Table, state: &State) -> Effect {
     let effect = Effect::on(table, format!("{verb} {}", kind(table)));
     match table.sequence {
         Some(_) => effect.risking("loses its position"),
-        None => effect.risking(format!("loses its rows (about {})", count_rows(table, state))),
+        None => {
+            effect.risking(format!("loses its rows (about {})", state.engine.estimate_rows(table)))
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use sinter_catalog::{Check, ColumnId, ForeignKey, Index, Plan, Table};
 use sinter_sql::{quote_identifier, quote_string};
 
-use super::{Effect, Method, count_rows};
+use super::{Effect, Method};
 use crate::ddl::index::ROW_ID_KEY;
 use crate::ddl::pairs::pairs;
 use crate::ddl::sequence;
@@ -25,7 +25,7 @@ pub(super) struct Comparison<'a> {
 
 pub fn between(old: &Table, new: &Table, plan: Option<&Plan>, state: &State) -> Vec<Effect> {
     let has_work = plan.is_some_and(|plan| !plan.is_instant());
-    let job = Method::Job(has_work.then(|| count_rows(old, state)));
+    let job = Method::Job(has_work.then(|| state.engine.estimate_rows(old)));
     let comparison = Comparison { old, new, plan, state, job };
     let mut effects = comparison.columns();
     effects.extend(comparison.indexes());

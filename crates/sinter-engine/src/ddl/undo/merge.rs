@@ -236,7 +236,7 @@ fn comes_to_use(alteration: &Alteration, column: ColumnId) -> bool {
     let mut keys = alteration.foreign_keys.iter().filter_map(|key| key.after.as_ref());
     let mut checks = alteration.checks.iter().filter_map(|check| check.after.as_ref());
     let mut columns = alteration.columns.iter().filter_map(|edit| edit.column.after.clone());
-    indexes.any(|index| index.parts.iter().any(|part| part.column == column))
+    indexes.any(|index| index.has_column(column))
         || keys.any(|kept| kept.key.columns.contains(&column))
         || checks.any(|check| uses(&check.condition))
         || columns.any(|mut it| columns::expression_mut(&mut it).is_some_and(|it| uses(it)))

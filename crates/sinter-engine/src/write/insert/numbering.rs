@@ -93,7 +93,7 @@ impl<'a> Inserter<'a> {
         row.values[position] = largest.ok_or_else(ids_exhausted)?.into();
         let holder = self.writer.transaction.find_conflict(table, &row.values, None)?;
         let mut keys = table.indexes.iter().filter(|index| index.unique);
-        match keys.find(|index| index.parts.iter().any(|part| part.column == column.id)) {
+        match keys.find(|index| index.has_column(column.id)) {
             Some(key) if holder.is_some_and(|it| it[position] == row.values[position]) => {
                 self.writer.tolerate(Err(duplicate_in_zone(table, key, &row.values, zone)))
             }
@@ -120,7 +120,7 @@ impl<'a> Inserter<'a> {
         let table = self.insert.rules.table();
         let Some(index) = violated_key(error, table) else { return false };
         let mut drawn = self.drawn(row).map(|position| table.columns[position].id);
-        drawn.any(|id| index.parts.iter().any(|part| part.column == id))
+        drawn.any(|id| index.has_column(id))
     }
 
     /// Gets out of a long run of ids that are taken, in ever longer steps.

@@ -160,7 +160,7 @@ impl<'r> Pass<'_, 'r> {
 }
 
 fn only_key(row: &[Value], table: &Table) -> Row {
-    let is_key = |id| table.primary_key().parts.iter().any(|part| part.column == id);
+    let is_key = |id| table.primary_key().has_column(id);
     let values = row.iter().zip(&table.columns);
     values.map(|(value, it)| if is_key(it.id) { value.clone() } else { Value::Null }).collect()
 }
