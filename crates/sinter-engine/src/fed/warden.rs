@@ -15,19 +15,22 @@ use crate::Engine;
 
 const TICK: Duration = Duration::from_millis(50);
 const SURVEY_INTERVAL: Duration = Duration::from_secs(1);
+/// One sweep serves all the catalog's changes in this time.
+const SWEEP_DELAY: Duration = Duration::from_millis(250);
 
 pub fn run(engine: &Engine, sink: &dyn Sink, mut listing: Listing) {
     let fed = &engine.fed;
     let throttle =
         engine.throttle(fed.stop.clone(), || fed.store.catalog().policy().job_cpu_percent);
-    let (mut kept, mut unbuilt) = (HashSet::default(), Vec::<FedIndex>::new());
+    let mut unbuilt = Vec::<FedIndex>::new();
     let (mut next_survey, mut next_sweep) = (Instant::now(), Some(Instant::now()));
     while fed.rest(if unbuilt.is_empty() { TICK } else { Duration::ZERO }) {
         let (catalog, now) = (fed.store.catalog(), Instant::now());
         if listing.refresh(&catalog) {
-            let before = std::mem::replace(&mut kept, kept_indexes(&catalog));
-            next_sweep = next_sweep.or((!before.is_subset(&kept)).then_some(now));
+            // Even if no index is missing: one may have come and gone since the last tick.
+            next_sweep = next_sweep.or(Some(now + SWEEP_DELAY));
             next_survey = now;
+            let kept = kept_indexes(&catalog);
             fed.statuses.lock().retain(|id, _| kept.contains(id));
         }
         if now >= next_survey {

@@ -149,6 +149,12 @@ fn the_files_of_an_index_go_once_no_undo_can_want_them() {
     let mut session = with_orders(&server, 10);
     session.run(FINDER);
     let kept = directories(&server);
+    // Some of these are so short-lived that no background thread sees them.
+    for _ in 0..8 {
+        session.run("CREATE FULLTEXT INDEX words ON orders (note)");
+        session.run("DROP INDEX words ON orders");
+        eventually("the dropped index goes", || directories(&server) == kept);
+    }
     session.run("CREATE FULLTEXT INDEX words ON orders (note)");
     session.run("DROP INDEX words ON orders");
     session.run("DROP TABLE orders");
