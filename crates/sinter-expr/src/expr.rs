@@ -245,7 +245,8 @@ impl Expr {
         self.contains(&|kind| matches!(kind, ExprKind::Outer(_)))
     }
 
-    fn contains(&self, wanted: &impl Fn(&ExprKind) -> bool) -> bool {
+    /// Whether this node, or any below it, is `wanted`.
+    pub fn contains(&self, wanted: &impl Fn(&ExprKind) -> bool) -> bool {
         wanted(&self.kind) || self.children().any(|child| child.contains(wanted))
     }
 

@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError};
 use std::thread::{self, Builder, Scope, Thread};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use parking_lot::{Condvar, MutexGuard};
 
@@ -62,6 +62,12 @@ pub fn since(start: Instant) -> Duration {
 
 pub fn wall() -> SystemTime {
     simulated(|it| it.wall()).unwrap_or_else(SystemTime::now)
+}
+
+/// The age of a timestamp in microseconds since the epoch. Zero if it is in the future.
+pub fn age_of(microseconds: u64) -> Duration {
+    let since_epoch = wall().duration_since(UNIX_EPOCH).unwrap_or_default();
+    since_epoch.saturating_sub(Duration::from_micros(microseconds))
 }
 
 pub fn new_uuid() -> Uuid {
