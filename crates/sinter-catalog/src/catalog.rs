@@ -5,21 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
-use serde::{Deserialize, Serialize};
-use sinter_types::Collation;
 
 use crate::history::{History, Shelf};
 use crate::references::{ParentName, References};
 use crate::{
-    Account, AccountId, AccountName, CatalogEdit, ChangeId, ConstraintKind, Difference, IndexId,
+    Account, AccountId, AccountName, ChangeId, ConstraintKind, Database, Difference, IndexId,
     IndexState, Job, Policy, SchemaChange, Table, TableId, Tenure, View, ViewId,
 };
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Database {
-    pub name: String,
-    pub collation: Collation,
-}
 
 /// Versions share structure, so a change costs the same however many tables there are.
 ///
@@ -216,10 +208,6 @@ impl Catalog {
 
     pub fn policy(&self) -> &Policy {
         &self.policy
-    }
-
-    pub fn edit(&self) -> CatalogEdit {
-        CatalogEdit::new(self.clone())
     }
 
     /// The version that `difference` leads to. `None` if that would give two tables or constraints

@@ -4,31 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use serde::{Deserialize, Serialize};
-
 use crate::{
-    Account, AccountId, Catalog, ChangeId, Database, FeedId, IndexId, Policy, SchemaChange, Table,
-    TableId, View, ViewId,
+    Account, AccountId, Catalog, ChangeId, Database, Difference, FeedId, IndexId, Policy,
+    SchemaChange, Table, TableId, View, ViewId,
 };
-
-/// What a version changed: the new definition of each object, or `None` for one that it dropped.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Difference {
-    pub version: u64,
-    /// The highest id of a table, index, view, account or feed that is drawn so far.
-    pub last_id: u64,
-    pub last_change_id: u64,
-    pub databases: BTreeMap<String, Option<Arc<Database>>>,
-    pub tables: BTreeMap<TableId, Option<Arc<Table>>>,
-    pub retained_tables: BTreeMap<TableId, Option<Arc<Table>>>,
-    pub views: BTreeMap<ViewId, Option<Arc<View>>>,
-    /// With the hashes of passwords, which no follower may get.
-    pub accounts: BTreeMap<AccountId, Option<Arc<Account>>>,
-    /// Left out of the change log, which has each statement already.
-    #[serde(skip)]
-    pub history: BTreeMap<ChangeId, Option<Arc<SchemaChange>>>,
-    pub policy: Option<Arc<Policy>>,
-}
 
 /// Changes that take effect together. Edits that touch different objects do not conflict.
 #[derive(Clone, Debug)]
@@ -37,11 +16,13 @@ pub struct CatalogEdit {
     changes: Difference,
 }
 
-impl CatalogEdit {
-    pub(crate) fn new(base: Catalog) -> Self {
-        Self { base, changes: Difference::default() }
+impl Catalog {
+    pub fn edit(&self) -> CatalogEdit {
+        CatalogEdit { base: self.clone(), changes: Difference::default() }
     }
+}
 
+impl CatalogEdit {
     pub fn new_table_id(&mut self) -> TableId {
         TableId(self.base.new_id())
     }

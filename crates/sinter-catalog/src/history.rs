@@ -16,19 +16,10 @@ use sinter_types::limits::{
     MAX_ARCHIVED_CHANGES, MAX_ARCHIVED_FAILURES, MAX_ARCHIVED_NEEDS, MAX_RECORDED_STATEMENT_BYTES,
 };
 
-use crate::{AccountId, AccountName, ChangeRequest, Origin, Privileges, Retention, Reversal};
-
-/// They count from 1. The job of a temporary table, which is in no history, has 0.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
-pub struct ChangeId(pub u64);
-
-impl std::fmt::Display for ChangeId {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.fmt(f)
-    }
-}
+use crate::{
+    AccountId, AccountName, ChangeId, ChangeRequest, Origin, Privileges, Retention, Reversal,
+    Subject,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SchemaChange {
@@ -72,13 +63,6 @@ pub struct Failure {
     pub message: String,
 }
 
-/// The name of a table, or of a database with all its tables.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Subject {
-    pub database: String,
-    pub table: Option<String>,
-}
-
 /// Privileges that a change takes on one of its subjects.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Need {
@@ -86,16 +70,6 @@ pub struct Need {
     pub privileges: Privileges,
     /// One of the privileges is enough.
     pub is_choice: bool,
-}
-
-impl Subject {
-    pub fn database(name: &str) -> Self {
-        Self { database: name.to_owned(), table: None }
-    }
-
-    pub fn table(database: &str, name: &str) -> Self {
-        Self { database: database.to_owned(), table: Some(name.to_owned()) }
-    }
 }
 
 impl ChangeState {

@@ -6,7 +6,10 @@
 
 mod account;
 mod catalog;
+mod change_id;
 mod constraint;
+mod database;
+mod difference;
 mod edit;
 mod fed;
 mod feed;
@@ -19,16 +22,20 @@ mod references;
 mod request;
 mod reversal;
 mod sequence;
+mod subject;
 mod table;
 mod view;
 
 pub use account::{Account, AccountId, AccountName, Grants, PasswordHash, Privileges};
-pub use catalog::{Catalog, Database};
+pub use catalog::Catalog;
+pub use change_id::ChangeId;
 pub use constraint::{Check, ConstraintKind, ConstraintState, ForeignKey, Parent, ReferenceAction};
-pub use edit::{CatalogEdit, Difference};
+pub use database::Database;
+pub use difference::Difference;
+pub use edit::CatalogEdit;
 pub use fed::{IndexMethod, TextParser};
 pub use feed::{Feed, FeedFormat, FeedId};
-pub use history::{ChangeId, ChangeState, Failure, Need, SchemaChange, Subject};
+pub use history::{ChangeState, Failure, Need, SchemaChange};
 pub use job::{ColumnWork, Job, JobState, Origin, Plan, Progress, Undoing};
 pub use lineage::{Bookmark, Lineage, RetainedField, Retirement, Stripping};
 pub use policy::Policy;
@@ -38,6 +45,7 @@ pub use reversal::{
     Trace,
 };
 pub use sequence::Sequence;
+pub use subject::Subject;
 pub use table::{
     Column, ColumnDefault, ColumnId, Generated, Index, IndexId, IndexPart, IndexState, Sharding,
     StoredExpr, Table, TableId, Tenure, Visibility, same_name,

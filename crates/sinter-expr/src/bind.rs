@@ -1,5 +1,7 @@
 //! From the syntax tree to the typed tree.
 
+mod rows;
+
 use sinter_sql::ast::{self, BinaryOperator};
 use sinter_types::Result;
 use sinter_types::errors::unsupported;
@@ -8,7 +10,7 @@ use crate::expr::{exactly, only};
 use crate::functions::temporal::interval;
 use crate::{
     Arithmetic, Expr, Scope, Settings, arithmetic, bits, cast, conditional, errors, functions,
-    literal, predicates, rows, variables,
+    literal, predicates, variables,
 };
 
 /// Resolves names through `scope`, and settles every type and conversion.

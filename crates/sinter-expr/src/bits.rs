@@ -2,10 +2,10 @@
 
 use sinter_types::{Collation, DataType, Result, Value};
 
-use crate::conversion::is_binary;
+use crate::conversion::{is_binary, is_byte_operand};
 use crate::functions::{Call, Function};
 use crate::typing::{Numeric, UNSIGNED, string_type};
-use crate::{Expr, ExprKind, errors};
+use crate::{Expr, errors};
 
 pub(crate) static AND: Function = Function::operator("&", |call| combine(call, |a, b| a & b));
 pub(crate) static OR: Function = Function::operator("|", |call| combine(call, |a, b| a | b));
@@ -13,11 +13,6 @@ pub(crate) static XOR: Function = Function::operator("^", |call| combine(call, |
 pub(crate) static INVERT: Function = Function::operator("~", invert);
 pub(crate) static SHIFT_LEFT: Function = Function::operator("<<", |call| shift(call, true));
 pub(crate) static SHIFT_RIGHT: Function = Function::operator(">>", |call| shift(call, false));
-
-/// Whether it calls for work on bytes. `0x41` does not: alone, it is a number.
-pub(crate) fn is_byte_operand(operand: &Expr) -> bool {
-    is_binary(&operand.data_type) && !matches!(operand.kind, ExprKind::BinaryLiteral { .. })
-}
 
 pub(crate) fn bind(operator: &'static Function, operands: Vec<Expr>) -> Expr {
     let is_shift = *operator == SHIFT_LEFT || *operator == SHIFT_RIGHT;

@@ -3,18 +3,20 @@
 //! The pair picks a [`Domain`], and each side is converted into it. Where MySQL fits a constant to
 //! the column beside it, the column stays bare, which also lets the planner use its indexes.
 
+mod time_or_text;
+
 use std::sync::Arc;
 
 use sinter_types::{
-    Collation, Context, DataType, DateTime, Decimal, IntSize, Json, Result, Rounding, Time, Value,
+    Collation, Context, DataType, DateTime, Decimal, IntSize, Json, Result, Rounding, Value,
     convert, full_year,
 };
 
 use crate::coercibility::{Coercibility, Derivation};
-use crate::conversion::quoted;
+use crate::conversion::{quoted, temporal_or_zero};
 use crate::functions::{Call, Function};
 use crate::typing::{DATETIME, INTEGER, Numeric, TIME, WIDEST_DECIMAL};
-use crate::{Comparison, Expr, ExprKind, cast, errors, literal, time_or_text};
+use crate::{Comparison, Expr, ExprKind, cast, errors, literal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Domain {
@@ -152,17 +154,17 @@ impl Domain {
             Self::String => operand.into_string(collation),
             Self::Json => cast::into_json_value(operand),
             Self::Property => operand.converted_to(&DataType::Property),
-            Self::DateTime => temporal(operand, DATETIME),
+            Self::DateTime => temporal_or_zero(operand, DATETIME),
             // Text and numbers are rounded as the column would store them.
             Self::Time
                 if matches!(other, DataType::Time { .. }) && !operand.data_type.is_temporal() =>
             {
-                temporal(operand, other.clone())
+                temporal_or_zero(operand, other.clone())
             }
-            Self::Time | Self::TimeOrText => temporal(operand, TIME),
+            Self::Time | Self::TimeOrText => temporal_or_zero(operand, TIME),
             Self::Timestamp if matches!(operand.data_type, DataType::Timestamp { .. }) => operand,
             Self::Timestamp => {
-                temporal(operand, DATETIME).retyped(DataType::Timestamp { precision: 6 })
+                temporal_or_zero(operand, DATETIME).retyped(DataType::Timestamp { precision: 6 })
             }
             Self::Year if operand.data_type == DataType::Year => operand,
             Self::Year => year(operand),
@@ -324,21 +326,6 @@ fn exact_value(value: &Value, data_type: &DataType, context: &Context) -> Result
         }
         other => other,
     })
-}
-
-/// A value that is no date or time compares as the zero one, not as NULL.
-pub(crate) fn temporal(operand: Expr, target: DataType) -> Expr {
-    static OR_ZERO: Function = Function::operator("temporal", |call| {
-        Ok(match convert(call.value(0), call.argument_type(0), call.data_type, call.context)? {
-            Value::Null if call.data_type.has_date() => DateTime::ZERO.into(),
-            Value::Null => Time::ZERO.into(),
-            value => value,
-        })
-    });
-    if operand.data_type.is_temporal() || operand.folded(&target).is_some() {
-        return operand.converted_to(&target);
-    }
-    OR_ZERO.applied_to(vec![operand], target)
 }
 
 fn year(operand: Expr) -> Expr {

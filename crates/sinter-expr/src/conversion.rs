@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use sinter_types::{
-    Charset, Collation, Context, DataType, Json, Result, Value, format_double, to_decimal,
-    to_double,
+    Charset, Collation, Context, DataType, DateTime, Json, Result, Time, Value, format_double,
+    to_decimal, to_double,
 };
 
 use crate::coercibility::{Coercibility, Derivation, can_hold};
@@ -163,6 +163,11 @@ pub(crate) fn is_binary(data_type: &DataType) -> bool {
     data_type.is_string() && data_type.collation() == Collation::Binary
 }
 
+/// Whether it makes a bit operation work on bytes. `0x41` does not: alone, it is a number.
+pub(crate) fn is_byte_operand(operand: &Expr) -> bool {
+    is_binary(&operand.data_type) && !matches!(operand.kind, ExprKind::BinaryLiteral { .. })
+}
+
 fn needs_conversion(from: &DataType, to: &DataType) -> bool {
     use DataType::*;
     match (from, to) {
@@ -256,4 +261,20 @@ pub(crate) fn quoted(value: &Value) -> String {
         Value::Json(json) => json.to_string(),
         Value::Property(property) => String::from_utf8_lossy(&property.text()).into_owned(),
     }
+}
+
+/// A value that is no date or time becomes the zero one, not NULL.
+pub(crate) fn temporal_or_zero(operand: Expr, target: DataType) -> Expr {
+    static OR_ZERO: Function = Function::operator("temporal", |call| {
+        let (value, from) = (call.value(0), call.argument_type(0));
+        Ok(match sinter_types::convert(value, from, call.data_type, call.context)? {
+            Value::Null if call.data_type.has_date() => DateTime::ZERO.into(),
+            Value::Null => Time::ZERO.into(),
+            value => value,
+        })
+    });
+    if operand.data_type.is_temporal() || operand.folded(&target).is_some() {
+        return operand.converted_to(&target);
+    }
+    OR_ZERO.applied_to(vec![operand], target)
 }

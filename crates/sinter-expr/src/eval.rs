@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use sinter_types::collation::like_bytes;
 use sinter_types::errors::internal;
-use sinter_types::{Collation, Result, Value};
+use sinter_types::{Collation, Interrupt, Result, Value};
 
-use crate::predicates::is_like;
 use crate::{Comparison, Env, Expr, ExprKind, TextSearch, conversion, variables};
 
 impl Expr {
@@ -248,4 +248,30 @@ impl<'a> Frame<'a, '_> {
 #[inline]
 fn slot_of(values: &[Value], index: usize) -> Result<Cow<'_, Value>> {
     values.get(index).map(Cow::Borrowed).ok_or_else(|| internal("an expression lacks its input"))
+}
+
+pub(crate) fn is_like(
+    operand: &Value,
+    pattern: &Value,
+    escape: Option<char>,
+    collation: Collation,
+    interrupt: &Interrupt,
+) -> Result<Option<bool>> {
+    let on_bytes = |bytes: &[u8], pattern| {
+        like_bytes(bytes, pattern, escape.and_then(|escape| escape.try_into().ok()), interrupt)
+    };
+    match (operand, pattern) {
+        (Value::Text(text), Value::Text(pattern)) => {
+            collation.like(text, pattern, escape, interrupt).map(Some)
+        }
+        (Value::Bytes(bytes), Value::Bytes(pattern)) => on_bytes(bytes, pattern).map(Some),
+        (Value::Property(property), Value::Text(pattern)) => {
+            let bytes = property.text();
+            match str::from_utf8(&bytes) {
+                Ok(text) => collation.like(text, pattern, escape, interrupt).map(Some),
+                Err(_) => on_bytes(&bytes, pattern.as_bytes()).map(Some),
+            }
+        }
+        _ => Ok(None),
+    }
 }

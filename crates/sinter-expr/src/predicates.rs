@@ -1,11 +1,11 @@
 //! IN, BETWEEN, LIKE, IS and the logical operators.
 
-use sinter_types::collation::like_bytes;
 use sinter_types::errors::wrong_arguments;
-use sinter_types::{Collation, DataType, Interrupt, Property, Result, SqlMode, Value};
+use sinter_types::{Collation, DataType, Property, Result, SqlMode, Value};
 
 use crate::coercibility::Derivation;
 use crate::compare::Domain;
+use crate::eval::is_like;
 use crate::expr::Sharing;
 use crate::functions::{Call, Function};
 use crate::typing::BOOLEAN;
@@ -187,32 +187,6 @@ fn like_with_escape(call: &Call) -> Result<Value> {
     let (escape, collation) = (escape_character(call.value(2))?, call.prepared().copied());
     let (collation, interrupt) = (collation.unwrap_or_default(), call.host.interrupt());
     Ok(is_like(call.value(0), call.value(1), escape, collation, interrupt)?.into())
-}
-
-pub(crate) fn is_like(
-    operand: &Value,
-    pattern: &Value,
-    escape: Option<char>,
-    collation: Collation,
-    interrupt: &Interrupt,
-) -> Result<Option<bool>> {
-    let on_bytes = |bytes: &[u8], pattern| {
-        like_bytes(bytes, pattern, escape.and_then(|escape| escape.try_into().ok()), interrupt)
-    };
-    match (operand, pattern) {
-        (Value::Text(text), Value::Text(pattern)) => {
-            collation.like(text, pattern, escape, interrupt).map(Some)
-        }
-        (Value::Bytes(bytes), Value::Bytes(pattern)) => on_bytes(bytes, pattern).map(Some),
-        (Value::Property(property), Value::Text(pattern)) => {
-            let bytes = property.text();
-            match str::from_utf8(&bytes) {
-                Ok(text) => collation.like(text, pattern, escape, interrupt).map(Some),
-                Err(_) => on_bytes(&bytes, pattern.as_bytes()).map(Some),
-            }
-        }
-        _ => Ok(None),
-    }
 }
 
 fn escape_character(escape: &Value) -> Result<Option<char>> {

@@ -5,8 +5,6 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use crate::lexer::Kind;
-
 /// MySQL 8.4's reserved words, which are names only in quotes or beside a dot.
 const RESERVED: &str = "\
     ACCESSIBLE ADD ALL ALTER ANALYZE AND AS ASC ASENSITIVE BEFORE BETWEEN BIGINT BINARY BLOB \
@@ -66,15 +64,20 @@ const UNRESERVED: &str = "\
 
 const MAX_KEYWORD_BYTES: usize = 24;
 
-static KEYWORDS: LazyLock<HashMap<&[u8], (Kind, &str)>> = LazyLock::new(|| {
-    let entries = |words: &'static str, kind| {
-        words.split(' ').map(move |word| (word.as_bytes(), (kind, word)))
-    };
-    entries(RESERVED, Kind::Reserved).chain(entries(UNRESERVED, Kind::Word)).collect()
+#[derive(Clone, Copy)]
+pub struct Keyword {
+    /// In upper case.
+    pub spelling: &'static str,
+    pub is_reserved: bool,
+}
+
+static KEYWORDS: LazyLock<HashMap<&[u8], Keyword>> = LazyLock::new(|| {
+    keywords()
+        .map(|(spelling, is_reserved)| (spelling.as_bytes(), Keyword { spelling, is_reserved }))
+        .collect()
 });
 
-/// The kind of token that a keyword is, and its spelling in upper case.
-pub fn find(word: &[u8]) -> Option<(Kind, &'static str)> {
+pub fn find(word: &[u8]) -> Option<Keyword> {
     let mut buffer = [0; MAX_KEYWORD_BYTES];
     let upper = buffer.get_mut(..word.len())?;
     upper.copy_from_slice(word);

@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use memchr::{memchr, memchr2};
 use sinter_types::SqlMode;
 
-use crate::keywords;
+use crate::keywords::{self, Keyword};
 
 /// The version that executable comments are compared with.
 const SERVER_VERSION: u32 = 80402;
@@ -240,7 +240,11 @@ impl<'a> Lexer<'a> {
         match word {
             // `$tag$` quotes the body of a stored program.
             [b'$', tag @ ..] if tag.contains(&b'$') => (Kind::Invalid, ""),
-            _ => keywords::find(word).unwrap_or((Kind::Word, "")),
+            _ => match keywords::find(word) {
+                Some(Keyword { spelling, is_reserved: true }) => (Kind::Reserved, spelling),
+                Some(Keyword { spelling, is_reserved: false }) => (Kind::Word, spelling),
+                None => (Kind::Word, ""),
+            },
         }
     }
 

@@ -64,6 +64,11 @@ pub fn wall() -> SystemTime {
     simulated(|it| it.wall()).unwrap_or_else(SystemTime::now)
 }
 
+/// Since the epoch.
+pub fn microseconds() -> u64 {
+    wall().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros() as u64
+}
+
 /// The age of a timestamp in microseconds since the epoch. Zero if it is in the future.
 pub fn age_of(microseconds: u64) -> Duration {
     let since_epoch = wall().duration_since(UNIX_EPOCH).unwrap_or_default();

@@ -2,21 +2,17 @@
 
 mod errors;
 mod number;
+mod temporal;
 
 use crate::quote::quoted;
 use crate::value_text::text_of;
 use crate::{
     Charset, Collation, Context, DataType, DateTime, Error, Flaw, Json, Property, Reading, Result,
-    StringForm, Time, TimeZone, Value,
+    StringForm, Time, TimeZone, Value, field_type,
 };
 
 pub(crate) use number::{Number, expand_year, to_integer, year_of};
 pub use number::{to_decimal, to_double};
-
-/// MySQL's field types, which an opaque JSON value remembers.
-const FIELD_TYPE_VARCHAR: u8 = 15;
-const FIELD_TYPE_BIT: u8 = 16;
-const FIELD_TYPE_BLOB: u8 = 252;
 
 /// Changes a value's representation to that of `to`, and rounds it to the scale of `to`.
 ///
@@ -65,7 +61,7 @@ pub fn to_json(value: &Value, data_type: &DataType, zone: &TimeZone) -> Json {
         |field_type| Json::Opaque { field_type, bytes: text_of(value, data_type, zone).into() };
     match (value, data_type) {
         (Value::Null, _) => Json::Null,
-        (Value::Int(_), DataType::Bit { .. }) => opaque(FIELD_TYPE_BIT),
+        (Value::Int(_), DataType::Bit { .. }) => opaque(field_type::BIT),
         (Value::Int(_), DataType::Enum { .. } | DataType::Set { .. }) => {
             Json::String(String::from_utf8_lossy(&text_of(value, data_type, zone)).into())
         }
@@ -75,9 +71,9 @@ pub fn to_json(value: &Value, data_type: &DataType, zone: &TimeZone) -> Json {
         (Value::Double(double), _) => Json::Double(*double),
         (Value::Text(text), _) => Json::String(text.clone()),
         (Value::Bytes(_), DataType::String { form: StringForm::Large, .. }) => {
-            opaque(FIELD_TYPE_BLOB)
+            opaque(field_type::BLOB)
         }
-        (Value::Bytes(_), _) => opaque(FIELD_TYPE_VARCHAR),
+        (Value::Bytes(_), _) => opaque(field_type::VARCHAR),
         (Value::DateTime(date), DataType::Date) => Json::Date(*date),
         (Value::DateTime(utc), DataType::Timestamp { .. }) => Json::DateTime(zone.to_local(*utc)),
         (Value::DateTime(moment), _) => Json::DateTime(*moment),

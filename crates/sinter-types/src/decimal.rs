@@ -229,7 +229,14 @@ impl Decimal {
     /// Reads all of `[sign] digits [. digits] [e [sign] digits]`. `None` if it cannot.
     pub fn parse(text: &str) -> Option<Self> {
         let number = NumberText::scan(text.as_bytes())?;
-        if number.rest.is_empty() { number.to_decimal() } else { None }
+        if number.rest.is_empty() { Self::from_text(&number) } else { None }
+    }
+
+    /// `None` if the number is too large.
+    pub(crate) fn from_text(text: &NumberText<'_>) -> Option<Self> {
+        let digits = text.integer.iter().chain(text.fraction).copied();
+        let point = text.integer.len() as i64 + i64::from(text.exponent);
+        Self::from_digits(text.negative, digits, point)
     }
 
     /// The number `0.digits * 10^point`, for ASCII digits. Decimals that do not fit are dropped.

@@ -1,6 +1,8 @@
 //! Errors that more than one crate raises or recognises. The rest stand beside their cause.
 
-use crate::{Charset, Error};
+use std::fmt::Display;
+
+use crate::Error;
 
 crate::mysql_errors! {
     duplicate_entry(value, key) as DUPLICATE_ENTRY
@@ -32,8 +34,8 @@ crate::mysql_errors! {
         "Too-big precision {precision} specified for '{column}'. Maximum is {limit}.";
 }
 
-/// For `bytes` of which [`Charset::decode`] could read only the first `valid`.
-pub fn undecodable(charset: Charset, bytes: &[u8], valid: usize) -> Error {
+/// For `bytes` of which [`Charset::decode`](crate::Charset::decode) could read only the first `valid`.
+pub fn undecodable(charset: impl Display, bytes: &[u8], valid: usize) -> Error {
     let shown = bytes.iter().skip(valid).take(3).map(|byte| format!("{byte:02X}"));
     invalid_string(charset, shown.collect::<String>())
 }

@@ -15,6 +15,7 @@ mod float_text;
 mod gtid;
 mod interrupt;
 mod json;
+mod number_prefix;
 mod number_text;
 mod property;
 mod quote;

@@ -1,17 +1,19 @@
 //! Dates, times and time zones.
 
 mod cursor;
-mod date_parse;
+pub(crate) mod date_parse;
 mod date_time;
 mod errors;
 mod reading;
 #[cfg(test)]
 mod tests;
 mod time;
-mod time_parse;
+pub(crate) mod time_parse;
 mod time_zone;
 
+pub(crate) use cursor::Fraction;
 pub use date_time::DateTime;
+pub(crate) use reading::Whole;
 pub use reading::{Flaw, Reading};
 pub use time::Time;
 pub use time_zone::TimeZone;

@@ -12,8 +12,9 @@ use sinter_types::{Collation, DataType, Result, Value, key};
 use self::group_concat::GroupConcat;
 use self::state::State;
 use crate::coercibility::Coercibility;
+use crate::conversion::is_byte_operand;
 use crate::typing::{INTEGER, Numeric, UNSIGNED, decimal_type, double_type, string_type};
-use crate::{Env, Expr, Scope, Settings, bind, bits, cast, errors};
+use crate::{Env, Expr, Scope, Settings, bind, cast, errors};
 
 /// The digits that a sum has beyond those of its terms.
 const SUM_EXTRA_DIGITS: u32 = 22;
@@ -279,7 +280,7 @@ impl Aggregate {
 }
 
 fn bit_operand(operand: Expr) -> Result<(Expr, DataType)> {
-    if !bits::is_byte_operand(&operand) {
+    if !is_byte_operand(&operand) {
         return Ok((operand.into_numeric(Numeric::Int), UNSIGNED));
     }
     if operand.text_length() > MAX_BIT_OPERAND_BYTES {

@@ -6,8 +6,8 @@ use sinter_types::{Collation, DataType, Result, Value};
 
 use super::Takes::Any;
 use super::{Call, Function, MANY, Signature, narrow};
-use crate::compare::temporal;
 use crate::conditional::{bits_as_number, case, coalesce};
+use crate::conversion::temporal_or_zero;
 use crate::expr::{Sharing, exactly, only};
 use crate::typing::{Numeric, string_type};
 use crate::unify::unify;
@@ -65,7 +65,8 @@ fn extreme(function: &'static Function, arguments: Vec<Expr>, settings: &Setting
     }
     let picked = match common_date(&operands).filter(|_| result.is_string()) {
         Some(date) => {
-            let dates = arguments.into_iter().map(|argument| temporal(argument, date.clone()));
+            let dates =
+                arguments.into_iter().map(|argument| temporal_or_zero(argument, date.clone()));
             function.applied_to(dates.collect(), date).converted_to(&result)
         }
         None => {

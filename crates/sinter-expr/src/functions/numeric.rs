@@ -9,8 +9,9 @@ use sinter_types::{DataType, DateTime, Decimal, Result, Rounding, Value};
 use super::Takes::{Any, Bytes, Double, Int, Number};
 use super::{Call, Function, Signature, double, integer, text};
 use crate::arithmetic::{fit_integer, negated};
+use crate::conversion::is_byte_operand;
 use crate::typing::{INTEGER, Numeric, bigint, decimal_type, double_type, integer_type};
-use crate::{ExprKind, bits, errors};
+use crate::{ExprKind, errors};
 
 pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("abs", 1..=1, &[Number], absolute_type, absolute),
@@ -222,7 +223,7 @@ fn random(call: &Call) -> Result<Value> {
 }
 
 fn bit_count_type(signature: &mut Signature) -> Result<DataType> {
-    if !bits::is_byte_operand(signature.argument(0)?) {
+    if !is_byte_operand(signature.argument(0)?) {
         signature.convert(0, Int);
     }
     integer(signature)

@@ -2,7 +2,7 @@
 
 use super::Assignment;
 use crate::convert::Number;
-use crate::number_text::Prefix;
+use crate::number_prefix::Prefix;
 use crate::{Collation, Result, Rounding, Value};
 
 /// Longer text is never taken for an ordinal.

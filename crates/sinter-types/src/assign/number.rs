@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::Assignment;
 use crate::convert::{Number, expand_year, to_bytes, to_integer, year_of};
-use crate::number_text::Prefix;
+use crate::number_prefix::Prefix;
 use crate::quote::quoted;
 use crate::{DataType, Decimal, Result, Rounding, Value, to_decimal, to_double};
 

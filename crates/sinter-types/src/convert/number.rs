@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::errors;
-use crate::number_text::Prefix;
+use crate::number_prefix::Prefix;
 use crate::quote::quoted;
 use crate::temporal::full_year;
 use crate::value::ANY_INTEGER;

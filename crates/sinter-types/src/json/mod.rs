@@ -21,6 +21,7 @@ pub use self::errors::JSON_TOO_DEEP;
 pub use self::parse::JsonSyntaxError;
 pub use self::path::JsonPath;
 pub use self::print::{JsonQuoted, base64_lines};
+use crate::field_type::{BIT, STRING, TINY_BLOB, VARCHAR};
 use crate::limits::{MAX_JSON_DEPTH, MAX_JSON_KEY_BYTES};
 use crate::{DateTime, Decimal, Result, Time};
 
@@ -65,8 +66,8 @@ impl Json {
             Self::Date(_) => "DATE",
             Self::DateTime(_) => "DATETIME",
             Self::Time(_) => "TIME",
-            Self::Opaque { field_type: 16, .. } => "BIT",
-            Self::Opaque { field_type: 15 | 249..=254, .. } => "BLOB",
+            Self::Opaque { field_type: BIT, .. } => "BIT",
+            Self::Opaque { field_type: VARCHAR | TINY_BLOB..=STRING, .. } => "BLOB",
             Self::Opaque { .. } => "OPAQUE",
         }
     }

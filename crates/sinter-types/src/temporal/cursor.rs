@@ -7,7 +7,7 @@ use crate::number_text::{digits_value, is_space, take_digits, take_while};
 
 /// A delimiter that MySQL reads but warns of.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct OddDelimiter {
+pub(crate) struct OddDelimiter {
     position: usize,
     /// What belongs there, if anything does.
     standard: Option<u8>,
@@ -31,7 +31,7 @@ impl OddDelimiter {
 
 /// The decimals of a second.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Fraction {
+pub(crate) struct Fraction {
     pub microsecond: u32,
     pub precision: u8,
     /// The seventh digit is 5 or more.

@@ -120,7 +120,7 @@ impl<'a> DateText<'a> {
     }
 }
 
-pub(super) fn from_text(
+pub(crate) fn from_text(
     text: &[u8],
     mode: SqlMode,
     zone: &TimeZone,
@@ -128,7 +128,7 @@ pub(super) fn from_text(
     DateText::scan(text).ok_or(Flaw::Malformed)?.check(mode, zone)
 }
 
-pub(super) fn from_number(
+pub(crate) fn from_number(
     whole: Whole,
     fraction: Fraction,
     mode: SqlMode,

@@ -15,7 +15,7 @@ const SHORTEST_DATE_TIME: usize = 12;
 const LARGEST_TIME_NUMBER: u128 = 8_385_959;
 const SMALLEST_DATE_TIME_NUMBER: u128 = 10_000_000_000;
 
-pub(super) fn from_text(
+pub(crate) fn from_text(
     text: &[u8],
     mode: SqlMode,
     zone: &TimeZone,
@@ -49,7 +49,7 @@ pub(super) fn from_text(
     Ok(Reading { flaw: garbage.or(reading.flaw), odd_delimiter: cursor.odd_delimiter, ..reading })
 }
 
-pub(super) fn from_number(
+pub(crate) fn from_number(
     whole: Whole,
     fraction: Fraction,
     mode: SqlMode,

@@ -4,12 +4,13 @@
 
 use sinter_types::{Context, DataType, Result, Time, Value};
 
-use crate::compare::{Domain, temporal};
+use super::Domain;
+use crate::conversion::temporal_or_zero;
 use crate::functions::Function;
 use crate::typing::BOOLEAN;
 use crate::{Comparison, Expr, ExprKind};
 
-pub(crate) fn domain(text: &Expr) -> Domain {
+pub(super) fn domain(text: &Expr) -> Domain {
     match &text.kind {
         ExprKind::Literal(value) if !is_time(value, &text.data_type) => Domain::String,
         // A parameter takes the type of the column.
@@ -23,7 +24,7 @@ fn is_time(text: &Value, data_type: &DataType) -> bool {
         || Time::read(text, data_type, &Context::default()).is_ok_and(|time| time.flaw.is_none())
 }
 
-pub(crate) fn compare(
+pub(super) fn compare(
     operator: Comparison,
     left: &Expr,
     right: &Expr,
@@ -44,7 +45,7 @@ pub(crate) fn compare(
         }
         _ => (Comparison::GreaterOrEqual, Time::MIN),
     };
-    let time = temporal(text.clone(), column.data_type.clone());
+    let time = temporal_or_zero(text.clone(), column.data_type.clone());
     let bound = if_time(text, time, Expr::literal(farthest.into(), column.data_type.clone()));
     let within = Expr::compare_in(Domain::Time, wider, column.clone(), bound, operation)?;
     Ok(Expr::and(vec![within, answer]))

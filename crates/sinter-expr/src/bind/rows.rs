@@ -3,12 +3,13 @@
 use sinter_sql::ast;
 use sinter_types::{Context, Result};
 
+use super::bind;
 use crate::expr::Sharing;
-use crate::{Comparison, Expr, Scope, bind, errors};
+use crate::{Comparison, Expr, Scope, errors};
 
 type Pair = (Expr, Expr);
 
-pub(crate) fn compare(
+pub(super) fn compare(
     operator: Comparison,
     left: &ast::Expr,
     right: &ast::Expr,
@@ -32,7 +33,7 @@ pub(crate) fn compare(
     }
 }
 
-pub(crate) fn in_list(row: &ast::Expr, list: &[ast::Expr], scope: &mut dyn Scope) -> Result<Expr> {
+pub(super) fn in_list(row: &ast::Expr, list: &[ast::Expr], scope: &mut dyn Scope) -> Result<Expr> {
     let mut sharing = Sharing::default();
     let values: Vec<_> =
         bind_values(row, scope)?.into_iter().map(|value| sharing.share(value)).collect();
