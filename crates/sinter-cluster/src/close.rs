@@ -2,8 +2,8 @@
 
 use sinter_types::Result;
 
-use crate::backend::{Batch, Marks, Partition};
-use crate::{Link, Node, Timestamp};
+use crate::backend::Marks;
+use crate::{Node, Timestamp};
 
 /// Closes a time that is at or above every commit acknowledged before the call. It needs every
 /// server that holds rows, and writes only to the partitions that are behind.
@@ -13,12 +13,7 @@ pub fn close_highest(node: &Node) -> Result<Timestamp> {
     let highest = clocks.iter().copied().max().unwrap_or_default();
     let behind = homes.into_iter().zip(clocks).filter(|(_, clock)| *clock < highest);
     let marks = Marks { clock: highest, ..Marks::default() };
-    raise(&node.link, behind.map(|(partition, _)| partition), marks)?;
+    node.link.raise(behind.map(|(partition, _)| partition), marks)?;
     node.learn_closed(highest);
     Ok(highest)
-}
-
-pub fn raise(link: &Link, partitions: impl Iterator<Item = Partition>, raise: Marks) -> Result<()> {
-    let batches = partitions.map(|partition| Batch { raise, ..Batch::new(partition) });
-    link.write(batches.collect()).into_iter().try_for_each(|it| it.has_landed().map(drop))
 }

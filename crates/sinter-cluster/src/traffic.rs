@@ -1,14 +1,12 @@
-//! Counts what a link sends, and tells the engine what a read costs.
+//! Counts what a link sends.
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use parking_lot::Mutex;
-use sinter_catalog::{Index, Table};
-use sinter_store::{KeyRange, Remote, Spread, Traffic};
+use sinter_store::Traffic;
 
 use crate::backend::{Address, Scan};
-use crate::{Link, Placement};
 
 thread_local! {
     static OF_THREAD: Cell<Traffic> = Cell::default();
@@ -20,10 +18,18 @@ pub fn note_thread_runs_statements() {
     RUNS_STATEMENTS.set(true);
 }
 
+pub fn of_thread() -> Traffic {
+    OF_THREAD.get()
+}
+
 #[derive(Default)]
 pub struct Meter(Mutex<Traffic>);
 
 impl Meter {
+    pub fn total(&self) -> Traffic {
+        *self.0.lock()
+    }
+
     pub fn count_get(&self, addresses: &[Address]) {
         self.count_read(BTreeSet::from_iter(addresses.iter().map(|it| it.partition)).len());
     }
@@ -53,19 +59,5 @@ impl Meter {
         OF_THREAD.set(added(OF_THREAD.get()));
         let mut total = self.0.lock();
         *total = added(*total);
-    }
-}
-
-impl Remote for Link {
-    fn spread(&self, table: &Table, index: &Index, ranges: &[KeyRange], pinned: usize) -> Spread {
-        Placement::of(table, index, self.layout).spread(ranges, pinned)
-    }
-
-    fn traffic(&self) -> Traffic {
-        *self.meter.0.lock()
-    }
-
-    fn traffic_of_thread(&self) -> Traffic {
-        OF_THREAD.get()
     }
 }

@@ -8,10 +8,9 @@ use sinter_types::Result;
 
 use super::{
     Address, Backend, Batch, Check, Item, Key, Marks, Page, Partition, Scan, Status, Stored,
-    Verdict, Write,
+    Verdict, Write, keys,
 };
 use crate::errors;
-use crate::format::keys;
 
 pub struct Memory(BTreeMap<Partition, Mutex<Contents>>);
 

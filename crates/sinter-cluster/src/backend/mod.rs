@@ -5,6 +5,7 @@
 //! order. Keys and values have any length, and a value may be empty.
 
 mod batch;
+pub(crate) mod keys;
 mod kvrocks;
 mod memory;
 mod mysql;

@@ -19,7 +19,7 @@ use sinter_types::Result;
 use self::collect::{collect, has_outcomes};
 use self::sweep::Sweep;
 use crate::backend::Marks;
-use crate::{Node, Timestamp, close};
+use crate::{Node, Timestamp};
 
 #[derive(Default)]
 pub struct Cleaner {
@@ -52,7 +52,7 @@ impl Cleaner {
         }
         if horizon > self.collected {
             let marks = Marks { clock: horizon, horizon, fence: 0 };
-            close::raise(&node.link, node.link.layout.partitions().into_iter(), marks)?;
+            node.link.raise(node.link.layout.partitions().into_iter(), marks)?;
             collect(&node.link, horizon)?;
             self.collected = horizon;
         }
@@ -64,7 +64,7 @@ impl Cleaner {
 fn close_past(node: &Node, time: Timestamp) -> Result<Timestamp> {
     let clock = node.link.tick().max(time);
     let marks = Marks { clock, ..Marks::default() };
-    close::raise(&node.link, node.link.layout.homes().into_iter(), marks)?;
+    node.link.raise(node.link.layout.homes().into_iter(), marks)?;
     node.learn_closed(clock);
     Ok(clock)
 }

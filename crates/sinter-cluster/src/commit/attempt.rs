@@ -83,7 +83,7 @@ impl<'a> Attempt<'a> {
             Err(_) => self.withdraw(leftovers),
         }
         if matches!(result, Ok(_) | Err(Setback::InDoubt(_))) {
-            self.transaction.node.commits.note_written(self.plan.written_keys());
+            self.transaction.node.written.note(self.plan.written_keys());
         }
         result.map(drop)
     }

@@ -42,7 +42,7 @@ use sinter_types::{Error, Result};
 use self::attempt::Attempt;
 use self::leftovers::Leftover;
 pub use self::leftovers::settle_some;
-pub use self::memory::{Commits, Mark};
+pub use self::memory::Commits;
 use self::patience::Patience;
 use self::plan::Plan;
 use self::rules::Rules;

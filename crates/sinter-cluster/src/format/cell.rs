@@ -8,9 +8,9 @@ use sinter_store::errors::damaged;
 use sinter_store::format::varint;
 use sinter_types::Result;
 
-use super::{AttemptId, keys};
+use super::{AttemptId, Fate, keys};
+use crate::Timestamp;
 use crate::backend::{Stored, Write};
-use crate::{Fate, Timestamp};
 
 const HAS_CURRENT: u8 = 1;
 const HAS_INTENT: u8 = 2;

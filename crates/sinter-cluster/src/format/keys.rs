@@ -27,12 +27,9 @@ use sinter_types::Result;
 
 use super::AttemptId;
 use crate::Timestamp;
+pub use crate::backend::keys::{CHUNKS, LOG, OUTCOME, PAST, log_key, starting_with};
 use crate::backend::{Address, Key, Partition};
 
-pub const PAST: &[u8] = b"\0p";
-pub const OUTCOME: &[u8] = b"\0o";
-pub const LOG: &[u8] = b"\0l";
-pub const CHUNKS: &[u8] = b"\0k";
 pub const COUNTER: &[u8] = b"\0i";
 pub const MILESTONE: &[u8] = b"\0b";
 pub const MARK: &[u8] = b"\0f";
@@ -85,11 +82,6 @@ fn at_home(kind: &[u8], attempt: AttemptId, suffix: &[u8]) -> Address {
     Address { partition: attempt.home, key }
 }
 
-/// Backends make this key themselves, because only they know the time.
-pub fn log_key(committed: Timestamp, home: Partition) -> Key {
-    [LOG, &committed.0.to_be_bytes(), &home.0.to_be_bytes()].concat()
-}
-
 pub fn milestone_address(index: IndexId) -> Address {
     Address { partition: Partition::FIRST, key: of_index(MILESTONE, index) }
 }
@@ -128,8 +120,4 @@ pub fn begun_before(kind: &[u8], time: Timestamp) -> Range<Key> {
 /// All row keys and hints.
 pub fn of_indexes() -> Range<Key> {
     vec![1]..vec![u8::MAX]
-}
-
-pub fn starting_with(prefix: &[u8]) -> Range<Key> {
-    prefix.to_vec()..sinter_store::format::keys::past_prefix(prefix).to_vec()
 }

@@ -4,6 +4,7 @@ mod attempt;
 mod cell;
 mod debris;
 mod image;
+mod outcome;
 mod record;
 
 pub mod keys;
@@ -12,4 +13,5 @@ pub use attempt::{AttemptId, NodeId};
 pub use cell::{Cell, Intent, RowVersion};
 pub use debris::Debris;
 pub(crate) use image::{indexed_values, row_key_of};
+pub use outcome::Fate;
 pub use record::Record;

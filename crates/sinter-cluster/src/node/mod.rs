@@ -56,6 +56,7 @@ use self::roster::Roster;
 use crate::Link;
 use crate::commit::Commits;
 use crate::read::{Estimates, Watches};
+use crate::written::Written;
 
 /// How often a node that waits for others reads their leases.
 const WAIT_INTERVAL: Duration = Duration::from_millis(5);
@@ -64,6 +65,7 @@ pub struct Node {
     pub link: Link,
     pub locks: Arc<LockTable>,
     pub commits: Commits,
+    pub(crate) written: Written,
     pub(crate) watches: Watches,
     pub(crate) estimates: Estimates,
     scratch: PathBuf,
@@ -85,11 +87,12 @@ impl Node {
 
     pub fn start(link: Link, scratch: PathBuf) -> Result<Self> {
         let (locks, loaded, fenced, membership, roster, board, bases) = Default::default();
-        let (commits, watches, estimates, address, run) = Default::default();
+        let (commits, written, watches, estimates, address, run) = Default::default();
         let node = Self {
             link,
             locks,
             commits,
+            written,
             watches,
             estimates,
             scratch,

@@ -13,7 +13,6 @@ use super::catalog::{Head, Loaded, Step};
 use super::records::{self, HEAD, LAST_CHANGE, step_key};
 use super::{Node, WAIT_INTERVAL};
 use crate::backend::{Batch, Check, Marks, Status, Verdict, landed};
-use crate::close;
 
 /// One try at the next version.
 pub struct Proposal {
@@ -60,7 +59,7 @@ impl Node {
         };
         let behind = partitions.into_iter().zip(statuses).filter(|it| it.1.marks.fence < version);
         let marks = Marks { fence: version, ..Marks::default() };
-        close::raise(&self.link, behind.map(|(partition, _)| partition), marks)?;
+        self.link.raise(behind.map(|(partition, _)| partition), marks)?;
         self.fenced.fetch_max(version, Ordering::Relaxed);
         Ok(())
     }

@@ -26,7 +26,7 @@ struct News {
 pub struct Watch<'a>(&'a Watches, (TableId, u64));
 
 impl Watches {
-    pub(super) fn watch(&self, table: TableId) -> Watch<'_> {
+    pub(crate) fn watch(&self, table: TableId) -> Watch<'_> {
         let id = (table, self.last_number.fetch_add(1, Ordering::Relaxed));
         self.open.lock().insert(id, News::default());
         Watch(self, id)

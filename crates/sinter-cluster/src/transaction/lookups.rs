@@ -18,9 +18,9 @@ use sinter_types::{Result, Value};
 use super::ClusterTransaction;
 use crate::Placement;
 use crate::backend::{Address, Key, Version};
-use crate::commit::{Commits, Mark};
 use crate::read::{self, Found};
 use crate::survey::{Search, survey};
+use crate::written::{Mark, Written};
 
 /// A statement that looks keys up one by one keeps no more.
 const MAX_SIGHTINGS: usize = 1 << 16;
@@ -38,14 +38,14 @@ pub struct Sighting {
 type Wanted<'a> = BTreeMap<Key, (&'a Table, &'a Index)>;
 
 impl Sighting {
-    fn is_good(&self, key: &[u8], commits: &Commits) -> bool {
+    fn is_good(&self, key: &[u8], written: &Written) -> bool {
         let mut keys = self.rows.iter().map(|(row, _)| row.key.as_slice()).chain([key]);
-        !keys.any(|key| commits.has_written(self.before, key))
+        !keys.any(|key| written.may_include(self.before, key))
     }
 }
 
 impl ClusterTransaction<'_> {
-    pub(super) fn sight_ahead(&self, outlook: &Outlook<'_>) -> Result<()> {
+    pub(crate) fn sight_ahead(&self, outlook: &Outlook<'_>) -> Result<()> {
         let (mut wanted, mut entries) = (Wanted::new(), Entries::default());
         for &RowOutlook { table, old, new } in outlook.rows {
             let Some(new) = new else { continue };
@@ -66,9 +66,9 @@ impl ClusterTransaction<'_> {
     }
 
     /// Not if the key is locked. The insert may then have to fail without waiting.
-    pub(super) fn presume_vacant(&self, table: &Table, row: &[Value]) -> Result<()> {
+    pub(crate) fn presume_vacant(&self, table: &Table, row: &[Value]) -> Result<()> {
         self.locks.join(table.id);
-        let (key, before) = (entry::row_key(table, row), self.node.commits.mark());
+        let (key, before) = (entry::row_key(table, row), self.node.written.mark());
         if self.locks.try_claim(table.id, &key).is_some() {
             let rows = vec![(self.row_address(table, &key)?, Found::default())];
             self.sightings.borrow_mut().insert(key, Sighting { before, rows, free_up_to: None });
@@ -88,7 +88,7 @@ impl ClusterTransaction<'_> {
         key: &[u8],
         read: impl FnOnce(&Address, &Found) -> Result<T>,
     ) -> Result<Option<T>> {
-        if !self.sightings.borrow().get(key).is_some_and(|it| it.is_good(key, &self.node.commits)) {
+        if !self.sightings.borrow().get(key).is_some_and(|it| it.is_good(key, &self.node.written)) {
             self.sight(Wanted::from([(key.to_vec(), (table, index))]))?;
         }
         let sightings = self.sightings.borrow();
@@ -124,7 +124,7 @@ impl ClusterTransaction<'_> {
     }
 
     fn sight(&self, wanted: Wanted<'_>) -> Result<()> {
-        let (link, before) = (&self.node.link, self.node.commits.mark());
+        let (link, before) = (&self.node.link, self.node.written.mark());
         let (row_keys, unique_keys): (Vec<_>, Vec<_>) =
             wanted.into_iter().partition(|(_, (table, index))| index.id == table.primary_key().id);
         let address = |(key, (table, _)): &(Key, (&Table, _))| self.row_address(table, key);

@@ -7,36 +7,33 @@ mod grounds;
 mod lookups;
 mod references;
 mod row_write;
+pub mod snapshot;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Duration;
 
-use sinter_catalog::{Catalog, Index, Table};
-use sinter_store::fed::{EntryView, FedIndex};
+use sinter_catalog::{Catalog, Table};
+use sinter_store::Isolation;
 use sinter_store::lock::Locker;
 use sinter_store::staging::Staging;
 use sinter_store::writes::WriteSet;
-use sinter_store::{Isolation, Lookup, Outlook, Savepoint, Scan, Transaction, Visitor};
-use sinter_types::{Interrupt, Result, Row, Value};
+use sinter_types::{Interrupt, Result, Value};
 
 pub use self::grounds::{Grounds, Known};
 use self::lookups::Sightings;
 pub use self::references::{HeldParent, Reference};
+use self::snapshot::Reading;
 use crate::backend::{Address, Key};
 use crate::format::NodeId;
-use crate::{Node, commit, read, sink, traffic};
-
-/// Enough for a round trip to cost each row little.
-const LOOKAHEAD_ROWS: usize = 1000;
+use crate::{Node, traffic};
 
 pub struct ClusterTransaction<'s> {
     pub node: &'s Node,
     pub isolation: Isolation,
     pub locks: Locker<'s>,
     pub writes: WriteSet,
-    pub(crate) reading: read::Reading,
+    pub(crate) reading: Reading,
     /// The node's id when the transaction began.
     pub(crate) lease: NodeId,
     /// Of the first write. The statements have heeded all its foreign keys.
@@ -46,7 +43,7 @@ pub struct ClusterTransaction<'s> {
     sightings: RefCell<Sightings>,
     /// Where the statement has found no children, by the starts of the ranges.
     childless: RefCell<BTreeSet<Key>>,
-    presumes_key_free: bool,
+    pub(crate) presumes_key_free: bool,
 }
 
 impl<'s> ClusterTransaction<'s> {
@@ -57,7 +54,7 @@ impl<'s> ClusterTransaction<'s> {
             isolation,
             locks: Locker::new(&node.locks, interrupt, Locker::DEFAULT_TIMEOUT),
             writes: WriteSet::default(),
-            reading: read::Reading::default(),
+            reading: Reading::default(),
             lease: node.id(),
             first_catalog: None,
             grounds: RefCell::default(),
@@ -72,7 +69,13 @@ impl<'s> ClusterTransaction<'s> {
         self.writes.row(table, &row.key).is_some()
     }
 
-    fn change(
+    /// What storage showed of keys is good for one statement only.
+    pub(crate) fn forget_lookups(&mut self) {
+        self.sightings.get_mut().clear();
+        self.childless.get_mut().clear();
+    }
+
+    pub(crate) fn change(
         &mut self,
         table: &Arc<Table>,
         old: Option<&[Value]>,
@@ -80,117 +83,5 @@ impl<'s> ClusterTransaction<'s> {
     ) -> Result<()> {
         self.first_catalog.get_or_insert_with(|| self.node.catalog());
         self.write(table, old, new)
-    }
-}
-
-impl Transaction for ClusterTransaction<'_> {
-    fn begin_statement(&mut self, lock_timeout: Duration) -> Arc<Catalog> {
-        self.locks.timeout = lock_timeout;
-        self.sightings.get_mut().clear();
-        self.childless.get_mut().clear();
-        read::begin_statement(self)
-    }
-
-    fn isolation(&self) -> Isolation {
-        self.isolation
-    }
-
-    fn start_snapshot(&self) -> Result<u64> {
-        read::start_snapshot(self)
-    }
-
-    fn withhold(&mut self) {
-        self.writes.is_withheld = true;
-    }
-
-    fn writes(&self) -> &WriteSet {
-        &self.writes
-    }
-
-    fn open_entries(&self, index: &FedIndex) -> Result<Option<Box<dyn EntryView + '_>>> {
-        sink::open(&self.node.link, index)
-    }
-
-    fn can_read(&self, index: &Index) -> bool {
-        read::can_read(self, index)
-    }
-
-    fn scan(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()> {
-        read::scan(self, scan, visit)
-    }
-
-    fn scan_candidates(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()> {
-        read::scan_candidates(self, scan, visit)
-    }
-
-    fn lookahead(&self) -> usize {
-        if self.presumes_key_free { 1 } else { LOOKAHEAD_ROWS }
-    }
-
-    fn prefetch(&self, outlook: &Outlook<'_>) -> Result<()> {
-        self.sight_ahead(outlook)?;
-        self.find_childless(outlook.children)
-    }
-
-    fn presume_key_free(&mut self) {
-        self.presumes_key_free = true;
-    }
-
-    fn find_conflict(
-        &self,
-        table: &Arc<Table>,
-        row: &[Value],
-        except: Option<&[Value]>,
-    ) -> Result<Option<Row>> {
-        self.lock_conflict(table, row, except)
-    }
-
-    fn hold_parent(&self, parent: &Lookup<'_>) -> Result<bool> {
-        self.share_parent(parent)
-    }
-
-    fn has_children(&self, children: &Lookup<'_>) -> Result<bool> {
-        let exist = !self.are_known_absent(children)? && children.share_first(self)?;
-        if !exist {
-            self.expect_no_children(children);
-        }
-        Ok(exist)
-    }
-
-    fn lock_children(&self, children: &Lookup<'_>) -> Result<Vec<Row>> {
-        let rows =
-            if self.are_known_absent(children)? { Vec::new() } else { children.lock_all(self)? };
-        self.expect_no_children(children);
-        Ok(rows)
-    }
-
-    fn insert(&mut self, table: &Arc<Table>, row: &[Value]) -> Result<()> {
-        if std::mem::take(&mut self.presumes_key_free) {
-            self.presume_vacant(table, row)?;
-        }
-        self.change(table, None, Some(row))
-    }
-
-    fn update(&mut self, table: &Arc<Table>, old: &[Value], new: &[Value]) -> Result<()> {
-        self.change(table, Some(old), Some(new))
-    }
-
-    fn delete(&mut self, table: &Arc<Table>, old: &[Value]) -> Result<()> {
-        self.change(table, Some(old), None)
-    }
-
-    fn savepoint(&self) -> Savepoint {
-        let (writes, claims) = (self.writes.len(), self.locks.claim_mark());
-        Savepoint { writes, claims, references: self.references.borrow().len() }
-    }
-
-    fn rollback_to(&mut self, savepoint: Savepoint) {
-        self.writes.truncate(savepoint.writes);
-        self.locks.release_claims_since(savepoint.claims);
-        self.references.get_mut().truncate(savepoint.references);
-    }
-
-    fn commit(self: Box<Self>) -> Result<()> {
-        commit::commit(*self)
     }
 }

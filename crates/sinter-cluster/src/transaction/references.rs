@@ -37,7 +37,7 @@ pub struct HeldParent {
 }
 
 impl ClusterTransaction<'_> {
-    pub(super) fn share_parent(&self, parent: &Lookup<'_>) -> Result<bool> {
+    pub(crate) fn share_parent(&self, parent: &Lookup<'_>) -> Result<bool> {
         let Lookup { table, index, .. } = *parent;
         self.locks.join(table.id);
         if !self.node.catalog().is_ready(index.id) {
@@ -69,7 +69,7 @@ impl ClusterTransaction<'_> {
     }
 
     /// Their parents are locked, so this node adds no child there but the transaction's own.
-    pub(super) fn find_childless(&self, children: &[Lookup<'_>]) -> Result<()> {
+    pub(crate) fn find_childless(&self, children: &[Lookup<'_>]) -> Result<()> {
         let link = &self.node.link;
         let ranges =
             children.iter().flat_map(|it| it.ranges().into_iter().map(move |range| (it, range)));
@@ -93,7 +93,7 @@ impl ClusterTransaction<'_> {
         Ok(())
     }
 
-    pub(super) fn are_known_absent(&self, children: &Lookup<'_>) -> Result<bool> {
+    pub(crate) fn are_known_absent(&self, children: &Lookup<'_>) -> Result<bool> {
         let Lookup { table, index, .. } = *children;
         let [KeyRange { start, end, .. }] = &children.ranges()[..] else { return Ok(false) };
         if !self.childless.borrow().contains(start.as_slice()) {
@@ -110,7 +110,7 @@ impl ClusterTransaction<'_> {
         })
     }
 
-    pub(super) fn expect_no_children(&self, children: &Lookup<'_>) {
+    pub(crate) fn expect_no_children(&self, children: &Lookup<'_>) {
         let (table, index, ranges) = (children.table.id, children.index.id, children.ranges());
         let after_reads = self.grounds.borrow().reads;
         self.references.borrow_mut().push(Reference::NoChildren {

@@ -22,8 +22,8 @@ use sinter_store::errors::damaged;
 use sinter_types::Result;
 
 use crate::Timestamp;
+use crate::backend::keys::{CHUNKS, LOG, OUTCOME, PAST, starting_with};
 use crate::backend::{Key, Marks, Partition, Status, Stored, Version};
-use crate::format::keys::{CHUNKS, LOG, OUTCOME, PAST, starting_with};
 
 pub const SLOTS: u16 = 16384;
 pub const HEADING: &str = "heading";

@@ -13,8 +13,8 @@ use sinter_types::Result;
 
 use super::Kvrocks;
 use super::layout::{HEADING, bounds, field, key_of, read_stored};
+use crate::backend::keys::starting_with;
 use crate::backend::{Address, Batch, Item, Key, Marks, Page, Partition, Scan};
-use crate::format::keys::starting_with;
 
 const PAGE_BYTES: usize = 4 * Batch::USUAL_BYTES;
 /// A further round asks this many times fewer partitions, for this many times more.

@@ -25,8 +25,8 @@ use super::directory::Directory;
 use super::layout::{bounds, field, marks_bytes, number, read_stored};
 use super::pool::Failure;
 use super::{Kvrocks, refusal};
+use crate::backend::keys::{LOG, starting_with};
 use crate::backend::{Batch, Check, Marks, Partition, Stored, Verdict, Write};
-use crate::format::keys::{LOG, starting_with};
 
 const TEXT: &str = include_str!("scripts/write.lua");
 static SCRIPT: LazyLock<Script> = LazyLock::new(|| Script::new(TEXT));

@@ -14,10 +14,10 @@ use super::connection::{Connection, Failure, Outcome};
 use super::items::{self, Change, Listed};
 use super::partitions::{self, Record, Records, Stage};
 use super::{MySql, journal};
+use crate::backend::keys::log_key;
 use crate::backend::{
     Backend, Batch, Check, Key, Marks, Partition, Scan, Status, Verdict, Version, Write,
 };
-use crate::format::keys::log_key;
 use crate::{Timestamp, errors};
 
 /// A larger group may take longer than a server is usually given.

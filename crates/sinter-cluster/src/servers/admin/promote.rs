@@ -9,7 +9,7 @@ use super::Cluster;
 use crate::backend::{Marks, ServerUrl, Survey};
 use crate::servers::{Census, Contacts, Member, Move, Seat, errors};
 use crate::torn::Loss;
-use crate::{Link, SystemTime, Time, close};
+use crate::{Link, SystemTime, Time};
 
 impl Cluster {
     /// The servers that are expected may be all that is left of the cluster.
@@ -41,7 +41,7 @@ impl Cluster {
         let partitions = link.layout.partitions();
         link.status(&partitions)?;
         let marks = Marks { clock: link.tick(), fence: link.marks().fence, ..Marks::default() };
-        close::raise(&link, partitions.into_iter(), marks).map(|()| (link, loss))
+        link.raise(partitions.into_iter(), marks).map(|()| (link, loss))
     }
 
     /// Lets the nodes use the promoted servers.

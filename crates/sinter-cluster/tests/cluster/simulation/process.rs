@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 
 use sinter_cluster::errors::SERVER_UNAVAILABLE;
-use sinter_cluster::read::READ_TOO_OLD;
+use sinter_cluster::scan::READ_TOO_OLD;
 use sinter_cluster::{Cleaner, ClusterStore, Link, Time, commit};
 use sinter_engine::{Engine, Security, StartFailure};
 use sinter_store::Store;

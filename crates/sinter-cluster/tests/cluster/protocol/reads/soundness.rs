@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use sinter_catalog::{IndexId, Table};
 use sinter_cluster::backend::{Address, Batch, Marks};
 use sinter_cluster::format::{AttemptId, Cell, Intent, RowVersion};
-use sinter_cluster::read::READ_TOO_OLD;
+use sinter_cluster::scan::READ_TOO_OLD;
 use sinter_cluster::{Fate, Placement, commit, read};
 use sinter_store::Isolation::RepeatableRead;
 use sinter_store::Visit;

@@ -5,11 +5,11 @@ use sinter_store::{Scan, Visit, Visitor};
 use sinter_types::Result;
 
 use super::pager::Pager;
-use super::snapshot;
 use super::source::Source;
+use crate::transaction::snapshot;
 use crate::{ClusterTransaction, Timestamp};
 
-pub fn scan_candidates(
+pub fn candidates(
     transaction: &ClusterTransaction<'_>,
     scan: &Scan<'_>,
     visit: &mut Visitor<'_>,
@@ -21,7 +21,7 @@ pub fn scan_candidates(
         if earlier.is_none() {
             hold();
         }
-        return super::scan(transaction, scan, visit);
+        return super::rows(transaction, scan, visit);
     }
     match earlier {
         // Earlier scans rely on it, so it cannot be given up for a later one.

@@ -1,4 +1,4 @@
-//! Errors that a read raises.
+//! Errors that a scan raises.
 
 sinter_types::mysql_errors! {
     /// The horizon has passed the base of a statement or a snapshot.

@@ -8,15 +8,16 @@ use sinter_store::errors::definition_changed;
 use sinter_store::{Isolation, Scan};
 use sinter_types::Result;
 
+use super::ClusterTransaction;
 use crate::close::close_highest;
-use crate::{Base, ClusterTransaction, Node, Timestamp, log};
+use crate::{Base, Node, Timestamp, log};
 
 #[derive(Default)]
 pub struct Reading {
     /// Of the catalog that the running statement uses.
-    pub(super) statement_version: u64,
+    pub(crate) statement_version: u64,
     /// Held only if several of its scans need the same hints.
-    pub(super) statement_base: RefCell<Option<Base>>,
+    pub(crate) statement_base: RefCell<Option<Base>>,
     snapshot: OnceCell<Snapshot>,
 }
 

@@ -1,19 +1,23 @@
 //! A node's way to the partitions. It carries the node's clock out with each batch, and brings the
 //! marks of each reply back.
 
+mod fates;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use sinter_catalog::{Index, Table};
+use sinter_store::{KeyRange, Remote, Spread, Traffic};
 use sinter_types::Result;
 
 use crate::backend::{
     Address, Backend, Batch, Item, Key, Marks, Page, Partition, Scan, Status, Stored, Verdict,
 };
 use crate::format::AttemptId;
-use crate::traffic::Meter;
-use crate::{Fate, Layout, Time, Timestamp};
+use crate::traffic::{self, Meter};
+use crate::{Fate, Layout, Placement, Time, Timestamp};
 
 const RECORDS_PER_PAGE: usize = 1000;
 
@@ -22,8 +26,8 @@ pub struct Link {
     pub time: Arc<dyn Time>,
     pub layout: Layout,
     marks: Mutex<Marks>,
-    pub(crate) meter: Meter,
-    pub(crate) own_fates: Mutex<BTreeMap<AttemptId, Fate>>,
+    meter: Meter,
+    own_fates: Mutex<BTreeMap<AttemptId, Fate>>,
 }
 
 impl Link {
@@ -136,6 +140,11 @@ impl Link {
         self.learn(self.backend.write(&batches))
     }
 
+    pub fn raise(&self, partitions: impl Iterator<Item = Partition>, raise: Marks) -> Result<()> {
+        let batches = partitions.map(|partition| Batch { raise, ..Batch::new(partition) });
+        self.write(batches.collect()).into_iter().try_for_each(|it| it.has_landed().map(drop))
+    }
+
     pub fn status(&self, partitions: &[Partition]) -> Result<Vec<Status>> {
         self.meter.count_read(partitions.len());
         let statuses = self.backend.status(partitions)?;
@@ -151,5 +160,19 @@ impl Link {
     fn learn<T>(&self, (reply, marks): (T, Marks)) -> T {
         self.marks.lock().raise(marks);
         reply
+    }
+}
+
+impl Remote for Link {
+    fn spread(&self, table: &Table, index: &Index, ranges: &[KeyRange], pinned: usize) -> Spread {
+        Placement::of(table, index, self.layout).spread(ranges, pinned)
+    }
+
+    fn traffic(&self) -> Traffic {
+        self.meter.total()
+    }
+
+    fn traffic_of_thread(&self) -> Traffic {
+        traffic::of_thread()
     }
 }

@@ -11,9 +11,9 @@ use sinter_types::Result;
 use super::direction::Direction;
 use super::errors::read_too_old;
 use super::pager::Pager;
-use super::{Found, latest, resolve_items};
 use crate::backend::{Address, Key};
 use crate::format::{RowVersion, indexed_values, keys};
+use crate::read::{Found, latest, resolve_items};
 use crate::{ClusterTransaction, Link, Placement, Timestamp};
 
 pub struct Source<'a> {

@@ -19,11 +19,10 @@ use sinter_types::{Result, Value};
 
 use super::cursor::{Cursor, Next, Placed};
 use super::source::Source;
-use super::watch::Watch;
-use super::{Found, logged_rows};
 use crate::ClusterTransaction;
 use crate::backend::{Address, Key};
 use crate::format::{RowVersion, row_key_of};
+use crate::read::{Found, Watch, logged_rows};
 
 pub fn scan(
     transaction: &ClusterTransaction<'_>,

@@ -27,10 +27,10 @@ use sinter_types::{Result, Row};
 
 use super::cursor::{Cursor, Next, Placed};
 use super::past::{self, Search};
-use super::snapshot;
 use super::source::Source;
 use crate::backend::Key;
 use crate::close::close_highest;
+use crate::transaction::snapshot;
 use crate::{ClusterTransaction, Timestamp};
 
 const MAX_GIVEN_BYTES: usize = 2 << 20;

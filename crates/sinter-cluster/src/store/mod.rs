@@ -1,5 +1,7 @@
 //! The `Store` contract on one node.
 
+mod transaction;
+
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use sinter_types::Result;
 
-use super::Found;
 use crate::backend::{Address, Key, Scan};
 use crate::format::{RowVersion, keys};
+use crate::read::Found;
 use crate::{Link, Timestamp};
 
 const MAX_VERSIONS_AT_ONCE: usize = 64;
