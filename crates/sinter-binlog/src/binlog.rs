@@ -7,6 +7,7 @@ use parking_lot::{Condvar, Mutex};
 use sinter_store::{Store, Throttle};
 use sinter_types::{GtidSet, Interrupt, Result, clock};
 
+use crate::event::header_bytes;
 use crate::ledger::Ledger;
 use crate::{Item, LogFile, Point, Reader, Source};
 
@@ -115,7 +116,7 @@ impl Binlog {
             let first = ledger.first_file()?;
             let start = ledger.start_of(first)?;
             if ledger.first_file()? == first {
-                return Ok(start.unwrap_or_else(Point::origin));
+                return Ok(start.unwrap_or_else(|| Point::origin(header_bytes(0))));
             }
         }
     }
@@ -131,7 +132,10 @@ impl Binlog {
     fn last_checkpoint(&self) -> Result<Point> {
         match self.ledger().last_checkpoint()? {
             Some(point) => Ok(point),
-            None => self.ledger().open_file(&Point::origin(), None).map(|()| Point::origin()),
+            None => {
+                let origin = Point::origin(header_bytes(0));
+                self.ledger().open_file(&origin, None).map(|()| origin)
+            }
         }
     }
 

@@ -1,9 +1,9 @@
 //! A table as followers know it: without its hidden columns.
 
-use sinter_catalog::{Column, IndexPart, Table};
+use sinter_catalog::{Column, Table};
 use sinter_types::Value;
 
-use crate::event::TableMap;
+use crate::packing::table_map::{TableMap, key_parts};
 
 pub struct Layout {
     pub table: Table,
@@ -24,8 +24,4 @@ impl Layout {
     pub fn key(&self) -> impl Iterator<Item = (usize, &Column)> {
         key_parts(&self.table).iter().filter_map(|part| self.table.column(part.column))
     }
-}
-
-pub fn key_parts(table: &Table) -> &[IndexPart] {
-    if table.row_id().is_some() { &[] } else { &table.primary_key().parts }
 }

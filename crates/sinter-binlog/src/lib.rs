@@ -15,6 +15,7 @@ mod errors;
 mod event;
 mod layout;
 mod ledger;
+mod packing;
 mod point;
 mod progress;
 mod reader;

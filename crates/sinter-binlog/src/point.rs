@@ -5,8 +5,6 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use sinter_catalog::Policy;
 
-use crate::event;
-
 /// Field names are part of the disk format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Point {
@@ -41,10 +39,10 @@ pub(crate) struct Place {
 pub struct FileNumber(pub u32);
 
 impl Point {
-    pub(crate) fn origin() -> Self {
+    pub(crate) fn origin(header_bytes: u64) -> Self {
         Self {
             file: FileNumber(1),
-            offset: event::header_bytes(0),
+            offset: header_bytes,
             transactions: 0,
             time: 0,
             place: Place::default(),
@@ -69,10 +67,10 @@ impl Point {
         self.is_flushed || self.weight() >= self.file_bytes
     }
 
-    pub(crate) fn start_of_next_file(&self) -> Self {
+    pub(crate) fn start_of_next_file(&self, header_bytes: u64) -> Self {
         Self {
-            file: FileNumber(self.file.0 + 1),
-            offset: event::header_bytes(self.transactions),
+            file: self.file.next(),
+            offset: header_bytes,
             first_time: None,
             unseen_bytes: 0,
             is_flushed: false,
@@ -92,6 +90,12 @@ impl Place {
 
     pub fn next_sequel(self) -> Self {
         Self { sequel: self.sequel + 1, chunk: 0, ..self }
+    }
+}
+
+impl FileNumber {
+    pub(crate) fn next(self) -> Self {
+        Self(self.0 + 1)
     }
 }
 

@@ -9,7 +9,7 @@ use sinter_store::{Change, ChangeRecord, RowChange, SchemaChange, Sequel, Store,
 use sinter_types::{Result, clock};
 
 use crate::copy::{Chunk, CopyId};
-use crate::event::Events;
+use crate::event::{Events, header_bytes};
 use crate::ledger::Ledger;
 use crate::point::Place;
 use crate::tables::Tables;
@@ -76,7 +76,7 @@ impl Reader {
         if self.point.ends_file() {
             let end = self.point;
             self.events.set_rotation(&end);
-            self.point = end.start_of_next_file();
+            self.point = end.start_of_next_file(header_bytes(end.transactions));
             return Ok(Some(Item::Rotation(end)));
         }
         self.fetch()?;

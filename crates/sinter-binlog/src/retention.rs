@@ -3,7 +3,7 @@
 //! A file is *purged* at once: no reader can start in it. Its records are *trimmed* apart from that,
 //! because a schema change that is under way may still read them.
 
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
 use sinter_types::{Result, clock};
 
@@ -25,7 +25,7 @@ impl Binlog {
         let mut bytes: u64 = files.iter().map(|file| file.end.weight()).sum();
         let (last, closed) = files.split_last()?;
         let is_kept = |file: &&LogFile| {
-            let is_expired = !retention.is_zero() && age(file.end.time) >= retention;
+            let is_expired = !retention.is_zero() && clock::age_of(file.end.time) >= retention;
             let fits = bytes <= limit;
             bytes -= file.end.weight();
             fits && (!is_expired || wanted.is_some_and(|wanted| file.start.file >= wanted))
@@ -36,7 +36,7 @@ impl Binlog {
     pub fn is_due_to_rotate(&self, head: &Point) -> bool {
         let retention = self.store.catalog().policy().binlog_retention;
         !retention.is_zero()
-            && head.first_time.is_some_and(|it| age(it) >= retention.min(MAX_FILE_AGE))
+            && head.first_time.is_some_and(|it| clock::age_of(it) >= retention.min(MAX_FILE_AGE))
     }
 
     /// The head has reached `first`.
@@ -59,8 +59,4 @@ impl LogFile {
     pub fn end_time(&self) -> u64 {
         self.end.time
     }
-}
-
-fn age(time: u64) -> Duration {
-    clock::wall().duration_since(UNIX_EPOCH + Duration::from_micros(time)).unwrap_or_default()
 }

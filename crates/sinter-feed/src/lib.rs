@@ -7,12 +7,15 @@
 
 mod errors;
 mod format;
+mod host;
 mod outbox;
 mod queue;
+mod queue_url;
 mod runner;
 mod sink;
 mod snapshot;
 mod supervisor;
 
+pub use host::Host;
 pub use queue::Queue;
-pub use supervisor::Supervisor;
+pub use supervisor::supervise;

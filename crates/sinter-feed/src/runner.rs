@@ -11,8 +11,8 @@ use sinter_types::errors::interrupted;
 
 use crate::errors;
 use crate::format::{Formatter, Origin};
+use crate::host::{Host, TICK};
 use crate::outbox::Outbox;
-use crate::supervisor::{Supervisor, TICK};
 
 /// A crash repeats about this much.
 const SAVE_INTERVAL: Duration = Duration::from_millis(200);
@@ -21,7 +21,7 @@ const MAX_RETRY_PAUSE: Duration = Duration::from_secs(3);
 const ITEMS_PER_DELIVERY: usize = 10_000;
 
 pub struct Runner<'a> {
-    pub host: &'a Supervisor<'a>,
+    pub host: &'a Host<'a>,
     pub feed: &'a Feed,
     pub formatter: Formatter<'a>,
     pub outbox: Outbox,
@@ -32,7 +32,7 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn run(host: &'a Supervisor<'a>, feed: &'a Feed) {
+    pub fn run(host: &'a Host<'a>, feed: &'a Feed) {
         // The supervisor tries again.
         let Ok(Some(saved)) = host.binlog.progress(feed.id) else { return };
         let acknowledged = Progress { node: Some(host.node.to_owned()), ..saved.clone() };

@@ -12,9 +12,9 @@ use sinter_catalog::Table;
 use sinter_store::errors::definition_changed;
 use sinter_store::format::row;
 use sinter_store::{Isolation, KeyRange, RowImage, Scan, Transaction, Visit};
-use sinter_types::{Result, Row, Value};
+use sinter_types::{Result, Row, Value, clock};
 
-use crate::format::{Origin, now_microseconds};
+use crate::format::Origin;
 use crate::runner::Runner;
 
 impl Runner<'_> {
@@ -70,7 +70,7 @@ impl Runner<'_> {
             key_places.iter().zip(key).for_each(|(&place, value)| last[place].clone_from(value));
             range.start = KeyRange::rows(table, Some(&last), &last).start;
         }
-        let (point, time) = (self.queued.point, now_microseconds());
+        let (point, time) = (self.queued.point, clock::microseconds());
         let (ranges, columns) = (&[range], &vec![true; table.columns.len()]);
         rows.scan(&Scan::of_rows(table, ranges, columns), &mut |values| {
             let mut image = Vec::new();

@@ -12,6 +12,7 @@ mod dump;
 mod errors;
 mod field_type;
 mod flags;
+mod frame;
 mod login;
 mod parameters;
 mod payload;

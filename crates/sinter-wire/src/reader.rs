@@ -1,9 +1,5 @@
 //! Reads packets from the socket.
 //!
-//! A packet travels as *frames*: a three-byte length, a sequence number, and that many bytes. A
-//! frame of the greatest length is continued by the next. The numbers run on through both sides'
-//! frames and start again at 0 with each command.
-//!
 //! The buffer grows with the bytes that arrive, never with the length that a header claims.
 
 use std::io::{ErrorKind, Read};
@@ -13,12 +9,8 @@ use std::time::{Duration, Instant};
 use sinter_types::{Error, Result, heap};
 
 use crate::errors;
+use crate::frame::{HEADER_BYTES, MAX_FRAME_BYTES, MAX_IDLE_BUFFER_BYTES};
 use crate::transport::Transport;
-
-pub const HEADER_BYTES: usize = 4;
-pub const MAX_FRAME_BYTES: usize = 0xFF_FFFF;
-/// A buffer that has grown past this is given back before the connection waits again.
-pub const MAX_IDLE_BUFFER_BYTES: usize = 256 << 10;
 
 const INITIAL_BUFFER_BYTES: usize = 8 << 10;
 /// How long a client may go on sending a packet that is refused.

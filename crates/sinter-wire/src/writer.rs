@@ -1,4 +1,4 @@
-//! Frames packets, as [`reader`](crate::reader) describes, and sends them in few writes.
+//! Puts packets in [frames](crate::frame), and sends them in few writes.
 
 use std::io::Write;
 use std::mem;
@@ -8,7 +8,7 @@ use std::time::Duration;
 use sinter_types::Result;
 
 use crate::errors;
-use crate::reader::{HEADER_BYTES, MAX_FRAME_BYTES, MAX_IDLE_BUFFER_BYTES};
+use crate::frame::{HEADER_BYTES, MAX_FRAME_BYTES, MAX_IDLE_BUFFER_BYTES};
 use crate::transport::Transport;
 
 /// A longer reply is sent in pieces of about this size.

@@ -61,6 +61,14 @@ impl Budget {
     }
 }
 
+impl Config {
+    /// For a program whose allocator counts.
+    #[doc(hidden)]
+    pub fn bound_heap(&self) -> Result<(), StartError> {
+        Budget::of(self).map(|budget| sinter_types::heap::set_limit(budget.heap_bytes()))
+    }
+}
+
 /// A container's, where the process is in one.
 fn machine_bytes() -> u64 {
     let mut system = System::new();

@@ -9,9 +9,6 @@ use sinter_cluster::backend::ServerUrl;
 use sinter_feed::Queue;
 use sinter_search::SearchUrl;
 
-use crate::StartError;
-use crate::budget::Budget;
-
 /// Also the form of the `--config` file, in which every key is optional.
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -70,12 +67,6 @@ impl Config {
     /// All storage servers that are named. With none, the databases are in `data`.
     pub fn servers(&self) -> Vec<ServerUrl> {
         [&self.store[..], &self.index_store].concat()
-    }
-
-    /// For a program whose allocator counts.
-    #[doc(hidden)]
-    pub fn bound_heap(&self) -> Result<(), StartError> {
-        Budget::of(self).map(|budget| sinter_types::heap::set_limit(budget.heap_bytes()))
     }
 }
 

@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 
 use bytesize::ByteSize;
 use sinter_engine::{Engine, Security};
-use sinter_feed::{Queue, Supervisor};
+use sinter_feed::{Host, Queue, supervise};
 use sinter_search::{OpenSearch, Tantivy};
 use sinter_store::fed::SearchSink;
 use sinter_types::{Interrupt, Result, errors};
@@ -85,14 +85,16 @@ impl Database {
             move || {
                 let (binlog, node, stop) =
                     (engine.binlog(), &engine.node_name(), &Interrupt::default());
-                let feeds = Supervisor { store: &*store, binlog, queues: &queues, node, stop };
+                let host = Host { store: &*store, binlog, queues: &queues, node, stop };
                 thread::scope(|scope| {
                     let started = engine.start_background_work(scope);
                     if let Err(error) = started.and_then(|()| engine.start_index_followers(scope)) {
                         tracing::error!("cannot start the background work: {error}");
                     }
                     drop(starting);
-                    feeds.run(|rest| stopped.recv_timeout(rest) == Err(RecvTimeoutError::Timeout));
+                    supervise(&host, |rest| {
+                        stopped.recv_timeout(rest) == Err(RecvTimeoutError::Timeout)
+                    });
                     engine.shut_down();
                 });
             }

@@ -2,7 +2,8 @@
 
 use sinter_types::Uuid;
 
-use super::{CHECKSUM_BYTES, Events, HEADER_BYTES, MAGIC, Put, Source, kind, packed_size};
+use super::{CHECKSUM_BYTES, Events, HEADER_BYTES, MAGIC, Source, kind};
+use crate::packing::{Put, packed_size};
 use crate::{Content, FileNumber, Point, Transaction};
 
 const FORMAT_VERSION: u64 = 4;
@@ -42,7 +43,7 @@ impl Events {
     /// Replaces all others with the last event of a file.
     pub fn set_rotation(&mut self, end: &Point) {
         self.restart(end.time);
-        self.rotation(end.start_of_next_file().file, MAGIC.len() as u64, 0);
+        self.rotation(end.file.next(), MAGIC.len() as u64, 0);
         self.seal(end.offset);
     }
 

@@ -6,18 +6,15 @@
 //! table maps with their rows, and an XID.
 
 mod control;
-mod json;
 mod listing;
 mod query;
 mod rows;
-mod table_map;
-mod value;
 
 use sinter_types::{MICROSECONDS_PER_SECOND, Result, Uuid};
 
 pub use self::control::header_bytes;
 pub use self::listing::Listed;
-pub use self::table_map::TableMap;
+use crate::packing::Put;
 use crate::{Content, RowEdit, Transaction};
 
 pub const MAGIC: &[u8] = b"\xFEbin";
@@ -185,58 +182,4 @@ fn set_size(event: &mut [u8]) {
 
 fn size_of_event(events: &[u8]) -> Option<usize> {
     Some(u32::from_le_bytes(*events.get(SIZE_AT..)?.first_chunk()?) as usize)
-}
-
-trait Put {
-    /// The lowest `width` bytes.
-    fn put(&mut self, number: u64, width: usize);
-    /// The same, highest first.
-    fn put_big_endian(&mut self, number: u64, width: usize);
-    /// In the protocol's variable length.
-    fn put_packed(&mut self, number: u64);
-    fn put_counted(&mut self, bytes: &[u8]);
-    /// Eight to a byte, from its lowest bit up.
-    fn put_bits(&mut self, bits: impl Iterator<Item = bool>);
-}
-
-impl Put for Vec<u8> {
-    fn put(&mut self, number: u64, width: usize) {
-        self.extend_from_slice(&number.to_le_bytes()[..width]);
-    }
-
-    fn put_big_endian(&mut self, number: u64, width: usize) {
-        self.extend_from_slice(&number.to_be_bytes()[8 - width..]);
-    }
-
-    fn put_packed(&mut self, number: u64) {
-        let (marker, width) = packing(number);
-        self.extend(marker);
-        self.put(number, width);
-    }
-
-    fn put_counted(&mut self, bytes: &[u8]) {
-        self.put_packed(bytes.len() as u64);
-        self.extend_from_slice(bytes);
-    }
-
-    fn put_bits(&mut self, bits: impl Iterator<Item = bool>) {
-        for (place, bit) in bits.enumerate() {
-            let byte = if place % 8 == 0 { 0 } else { self.pop().unwrap_or_default() };
-            self.push(byte | u8::from(bit) << (place % 8));
-        }
-    }
-}
-
-fn packing(number: u64) -> (Option<u8>, usize) {
-    match number {
-        ..251 => (None, 1),
-        251..0x1_0000 => (Some(252), 2),
-        0x1_0000..0x100_0000 => (Some(253), 3),
-        _ => (Some(254), 8),
-    }
-}
-
-fn packed_size(number: u64) -> u64 {
-    let (marker, width) = packing(number);
-    u64::from(marker.is_some()) + width as u64
 }

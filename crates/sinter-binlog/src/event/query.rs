@@ -3,7 +3,8 @@
 use sinter_store::LoggedStatement;
 use sinter_types::{Collation, MICROSECONDS_PER_SECOND};
 
-use super::{Events, Put, kind};
+use super::{Events, kind};
+use crate::packing::Put;
 
 /// Its database is not to be made the current one. It may not exist.
 const SUPPRESSES_USE: u16 = 0x08;

@@ -9,7 +9,8 @@ use foldhash::HashSet;
 use sinter_store::RowImage;
 use sinter_types::Result;
 
-use super::{Events, HEADER_BYTES, Put, kind, value};
+use super::{Events, HEADER_BYTES, kind};
+use crate::packing::{Put, value};
 use crate::{Layout, RowEdit};
 
 /// As MySQL's `binlog_row_event_max_size`.

@@ -2,9 +2,11 @@
 
 use serde::Serialize;
 use sinter_store::Verb;
-use sinter_types::{Collation, DataType, IntSize, Result, StringForm, TimeZone, Value, text_of};
+use sinter_types::{
+    Collation, DataType, IntSize, Result, StringForm, TimeZone, Value, clock, text_of,
+};
 
-use super::{Formatter, Members, Origin, RowChange, now_microseconds, to_bytes};
+use super::{Formatter, Members, Origin, RowChange, to_bytes};
 
 type Rows<'a> = Option<[Members<'a, Option<String>>; 1]>;
 
@@ -111,7 +113,7 @@ fn flat<'a>(
         sql: "",
         sql_type: None,
         table,
-        ts: now_microseconds() / 1000,
+        ts: clock::microseconds() / 1000,
         r#type: kind,
     }
 }

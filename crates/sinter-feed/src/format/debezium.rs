@@ -10,9 +10,11 @@ use serde_json::Value as Json;
 use sinter_binlog::Layout;
 use sinter_catalog::Column;
 use sinter_store::format::json;
-use sinter_types::{DataType, DateTime, MICROSECONDS_PER_DAY, Result, TimeZone, Value, text_of};
+use sinter_types::{
+    DataType, DateTime, MICROSECONDS_PER_DAY, Result, TimeZone, Value, clock, text_of,
+};
 
-use super::{Formatter, Members, Origin, RowChange, now_microseconds, to_bytes};
+use super::{Formatter, Members, Origin, RowChange, to_bytes};
 
 type Row<'a> = Members<'a, Json>;
 
@@ -115,7 +117,7 @@ fn envelope<'a>(
         source,
         transaction: (),
         op,
-        processed: moment(now_microseconds()),
+        processed: moment(clock::microseconds()),
     }
 }
 

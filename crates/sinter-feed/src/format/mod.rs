@@ -11,7 +11,7 @@ use sinter_binlog::{Layout, Point, RowEdit, Source};
 use sinter_catalog::{Feed, FeedFormat};
 use sinter_store::format::{entry, json};
 use sinter_store::{LoggedStatement, RowImage, Verb};
-use sinter_types::{DateTime, Result, Row, Value};
+use sinter_types::{Result, Row, Value};
 
 use crate::sink::Message;
 
@@ -157,8 +157,4 @@ impl Formatter<'_> {
 
 fn to_bytes(message: &impl Serialize) -> Result<Vec<u8>> {
     json::write(message).map(String::into_bytes)
-}
-
-pub fn now_microseconds() -> u64 {
-    DateTime::now_utc().unix_microseconds() as u64
 }

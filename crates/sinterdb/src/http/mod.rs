@@ -11,6 +11,7 @@ mod metrics;
 mod routes;
 mod rows;
 mod sign_ins;
+mod site;
 
 use std::convert::Infallible;
 use std::io;
@@ -37,7 +38,7 @@ use tokio_rustls::TlsAcceptor;
 
 use self::answer::Refusal;
 pub use self::cluster::ClusterMap;
-pub use self::routes::Site;
+pub use self::site::Site;
 
 const TLS_HANDSHAKE_BYTE: u8 = 0x16;
 const RETRY_PAUSE: Duration = Duration::from_millis(100);

@@ -1,15 +1,10 @@
 //! Which request gets which answer.
 
-use std::sync::Arc;
-
 use hyper::body::Bytes;
 use hyper::{Method, Request, StatusCode};
-use sinter_engine::Engine;
 
 use super::answer::{self, Answer, Refusal};
-use super::history::History;
-use super::sign_ins::SignIns;
-use super::{Caller, ClusterMap, console, guard, metrics};
+use super::{Caller, Site, console, guard, metrics};
 
 const TEXT: &str = "text/plain; charset=utf-8";
 const PROMETHEUS_TEXT: &str = "text/plain; version=0.0.4; charset=utf-8";
@@ -27,20 +22,7 @@ const ASSETS: [(&str, &str, &str); 8] = [
     ("pages.js", SCRIPT, include_str!("../../console/pages.js")),
 ];
 
-pub struct Site {
-    pub(super) engine: Arc<Engine>,
-    pub(super) cluster: Option<ClusterMap>,
-    pub(super) history: History,
-    /// The names that a browser may know this server by.
-    hosts: Vec<String>,
-    sign_ins: SignIns,
-}
-
 impl Site {
-    pub fn new(engine: Arc<Engine>, cluster: Option<ClusterMap>, hosts: Vec<String>) -> Self {
-        Self { engine, cluster, hosts, history: History::default(), sign_ins: SignIns::default() }
-    }
-
     pub(super) fn answer(&self, request: &Request<Bytes>, caller: Caller) -> Answer {
         let path: Vec<_> = request.uri().path().split('/').skip(1).collect();
         match (request.method(), &path[..]) {

@@ -2,13 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use sinter_catalog::{Column, Table, Visibility};
-use sinter_types::{DataType, IntSize, StringForm};
+use sinter_catalog::{Column, IndexPart, Table, Visibility};
+use sinter_types::{DataType, IntSize, StringForm, field_type};
 
-use super::Put;
-use super::value::{self};
-use crate::layout::key_parts;
-use sinter_types::field_type;
+use super::{Put, value};
 
 const BIT_LENGTHS_ARE_EXACT: u64 = 1;
 
@@ -56,6 +53,11 @@ impl TableMap {
         // No id is zero, which a replica takes for none.
         Self { id: u64::from(crc32fast::hash(&body)) + 1, columns: columns.len(), body }
     }
+}
+
+/// Empty for a table whose key is hidden.
+pub fn key_parts(table: &Table) -> &[IndexPart] {
+    if table.row_id().is_some() { &[] } else { &table.primary_key().parts }
 }
 
 /// The type's number, and what else a reader needs to find the end of a value.

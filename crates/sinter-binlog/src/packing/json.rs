@@ -5,11 +5,10 @@
 //! four if two are too few. A value that fits takes the place of its offset.
 
 use sinter_store::format::varint;
-use sinter_types::{DateTime, Json};
+use sinter_types::{DateTime, Json, field_type};
 
 use super::Put;
 use super::value::{packed_date_time, packed_time, write_decimal};
-use sinter_types::field_type;
 
 const OBJECT: u8 = 0;
 const ARRAY: u8 = 2;
