@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use sinter_store::errors::shutting_down;
 
 use crate::Engine;
-use crate::monitor::StatementKind::{Read, Write};
 use crate::process::Process;
+use crate::process::StatementKind::{Read, Write};
 
 /// A younger statement will end by itself soon enough.
 const YOUNG_STATEMENT: Duration = Duration::from_millis(500);

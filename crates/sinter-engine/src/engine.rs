@@ -12,7 +12,7 @@ use sinter_store::{KeyRange, MemoryPool, Store};
 use sinter_types::Result;
 
 use crate::accounts::{Accounts, Security, StartFailure};
-use crate::background::Attendants;
+use crate::background::{self, Attendants};
 use crate::cleaner::Cleaner;
 use crate::fed::FedIndexes;
 use crate::locks::LocalLocks;
@@ -20,8 +20,9 @@ use crate::monitor::Monitor;
 use crate::process::{Client, Processes};
 use crate::replication::{self, Keeper};
 use crate::session::Session;
-use crate::variables::Variables;
-use crate::{ddl, peers};
+use crate::system::SYSTEM_TABLES;
+use crate::system_table::SystemTables;
+use crate::{ddl, variables};
 
 /// A database server without its network.
 pub struct Engine {
@@ -37,6 +38,7 @@ pub struct Engine {
     pub(crate) keeper: Keeper,
     pub(crate) fed: FedIndexes,
     pub(crate) monitor: Monitor,
+    pub(crate) system_tables: &'static SystemTables,
     pub(crate) work_memory: Arc<MemoryPool>,
     /// The names that a feed may be sent to.
     pub(crate) queues: Vec<String>,
@@ -60,6 +62,7 @@ impl Engine {
             keeper: Keeper::default(),
             fed: FedIndexes::new(Arc::clone(&store)),
             monitor: Monitor::default(),
+            system_tables: &SYSTEM_TABLES,
             work_memory: MemoryPool::new(usize::MAX),
             queues: Vec::new(),
             started: Instant::now(),
@@ -67,8 +70,8 @@ impl Engine {
             address: (Ipv4Addr::UNSPECIFIED, 0).into(),
             store,
         };
-        Variables::forget_globals_if_alone(&*engine.store)?;
-        peers::clear_leftovers(&engine)?;
+        variables::forget_globals_if_alone(&*engine.store)?;
+        background::clear_leftovers(&engine)?;
         engine.processes.open(engine.store.peers().session_ids());
         Ok(engine)
     }
@@ -109,21 +112,9 @@ impl Engine {
         peer: SocketAddr,
         client: Option<Box<dyn Client>>,
     ) -> Result<Session<'_>> {
-        let limit = Variables::global(&*self.store).settings().max_connections;
+        let limit = variables::global(&*self.store).settings.max_connections;
         let process = self.processes.admit(peer, client, limit)?;
         Ok(Session::new(self, process))
-    }
-
-    /// The line that `mysqladmin status` prints.
-    pub fn statistics(&self) -> String {
-        let uptime = self.started.elapsed().as_secs();
-        let threads = self.processes.list().len();
-        let questions = self.processes.questions();
-        let rate = questions as f64 / uptime.max(1) as f64;
-        format!(
-            "Uptime: {uptime}  Threads: {threads}  Questions: {questions}  \
-             Queries per second avg: {rate:.3}"
-        )
     }
 
     pub(crate) fn estimate_rows(&self, table: &Table) -> u64 {

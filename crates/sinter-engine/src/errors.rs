@@ -45,6 +45,7 @@ sinter_types::mysql_errors! {
     not_preparable() = 1295 "HY000" "This command is not supported in the prepared statement protocol yet";
     unknown_savepoint(name) = 1305 "42000" "SAVEPOINT {name} does not exist";
     no_data() = 1329 "02000" "No data - zero rows fetched, selected, or processed";
+    wrong_kind(name, kind) = 1347 "HY000" "'{name}' is not {kind}";
     column_not_updatable(column) = 1348 "HY000" "Column '{column}' is not updatable";
     column_list_mismatch() = 1353 "HY000"
         "In definition of view, derived table or common table expression, SELECT list and column \

@@ -18,7 +18,7 @@ use sinter_types::ResultColumn;
 
 pub use self::expr::*;
 pub use self::window::*;
-use crate::system::SystemTable;
+use crate::system_table::SystemTable;
 
 #[derive(Clone, Default)]
 pub struct Select {

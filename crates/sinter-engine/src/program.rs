@@ -8,13 +8,13 @@ use sinter_store::Transaction;
 use sinter_types::errors::internal;
 use sinter_types::{Context, DataType, Outcome, Result, ResultColumn, Value};
 
-use crate::access::errors::plan_denied;
 use crate::bind::{Binder, Findings, NamedTable, StandIns};
+use crate::claim::{Claim, Resource};
 use crate::execute::Execution;
-use crate::locks::{Claim, Resource};
 use crate::logical::{Select, Subquery};
 use crate::plan::{Planner, Query};
-use crate::session::State;
+use crate::rights::errors::plan_denied;
+use crate::state::State;
 use crate::write::{Change, Insert, NewRows};
 
 /// `Q` is a query: logical at first, then planned.

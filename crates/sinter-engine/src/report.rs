@@ -30,3 +30,7 @@ impl Report {
         Self::new(names.iter().map(|name| (*name, Self::TEXT)), rows)
     }
 }
+
+pub fn yes_or_no(fact: bool) -> &'static str {
+    if fact { "YES" } else { "NO" }
+}

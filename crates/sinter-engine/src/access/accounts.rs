@@ -3,9 +3,9 @@
 use sinter_sql::ast::{self, AccountOptions, AccountStatement, Credential, UserSpec};
 use sinter_types::Result;
 
-use super::Selection;
 use super::guard::Guard;
-use crate::system::MYSQL;
+use super::selection_of;
+use crate::system_database::MYSQL;
 
 const CREATE_USER: &str = "CREATE USER";
 
@@ -33,7 +33,7 @@ impl Guard<'_> {
                 renamings.iter().try_for_each(|(from, _)| self.manage(from))
             }
             AccountStatement::Grant(grant) | AccountStatement::Revoke { grant, .. } => {
-                self.rights.require_to_pass_on(&Selection::of(grant, self.state)?)?;
+                self.rights.require_to_pass_on(&selection_of(grant, self.state)?)?;
                 grant.accounts.iter().try_for_each(|account| self.power_over(account))
             }
         }

@@ -8,7 +8,7 @@ use sinter_sql::ast::{
 use sinter_types::Result;
 
 use super::guard::Guard;
-use crate::ddl::sequence_defaults::used_by;
+use crate::sequence::used_by;
 
 impl Guard<'_> {
     pub(super) fn new_defaults(&self, change: &Ddl) -> Result<()> {

@@ -6,8 +6,8 @@ use sinter_catalog::{Catalog, Need, Privileges, Subject};
 use sinter_sql::ast::TableName;
 use sinter_types::Result;
 
-use super::Rights;
-use crate::session::State;
+use crate::rights::Rights;
+use crate::state::State;
 
 pub(super) struct Guard<'a> {
     pub state: &'a State<'a>,
@@ -67,9 +67,5 @@ impl<'a> Guard<'a> {
         self.unless_temporary(table, |table| {
             self.rights.require_some_on_table(choices, command, database, &table.name)
         })
-    }
-
-    pub fn database_or_current<'n>(&'n self, name: &'n Option<String>) -> Result<&'n str> {
-        name.as_deref().or(self.state.database.as_deref()).ok_or_else(crate::errors::no_database)
     }
 }

@@ -1,6 +1,6 @@
 //! Decides what an account may do. Whatever is not granted is denied.
 //!
-//! [`Rights`] is the only reader of grants. It is asked at three points:
+//! `rights::Rights` is the only reader of grants. It is asked at three points:
 //!
 //! 1. [`authorize`] sees every statement before it runs. It has one arm for each kind, so a new
 //!    kind does not compile until it is decided on.
@@ -17,17 +17,13 @@
 
 mod accounts;
 mod defaults;
-pub mod errors;
+mod grant;
 mod guard;
 mod history;
-pub mod pattern;
-mod privileges;
-mod rights;
 mod schema;
 mod statement;
 
-pub use history::SCHEMA_APPROVE;
-pub use privileges::{NAMED_PRIVILEGES, Scope, Selection};
-pub use rights::{Identity, Rights};
+pub use grant::selection_of;
+pub use history::require_to_control;
 pub use schema::{needs_of, needs_of_import};
 pub use statement::authorize;

@@ -7,7 +7,7 @@ use sinter_sql::ast::{
 use sinter_types::Result;
 
 use super::guard::Guard;
-use crate::session::State;
+use crate::state::State;
 
 /// Fails unless the session's account may make the change. Returns what that takes.
 pub fn needs_of(change: &Ddl, state: &State) -> Result<Vec<Need>> {
@@ -38,7 +38,7 @@ impl Guard<'_> {
         match change {
             Ddl::CreateDatabase { name, .. } => database(Privileges::CREATE, name),
             Ddl::AlterDatabase { name, .. } => {
-                database(Privileges::ALTER, self.database_or_current(name)?)
+                database(Privileges::ALTER, self.state.database_or_current(name.as_deref())?)
             }
             Ddl::DropDatabase { name, .. } => database(Privileges::DROP, name),
             Ddl::CreateTable(creation) => self.create_table(creation),

@@ -8,9 +8,9 @@ use sinter_sql::ast::{
 use sinter_types::Result;
 
 use super::guard::Guard;
-use super::history::SCHEMA_APPROVE;
-use crate::session::State;
-use crate::system::MYSQL;
+use crate::rights::SCHEMA_APPROVE;
+use crate::state::State;
+use crate::system_database::MYSQL;
 
 const GLOBAL_VARIABLES: &str = "SUPER or SYSTEM_VARIABLES_ADMIN";
 const SESSION_VARIABLES: &str = "SUPER, SYSTEM_VARIABLES_ADMIN or SESSION_VARIABLES_ADMIN";
@@ -37,7 +37,7 @@ pub fn authorize(statement: &Statement, state: &State) -> Result<()> {
         Statement::Prepare { .. } | Statement::Execute { .. } | Statement::Deallocate(_) => Ok(()),
         // The protocol has commands for these too, so the session asks where both ways meet.
         Statement::Use(_) | Statement::Kill { .. } => Ok(()),
-        // The session asks `needs_of` and `Rights::require_to_control`, whose answers it records.
+        // The session asks `needs_of` and `require_to_control`, whose answers it records.
         Statement::Ddl(_) | Statement::ControlSchemaChange { .. } => Ok(()),
         // An import's table is in its argument, so the session asks `needs_of_import`.
         Statement::Transfer(
@@ -143,7 +143,7 @@ impl Guard<'_> {
             | ShowSubject::TableStatus { database }
             | ShowSubject::Triggers { database }
             | ShowSubject::Events { database } => {
-                rights.require_use_of(self.database_or_current(database)?)
+                rights.require_use_of(self.state.database_or_current(database.as_deref())?)
             }
             ShowSubject::CreateDatabase { name, .. } => rights.require_use_of(name),
             ShowSubject::Columns { table, .. } | ShowSubject::Indexes { table } => {

@@ -8,8 +8,8 @@ use sinter_sql::ast;
 use sinter_types::Result;
 
 use super::errors;
-use crate::access::Rights;
-use crate::session::State;
+use crate::rights::Rights;
+use crate::state::State;
 
 pub struct Draft<'a> {
     pub state: &'a State<'a>,

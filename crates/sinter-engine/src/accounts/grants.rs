@@ -6,16 +6,18 @@ use sinter_types::{Error, Result};
 
 use super::draft::Draft;
 use super::errors;
-use crate::access::{Scope, Selection};
+use crate::access::selection_of;
 use crate::errors::unknown_table;
-use crate::system::{self, Listing, Only};
+use crate::rights::{Scope, Selection};
+use crate::system::{Listing, SYSTEM_TABLES};
+use crate::system_table::Only;
 
 impl Draft<'_> {
     pub fn grant(&mut self, grant: &ast::Grant) -> Result<()> {
-        let selection = Selection::of(grant, self.state)?;
+        let selection = selection_of(grant, self.state)?;
         if let Scope::Table(database, table) = selection.scope
             && !selection.privileges.contains(Privileges::CREATE)
-            && system::table(database, table).is_none()
+            && SYSTEM_TABLES.find(database, table).is_none()
         {
             let only = Only { database: Some(database.to_owned()), table: Some(table.to_owned()) };
             if Listing::new(self.state, &only).tables().is_empty() {
@@ -43,7 +45,7 @@ impl Draft<'_> {
         if_exists: bool,
         ignores_unknown: bool,
     ) -> Result<()> {
-        let selection = Selection::of(grant, self.state)?;
+        let selection = selection_of(grant, self.state)?;
         let Selection { scope, privileges, .. } = selection;
         let is_all = grant.privileges.iter().any(|name| name == "ALL");
         for account in &grant.accounts {

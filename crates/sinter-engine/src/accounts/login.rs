@@ -13,11 +13,11 @@ use sinter_types::login::{Login, Plugin, Proof};
 use super::failures::Suspect;
 use super::password::{self, Verifier};
 use super::{Accounts, errors};
-use crate::access::errors::denied;
-use crate::access::{Identity, pattern};
-use crate::session::State;
-use crate::system::yes_or_no;
-use crate::variables::Variables;
+use crate::report::yes_or_no;
+use crate::rights::errors::denied;
+use crate::rights::{Identity, pattern};
+use crate::state::State;
+use crate::variables;
 
 impl Accounts {
     /// The plugin with which the user must prove its password.
@@ -36,7 +36,7 @@ impl Accounts {
         proof: Proof,
         state: &State,
     ) -> Result<Option<Identity>> {
-        if login.tls.is_none() && Variables::global(&*state.engine.store).settings().requires_tls {
+        if login.tls.is_none() && variables::global(&*state.engine.store).settings.requires_tls {
             return Err(errors::insecure_transport());
         }
         let (catalog, address) = (state.engine.store.catalog(), client_address(state));

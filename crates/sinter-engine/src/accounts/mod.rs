@@ -26,10 +26,12 @@ use sinter_types::{Error, Interrupt, Result};
 use self::draft::Draft;
 use self::failures::Failures;
 use self::password::Verifier;
-use crate::access::{self, NAMED_PRIVILEGES, pattern::LOCALHOST};
+use crate::access;
+use crate::claim::Claim;
 use crate::ddl::{self, Coordinator};
-use crate::locks::Claim;
-use crate::session::State;
+use crate::rights::NAMED_PRIVILEGES;
+use crate::rights::pattern::LOCALHOST;
+use crate::state::State;
 
 pub const ROOT: &str = "root";
 /// A statement holds it from its check until it has published.

@@ -5,9 +5,9 @@ use sinter_sql::{CONCEALED, ast, quote_identifier, quote_string};
 use sinter_types::Result;
 
 use super::errors;
-use crate::access::{NAMED_PRIVILEGES, Scope};
 use crate::report::Report;
-use crate::session::State;
+use crate::rights::{NAMED_PRIVILEGES, Scope};
+use crate::state::State;
 
 pub fn grants(account: &ast::Account, state: &State) -> Result<Report> {
     let catalog = state.engine.store.catalog();

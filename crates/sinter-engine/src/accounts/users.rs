@@ -9,7 +9,7 @@ use sinter_types::login::Plugin;
 
 use super::draft::Draft;
 use super::{errors, password};
-use crate::access::pattern;
+use crate::rights::pattern;
 
 impl Draft<'_> {
     pub fn create(

@@ -6,7 +6,8 @@ use sinter_sql::ast;
 use sinter_types::Result;
 
 use super::Binder;
-use crate::locks::{Claim, LockedTable, Mode, Resource, Term};
+use crate::claim::{Claim, Mode, Resource, Term};
+use crate::locks::LockedTable;
 
 /// The table that a name stood for.
 pub struct NamedTable {

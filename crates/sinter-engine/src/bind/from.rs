@@ -11,7 +11,7 @@ use sinter_types::{Result, ResultColumn};
 use super::level::{Ambiguous, Clause, Namespace, Shape};
 use super::{Binder, hints};
 use crate::logical::{Join, Member, Select, Source, SourceKind};
-use crate::{errors, system};
+use crate::{errors, system_database};
 
 /// Part of a FROM clause, and the names that it brings.
 pub type Joined = (Join, Namespace);
@@ -48,10 +48,11 @@ impl Binder<'_> {
         }
         self.permit_source(&named.name)?;
         let database = self.session.database_of(&named.name)?;
-        if let Some(database) = system::database(database) {
-            let table = system::table(database, &named.name.name).ok_or_else(|| {
-                errors::unknown_table_in(named.name.name.to_uppercase(), database)
-            })?;
+        if let Some(database) = system_database::named(database) {
+            let table =
+                self.session.engine.system_tables.find(database, &named.name.name).ok_or_else(
+                    || errors::unknown_table_in(named.name.name.to_uppercase(), database),
+                )?;
             let shape = Shape::Columns(table.columns());
             return self.add_source(alias, Some(database), shape, SourceKind::System(table));
         }

@@ -7,7 +7,7 @@ use sinter_types::Result;
 use super::Binder;
 use super::from::{Joined, renamed};
 use super::level::{Clause, Shape};
-use crate::ddl;
+use crate::column_type;
 use crate::logical::SourceKind;
 
 impl Binder<'_> {
@@ -15,7 +15,7 @@ impl Binder<'_> {
         let document = self.expression(&written.document, Clause::TableFunction)?;
         let (session, collation) = (self.session, self.session.settings().connection_collation);
         let data_type = |declared: &ast::ColumnType, name: &str| {
-            ddl::resolve_type(declared, name, collation, session)
+            column_type::resolve(declared, name, collation, session)
         };
         let table = JsonTable::bind(written, document, &data_type, &session.context)?;
         let shape = Shape::Columns(renamed(&table.columns, &[])?);

@@ -14,8 +14,8 @@ use super::permission::Undecided;
 use super::property::Properties;
 use super::rollup::GroupingCall;
 use super::window::Definition;
-use crate::errors;
 use crate::logical::Window;
+use crate::{errors, system_database};
 
 /// One query: a SELECT, or the SELECTs of a set operation in turn.
 #[derive(Default)]
@@ -307,7 +307,7 @@ impl Relation {
     pub fn is_named(&self, database: Option<&str>, alias: &str) -> bool {
         // Only the names in information_schema ignore case.
         let is_system =
-            self.database.as_deref().is_some_and(|own| crate::system::database(own).is_some());
+            self.database.as_deref().is_some_and(|own| system_database::named(own).is_some());
         let same =
             |own: &str, other: &str| own == other || (is_system && own.eq_ignore_ascii_case(other));
         same(&self.alias, alias)

@@ -9,9 +9,9 @@ use sinter_types::{Result, Value};
 use super::Binder;
 use super::insert::InsertTarget;
 use super::property::Place;
-use crate::load::{Destination, Load, check_format, errors};
+use crate::load::{check_format, errors};
 use crate::logical::Select;
-use crate::write::{Insert, NewRows, OnConflict};
+use crate::write::{Destination, Insert, Load, NewRows, OnConflict};
 
 impl Binder<'_> {
     pub fn load(&mut self, load: &ast::LoadData) -> Result<Insert<Select>> {

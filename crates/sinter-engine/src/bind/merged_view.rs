@@ -13,14 +13,15 @@ use sinter_sql::ast::{self, JoinKind, QueryBody, SelectItem, TableRef};
 use sinter_types::errors::unsupported;
 use sinter_types::{Result, ResultColumn};
 
+use super::Binder;
 use super::from::Joined;
 use super::insert::InsertTarget;
 use super::level::{Block, Clause, Relation, Shape};
 use super::property::Place;
 use super::view::shown_columns;
-use super::{Binder, stored};
 use crate::errors;
 use crate::logical::{SortKey, for_each_slot, substitute};
+use crate::sequence::require_base_table;
 use crate::write::{TableRules, ViewCheck};
 
 /// A column is copied to each place that reads it, so views over views could multiply its size.
@@ -143,8 +144,8 @@ impl Binder<'_> {
         alias: &str,
         wanted: Privileges,
     ) -> Result<TableRules> {
-        crate::ddl::sequence::require_base_table(table)?;
-        let mut rules = stored::rules(table, self.session)?;
+        require_base_table(table)?;
+        let mut rules = TableRules::of(table, self.session)?;
         if wanted.intersects(Privileges::UPDATE | Privileges::DELETE) {
             self.claim_cascades(table);
         }

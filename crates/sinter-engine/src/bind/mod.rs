@@ -21,7 +21,6 @@ mod scope;
 mod select;
 mod sets;
 mod stand_ins;
-pub mod stored;
 mod subquery;
 mod text_match;
 mod upsert;
@@ -44,11 +43,11 @@ use self::common_tables::CommonTable;
 use self::level::{Clause, Level};
 pub use self::merged_view::is_mergeable;
 pub use self::stand_ins::StandIns;
-use crate::locks::Claim;
+use crate::claim::Claim;
 use crate::logical::{Select, Subquery};
-use crate::session::State;
 use crate::stack::check_stack;
-use crate::{errors, system};
+use crate::state::State;
+use crate::{errors, system_database};
 
 pub struct Binder<'a> {
     session: &'a State<'a>,
@@ -164,7 +163,7 @@ impl<'a> Binder<'a> {
             .or_else(|| self.catalog.table(database, &name.name))
         {
             Some(table) => Ok(Arc::clone(table)),
-            None => Err(match system::database(database) {
+            None => Err(match system_database::named(database) {
                 Some(system) => self.session.identity.rights(self.catalog).database_denied(system),
                 None if self.catalog.database(database).is_none() => {
                     errors::unknown_database(database)

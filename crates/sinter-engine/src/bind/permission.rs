@@ -13,10 +13,9 @@ use sinter_types::limits::{MAX_HOST_CHARS, MAX_USER_CHARS};
 use sinter_types::{Collation, DataType, Result};
 
 use super::Binder;
-
-use crate::access::Rights;
-use crate::locks::Claim;
+use crate::claim::Claim;
 use crate::logical::Join;
+use crate::rights::Rights;
 use crate::sequence::Source;
 use crate::write::Target;
 

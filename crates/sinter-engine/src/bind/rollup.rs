@@ -14,7 +14,7 @@ use sinter_types::{DataType, IntSize, Result, Value};
 use super::Binder;
 use super::level::{Block, Clause};
 use crate::errors;
-use crate::logical::{Rollup, Select, contains};
+use crate::logical::{Rollup, Select};
 
 const MASK: DataType =
     DataType::Int { size: IntSize::Big, unsigned: false, width: Some(21), zerofill: false };
@@ -58,7 +58,7 @@ impl Binder<'_> {
 
 impl Block {
     pub fn reads_grouping(&self, expr: &Expr) -> bool {
-        contains(expr, |kind| {
+        expr.contains(&|kind| {
             self.grouping_calls.iter().any(|(_, slot)| *kind == ExprKind::Column(*slot))
         })
     }

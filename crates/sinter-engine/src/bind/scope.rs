@@ -8,10 +8,9 @@ use sinter_types::errors::unsupported;
 use sinter_types::limits::MAX_RESULT_COLUMNS;
 use sinter_types::{DataType, Result, Value};
 
+use super::Binder;
 use super::level::{Block, Clause, Level, Relation, Shape, written};
-use super::{Binder, stored};
-use crate::logical::contains;
-use crate::{errors, variables};
+use crate::{errors, stored_expr, variables};
 
 impl Scope for Binder<'_> {
     fn resolve(&mut self, expr: &ast::Expr) -> Result<Option<Expr>> {
@@ -154,7 +153,7 @@ impl Binder<'_> {
         match block.owner(block.updated_slot(place.slot, &[])?) {
             _ if place.property.is_some() => Ok(Expr::literal(Value::Null, DataType::Null)),
             Some((Relation { shape: Shape::Table(table), .. }, position)) => {
-                stored::constant_default(&table.columns[position])
+                stored_expr::constant_default(&table.columns[position])
             }
             _ => Err(errors::no_default(&name.name)),
         }
@@ -239,9 +238,7 @@ impl Block {
     }
 
     pub fn reads_aggregate(&self, expr: &Expr) -> bool {
-        contains(
-            expr,
-            |kind| matches!(kind, ExprKind::Column(slot) if self.aggregates.iter().any(|(_, own)| own == slot)),
-        )
+        let is_aggregate = |slot: usize| self.aggregates.iter().any(|(_, own)| *own == slot);
+        expr.contains(&|kind| matches!(kind, ExprKind::Column(slot) if is_aggregate(*slot)))
     }
 }

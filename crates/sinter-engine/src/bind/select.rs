@@ -13,7 +13,7 @@ use super::level::{Clause, Relation};
 use super::{Binder, full_group_by};
 use crate::errors;
 use crate::logical::{Grouping, Join, Select, SortKey, Source, SourceKind};
-use crate::system::INFORMATION_SCHEMA;
+use crate::system_database::INFORMATION_SCHEMA;
 
 /// The tables of information_schema that are not views in MySQL.
 const UNMERGED_SYSTEM_TABLES: [&str; 7] = [

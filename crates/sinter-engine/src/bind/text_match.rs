@@ -11,7 +11,7 @@ use sinter_types::errors::wrong_arguments;
 use super::Binder;
 use super::level::{Relation, Shape};
 use crate::fed::text::TextQuery;
-use crate::logical::{Member, Select, SortKey, contains};
+use crate::logical::{Member, Select, SortKey};
 
 sinter_types::mysql_errors! {
     no_text_index() = 1191 "HY000" "Can't find FULLTEXT index matching the column list";
@@ -23,7 +23,7 @@ impl Binder<'_> {
         let columns = call.columns.iter().map(|column| sinter_expr::bind(column, self));
         let (columns, query) =
             (columns.collect::<Result<Vec<_>>>()?, sinter_expr::bind(&call.query, self)?);
-        if query.is_volatile() || contains(&query, |kind| matches!(kind, ExprKind::Column(_))) {
+        if query.is_volatile() || query.contains(&|kind| matches!(kind, ExprKind::Column(_))) {
             return Err(wrong_arguments("AGAINST"));
         }
         let (table, positions) = self.searched_columns(&columns)?;

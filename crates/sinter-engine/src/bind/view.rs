@@ -11,8 +11,8 @@ use sinter_types::{ColumnOrigin, Result, ResultColumn};
 use super::Binder;
 use super::from::{Joined, renamed};
 use super::level::{Relation, Shape};
+use crate::claim::Resource;
 use crate::errors;
-use crate::locks::Resource;
 use crate::logical::{Select, Source, SourceKind};
 
 /// The errors that mean a view's tables, columns or privileges are no longer there.

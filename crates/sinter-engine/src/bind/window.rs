@@ -14,7 +14,7 @@ use super::level::{Block, Clause};
 use super::scope::{result_of, unlike_a_column};
 use crate::errors::window as errors;
 use crate::logical::{
-    Edge, Extent, Positional, RangeEdge, SortKey, Window, WindowCall, Windowed, contains, sides_of,
+    Edge, Extent, Positional, RangeEdge, SortKey, Window, WindowCall, Windowed, sides_of,
     window_call_in,
 };
 
@@ -293,10 +293,8 @@ impl Block {
     }
 
     pub fn reads_window(&self, expr: &Expr) -> bool {
-        contains(
-            expr,
-            |kind| matches!(kind, ExprKind::Column(slot) if window_call_in(&self.windows, *slot).is_some()),
-        )
+        let is_window_call = |slot: usize| window_call_in(&self.windows, slot).is_some();
+        expr.contains(&|kind| matches!(kind, ExprKind::Column(slot) if is_window_call(*slot)))
     }
 
     fn named_window(&self, name: &str) -> Result<&Definition> {

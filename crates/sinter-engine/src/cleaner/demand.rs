@@ -12,7 +12,7 @@ use super::describe;
 use super::strip::Pass;
 use crate::errors::unknown_key;
 use crate::fed;
-use crate::session::State;
+use crate::state::State;
 
 /// For mended and for unmended faults each. Further ones are only counted.
 const MAX_LISTED_FAULTS: usize = 100;

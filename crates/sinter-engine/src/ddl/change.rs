@@ -1,19 +1,19 @@
-//! What every schema change does: claim its names, and publish an edit.
+//! A running schema change, and how it claims the names that it touches.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sinter_catalog::{Catalog, CatalogEdit, ChangeState, Subject, TableId};
+use sinter_catalog::{Catalog, Subject, TableId};
 use sinter_store::Store;
-use sinter_types::{Error, Result, clock};
+use sinter_store::errors::definition_changed;
+use sinter_types::{Result, clock};
 
+use super::constraint;
 use super::coordinator::Claim;
-use super::effects::Proposal;
-use super::name::FullName;
-use super::{constraint, sequel, sequence_defaults, undo};
-use crate::session::State;
-use crate::{errors, system};
+use crate::state::State;
+use crate::table_name::FullName;
+use crate::{errors, replication, system_database};
 
 /// How long a change leaves a table's job to be resumed, before it goes on in spite of it.
 const RESUMING_PATIENCE: Duration = Duration::from_secs(5);
@@ -34,7 +34,7 @@ impl<'a> Change<'a> {
     /// the claim is dropped.
     pub fn claim(&self, subjects: Vec<Subject>) -> Result<(Option<Claim<'a>>, Arc<Catalog>)> {
         let state = self.state;
-        if let Some(name) = subjects.iter().find_map(|it| system::database(&it.database)) {
+        if let Some(name) = subjects.iter().find_map(|it| system_database::named(&it.database)) {
             return Err(state.identity.rights(&self.store().catalog()).database_denied(name));
         }
         if self.is_rehearsal() {
@@ -49,7 +49,7 @@ impl<'a> Change<'a> {
             let has_waited = clock::since(*first_claimed.get_or_insert_with(clock::now));
             let awaits_resuming = claim.subjects().iter().any(|it| has_job(it, &catalog));
             if !awaits_resuming || has_waited >= RESUMING_PATIENCE {
-                sequel::await_copies(claim.subjects(), &catalog, state)?;
+                await_copies(claim.subjects(), &catalog, state)?;
                 return Ok((Some(claim), catalog));
             }
             drop(claim);
@@ -82,6 +82,21 @@ impl<'a> Change<'a> {
         }
     }
 
+    pub fn is_rehearsal(&self) -> bool {
+        self.state.schema_change.is_rehearsal()
+    }
+
+    /// A rehearsal claims nothing, so it waits for no job. It sees the tables as statements do.
+    fn rehearsal_catalog(&self, subjects: &[Subject]) -> Result<Arc<Catalog>> {
+        let catalog = self.store().catalog();
+        let tables =
+            subjects.iter().filter_map(|it| catalog.table(&it.database, it.table.as_ref()?));
+        let mut edit = catalog.edit();
+        tables.filter(|it| it.job.is_some()).for_each(|table| edit.put_table(table.without_job()));
+        let difference = edit.into_difference(&catalog);
+        difference.and_then(|it| catalog.apply(&it)).map(Arc::new).ok_or_else(definition_changed)
+    }
+
     pub fn claim_tables<'n>(
         &self,
         names: impl IntoIterator<Item = FullName<'n>>,
@@ -97,15 +112,6 @@ impl<'a> Change<'a> {
         }
         let timeout = self.state.settings().metadata_lock_timeout;
         self.store().wait_for_writers(&tables, timeout, &self.state.process.interrupt)
-    }
-
-    /// IF EXISTS and IF NOT EXISTS turn their error into a note.
-    pub fn excuse(&self, excused: bool, condition: Error) -> Result<()> {
-        if !excused {
-            return Err(condition);
-        }
-        self.state.context.note(condition);
-        Ok(())
     }
 
     /// Complains of the names that DROP does not find. False if it finds none.
@@ -132,22 +138,6 @@ impl<'a> Change<'a> {
         let sql = self.state.schema_change.charset.decode(self.sql);
         sql.unwrap_or_else(|_| String::from_utf8_lossy(self.sql)).into_owned()
     }
-
-    /// Makes `edit` the statement's outcome, and records and logs the statement with it.
-    pub fn publish(&self, mut edit: CatalogEdit) -> Result<()> {
-        if edit.is_private() {
-            self.propose(Proposal { edit: &edit, plan: None })?;
-            return self.store().change_catalog(edit, Vec::new()).map(drop);
-        }
-        let asked = edit.clone();
-        constraint::relink(&mut edit, self.state)?;
-        let _exclusion = sequence_defaults::check_uses(&edit, self.state)?;
-        self.propose(Proposal { edit: &edit, plan: None })?;
-        undo::retain(&asked, &mut edit, self)?;
-        self.mark(ChangeState::Done, &mut edit)?;
-        let sequels = sequel::of(&asked, &mut edit, self)?;
-        self.store().change_catalog(edit, sequels).map(drop)
-    }
 }
 
 /// As [`Change::claim`], for work that takes several statements.
@@ -155,7 +145,16 @@ pub fn claim_table<'e>(name: FullName, state: &State<'e>) -> Result<Claim<'e>> {
     let (engine, subjects) = (state.engine, vec![Subject::table(name.database, name.table)]);
     let (timeout, interrupt) = (state.settings().metadata_lock_timeout, &state.process.interrupt);
     let claim = engine.schema_changes.claim(engine.store.peers(), subjects, timeout, interrupt)?;
-    sequel::await_copies(claim.subjects(), &engine.store.catalog(), state).map(|()| claim)
+    await_copies(claim.subjects(), &engine.store.catalog(), state).map(|()| claim)
+}
+
+/// Returns once the log has the rows that any of the subjects owe it, which may then be changed.
+fn await_copies(subjects: &[Subject], catalog: &Catalog, state: &State) -> Result<()> {
+    let owes_copy = |Subject { database, table }: &Subject| match table {
+        Some(name) => catalog.table(database, name).is_some_and(|it| it.lineage.owes_copy),
+        None => catalog.tables(database).any(|it| it.lineage.owes_copy),
+    };
+    if subjects.iter().any(owes_copy) { replication::head(state).map(drop) } else { Ok(()) }
 }
 
 fn has_job(Subject { database, table }: &Subject, catalog: &Catalog) -> bool {

@@ -7,9 +7,11 @@ use sinter_types::{
     Collation, Context, DataType, Result, SqlMode, Target, Value, Warnings, assign, limits, text_of,
 };
 
-use super::rules::{check_name, complain, fit_comment};
-use super::{data_type, errors, expression, sequence_defaults};
-use crate::session::State;
+use super::rules::{check_name, fit_comment};
+use super::{errors, expression, sequence_defaults};
+use crate::column_type;
+use crate::column_type::errors::wrong_column_specifier;
+use crate::state::State;
 
 /// The name of a hidden primary key's column. InnoDB reserves the same.
 pub const ROW_ID: &str = "DB_ROW_ID";
@@ -23,7 +25,7 @@ pub fn define(
 ) -> Result<Column> {
     let name = &definition.name;
     check_column_name(name)?;
-    let data_type = data_type::resolve(&definition.column_type, name, inherited, state)?;
+    let data_type = column_type::resolve(&definition.column_type, name, inherited, state)?;
     check_attributes(definition, &data_type)?;
     let too_long = |limit| errors::column_comment_too_long(name, limit);
     Ok(Column {
@@ -81,7 +83,7 @@ fn check_attributes(definition: &ColumnDefinition, data_type: &DataType) -> Resu
         }
     }
     if definition.auto_increment && !matches!(data_type, DataType::Int { .. }) {
-        return Err(errors::wrong_column_specifier(name));
+        return Err(wrong_column_specifier(name));
     }
     if definition.on_update_now.is_some_and(|precision| !takes_now(data_type, precision)) {
         return Err(errors::invalid_on_update(name));
@@ -134,12 +136,12 @@ pub fn default(
             sequence_defaults::check_default(column, &stored, state)?;
             ColumnDefault::Expression(stored)
         }
-        Some(DefaultClause::Literal(literal)) if data_type::is_large(&column.data_type) => {
+        Some(DefaultClause::Literal(literal)) if column_type::is_large(&column.data_type) => {
             let refusal = errors::default_on_large_type(&column.name);
             if *literal != Expr::text("") {
                 return Err(refusal);
             }
-            complain(refusal, state).map(|()| unset)?
+            state.complain_of_definition(refusal).map(|()| unset)?
         }
         Some(DefaultClause::Literal(literal)) => {
             ColumnDefault::Value(default_value(literal, column, table, state)?)

@@ -10,7 +10,7 @@ use sinter_store::{Peers, Posted};
 use sinter_types::{Interrupt, Result, clock};
 
 use crate::peers::Queue;
-use crate::session::State;
+use crate::state::State;
 
 const INTERRUPT_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 const TOPIC: &str = "schema";

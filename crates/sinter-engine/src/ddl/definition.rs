@@ -11,11 +11,12 @@ use sinter_sql::ast::{
 use sinter_types::errors::unsupported;
 use sinter_types::{DataType, Result, SqlMode, limits};
 
-use super::column::new_column_id;
-use super::name::FullName;
-use super::rules::{collation_of, fit_comment};
-use super::{column, constraint, data_type, errors, expression, index, properties, shard};
-use crate::session::State;
+use super::column::{self, new_column_id};
+use super::rules::fit_comment;
+use super::{constraint, errors, expression, index, properties, shard};
+use crate::column_type::{self, collation_of};
+use crate::state::State;
+use crate::table_name::FullName;
 
 pub fn table(
     name: FullName,
@@ -175,7 +176,7 @@ pub fn add_row_id(table: &mut Table, edit: &mut CatalogEdit) {
 pub fn check_row_size(table: &Table) -> Result<()> {
     let declared = table.columns.iter().filter(|column| column.is_declared());
     let null_flags = declared.clone().filter(|column| column.nullable).count().div_ceil(8) as u64;
-    let values: u64 = declared.map(|column| data_type::row_bytes(&column.data_type)).sum();
+    let values: u64 = declared.map(|column| column_type::row_bytes(&column.data_type)).sum();
     if null_flags + values > limits::MAX_ROW_BYTES {
         return Err(errors::row_too_large(limits::MAX_ROW_BYTES));
     }

@@ -4,10 +4,10 @@ use sinter_catalog::{Catalog, Column, ColumnDefault, ColumnId};
 use sinter_sql::ast::{ColumnDefinition, ColumnType, Encoding, Sign, StringKind};
 use sinter_types::{ColumnOrigin, DataType, IntSize, ResultColumn, StringForm, Value};
 
-use super::data_type::{is_large, large_enough};
-use super::sequence_defaults;
 use crate::bind::Binder;
-use crate::session::State;
+use crate::column_type::{is_large, large_enough};
+use crate::sequence::used_by;
+use crate::state::State;
 
 /// A longer string expression makes a TEXT or BLOB column.
 const MAX_VARYING_CHARS: u32 = 512;
@@ -29,7 +29,7 @@ pub fn column(result: &ResultColumn, catalog: &Catalog, state: &State) -> Column
         other => ColumnDefault::Value(other.implicit_default()),
     };
     let Some(source) = source else { return Column { default: implied, ..column } };
-    let draws_ids = !sequence_defaults::used_by(&source).is_empty();
+    let draws_ids = !used_by(&source).is_empty();
     column.default = match source.default {
         ColumnDefault::None if source.auto_increment || column.nullable => implied,
         ColumnDefault::Expression(_) if draws_ids => implied,

@@ -1,6 +1,6 @@
 //! What a definition can get wrong.
 
-pub use sinter_types::errors::{invalid_default, precision_too_big, scale_too_big};
+pub use sinter_types::errors::invalid_default;
 
 sinter_types::mysql_errors! {
     database_exists(name) = 1007 "HY000" "Can't create database '{name}'; database exists";
@@ -19,30 +19,12 @@ sinter_types::mysql_errors! {
         "Comment for table '{table}' is too long (max = {limit})";
     no_visible_column() = 4028 "HY000" "A table must have at least one visible column.";
 
-    wrong_column_specifier(column) = 1063 "42000" "Incorrect column specifier for column '{column}'";
-    column_too_long(column, limit) = 1074 "42000"
-        "Column length too big for column '{column}' (max = {limit}); use BLOB or TEXT instead";
-    too_many_set_members(column) = 1097 "HY000" "Too many strings for column {column} and SET";
     default_on_large_type(column) = 1101 "42000"
         "BLOB, TEXT, GEOMETRY or JSON column '{column}' can't have a default value";
     wrong_column_name(name) = 1166 "42000" "Incorrect column name '{name}'";
-    type_converted(column, from, to) = 1246 "HY000"
-        "Converting column '{column}' from {from} to {to}";
-    duplicate_member(column, member, kind) = 1291 "HY000"
-        "Column '{column}' has duplicated value '{member:.64}' in {kind}";
     invalid_on_update(column) = 1294 "HY000" "Invalid ON UPDATE clause for '{column}' column";
-    comma_in_set_member(member) = 1367 "22007"
-        "Illegal set '{member:.192}' value found during parsing";
-    scale_above_precision(column) = 1427 "42000"
-        "For float(M,D), double(M,D) or decimal(M,D), M must be >= D (column '{column}').";
-    width_out_of_range(column, limit) = 1439 "42000"
-        "Display width out of range for column '{column}' (max = {limit})";
     column_comment_too_long(column, limit) = 1629 "HY000"
         "Comment for field '{column}' is too long (max = {limit})";
-    invalid_year_width() = 1818 "HY000" "Invalid display width. Use YEAR instead.";
-    invalid_size(column) = 3013 "HY000" "Invalid size for column '{column}'.";
-    too_many_enum_members(column) = 3504 "HY000" "Too many enumeration values for column {column}.";
-    member_too_long(column) = 3505 "HY000" "Too long enumeration/set value for column {column}.";
 
     generated_with_subquery(column) = 3102 "HY000"
         "Expression of generated column '{column}' contains a disallowed function.";
@@ -81,8 +63,6 @@ sinter_types::mysql_errors! {
     check_on_unknown_column(check, column) = 3820 "HY000"
         "Check constraint '{check}' refers to non-existing column '{column}'.";
 
-    array_is_not_json() = 3146 "22032" "Invalid data type for JSON data in argument 1 to function \
-        cast_as_array; a JSON string or JSON type is required.";
     functional_index_on_json() = 3753 "42000"
         "Cannot create a functional index on a function that returns a JSON or GEOMETRY value.";
     functional_index_on_auto_increment(index) = 3754 "HY000"
@@ -121,7 +101,6 @@ sinter_types::mysql_errors! {
     nullable_primary_key() = 1171 "42000" "All parts of a PRIMARY KEY must be NOT NULL; if you \
         need NULL in a key, use UNIQUE instead";
     wrong_index_name(name) = 1280 "42000" "Incorrect index name '{name}'";
-    wrong_kind(name, kind) = 1347 "HY000" "'{name}' is not {kind}";
     variable_in_view() = 1351 "HY000" "View's SELECT contains a variable or parameter";
     temporary_table_in_view(table) = 1352 "HY000"
         "View's SELECT refers to a temporary table '{table}'";

@@ -6,8 +6,8 @@ use sinter_types::errors::unsupported;
 use sinter_types::{DataType, Error, Result};
 
 use super::errors;
-use crate::bind::stored;
-use crate::session::State;
+use crate::state::State;
+use crate::stored_expr;
 
 /// A default may vary, as `UUID()` does, but it may not wait or depend on earlier statements.
 const NOT_IN_DEFAULTS: &[&str] = &[
@@ -152,7 +152,7 @@ pub fn indexed(
 
 /// Goes by way of the stored text, as every later use will.
 pub fn bind(expr: &Expr, table: &Table, state: &State) -> Result<sinter_expr::Expr> {
-    stored::bind(&to_stored(expr, table, state), table, state)
+    stored_expr::bind(&to_stored(expr, table, state), table, state)
 }
 
 fn to_stored(expr: &Expr, table: &Table, state: &State) -> StoredExpr {

@@ -6,9 +6,9 @@ use sinter_types::errors::{internal, unsupported};
 use sinter_types::{Result, ResultColumn};
 
 use super::change::Change;
-use super::name::FullName;
 use super::{column, derived_column, errors, table};
-use crate::session::State;
+use crate::state::State;
+use crate::table_name::FullName;
 
 /// The empty table of CREATE TABLE .. SELECT. `None` if IF NOT EXISTS leaves nothing to do.
 pub fn create_unnamed(
@@ -27,6 +27,7 @@ pub fn create_unnamed(
     let name = FullName::created(creation, state)?;
     if name.is_taken(&catalog) {
         return change
+            .state
             .excuse(creation.if_not_exists, errors::table_exists(name.table))
             .map(|()| None);
     }

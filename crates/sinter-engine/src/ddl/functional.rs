@@ -10,7 +10,9 @@ use sinter_types::{Collation, DataType, Result, StringForm};
 
 use super::column::new_column_id;
 use super::{errors, expression};
-use crate::session::State;
+use crate::elements::errors::array_is_not_json;
+use crate::state::State;
+use crate::stored_expr;
 
 /// MySQL makes a TEXT or a BLOB of a longer result.
 const MAX_STRING_CHARS: u32 = 512;
@@ -31,7 +33,7 @@ pub fn add_column(
                 |expr| expression::indexed(expr, index, table, state).map(|(_, result)| result);
             let array_type = bind(operand)?;
             if array_type != DataType::Json && !array_type.is_string() {
-                return Err(errors::array_is_not_json());
+                return Err(array_is_not_json());
             }
             (&**operand, element_type(*target, || bind(cast))?)
         }
@@ -142,7 +144,7 @@ pub fn follow_change(old: &Table, new: &mut Table, state: &State) -> Result<()> 
         }
         if is_retyped && !column.is_array {
             let expr = sinter_sql::parse_expression(&generated.expression.sql)?;
-            let result = crate::bind::stored::bind(&generated.expression, new, state)?.data_type;
+            let result = stored_expr::bind(&generated.expression, new, state)?.data_type;
             new.columns[position].data_type = stored_type(result, &expr)?;
         }
     }

@@ -9,10 +9,10 @@ use sinter_types::limits::{
 use sinter_types::{DataType, Result};
 
 use super::column::{columns_of, is_virtual};
-use super::data_type::{is_large, value_bytes};
-use super::rules::{check_name, complain, fit_comment};
+use super::rules::{check_name, fit_comment};
 use super::{errors, fed, functional, properties, shard};
-use crate::session::State;
+use crate::column_type::{bytes_per_char, is_large, part_bytes, value_bytes};
+use crate::state::State;
 
 pub const PRIMARY: &str = "PRIMARY";
 /// The name of a hidden primary key. InnoDB uses the same, so no index that MySQL accepts has it.
@@ -183,18 +183,6 @@ pub fn check_prefix(prefix: Option<u32>, column: &Column) -> Result<Option<u32>>
     }
 }
 
-fn bytes_per_char(column: &Column) -> u64 {
-    column.data_type.collation().charset().max_bytes_per_char().into()
-}
-
-/// What a key part counts toward the length of its key.
-pub fn part_bytes(prefix: Option<u32>, column: &Column) -> u64 {
-    match prefix {
-        Some(characters) => u64::from(characters) * bytes_per_char(column),
-        None => value_bytes(&column.data_type),
-    }
-}
-
 /// Outside strict mode, a part that is too long is cut, unless that would change what is unique.
 pub fn fit_prefix(
     prefix: Option<u32>,
@@ -209,7 +197,7 @@ pub fn fit_prefix(
     if kind != IndexKind::Plain {
         return Err(errors::key_too_long(limit));
     }
-    complain(errors::key_too_long(limit), state)?;
+    state.complain_of_definition(errors::key_too_long(limit))?;
     Ok(Some((limit / bytes_per_char(column)) as u32))
 }
 

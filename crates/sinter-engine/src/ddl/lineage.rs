@@ -7,8 +7,8 @@ use sinter_catalog::{Catalog, Lineage, Table};
 use sinter_store::errors::{definition_changed, lock_wait_timeout};
 use sinter_types::{Interrupt, Result};
 
-use super::name::subject;
 use crate::Engine;
+use crate::table_name::subject;
 
 /// Fails with `DEFINITION_CHANGED` if the rows are no longer where `table` has them, and with
 /// `LOCK_WAIT_TIMEOUT` if a schema change is under way.

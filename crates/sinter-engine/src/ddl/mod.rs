@@ -1,4 +1,4 @@
-//! Statements that change the catalog, and those that check and repair tables (`maintenance`).
+//! Statements that change the catalog.
 //!
 //! Each change claims the names that it touches from the [`Coordinator`], checks the whole new
 //! definition against MySQL's rules, and only then publishes it, as one catalog version. So a
@@ -8,13 +8,16 @@
 //! Reads and writes never wait for a schema change. One that removes or renames a table first
 //! waits for the transactions that are writing to it. A later writer of a removed table fails when
 //! it commits.
+//!
+//! Each of these uses only those before it: `change`, `history`, `retention` and `sequel`,
+//! `publish`, `safeguards`, `alter`, `undo`, `control`.
 
 mod alter;
 mod change;
-mod checksum;
 mod column;
+mod constraint;
+mod control;
 mod coordinator;
-mod data_type;
 mod database;
 mod definition;
 mod errors;
@@ -24,44 +27,44 @@ mod from_query;
 mod functional;
 mod index;
 mod lineage;
-mod maintenance;
-mod name;
 mod pairs;
 mod private;
 mod properties;
+mod publish;
 mod replacement;
+mod retention;
 mod rules;
+mod safeguards;
 mod sequel;
+mod sequence;
+mod sequence_defaults;
 mod shard;
 mod table;
+mod view;
+mod widening;
 
-pub mod constraint;
 pub mod derived_column;
 pub mod effects;
 pub mod history;
-pub mod sequence;
-pub mod sequence_defaults;
 pub mod show_create;
 pub mod undo;
-pub mod view;
 
 use sinter_sql::ast::Ddl;
 use sinter_types::{Outcome, Result};
 
-pub use self::alter::control::{Jobs, Order, progress};
+pub use self::alter::control::{Jobs, progress};
 pub use self::alter::{release_jobs, resume_jobs};
 pub use self::change::{Change, claim_table};
+pub use self::control::control;
 pub use self::coordinator::{Claim, Coordinator, take_turn};
-pub use self::data_type::resolve as resolve_type;
-pub use self::errors::{array_is_not_json, wrong_kind};
 pub use self::from_query::{create_unnamed, name_table};
-pub use self::index::{PRIMARY, part_bytes};
+pub use self::index::PRIMARY;
 pub use self::lineage::amend_lineage;
-pub use self::maintenance::maintain;
-pub use self::name::FullName;
 pub use self::private::{drop_abandoned, drop_private};
 pub use self::replacement::{create_successor, replace};
-use crate::session::State;
+pub use self::retention::send_back_abandoned;
+pub use self::safeguards::needs::needs_of as needs_of_undo;
+use crate::state::State;
 
 pub fn execute(ddl: &Ddl, sql: &[u8], state: &State) -> Result<Outcome> {
     let change = Change { state, sql };

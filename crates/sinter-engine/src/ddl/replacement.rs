@@ -11,7 +11,7 @@ use sinter_types::errors::unsupported;
 
 use super::change::Change;
 use super::table::empty_copy;
-use crate::session::State;
+use crate::state::State;
 
 /// The caller has claimed the table.
 pub fn create_successor(table: &Table, state: &State) -> Result<Arc<Table>> {

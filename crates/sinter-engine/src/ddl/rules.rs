@@ -1,18 +1,8 @@
 //! Rules that several parts of a definition share.
 
-use sinter_sql::ast::Encoding;
-use sinter_types::{Collation, Error, Result, limits};
+use sinter_types::{Error, Result, limits};
 
-use crate::session::State;
-
-/// MySQL enforces some of its rules for definitions only in strict mode.
-pub fn complain(condition: Error, state: &State) -> Result<()> {
-    if state.context.sql_mode.is_strict() {
-        return Err(condition);
-    }
-    state.context.warn(condition);
-    Ok(())
-}
+use crate::state::State;
 
 /// The first `limit` characters of a comment. `too_long` is the complaint if there are more.
 pub fn fit_comment(
@@ -22,7 +12,7 @@ pub fn fit_comment(
     state: &State,
 ) -> Result<String> {
     if comment.chars().count() > limit {
-        complain(too_long(limit), state)?;
+        state.complain_of_definition(too_long(limit))?;
     }
     Ok(comment.chars().take(limit).collect())
 }
@@ -36,17 +26,5 @@ pub fn check_name(name: &str, wrong: impl FnOnce() -> Error) -> Result<()> {
         Err(wrong())
     } else {
         Ok(())
-    }
-}
-
-/// The collation that CHARACTER SET and COLLATE clauses choose, or without them `inherited`.
-pub fn collation_of(encoding: Encoding, inherited: Collation) -> Result<Collation> {
-    match (encoding.charset, encoding.collation) {
-        (Some(charset), Some(collation)) if collation.charset() != charset => {
-            Err(sinter_sql::errors::collation_mismatch(collation, charset))
-        }
-        (_, Some(collation)) => Ok(collation),
-        (Some(charset), None) => Ok(charset.default_collation()),
-        (None, None) => Ok(inherited),
     }
 }

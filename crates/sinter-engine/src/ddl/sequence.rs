@@ -6,10 +6,9 @@ use sinter_store::Shift;
 use sinter_types::{DataType, Result};
 
 use super::change::Change;
-use super::errors::wrong_kind;
-use super::name::FullName;
 use super::table;
 use crate::sequence::{Source, errors};
+use crate::table_name::FullName;
 
 const DEFAULT_CACHE: u64 = 1000;
 /// A crash skips a cache's worth of values, so this keeps it from ending a sequence.
@@ -56,7 +55,7 @@ pub fn alter(alteration: &AlterSequence, change: &Change) -> Result<()> {
     let name = FullName::permanent(&alteration.name, change.state)?;
     let (_claim, catalog) = change.claim_tables([name])?;
     if !name.is_taken(&catalog) {
-        return change.excuse(alteration.if_exists, name.unknown());
+        return change.state.excuse(alteration.if_exists, name.unknown());
     }
     let source = Source::find(&catalog, name.database, name.table)?;
     let table = name.require(&catalog)?;
@@ -86,20 +85,4 @@ pub fn drop(names: &[TableName], if_exists: bool, change: &Change) -> Result<()>
         Source::find(&catalog, name.database, name.table)?;
     }
     table::drop_claimed(&names, if_exists, &catalog, change)
-}
-
-/// For the statements that would give a sequence rows, or change its table.
-pub fn require_base_table(table: &Table) -> Result<()> {
-    match table.sequence {
-        Some(_) => Err(wrong_kind(table.full_name(), "BASE TABLE")),
-        None => Ok(()),
-    }
-}
-
-/// The clauses that define the sequence.
-pub fn clauses(sequence: &Sequence) -> String {
-    let Sequence { start, increment, min, max, cache, .. } = sequence;
-    format!(
-        "START WITH {start} MINVALUE {min} MAXVALUE {max} INCREMENT BY {increment} CACHE {cache}"
-    )
 }

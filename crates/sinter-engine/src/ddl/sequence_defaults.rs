@@ -7,14 +7,12 @@
 use std::collections::HashSet;
 
 use sinter_catalog::{Catalog, CatalogEdit, Column, ColumnDefault, StoredExpr, Table, TableId};
-use sinter_sql::ast::TableName;
-use sinter_sql::parse_expression;
 use sinter_types::errors::unsupported;
 use sinter_types::{DataType, Result};
 
 use super::coordinator::{Claim, take_turn};
-use crate::sequence::{Numbering, Source, errors};
-use crate::session::State;
+use crate::sequence::{Numbering, SequenceName, Source, errors, used_by};
+use crate::state::State;
 
 /// For a default that is being defined.
 pub fn check_default(column: &Column, stored: &StoredExpr, state: &State) -> Result<()> {
@@ -32,17 +30,6 @@ fn require_present(
 ) -> Result<()> {
     let mut needed = names.into_iter().filter(|_| state.settings().foreign_key_checks);
     needed.try_for_each(|(database, name)| Source::find(catalog, &database, &name).map(|_| ()))
-}
-
-/// A database, and a name in it.
-pub type SequenceName = (String, String);
-
-/// The sequences that the column's default draws from.
-pub fn used_by(column: &Column) -> Vec<SequenceName> {
-    let ColumnDefault::Expression(stored) = &column.default else { return Vec::new() };
-    let Ok(default) = parse_expression(&stored.sql) else { return Vec::new() };
-    let full = |name: &TableName| Some((name.database.clone()?, name.name.clone()));
-    default.sequences().into_iter().filter_map(full).collect()
 }
 
 /// Those of the table, and of the definition that its job is making.

@@ -2,7 +2,7 @@
 
 use sinter_catalog::{
     Catalog, Check, Column, ColumnDefault, ConstraintState, Database, Index, IndexMethod,
-    IndexState, Sequence, StoredExpr, Table, TextParser, Visibility,
+    IndexState, Sequence, StoredExpr, Table, TextParser, View, Visibility,
 };
 use sinter_sql::ast::{Expr, Literal};
 use sinter_sql::{parse_expression, quote_identifier, quote_string};
@@ -10,9 +10,9 @@ use sinter_types::{Charset, Collation, DataType, SqlMode, StringForm, Value, tex
 
 use super::functional::element_cast;
 use super::index::{PRIMARY, ROW_ID_KEY};
-use super::{constraint, sequence};
+use crate::foreign_key_text;
 use crate::sequence::next_id;
-use crate::session::State;
+use crate::state::State;
 
 pub fn database(database: &Database, if_not_exists: bool, state: &State) -> String {
     let guard = if if_not_exists { "/*!32312 IF NOT EXISTS*/ " } else { "" };
@@ -51,7 +51,7 @@ pub(super) fn table_in(catalog: &Catalog, table: &Table, state: &State) -> Strin
         .collect();
     let next_id = next_id(table, &*state.engine.store);
     let sequence =
-        table.sequence.map(|it| sinter_only(&format!("SEQUENCE {}", sequence::clauses(&it))));
+        table.sequence.map(|it| sinter_only(&format!("SEQUENCE {}", sequence_clauses(&it))));
     let body =
         table.body().map(|(_, it)| sinter_only(&format!("PROPERTIES={}", quoted(&it.name, state))));
     let shard_key = table.index_named(PRIMARY).and_then(|it| shard_by(it, table, state));
@@ -82,7 +82,7 @@ fn shard_by(index: &Index, table: &Table, state: &State) -> Option<String> {
 }
 
 pub fn sequence(table: &Table, sequence: &Sequence, state: &State) -> String {
-    let (name, clauses) = (quoted(&table.name, state), sequence::clauses(sequence));
+    let (name, clauses) = (quoted(&table.name, state), sequence_clauses(sequence));
     format!("CREATE SEQUENCE {name} {clauses} NOCYCLE{}", comment(" COMMENT=", &table.comment))
 }
 
@@ -262,11 +262,44 @@ fn foreign_key_lines(table: &Table, catalog: &Catalog, state: &State) -> Vec<Str
     // The keys and the names of their parents must come from one version.
     let table = catalog.table_by_id(table.id).map_or(table, AsRef::as_ref);
     let keys = table.foreign_keys.iter().filter(|key| key.state == ConstraintState::Ready);
-    keys.map(|key| constraint::describe(table, key, catalog, |name| quoted(name, state))).collect()
+    keys.map(|key| foreign_key_text::describe(table, key, catalog, |name| quoted(name, state)))
+        .collect()
 }
 
 pub(super) fn check_line(check: &Check, state: &State) -> String {
     let (name, condition) = (quoted(&check.name, state), expression(&check.condition));
     let enforcement = if check.enforced { "" } else { " /*!80016 NOT ENFORCED */" };
     format!("CONSTRAINT {name} CHECK ({condition}){enforcement}")
+}
+
+/// The clauses that define the sequence.
+pub fn sequence_clauses(sequence: &Sequence) -> String {
+    let Sequence { start, increment, min, max, cache, .. } = sequence;
+    format!(
+        "START WITH {start} MINVALUE {min} MAXVALUE {max} INCREMENT BY {increment} CACHE {cache}"
+    )
+}
+
+/// The statement that SHOW CREATE VIEW gives.
+pub fn view(view: &View, state: &State) -> String {
+    let is_at_home = state.database.as_ref() == Some(&view.database);
+    let mut name = quote_identifier(&view.name).to_string();
+    if !is_at_home {
+        name = format!("{}.{name}", quote_identifier(&view.database));
+    }
+    if !view.column_names.is_empty() {
+        let columns: Vec<_> =
+            view.column_names.iter().map(|it| quote_identifier(it).to_string()).collect();
+        name = format!("{name} ({})", columns.join(","));
+    }
+    let query = view.local_query.as_ref().filter(|_| is_at_home).unwrap_or(&view.query);
+    let check = view.check_option.map(|option| format!(" WITH {} CHECK OPTION", option.name()));
+    format!(
+        "CREATE ALGORITHM={} DEFINER={}@{} SQL SECURITY {} VIEW {name} AS {query}{}",
+        view.algorithm.name(),
+        quote_identifier(&view.definer.user),
+        quote_identifier(&view.definer.host),
+        view.security(),
+        check.unwrap_or_default(),
+    )
 }

@@ -8,8 +8,9 @@ use sinter_store::Shift;
 use sinter_types::Result;
 
 use super::change::Change;
-use super::name::FullName;
-use super::{constraint, definition, errors, fed, sequence};
+use super::{constraint, definition, errors, fed};
+use crate::sequence::require_base_table;
+use crate::table_name::FullName;
 
 /// Hidden row ids go on after TRUNCATE, so that an undo can put old rows beside new ones. They skip
 /// this many, which writers may draw from the old counter until the statement is published.
@@ -18,7 +19,7 @@ const ROW_ID_MARGIN: u64 = 1 << 20;
 pub fn create(creation: &CreateTable, change: &Change) -> Result<()> {
     let state = change.state;
     let name = FullName::created(creation, state)?;
-    let exists = || change.excuse(creation.if_not_exists, errors::table_exists(name.table));
+    let exists = || change.state.excuse(creation.if_not_exists, errors::table_exists(name.table));
     if let TableSource::Like(model) = &creation.source
         && FullName::new(model, state)? == name
     {
@@ -41,7 +42,7 @@ pub fn create(creation: &CreateTable, change: &Change) -> Result<()> {
     let table = match &creation.source {
         TableSource::Like(model) => {
             let model = FullName::new(model, state)?.require(&catalog)?;
-            sequence::require_base_table(model)?;
+            require_base_table(model)?;
             let mut table = empty_copy(&name.given_to(model), &mut edit);
             fed::check_tenure(&table)?;
             constraint::copy(&mut table).map(|()| table)?
@@ -86,7 +87,7 @@ pub fn truncate(name: &TableName, change: &Change) -> Result<()> {
     let name = FullName::new(name, change.state)?;
     let (_claim, catalog) = change.claim_tables([name])?;
     let table = name.find(&catalog).ok_or_else(|| name.unknown())?;
-    sequence::require_base_table(table)?;
+    require_base_table(table)?;
     change.wait_for_writers([table.id])?;
     let mut edit = catalog.edit();
     replace_by_empty(table, &mut edit, change)?;

@@ -41,9 +41,8 @@ use self::run::Runner;
 use crate::fed::Reading;
 use crate::logical::Subquery;
 use crate::plan::Query;
-use crate::program::Program;
-use crate::session::State;
 use crate::stack::check_stack;
+use crate::state::State;
 
 /// A consumer's answer to a row.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,10 +84,10 @@ impl<'a> Execution<'a> {
     pub fn new(
         session: &'a State<'a>,
         parameters: &'a [Value],
-        program: &'a Program,
+        subqueries: &'a [Subquery<Query>],
+        searched_tables: &'a [Arc<Table>],
         default_lock: Option<Lock>,
     ) -> Self {
-        let Program { subqueries, searched_tables, .. } = program;
         Self { parameters, subqueries, searched_tables, default_lock, ..Self::bare(session) }
     }
 

@@ -9,7 +9,7 @@ use super::join::Fetched;
 use super::record::settled;
 use super::{Emit, Flow, Reader};
 use crate::plan::{Nested, Operator, Slice};
-use crate::system::Only;
+use crate::system_table::Only;
 
 /// Runs the operators of one query, with its arguments.
 pub struct Runner<'a> {

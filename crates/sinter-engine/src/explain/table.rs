@@ -3,6 +3,7 @@
 use sinter_catalog::{Column, IndexMethod};
 use sinter_types::{DataType, Row, StringForm};
 
+use crate::column_type::part_bytes;
 use crate::plan::{KeyColumn, Operator, Query, TableRead};
 use crate::program::{Action, Program};
 use crate::report::Report;
@@ -193,7 +194,7 @@ fn union_line(reads: &[Operator], blank: &Line) -> Line {
 fn key_bytes(column: &Column, prefix: Option<u32>) -> u64 {
     let has_length =
         matches!(column.data_type, DataType::String { form, .. } if form != StringForm::Fixed);
-    crate::ddl::part_bytes(prefix, column) + u64::from(column.nullable) + 2 * u64::from(has_length)
+    part_bytes(prefix, column) + u64::from(column.nullable) + 2 * u64::from(has_length)
 }
 
 impl Line {

@@ -2,7 +2,7 @@
 //!
 //! It remembers nothing between rounds: the marks say what is left to do.
 
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
 use sinter_store::fed::{DocumentChange, FedIndex, Mark, Phase, Sink};
 use sinter_store::{ChangeRecord, Store};
@@ -69,11 +69,6 @@ impl Stretch {
     }
 }
 
-pub fn age(record: &ChangeRecord) -> Duration {
-    let time = UNIX_EPOCH + Duration::from_micros(record.time_microseconds);
-    clock::wall().duration_since(time).unwrap_or_default()
-}
-
 pub fn run(engine: &Engine, sink: &dyn Sink, mut listing: Listing) {
     let (fed, mut is_behind) = (&engine.fed, false);
     while fed.rest(if is_behind { Duration::ZERO } else { sink.interval() }) {
@@ -121,6 +116,8 @@ fn follow(stretch: &Stretch, sink: &dyn Sink, index: &FedIndex, mark: &Mark) -> 
     let is_due = !changes.is_empty()
         || !stretch.is_last
         || records.len() >= IDLE_RECORDS
-        || records.first().is_some_and(|first| age(first) >= sink.interval() * IDLE_INTERVALS);
+        || records.first().is_some_and(|first| {
+            clock::age_of(first.time_microseconds) >= sink.interval() * IDLE_INTERVALS
+        });
     if is_due { stretch.apply(&changes, sink, (index, mark), &Phase::Following) } else { Ok(()) }
 }

@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use sinter_store::Change;
 use sinter_store::fed::{FedIndex, Mark, Phase};
-use sinter_types::Result;
+use sinter_types::{Result, clock};
 
-use super::follower::age;
 use super::{FedIndexes, is_built};
 
 /// So far is the log searched for a change that the index lacks.
@@ -66,7 +65,7 @@ fn lag(fed: &FedIndexes, index: &FedIndex, mark: &Mark) -> Result<Duration> {
             matches!(&record.change, Change::Rows(rows) if rows.iter().any(|it| it.table == index.table.id))
         });
         if let Some(record) = first.or((passed >= LAG_RECORDS).then_some(last)) {
-            return Ok(age(record));
+            return Ok(clock::age_of(record.time_microseconds));
         }
     }
 }

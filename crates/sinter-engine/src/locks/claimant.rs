@@ -14,14 +14,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
 use sinter_store::errors::{LOCK_WAIT_TIMEOUT, deadlock};
 use sinter_store::{NoticeId, Posted, Store};
 use sinter_types::{Interrupt, Result, clock};
 
+use super::TransactionId;
 use super::local::{LocalClaimant, are_uses};
-use super::{Claim, Resource, Term, TransactionId};
 use crate::Engine;
+use crate::claim::{Claim, Resource, Term, Wish};
 use crate::peers::{Question, Queue};
 use crate::process::Process;
 
@@ -46,18 +46,6 @@ struct Standing {
     claims: Vec<Claim>,
     /// In the order in which they are withdrawn.
     notices: [NoticeId; 2],
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Wish {
-    pub session: u32,
-    pub claims: Vec<Claim>,
-}
-
-impl Wish {
-    fn meets(&self, claims: &[Claim]) -> bool {
-        self.claims.iter().any(|own| claims.iter().any(|claim| own.meets(claim)))
-    }
 }
 
 impl Claimant {

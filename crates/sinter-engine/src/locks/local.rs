@@ -16,7 +16,8 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use sinter_store::errors::{deadlock, lock_wait_timeout};
 use sinter_types::{Interrupt, Result, clock};
 
-use super::{Claim, Mode, Resource, Term, TransactionId};
+use super::TransactionId;
+use crate::claim::{Claim, Mode, Resource, Term};
 
 const INTERRUPT_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 

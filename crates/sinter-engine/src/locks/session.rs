@@ -9,7 +9,8 @@ use sinter_expr::NamedLocks;
 use sinter_store::errors::{DEADLOCK, LOCK_WAIT_TIMEOUT};
 use sinter_types::Result;
 
-use super::{Claim, Claimant, Mode, Resource, Term, TransactionId, errors};
+use super::{Claimant, TransactionId, errors};
+use crate::claim::{Claim, Mode, Resource, Term};
 
 pub struct SessionLocks {
     claimant: Rc<Claimant>,

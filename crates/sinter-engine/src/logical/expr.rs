@@ -21,16 +21,9 @@ pub fn slots_of<'a>(expressions: impl IntoIterator<Item = &'a Expr>) -> Vec<usiz
     slots
 }
 
-/// Whether some node of `expr` passes `test`.
-pub fn contains(expr: &Expr, test: impl Fn(&ExprKind) -> bool) -> bool {
-    let mut found = false;
-    expr.visit(&mut |node| found |= test(&node.kind));
-    found
-}
-
 /// Whether `expr` reads any slot of its frame.
 pub fn reads_frame(expr: &Expr) -> bool {
-    contains(expr, |kind| matches!(kind, ExprKind::Column(_)))
+    expr.contains(&|kind| matches!(kind, ExprKind::Column(_)))
 }
 
 /// One side of a comparison. As keys, the two sides order as the comparison orders them.

@@ -1,7 +1,6 @@
 //! What the server has done since its start, for metrics and for `STATEMENT_STATISTICS`.
 
 mod shapes;
-mod tally;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -10,8 +9,8 @@ use parking_lot::Mutex;
 use sinter_types::{Error, Result};
 
 pub use self::shapes::{Run, Shape, Shapes};
-pub use self::tally::{StatementKind, Tally};
 use crate::Engine;
+use crate::process::Tally;
 
 #[derive(Default)]
 pub struct Monitor {
@@ -59,6 +58,18 @@ impl Engine {
             vitals.log_readers += usize::from(activity.log_reader.is_some());
         }
         vitals
+    }
+
+    /// The line that `mysqladmin status` prints.
+    pub fn statistics(&self) -> String {
+        let uptime = self.started.elapsed().as_secs();
+        let threads = self.processes.list().len();
+        let questions = self.processes.questions();
+        let rate = questions as f64 / uptime.max(1) as f64;
+        format!(
+            "Uptime: {uptime}  Threads: {threads}  Questions: {questions}  \
+             Queries per second avg: {rate:.3}"
+        )
     }
 
     /// Fails with the reason why a new client would not be served.

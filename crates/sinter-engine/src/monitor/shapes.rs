@@ -10,7 +10,7 @@ use sinter_types::limits::MAX_STATEMENT_SHAPES;
 
 use crate::explain;
 use crate::program::Program;
-use crate::session::State;
+use crate::state::State;
 
 const SHARDS: usize = 16;
 const MAX_PLAN_BYTES: usize = 4 << 10;

@@ -2,17 +2,13 @@
 //! and its store answers them at once.
 //!
 //! - What must exclude other nodes waits in a `queue` of notices: locks, and the claims of DDL.
-//! - What must reach their sessions is a `question`, which each node's `responder` answers.
-//! - The `steward` takes over what sessions that are gone have left in the catalog.
+//! - What must reach their sessions is a `question`, which `background::responder` answers.
+//! - What sessions that are gone have left in the catalog, `background::steward` takes over.
 
 mod question;
 mod queue;
-mod responder;
-mod steward;
 mod whereabouts;
 
-pub use self::question::{Owner, Question};
+pub use self::question::{Order, Question};
 pub use self::queue::Queue;
-pub use self::responder::Responder;
-pub use self::steward::{Steward, clear_leftovers};
 pub use self::whereabouts::Whereabouts;

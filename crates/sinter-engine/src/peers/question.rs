@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sinter_catalog::{AccountId, ChangeId};
+use sinter_catalog::ChangeId;
 use sinter_store::errors::lock_wait_timeout;
 use sinter_store::format::json;
 use sinter_store::{Peers, Posted};
@@ -12,10 +12,8 @@ use sinter_types::errors::internal;
 use sinter_types::{Interrupt, Result, clock};
 
 use crate::Engine;
-use crate::ddl::Order;
-use crate::locks::{Resource, Wish};
-use crate::replication::readers;
-use crate::session::State;
+use crate::claim::{Resource, Wish};
+use crate::process::Owner;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
@@ -38,10 +36,13 @@ pub enum Question {
     LogReaders,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Owner {
-    pub user: String,
-    pub account: AccountId,
+/// What a job is told.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Order {
+    Report,
+    Pause,
+    Resume,
+    Cancel,
 }
 
 impl Question {
@@ -65,16 +66,21 @@ impl Question {
     }
 
     /// For a question about something that is on one node at most. This node is tried first.
-    pub fn find<T: DeserializeOwned>(&self, state: &State, timeout: Duration) -> Result<Option<T>> {
-        if let found @ Some(_) = json::read("answer", self.answer(state.engine)?)? {
+    pub fn find<T: DeserializeOwned>(
+        &self,
+        engine: &Engine,
+        timeout: Duration,
+        interrupt: &Interrupt,
+    ) -> Result<Option<T>> {
+        if let found @ Some(_) = json::read("answer", self.answer(engine)?)? {
             return Ok(found);
         }
-        let peers = state.engine.store.peers();
-        let (answers, _) = self.ask::<Option<T>>(peers, timeout, &state.process.interrupt)?;
+        let peers = engine.store.peers();
+        let (answers, _) = self.ask::<Option<T>>(peers, timeout, interrupt)?;
         Ok(answers.into_iter().flatten().next())
     }
 
-    pub(super) fn answer(&self, engine: &Engine) -> Result<String> {
+    pub fn answer(&self, engine: &Engine) -> Result<String> {
         match *self {
             Self::Lock(_) => Err(internal("a lock is answered by the thread that holds it")),
             Self::Users(ref resource) => json::write(&engine.locks.transactions_using(resource)),
@@ -92,7 +98,7 @@ impl Question {
                 json::write(&process.map(|process| process.id))
             }
             Self::Job(id, order) => json::write(&engine.jobs.steer(id, order)),
-            Self::LogReaders => json::write(&readers::on_this_node(engine)),
+            Self::LogReaders => json::write(&engine.processes.log_readers()),
         }
     }
 }

@@ -15,7 +15,7 @@ pub struct Whereabouts<'a> {
 }
 
 impl<'a> Whereabouts<'a> {
-    pub(super) fn new(engine: &'a Engine) -> Self {
+    pub fn new(engine: &'a Engine) -> Self {
         Self { engine, others: OnceCell::new() }
     }
 

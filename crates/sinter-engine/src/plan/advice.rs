@@ -8,7 +8,7 @@ use sinter_types::{DataType, Result};
 
 use super::restriction::{Restriction, Test};
 use super::{Operator, TableRead};
-use crate::ddl::part_bytes;
+use crate::column_type::part_bytes;
 use crate::logical::substitute;
 
 sinter_types::mysql_errors! {

@@ -4,7 +4,7 @@ use sinter_expr::{Comparison, Expr, ExprKind};
 
 use super::restriction::Test;
 use super::{Batching, Operator, TableRead};
-use crate::logical::{Side, contains, reads_frame};
+use crate::logical::{Side, reads_frame};
 
 /// `outer_slots` are those that are filled before `inner` runs, and that something reads.
 pub fn batching(
@@ -34,7 +34,7 @@ fn equality(read: &TableRead, position: usize) -> Option<(Side, Side)> {
     };
     let data_type = &read.table.columns[position].data_type;
     let side = |expr| Side { expr, collation: data_type.collation() };
-    let runs_query = contains(operand, |kind| matches!(kind, ExprKind::Subquery { .. }));
+    let runs_query = operand.contains(&|kind| matches!(kind, ExprKind::Subquery { .. }));
     (read.wanted[position] && !runs_query)
         .then(|| (side(Expr::column(position, data_type.clone(), true)), side(operand.clone())))
 }

@@ -6,8 +6,8 @@ use sinter_catalog::{Column, Table};
 use sinter_expr::{Arithmetic, Coercibility, Expr, ExprKind};
 use sinter_types::{Charset, Context, DataType, StringForm};
 
-use crate::bind::stored;
 use crate::logical::reads_frame;
+use crate::stored_expr;
 
 /// The expressions whose values the indexes of some tables hold.
 #[derive(Default)]
@@ -35,7 +35,7 @@ impl Computed {
         for (slot, column) in (first_slot..).zip(&table.columns) {
             let generated = column.generated.as_ref().filter(|_| is_indexed(column));
             let bound =
-                generated.and_then(|it| stored::bind_in(&it.expression, table, context).ok());
+                generated.and_then(|it| stored_expr::bind_in(&it.expression, table, context).ok());
             let bound = bound.filter(|expr| !depends_on_time_zone(expr) && !has_spare_digits(expr));
             let is_held = |expr: &&Expr| {
                 let is_column = matches!(expr.kind, ExprKind::Column(_));

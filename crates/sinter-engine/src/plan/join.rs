@@ -14,7 +14,7 @@ use super::access::{Goal, SORTED_ROW_COST};
 use super::batching::batching;
 use super::{Estimate, HashLookup, Operator, Planner};
 use crate::logical::{
-    Join, Member, Side, Source, SourceKind, contains, for_each_slot, reads_frame, sides_of,
+    Join, Member, Side, Source, SourceKind, for_each_slot, reads_frame, sides_of, slots_of,
 };
 
 /// Up to this many members, each is tried as the first.
@@ -376,12 +376,8 @@ impl Input {
 
 impl Condition {
     fn new(expr: Expr) -> Self {
-        let mut slots = Vec::new();
-        for_each_slot(&expr, &mut |slot| slots.push(slot));
-        slots.sort_unstable();
-        slots.dedup();
         Self {
-            slots,
+            slots: slots_of([&expr]),
             reads_arguments: reads_arguments(&expr),
             is_volatile: expr.is_volatile(),
             expr,
@@ -405,9 +401,8 @@ impl Condition {
     fn hash_keys(&self, slots: &[usize]) -> Option<(Side, Side)> {
         let (Comparison::Equal, left, right) = sides_of(&self.expr)? else { return None };
         let reads = |side: &Expr, own: bool| {
-            contains(
-                side,
-                |kind| matches!(kind, ExprKind::Column(slot) if slots.contains(slot) == own),
+            side.contains(
+                &|kind| matches!(kind, ExprKind::Column(slot) if slots.contains(slot) == own),
             )
         };
         let fits = |stored: &Side, sought: &Side| {
@@ -424,5 +419,5 @@ impl Condition {
 }
 
 fn reads_arguments(expr: &Expr) -> bool {
-    contains(expr, |kind| matches!(kind, ExprKind::Outer(_)))
+    expr.contains(&|kind| matches!(kind, ExprKind::Outer(_)))
 }

@@ -12,8 +12,8 @@ use sinter_types::ResultColumn;
 
 use super::ranges::KeyColumn;
 use super::restriction::Restriction;
-use crate::logical::{Grouping, Side, SortKey, Window, contains};
-use crate::system::SystemTable;
+use crate::logical::{Grouping, Side, SortKey, Window};
+use crate::system_table::SystemTable;
 
 pub struct Query {
     pub root: Operator,
@@ -267,7 +267,7 @@ impl TableRead {
         let reads_row =
             |kind: &ExprKind| matches!(kind, ExprKind::Column(slot) if slots.contains(slot));
         self.candidates.is_empty()
-            && self.condition.as_ref().is_some_and(|it| contains(it, reads_row))
+            && self.condition.as_ref().is_some_and(|it| it.contains(&reads_row))
     }
 
     pub fn wanted_positions(&self) -> impl Iterator<Item = usize> {

@@ -9,8 +9,6 @@ use sinter_catalog::{Column, Table};
 use sinter_expr::{Comparison, Expr, ExprKind, TextSearch};
 use sinter_types::{Collation, DataType, Value};
 
-use crate::logical::contains;
-
 #[derive(Clone, Debug)]
 pub enum Restriction {
     Anything,
@@ -167,7 +165,7 @@ impl Restriction {
         else {
             return false;
         };
-        contains(operand, |kind| {
+        operand.contains(&|kind| {
             matches!(kind, ExprKind::Column(_) | ExprKind::Outer(_) | ExprKind::Subquery { .. })
         })
     }

@@ -8,8 +8,8 @@ use sinter_types::Result;
 
 use super::restriction::{Restriction, Test, View};
 use super::{Estimate, Nested, Operator, Planner, Query, Recursive, SetComparison};
-use crate::logical::{Branch, Recursion, Select, SetTerm, Source, SourceKind, contains};
-use crate::system::SystemTable;
+use crate::logical::{Branch, Recursion, Select, SetTerm, Source, SourceKind};
+use crate::system_table::SystemTable;
 
 /// The guess for a source whose size is unknown until it is read.
 const UNKNOWN_SIZE: Estimate = Estimate { rows: 100.0, cost: 100.0 };
@@ -129,7 +129,7 @@ fn system_read(
     conditions: &[Expr],
 ) -> Operator {
     let is_constant = |operand: &Expr| {
-        !contains(operand, |kind| matches!(kind, ExprKind::Column(_) | ExprKind::Outer(_)))
+        !operand.contains(&|kind| matches!(kind, ExprKind::Column(_) | ExprKind::Outer(_)))
     };
     let name_in = |column: Option<usize>| {
         conditions.iter().find_map(|condition| {

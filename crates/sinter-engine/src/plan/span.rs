@@ -10,7 +10,7 @@ use sinter_store::Interval;
 use sinter_types::{Collation, DataType, Decimal, Json, Property, Result, Value};
 
 use super::restriction::{Test, View, Wanted};
-use crate::write::elements;
+use crate::elements;
 
 #[derive(Clone, Debug)]
 pub enum Span {

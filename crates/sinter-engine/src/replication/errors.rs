@@ -7,10 +7,6 @@ sinter_types::mysql_errors! {
     unknown_file() = 1373 "HY000" "Target log not found in binlog index";
     still_read(file) = 1867 "HY000"
         "file {file} was not purged because a reader or a feed has yet to finish it.";
-    own_gtids() = 3546 "HY000"
-        "@@GLOBAL.GTID_PURGED cannot be changed: the added gtid set must not overlap with \
-         @@GLOBAL.GTID_EXECUTED. To restore a dump where it was made, make it with \
-         --set-gtid-purged=OFF";
     feed_exists(name) = 9200 "HY000" "Feed '{name}' already exists";
     unknown_feed(name) = 9201 "HY000" "Unknown feed '{name:.64}'";
     unknown_queue(name, known) = 9202 "HY000"

@@ -8,20 +8,20 @@ use sinter_types::limits::{MAX_FEED_SUBJECTS, MAX_FEEDS, MAX_NAME_CHARS};
 
 use super::errors;
 use crate::Engine;
-use crate::ddl::{Change, FullName};
-use crate::session::State;
+use crate::state::State;
+use crate::table_name::FullName;
 
 pub fn execute(FeedStatement { name, action }: &FeedStatement, state: &State) -> Result<()> {
-    let (binlog, change) = (&state.engine.binlog, Change { state, sql: b"" });
+    let binlog = &state.engine.binlog;
     let catalog = state.engine.store.catalog();
     let known = catalog.policy().feeds.iter().find(|feed| feed.name == *name);
     let (feed, is_paused) = match (action, known) {
         (FeedAction::Create { definition, .. }, None) => return create(name, definition, state),
         (FeedAction::Create { if_not_exists, .. }, Some(_)) => {
-            return change.excuse(*if_not_exists, errors::feed_exists(name));
+            return state.excuse(*if_not_exists, errors::feed_exists(name));
         }
         (FeedAction::Drop { if_exists }, None) => {
-            return change.excuse(*if_exists, errors::unknown_feed(name));
+            return state.excuse(*if_exists, errors::unknown_feed(name));
         }
         (FeedAction::Drop { .. }, Some(feed)) => {
             amend(state, |feeds| {

@@ -5,7 +5,6 @@ mod errors;
 mod keeper;
 
 pub mod feeds;
-pub mod gtids;
 pub mod readers;
 pub mod show;
 
@@ -18,7 +17,7 @@ use sinter_types::{Interrupt, Result, clock};
 
 pub use self::errors::no_checksums;
 pub use self::keeper::Keeper;
-use crate::session::State;
+use crate::state::State;
 use crate::{Engine, VERSION};
 
 /// The first node to start draws the server's UUID.

@@ -11,12 +11,7 @@ use crate::process::LogReader;
 /// Longer than it takes to expel a node that is silent.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub fn on_this_node(engine: &Engine) -> Vec<LogReader> {
-    let processes = engine.processes.list().into_iter();
-    processes.filter_map(|process| process.activity.lock().log_reader.clone()).collect()
-}
-
 pub fn on_all_nodes(engine: &Engine, interrupt: &Interrupt) -> Result<Vec<LogReader>> {
     let (others, _) = Question::LogReaders.ask(engine.store.peers(), ANSWER_TIMEOUT, interrupt)?;
-    Ok([vec![on_this_node(engine)], others].concat().concat())
+    Ok([vec![engine.processes.log_readers()], others].concat().concat())
 }

@@ -1,7 +1,7 @@
 //! What SHOW tells of the binary log, its replicas and its feeds.
 
 use std::ops::ControlFlow;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
 use sinter_binlog::{Item, Point, Progress};
 use sinter_catalog::{Feed, Subject};
@@ -10,7 +10,7 @@ use sinter_types::{DataType, GtidSet, IntSize, Result, Row, clock};
 
 use super::{errors, head, readers};
 use crate::report::Report;
-use crate::session::State;
+use crate::state::State;
 
 const TEXT: DataType = Report::TEXT;
 const OFFSET: DataType = DataType::BIGINT_UNSIGNED;
@@ -162,8 +162,7 @@ fn age_of_next(point: Point, state: &State) -> Result<Duration> {
     let mut reader = state.engine.binlog.resume(point, &state.process.interrupt)?;
     while let Some(item) = reader.next_item()? {
         if let Item::Transaction(next) = item {
-            let committed = UNIX_EPOCH + Duration::from_micros(next.time);
-            return Ok(clock::wall().duration_since(committed).unwrap_or_default());
+            return Ok(clock::age_of(next.time));
         }
     }
     Ok(Duration::ZERO)

@@ -6,22 +6,20 @@
 pub mod errors;
 
 use sinter_catalog::{Catalog, Column, ColumnDefault, Sequence, Table};
-use sinter_expr::Sequences;
 use sinter_sql::ast::{Expr, SequenceFunction, TableName};
 use sinter_sql::parse_expression;
-use sinter_store::{CounterId, Series, Shift, Store};
+use sinter_store::{CounterId, Series, Store};
 use sinter_types::Result;
 
-use crate::ddl::wrong_kind;
-use crate::errors::unknown_table;
-use crate::session::State;
+use crate::Engine;
+use crate::errors::{unknown_table, wrong_kind};
 
 /// A sequence as the allocator knows it.
 #[derive(Clone, Copy)]
 pub struct Source {
     pub counter: CounterId,
     pub series: Series,
-    min: u64,
+    pub min: u64,
 }
 
 impl Source {
@@ -61,16 +59,16 @@ impl Numbering {
         Some(Self { database: database?, sequence: name })
     }
 
-    pub fn source(&self, session: &State) -> Result<Source> {
-        Source::find(&session.engine.store.catalog(), &self.database, &self.sequence)
+    pub fn source(&self, engine: &Engine) -> Result<Source> {
+        Source::find(&engine.store.catalog(), &self.database, &self.sequence)
     }
 
     /// Keeps the sequence above an id that the column was given. While a dump is restored, the
     /// sequence may come after the rows, and then brings its own value.
-    pub fn observe(&self, id: u64, session: &State) -> Result<()> {
-        match self.source(session) {
+    pub fn observe(&self, id: u64, engine: &Engine) -> Result<()> {
+        match self.source(engine) {
             Ok(source) if id <= source.series.max => {
-                session.engine.store.counters().observe(source.counter, id)
+                engine.store.counters().observe(source.counter, id)
             }
             _ => Ok(()),
         }
@@ -90,40 +88,21 @@ pub fn next_id(table: &Table, store: &dyn Store) -> Option<u64> {
     Some(Source::of(table).map_or_else(of_column, |source| source.upcoming(store)))
 }
 
-impl State<'_> {
-    /// Makes `value` what LASTVAL gives.
-    pub fn remember_drawn(&self, counter: CounterId, value: u64) {
-        self.last_values.borrow_mut().insert(counter, value);
-    }
+/// A database, and a name in it.
+pub type SequenceName = (String, String);
+
+/// The sequences that the column's default draws from.
+pub fn used_by(column: &Column) -> Vec<SequenceName> {
+    let ColumnDefault::Expression(stored) = &column.default else { return Vec::new() };
+    let Ok(default) = parse_expression(&stored.sql) else { return Vec::new() };
+    let full = |name: &TableName| Some((name.database.clone()?, name.name.clone()));
+    default.sequences().into_iter().filter_map(full).collect()
 }
 
-impl Sequences for State<'_> {
-    fn next(&self, database: &str, name: &str) -> Result<u64> {
-        let store = &self.engine.store;
-        let Source { counter, series, .. } = Source::find(&store.catalog(), database, name)?;
-        let value = store.counters().take(counter, 1, series)?.next();
-        let value = value.ok_or_else(|| errors::exhausted(format_args!("{database}.{name}")))?;
-        self.remember_drawn(counter, value);
-        Ok(value)
-    }
-
-    fn last(&self, database: &str, name: &str) -> Result<Option<u64>> {
-        let source = Source::find(&self.engine.store.catalog(), database, name)?;
-        Ok(self.last_values.borrow().get(&source.counter).copied())
-    }
-
-    fn pass(&self, database: &str, name: &str, value: i128) -> Result<bool> {
-        let store = &self.engine.store;
-        let Source { counter, series, min } = Source::find(&store.catalog(), database, name)?;
-        if value > series.max.into() {
-            let name = format_args!("{database}.{name}");
-            return Err(errors::out_of_range("The value", name, min, series.max));
-        }
-        match u64::try_from(value) {
-            Ok(value) if value >= series.offset => {
-                Ok(store.counters().shift(counter, Shift::UpTo(value + 1))? <= value + 1)
-            }
-            _ => Ok(false),
-        }
+/// For the statements that would give a sequence rows, or change its table.
+pub fn require_base_table(table: &Table) -> Result<()> {
+    match table.sequence {
+        Some(_) => Err(wrong_kind(table.full_name(), "BASE TABLE")),
+        None => Ok(()),
     }
 }

@@ -8,14 +8,15 @@ use sinter_sql::{Dialect, Parser};
 use sinter_types::errors::{internal, unsupported};
 use sinter_types::{Outcome, Result, SqlMode};
 
-use super::dispatch::Request;
-use super::{Session, State};
-use crate::access::{Identity, SCHEMA_APPROVE};
+use super::Session;
+use super::request::Request;
+use crate::claim::Claim;
 use crate::ddl::Change;
-use crate::ddl::effects::Effect;
-use crate::ddl::history::{Underway, errors};
-use crate::locks::Claim;
-use crate::variables::Variables;
+use crate::ddl::history::errors;
+use crate::rights::{Identity, SCHEMA_APPROVE};
+use crate::state::State;
+use crate::underway::{Effect, Underway};
+use crate::variables;
 
 impl<'e> Session<'e> {
     pub(super) fn needs_approval(&self) -> bool {
@@ -58,7 +59,7 @@ impl<'e> Session<'e> {
             text: request.sql.to_vec(),
             charset: dialect.charset,
             sql_mode: dialect.sql_mode.to_string(),
-            variables: self.state.variables.save(),
+            variables: variables::save(&self.state.variables),
             premises: change.premises(effects),
         };
         if parse(&kept).ok().as_ref() != Some(request.statement) {
@@ -107,7 +108,10 @@ impl<'e> Session<'e> {
             record.request.as_ref().ok_or_else(|| internal("a request has no statement"))?;
         let requester = self.state_of_requester(record, request)?;
         let own = std::mem::replace(&mut self.state, requester);
+        // The reviewer's statistics must not show the plan of the requester's query.
+        let own_observation = std::mem::take(&mut self.observation);
         let outcome = run(self, request);
+        self.observation = own_observation;
         self.transaction.roll_back();
         let requester = std::mem::replace(&mut self.state, own);
         requester.locks.end_session();
@@ -126,12 +130,12 @@ impl<'e> Session<'e> {
         let catalog = engine.store.catalog();
         let account = catalog.account_by_id(record.account_id).filter(|it| !it.is_locked);
         let account = account.ok_or_else(|| errors::no_requester(&record.account))?;
+        let variables = variables::restore(&request.variables)?;
         let mut state = State {
             identity: Identity::new(account, account.name.host.clone(), None),
             database: record.origin.database.clone(),
-            variables: Variables::restore(&request.variables)?,
             approved: Some(Arc::clone(record)),
-            ..State::new(engine, Arc::clone(&self.state.process))
+            ..State::new(engine, Arc::clone(&self.state.process), variables)
         };
         state.refresh_context();
         Ok(state)

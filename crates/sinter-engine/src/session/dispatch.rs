@@ -1,54 +1,13 @@
 //! Sends each kind of statement to the code that runs it.
 
-use sinter_expr::Host;
-use sinter_sql::Dialect;
-use sinter_sql::ast::{self, Statement};
+use sinter_sql::ast::Statement;
 use sinter_types::errors::internal;
-use sinter_types::{DataType, Outcome, Result, Value, convert};
+use sinter_types::{Outcome, Result};
 
-use super::plan_cache::PlanCache;
-use super::{Reply, Session, State};
-use crate::execute::Flow;
-use crate::locks::Claim;
-pub use crate::program::Parameters;
-use crate::{access, accounts, ddl, errors, replication, show};
-
-/// A statement to run.
-#[derive(Clone, Copy)]
-pub struct Request<'a> {
-    pub statement: &'a Statement,
-    pub sql: &'a [u8],
-    /// The one that `sql` was parsed in, if that was earlier.
-    pub dialect: Option<Dialect>,
-    pub parameters: Parameters<'a>,
-    pub cache: Option<&'a PlanCache>,
-    /// That of `sql`, if it is known.
-    pub shape: Option<&'a [u8]>,
-    pub is_explained: bool,
-}
-
-impl<'a> Request<'a> {
-    pub fn new(statement: &'a Statement, sql: &'a [u8]) -> Self {
-        Self {
-            statement,
-            sql,
-            dialect: None,
-            parameters: Parameters::default(),
-            cache: None,
-            shape: None,
-            is_explained: false,
-        }
-    }
-
-    pub(super) fn dialect(&self, state: &State) -> Dialect {
-        self.dialect.unwrap_or_else(|| state.dialect(false))
-    }
-
-    /// A statement that runs on this one's behalf.
-    pub(super) fn standing_for(&self, statement: &'a Statement) -> Self {
-        Self { parameters: self.parameters, ..Self::new(statement, self.sql) }
-    }
-}
+use super::request::Request;
+use super::{Reply, Session};
+use crate::claim::Claim;
+use crate::{access, accounts, maintenance, replication, show};
 
 impl Session<'_> {
     pub(super) fn dispatch(&mut self, request: Request, reply: &mut Reply) -> Result<Outcome> {
@@ -92,7 +51,8 @@ impl Session<'_> {
             }
             Statement::Maintain { operation, tables, index } => {
                 self.transaction.commit()?;
-                let report = ddl::maintain(*operation, tables, index.as_deref(), &self.state)?;
+                let report =
+                    maintenance::maintain(*operation, tables, index.as_deref(), &self.state)?;
                 reply.report(&report, &self.heading())
             }
             Statement::Prepare { name, text } => {
@@ -143,74 +103,5 @@ impl Session<'_> {
             }
             _ => Err(internal("this statement has something to report")),
         }
-    }
-
-    /// The value of an expression that stands alone, as in SET.
-    pub(super) fn evaluate(
-        &mut self,
-        expr: &ast::Expr,
-        parameters: Parameters,
-    ) -> Result<(Value, DataType)> {
-        let items = vec![ast::SelectItem::Expr { expr: expr.clone(), name: String::new() }];
-        let body = ast::QueryBody::Select(Box::new(ast::Select { items, ..Default::default() }));
-        let query = Box::new(body.into());
-        let statement = Statement::SelectInto { query, variables: Vec::new() };
-        let request = Request { parameters, ..Request::new(&statement, b"") };
-        Ok(self.single_row(&request, 1)?.pop().unwrap_or((Value::Null, DataType::Null)))
-    }
-
-    fn select_into(&mut self, request: &Request, variables: &[String]) -> Result<Outcome> {
-        let row = self.single_row(request, variables.len())?;
-        if row.is_empty() {
-            self.state.context.warn(errors::no_data());
-        }
-        let affected_rows = u64::from(!row.is_empty());
-        for (name, (value, data_type)) in variables.iter().zip(row) {
-            let (value, data_type) =
-                sinter_expr::as_user_variable(value, &data_type, &self.state.context)?;
-            self.state.set_user_variable(name, value, data_type);
-        }
-        Ok(Outcome { affected_rows, ..Outcome::default() })
-    }
-
-    /// The values of a query's only row; none if it has no row.
-    fn single_row(&mut self, request: &Request, width: usize) -> Result<Vec<(Value, DataType)>> {
-        self.run_program(request, &mut |program, execution, transaction| {
-            let query = program.query()?;
-            if query.columns.len() != width {
-                return Err(errors::different_column_counts());
-            }
-            let mut found = Vec::new();
-            execution.reader(transaction).rows(query, &mut |row| {
-                if !found.is_empty() {
-                    return Err(errors::more_than_one_row());
-                }
-                let types = query.columns.iter().map(|column| column.data_type.clone());
-                found.extend(row.iter().cloned().zip(types));
-                Ok(Flow::More)
-            })?;
-            Ok(found)
-        })
-    }
-
-    /// A change to the catalog is no part of any transaction.
-    pub(super) fn commit_before_change(&mut self) -> Result<()> {
-        if self.transaction.refuses_writes(&self.state) {
-            return Err(errors::read_only_transaction());
-        }
-        self.transaction.commit()
-    }
-
-    fn kill_by_expression(
-        &mut self,
-        id: &ast::Expr,
-        query_only: bool,
-        request: &Request,
-    ) -> Result<()> {
-        let (value, data_type) = self.evaluate(id, request.parameters)?;
-        let id = convert(&value, &data_type, &DataType::BIGINT_UNSIGNED, &self.state.context)?;
-        let id = id.as_int().and_then(|id| u64::try_from(id).ok()).unwrap_or(0);
-        self.kill_on_any_node(id, query_only)?;
-        self.state.process.interrupt.check()
     }
 }

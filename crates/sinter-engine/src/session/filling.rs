@@ -5,7 +5,7 @@ use sinter_store::errors::definition_changed;
 use sinter_types::errors::internal;
 use sinter_types::{Outcome, Result};
 
-use super::dispatch::Request;
+use super::request::Request;
 use super::{Reply, Session};
 use crate::bind::Binder;
 use crate::ddl;

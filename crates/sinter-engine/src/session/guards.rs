@@ -6,11 +6,10 @@ use std::time::{Duration, Instant};
 use sinter_sql::ast::{QueryBody, Statement};
 use sinter_types::{Interrupt, Result};
 
-use super::State;
-use super::dispatch::Request;
+use super::request::Request;
 use crate::plan::{Operator, require_indexes};
 use crate::program::{Action, Program};
-use crate::variables::Settings;
+use crate::state::{Settings, State};
 
 sinter_types::mysql_errors! {
     select_is_too_big() = 1104 "42000"

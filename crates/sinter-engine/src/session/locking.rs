@@ -7,7 +7,8 @@ use sinter_types::Result;
 
 use super::Session;
 use crate::bind::Binder;
-use crate::locks::{Claim, LockedTable, Mode, Resource, Term};
+use crate::claim::{Claim, Mode, Resource, Term};
+use crate::locks::LockedTable;
 use crate::{errors, replication};
 
 impl Session<'_> {

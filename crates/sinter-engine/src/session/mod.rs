@@ -4,6 +4,7 @@ mod approval;
 mod dispatch;
 mod filling;
 mod guards;
+mod kill;
 mod locking;
 mod login;
 mod observation;
@@ -12,9 +13,10 @@ mod plan_cache;
 mod prepared;
 mod replication;
 mod reply;
+mod request;
 mod schema;
 mod set;
-mod state;
+mod single_row;
 mod statement;
 mod templates;
 mod ticket;
@@ -29,20 +31,21 @@ use sinter_sql::{Parser, ast};
 use sinter_store::errors::OUTCOME_UNKNOWN;
 use sinter_types::{Charset, Level, Result, ResultSink, SqlMode, Status, heap};
 
-use self::dispatch::Request;
+use self::observation::Observation;
 use self::prepared::PreparedStatements;
 use self::reply::Reply;
-pub(crate) use self::state::State;
+use self::request::Request;
 pub use self::ticket::Ticket;
 use self::transaction::TransactionState;
-use crate::monitor::StatementKind;
-use crate::process::Process;
+use crate::process::{Process, StatementKind};
+use crate::state::State;
 use crate::transfer::Transfer;
-use crate::{Engine, ddl};
+use crate::{Engine, ddl, variables};
 
 /// A session stays on one thread. Dropping it rolls its transaction back.
 pub struct Session<'e> {
     state: State<'e>,
+    observation: Observation,
     transaction: TransactionState<'e>,
     transfer: Option<Transfer<'e>>,
     prepared: PreparedStatements,
@@ -56,7 +59,8 @@ pub struct Session<'e> {
 impl<'e> Session<'e> {
     pub(crate) fn new(engine: &'e Engine, process: Arc<Process>) -> Self {
         Self {
-            state: State::new(engine, process),
+            state: State::new(engine, process, variables::global(&*engine.store)),
+            observation: Observation::default(),
             transaction: TransactionState::default(),
             transfer: None,
             prepared: PreparedStatements::default(),
@@ -115,11 +119,13 @@ impl<'e> Session<'e> {
         self.prepared.clear();
         self.templates = Default::default();
         self.state.process.forget_transaction();
+        self.observation = Observation::default();
+        let engine = self.state.engine;
         self.state = State {
             identity: std::mem::take(&mut self.state.identity),
             database: self.state.database.take(),
             counts_matched_rows: self.state.counts_matched_rows,
-            ..State::new(self.state.engine, Arc::clone(&self.state.process))
+            ..State::new(engine, Arc::clone(&self.state.process), variables::global(&*engine.store))
         };
     }
 

@@ -7,10 +7,11 @@ use sinter_sql::ast::Statement;
 use sinter_types::{Outcome, Result};
 
 use super::Session;
-use super::dispatch::Request;
-use crate::monitor::{Run, StatementKind};
+use super::request::Request;
+use crate::monitor::Run;
+use crate::process::StatementKind;
 use crate::program::Program;
-use crate::variables::Variables;
+use crate::variables;
 
 /// What the running statement has done so far.
 #[derive(Default)]
@@ -32,7 +33,7 @@ impl Session<'_> {
         rows_sent: Option<u64>,
     ) {
         let (state, Observation { program, rows_examined }) =
-            (&self.state, self.state.observation.take());
+            (&self.state, std::mem::take(&mut self.observation));
         let patience =
             self.transaction.is_open().then(|| state.settings().idle_transaction_timeout);
         let time = state.process.end_statement(patience, self.is_observed);
@@ -58,8 +59,7 @@ impl Session<'_> {
 
     /// The shape has no values, so the log holds no user's data.
     fn log_slow(&self, run: &Run, kind: StatementKind) {
-        let is_wanted =
-            Variables::global(&*self.state.engine.store).settings().logs_slow_statements;
+        let is_wanted = variables::global(&*self.state.engine.store).settings.logs_slow_statements;
         if is_wanted && matches!(kind, StatementKind::Read | StatementKind::Write) {
             tracing::warn!(
                 seconds = Duration::from_micros(run.time.as_micros() as u64).as_secs_f64(),

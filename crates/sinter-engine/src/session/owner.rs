@@ -7,8 +7,8 @@ use sinter_catalog::Table;
 use sinter_types::Result;
 
 use super::Session;
-use crate::access::Identity;
-use crate::access::pattern::LOCALHOST;
+use crate::rights::Identity;
+use crate::rights::pattern::LOCALHOST;
 use crate::{Engine, accounts, errors};
 
 impl Engine {
@@ -31,7 +31,7 @@ impl Session<'_> {
     /// The definition of a table of the current database. It asks for no privilege.
     pub fn table(&self, name: &str) -> Result<Arc<Table>> {
         let catalog = self.state.engine.store.catalog();
-        let database = self.state.database.as_deref().ok_or_else(errors::no_database)?;
+        let database = self.state.database_or_current(None)?;
         let temporary = self.state.temporary_table(&catalog, database, name);
         let table = temporary.or(catalog.table(database, name)).cloned();
         table.ok_or_else(|| errors::unknown_table(database, name))

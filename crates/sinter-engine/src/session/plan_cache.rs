@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use sinter_types::DataType;
 
-use super::State;
 use crate::program::Program;
+use crate::state::State;
 
 /// A run that reads more rows than this costs far more than planning it does.
 const CHEAP_RUN_ROWS: u64 = 1000;

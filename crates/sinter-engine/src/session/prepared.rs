@@ -13,11 +13,11 @@ use sinter_types::{
     ResultSink, Value, text_of,
 };
 
-use super::dispatch::{Parameters, Request};
 use super::plan_cache::PlanCache;
+use super::request::Request;
 use super::{Reply, Session};
 use crate::errors;
-use crate::program::Bound;
+use crate::program::{Bound, Parameters};
 
 /// The length of a parameter's type while its value is unknown.
 pub const PARAMETER_LENGTH: u32 = 16_383;

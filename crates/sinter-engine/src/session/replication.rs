@@ -9,9 +9,9 @@ use sinter_types::errors::wrong_arguments;
 use sinter_types::replication::{DumpRequest, EventSink, Replica};
 use sinter_types::{DataType, Outcome, Result, Value, convert};
 
-use super::dispatch::Parameters;
 use super::{Reply, Session};
-use crate::monitor::StatementKind;
+use crate::process::StatementKind;
+use crate::program::Parameters;
 use crate::replication::{self, show};
 
 const MIN_HEARTBEAT: Duration = Duration::from_millis(1);

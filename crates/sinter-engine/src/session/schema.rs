@@ -6,12 +6,14 @@ use sinter_types::errors::wrong_arguments;
 use sinter_types::{Outcome, Result};
 
 use super::Session;
-use super::dispatch::{Parameters, Request};
+use super::request::Request;
 use crate::access;
-use crate::ddl::history::{self, Underway, errors};
+use crate::claim::{Claim, Mode, Resource, Term};
+use crate::ddl::history::errors;
 use crate::ddl::{self, Change, effects};
-use crate::locks::{Claim, Mode, Resource, Term};
+use crate::program::Parameters;
 use crate::report::Report;
+use crate::underway::Underway;
 
 impl Session<'_> {
     pub(super) fn change_schema(&mut self, change: &Ddl, request: &Request) -> Result<Outcome> {
@@ -70,14 +72,14 @@ impl Session<'_> {
         let rights = self.state.identity.rights(&catalog);
         let record = catalog.change(id).filter(|record| rights.sees_change(record));
         let record = record.ok_or_else(|| errors::unknown_change(id))?;
-        let needs = rights.require_to_control(action, record, &catalog)?;
+        let needs = access::require_to_control(rights, action, record, &catalog)?;
         self.commit_before_change()?;
         let sql = format!("{} SCHEMA CHANGE {id}", action.name()).into_bytes();
         if action == SchemaChangeAction::Approve {
             return self.approve(id, &sql);
         }
         let run = |session: &mut Self| {
-            history::control(action, record, &Change { state: &session.state, sql: &sql })
+            ddl::control(action, record, &Change { state: &session.state, sql: &sql })
         };
         if !matches!(action, SchemaChangeAction::Undo | SchemaChangeAction::Purge) {
             return run(self);

@@ -5,8 +5,8 @@ use sinter_sql::ast::{self, IsolationLevel, SetItem, VariableScope};
 use sinter_types::{Collation, DataType, Result, Value};
 
 use super::Session;
-use super::dispatch::Parameters;
 use crate::errors;
+use crate::program::Parameters;
 use crate::variables::{Assignment, Field, Names};
 
 const ISOLATION: &str = "transaction_isolation";

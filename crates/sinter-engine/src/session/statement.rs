@@ -12,13 +12,14 @@ use sinter_store::errors::{
 use sinter_store::{Lock, LockMode, LockWait, Transaction};
 use sinter_types::{Outcome, Result, clock, heap};
 
-use super::dispatch::Request;
-use super::state::Rewind;
+use super::observation::Observation;
+use super::request::Request;
 use super::transaction::OpenTransaction;
-use super::{Reply, Session, State, guards};
+use super::{Reply, Session, guards};
 use crate::execute::{Execution, Flow};
 use crate::program::{Action, Bound, Program};
 use crate::report::Report;
+use crate::state::{Rewind, State};
 use crate::{errors, explain};
 
 /// A statement that meets a schema change is planned and run again, up to this many times in all.
@@ -90,8 +91,15 @@ impl Session<'_> {
             heap::watch();
             let open = self.transaction.current(&self.state);
             let (savepoint, isolation) = (open.store.savepoint(), open.isolation);
-            let result =
-                attempt(&self.state, open, request, rivalry.is_none(), avoids_log_fed, body);
+            let result = attempt(
+                &self.state,
+                &mut self.observation,
+                open,
+                request,
+                rivalry.is_none(),
+                avoids_log_fed,
+                body,
+            );
             let is_overtaken =
                 open.is_single_statement && result.as_ref().is_err_and(|it| *it == overtaken());
             match &result {
@@ -143,6 +151,7 @@ fn give_way(first_loss: Instant, state: &State) -> Result<()> {
 
 fn attempt<T>(
     state: &State,
+    observation: &mut Observation,
     open: &mut OpenTransaction,
     request: &Request,
     is_first_run: bool,
@@ -162,10 +171,15 @@ fn attempt<T>(
     {
         open.store.presume_key_free();
     }
-    let execution = Execution::new(state, values, &program, default_lock(open, &program));
+    let execution = Execution::new(
+        state,
+        values,
+        &program.subqueries,
+        &program.searched_tables,
+        default_lock(open, &program),
+    );
     let result = body(&program, &execution, &mut *open.store);
     request.cache.inspect(|cache| cache.review(execution.rows_examined.get()));
-    let observation = &mut state.observation.borrow_mut();
     observation.rows_examined += execution.rows_examined.get();
     observation.program = Some(Rc::clone(&program));
     result.inspect(|_| open.note_locked_tables(&program.tables))
@@ -205,7 +219,7 @@ fn program(
     avoids_log_fed: bool,
 ) -> Result<Rc<Program>> {
     let (values, types) = (request.parameters.values, request.parameters.types);
-    let versions = (catalog.version(), state.variables.generation());
+    let versions = (catalog.version(), state.variables.generation);
     // It is binding that holds a statement to the tables that LOCK TABLES named.
     let cache = request.cache.filter(|_| !state.locks.has_tables());
     if let Some(program) = cache.and_then(|cache| cache.get(versions, types)) {

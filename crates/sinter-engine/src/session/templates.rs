@@ -8,9 +8,10 @@ use sinter_sql::{Dialect, Parser, Template};
 use sinter_types::{Charset, DataType, Result, ResultSink, Value, heap};
 
 use super::Session;
-use super::dispatch::{Parameters, Request};
 use super::plan_cache::PlanCache;
 use super::prepared::PARAMETER_LENGTH;
+use super::request::Request;
+use crate::program::Parameters;
 
 /// Of one session. When there are as many, all are forgotten.
 const MAX_TEMPLATES: usize = 128;

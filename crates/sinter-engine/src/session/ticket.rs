@@ -4,7 +4,7 @@ use sinter_catalog::{AccountId, PasswordHash};
 use sinter_types::Result;
 
 use super::Session;
-use crate::access::Identity;
+use crate::rights::Identity;
 
 sinter_types::mysql_errors! {
     ticket_is_void() = 1045 "28000" "The account has changed; sign in again";

@@ -7,10 +7,12 @@ use sinter_store::errors::definition_changed;
 use sinter_store::{Isolation, Savepoint, Transaction};
 use sinter_types::Result;
 
-use super::{Session, State};
+use super::Session;
 use crate::bind::NamedTable;
+use crate::claim::Resource;
 use crate::errors;
-use crate::locks::{Resource, TransactionLocks};
+use crate::locks::TransactionLocks;
+use crate::state::State;
 
 #[derive(Default)]
 pub struct TransactionState<'e> {
@@ -165,6 +167,14 @@ impl OpenTransaction<'_> {
 }
 
 impl Session<'_> {
+    /// A change to the catalog is no part of any transaction.
+    pub(super) fn commit_before_change(&mut self) -> Result<()> {
+        if self.transaction.refuses_writes(&self.state) {
+            return Err(errors::read_only_transaction());
+        }
+        self.transaction.commit()
+    }
+
     pub(super) fn begin(&mut self, read_only: Option<bool>, snapshot: bool) -> Result<()> {
         self.transaction.commit()?;
         self.state.locks.unlock_tables();

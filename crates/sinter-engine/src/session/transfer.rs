@@ -7,12 +7,12 @@ use sinter_store::transfer::{ImportPlan, Receipt};
 use sinter_types::errors::wrong_arguments;
 use sinter_types::{Charset, DataType, Outcome, Result, Value};
 
-use super::dispatch::Request;
+use super::request::Request;
 use super::{Reply, Session};
 use crate::ddl::Change;
-use crate::ddl::history::Underway;
 use crate::report::Report;
 use crate::transfer::{self, Backup, Import, Transfer, errors};
+use crate::underway::Underway;
 
 /// An answer is cut into rows of this size.
 const PIECE_BYTES: usize = 256 << 10;

@@ -14,11 +14,14 @@ use sinter_types::errors::unsupported;
 use sinter_types::{Collation, DataType, IntSize, Level, Result, Value};
 
 use self::selection::Selection;
-use crate::ddl::{self, show_create};
+use crate::ddl::show_create;
+use crate::errors::{self, wrong_kind};
 use crate::report::Report;
-use crate::session::State;
-use crate::system::{self, ListedTable, Listing, Only};
-use crate::{accounts, errors, replication};
+use crate::state::State;
+use crate::system::{ListedTable, Listing};
+use crate::system_database::PERFORMANCE_SCHEMA;
+use crate::system_table::Only;
+use crate::{accounts, replication};
 
 /// Without FULL, the process list shows this many characters of a statement.
 const SHORT_SQL_CHARACTERS: u64 = 100;
@@ -51,7 +54,7 @@ pub fn answer<'a>(show: &'a ast::Show, state: &State) -> Result<Answer<'a>> {
         ShowSubject::Privileges => Ok(Answer::Report(accounts::show::privileges())),
         ShowSubject::CreateView(name) => with_table(name, state, |table, listing| {
             let refusal =
-                || ddl::wrong_kind(format_args!("{}.{}", table.database(), table.name()), "VIEW");
+                || wrong_kind(format_args!("{}.{}", table.database(), table.name()), "VIEW");
             create_view(table.view().ok_or_else(refusal)?, listing, state).map(Answer::Report)
         }),
         ShowSubject::Warnings { errors_only, limit } => {
@@ -85,7 +88,7 @@ fn select(show: &ast::Show, state: &State) -> Result<Selection> {
         _ => heading,
     };
     let database_name = |name: &Option<String>| {
-        let name = name.as_ref().or(state.database.as_ref()).ok_or_else(errors::no_database)?;
+        let name = state.database_or_current(name.as_deref())?;
         find_database(name, state).map(|database| database.name)
     };
     let about_table = |selection: Selection, name| {
@@ -137,7 +140,7 @@ fn select(show: &ast::Show, state: &State) -> Result<Selection> {
 }
 
 fn variables(table: &'static str) -> Selection {
-    Selection::of(table, headings::VARIABLES).in_database(system::PERFORMANCE_SCHEMA)
+    Selection::of(table, headings::VARIABLES).in_database(PERFORMANCE_SCHEMA)
 }
 
 fn find_database(name: &str, state: &State) -> Result<Database> {
@@ -181,7 +184,7 @@ fn create_table(name: &ast::TableName, state: &State) -> Result<Report> {
 fn create_sequence(name: &ast::TableName, state: &State) -> Result<Report> {
     with_table(name, state, |listed, _| {
         let refusal =
-            || ddl::wrong_kind(format_args!("{}.{}", listed.database(), listed.name()), "SEQUENCE");
+            || wrong_kind(format_args!("{}.{}", listed.database(), listed.name()), "SEQUENCE");
         let found = listed.stored().and_then(|table| Some((table, table.sequence?)));
         let (table, sequence) = found.ok_or_else(refusal)?;
         let row = [&table.name, &show_create::sequence(table, &sequence, state)]
@@ -198,7 +201,7 @@ fn create_view(view: &Arc<View>, listing: &Listing, state: &State) -> Result<Rep
     if let Err(error) = listing.view_columns(view) {
         state.context.warn(error);
     }
-    let statement = ddl::view::statement(view, state);
+    let statement = show_create::view(view, state);
     let row =
         [&view.name, &statement, &view.client_charset, view.collation.name()].map(Value::from);
     let headings = ["View", "Create View", "character_set_client", "collation_connection"];

@@ -5,7 +5,7 @@ use sinter_sql::ast::{
     Select, SelectItem, ShowFilter, TableName, TableRef,
 };
 
-use crate::system::INFORMATION_SCHEMA;
+use crate::system_database::INFORMATION_SCHEMA;
 
 /// Some columns and rows of a system table. It needs no ORDER BY: the rows come in order.
 pub struct Selection {

@@ -3,7 +3,9 @@
 use sinter_catalog::{Account, Privileges};
 
 use super::declaration::*;
-use super::{CATALOG, Listing, MYSQL, yes_or_no};
+use super::{CATALOG, Listing};
+use crate::report::yes_or_no;
+use crate::system_database::MYSQL;
 
 const GRANTEE: Type = varchar(292);
 const FLAG: Type = one_of(&["N", "Y"]);

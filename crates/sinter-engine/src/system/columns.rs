@@ -7,8 +7,9 @@ use sinter_types::{Collation, DataType, IntSize, StringForm, TimeZone, Value, te
 
 use super::declaration::*;
 use super::keys::{declared_indexes, strongest_key};
-use super::{CATALOG, ListedTable, Listing, yes_or_no};
+use super::{CATALOG, ListedTable, Listing};
 use crate::ddl::show_create::{current_timestamp, escaped, expression};
+use crate::report::yes_or_no;
 
 system_table! {
     COLUMNS for Entry { table, number, column, key, zone, granted } in entries {

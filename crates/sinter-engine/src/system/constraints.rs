@@ -4,10 +4,11 @@ use sinter_catalog::{Check, ColumnId, ConstraintState, ForeignKey, Index, Parent
 
 use super::declaration::*;
 use super::keys::declared_indexes;
-use super::{CATALOG, Listing, yes_or_no};
+use super::{CATALOG, Listing};
 use crate::ddl::PRIMARY;
-use crate::ddl::constraint::ParentNames;
 use crate::ddl::show_create::{escaped, expression};
+use crate::foreign_key_text::ParentNames;
+use crate::report::yes_or_no;
 
 const RULE: Type = one_of(&["NO ACTION", "RESTRICT", "CASCADE", "SET NULL", "SET DEFAULT"]);
 

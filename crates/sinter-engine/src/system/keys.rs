@@ -3,9 +3,10 @@
 use sinter_catalog::{Column, ColumnId, Index, IndexPart, IndexState, Table};
 
 use super::declaration::*;
-use super::{CATALOG, Listing, yes_or_no};
+use super::{CATALOG, Listing};
 use crate::ddl::PRIMARY;
 use crate::ddl::show_create::{escaped, indexed_expression};
+use crate::report::yes_or_no;
 
 system_table! {
     STATISTICS for (Part { table, index, number, part, column }, distinct) in parts_with_counts {

@@ -8,11 +8,13 @@ use sinter_catalog::{Account, Catalog, Column, ColumnId, Database, Privileges, T
 
 use sinter_types::Result;
 
-use super::{DATABASES, MYSQL, Only, SystemTable, database_named};
-use crate::access::Rights;
+use super::{DATABASES, SYSTEM_TABLES};
 use crate::bind::Binder;
 use crate::ddl::derived_column;
-use crate::session::State;
+use crate::rights::Rights;
+use crate::state::State;
+use crate::system_database::MYSQL;
+use crate::system_table::{Only, SystemTable};
 
 pub struct Listing<'a> {
     pub(super) state: &'a State<'a>,
@@ -73,14 +75,14 @@ impl<'a> Listing<'a> {
     pub fn tables(&self) -> Vec<ListedTable<'_>> {
         let mut tables = Vec::new();
         for Database { name: database, .. } in &self.databases() {
-            match (database_named(database), self.table) {
+            match (SYSTEM_TABLES.database(database), self.table) {
                 // A dump of all databases needs `mysql`, but its tables could not be restored.
                 (Some(system), None) if system.name == MYSQL => {}
                 (Some(system), None) => {
                     tables.extend(system.tables.iter().copied().map(ListedTable::System));
                 }
                 (Some(_), Some(name)) => {
-                    tables.extend(super::table(database, name).map(ListedTable::System));
+                    tables.extend(SYSTEM_TABLES.find(database, name).map(ListedTable::System));
                 }
                 (None, None) => {
                     let first = tables.len();

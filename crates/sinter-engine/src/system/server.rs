@@ -6,8 +6,9 @@ use sinter_sql::ast::VariableScope::{self, Global, Session};
 use sinter_types::{Charset, Collation};
 
 use super::declaration::*;
-use super::{ENGINE, Listing, PERFORMANCE_SCHEMA};
+use super::{ENGINE, Listing};
 use crate::process::{Activity, Process};
+use crate::system_database::PERFORMANCE_SCHEMA;
 use crate::variables;
 
 system_table! {

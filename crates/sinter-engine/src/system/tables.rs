@@ -6,8 +6,9 @@ use sinter_catalog::Table;
 use sinter_types::{Collation, StringForm};
 
 use super::declaration::*;
-use super::{CATALOG, ENGINE, INFORMATION_SCHEMA, ListedTable, Listing};
+use super::{CATALOG, ENGINE, ListedTable, Listing};
 use crate::sequence::next_id;
+use crate::system_database::INFORMATION_SCHEMA;
 
 const SIZE: Type = BIGINT_UNSIGNED.or_null();
 /// MySQL reports this version for every table.

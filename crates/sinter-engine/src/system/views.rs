@@ -3,7 +3,8 @@
 use sinter_catalog::{CheckOption, View};
 
 use super::declaration::*;
-use super::{CATALOG, ListedTable, Listing, yes_or_no};
+use super::{CATALOG, ListedTable, Listing};
+use crate::report::yes_or_no;
 
 system_table! {
     VIEWS for (view, is_shown) in views {

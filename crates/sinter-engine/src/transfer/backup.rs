@@ -11,7 +11,7 @@ use sinter_store::{Isolation, KeyRange, Scan, Transaction, Visit};
 use sinter_types::errors::wrong_arguments;
 use sinter_types::{DateTime, Result};
 
-use crate::session::State;
+use crate::state::State;
 
 const RECORDS_PER_READ: usize = 1024;
 

@@ -13,7 +13,7 @@ use super::begin_transaction;
 use super::receipts::Slot;
 use super::target::Target;
 use crate::execute::Execution;
-use crate::session::State;
+use crate::state::State;
 use crate::write::{Importer, NewRow, violated_key};
 
 /// Faults of a row that their SQLSTATE does not show as such.

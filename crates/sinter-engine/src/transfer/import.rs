@@ -14,11 +14,13 @@ use super::batch::{self, Batch};
 use super::target::Target;
 use super::{begin_transaction, errors, receipts};
 use crate::access;
-use crate::ddl::{self, Change, FullName};
-use crate::errors::unknown_table;
+use crate::claim::{Claim, Mode, Resource, Term};
+use crate::ddl::{self, Change};
+use crate::errors::{unknown_table, wrong_kind};
 use crate::execute::Execution;
-use crate::locks::{Claim, Mode, Resource, Term, TransactionLocks};
-use crate::session::State;
+use crate::locks::TransactionLocks;
+use crate::state::State;
+use crate::table_name::FullName;
 
 pub struct Import<'e> {
     pub target: Target,
@@ -85,7 +87,7 @@ impl<'e> Import<'e> {
         if named.job.is_some() {
             return Err(errors::table_has_job(name));
         } else if named.sequence.is_some() {
-            return Err(ddl::wrong_kind(name, "BASE TABLE"));
+            return Err(wrong_kind(name, "BASE TABLE"));
         } else if named.columns != plan.columns {
             return Err(definition_changed());
         }

@@ -11,7 +11,7 @@ use sinter_store::{Isolation, Transaction};
 
 pub use self::backup::Backup;
 pub use self::import::{Import, describe, needs};
-use crate::session::State;
+use crate::state::State;
 
 /// What a session has under way. Any failure ends it, and so does any other statement.
 pub enum Transfer<'e> {

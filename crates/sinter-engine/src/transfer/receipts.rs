@@ -17,7 +17,7 @@ use sinter_types::{DataType, Result, Row, Value, clock};
 
 use super::begin_transaction;
 use crate::ddl;
-use crate::session::State;
+use crate::state::State;
 
 const NAME: &str = "import receipts";
 const RETENTION: Duration = Duration::from_secs(7 * 24 * 60 * 60);

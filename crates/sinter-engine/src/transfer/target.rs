@@ -8,10 +8,9 @@ use sinter_store::transfer::{ImportPlan, OnDuplicate};
 use sinter_types::Result;
 use sinter_types::errors::unsupported;
 
-use crate::bind::stored;
 use crate::plan::Query;
-use crate::session::State;
-use crate::write::Insert;
+use crate::state::State;
+use crate::write::{Insert, TableRules};
 
 pub struct Target {
     pub plan: ImportPlan,
@@ -30,7 +29,7 @@ impl Target {
         if !key.unique || table.is_multi_valued(&key) || table.is_sparse(&key) {
             return Err(unsupported("an import that finds rows by such an index"));
         }
-        let rules = stored::rules(table, state)?;
+        let rules = TableRules::of(table, state)?;
         // A row that is given an id is no duplicate of one that happens to have it.
         let is_drawn = |index: &Index| {
             let mut columns = index.parts.iter().filter_map(|part| table.column(part.column));

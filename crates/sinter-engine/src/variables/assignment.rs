@@ -8,8 +8,8 @@ use sinter_types::errors::unsupported;
 use sinter_types::{Charset, Collation, DataType, Result, Value, convert};
 
 use super::definitions::{Definition, Scope, Storage, database_collation};
-use super::{Field, Variables, errors};
-use crate::session::State;
+use super::{Field, errors};
+use crate::state::{State, Variables};
 
 /// A value that its variable has accepted.
 pub struct Assignment {
@@ -112,9 +112,7 @@ fn default(definition: &Definition, scope: VariableScope, state: &State) -> Resu
         }
         (Storage::Durable { get, .. }, _) => Ok(get(&Policy::default())),
         (_, VariableScope::Session) => definition.value(VariableScope::Global, state),
-        (_, VariableScope::Global) => {
-            Variables::initial(&*state.engine.store).get(definition, state)
-        }
+        (_, VariableScope::Global) => super::initial(&*state.engine.store).get(definition, state),
     }
 }
 
@@ -130,8 +128,8 @@ impl Names {
         collation: Option<Collation>,
         state: &State,
     ) -> Result<Self> {
-        let charset = charset
-            .unwrap_or_else(|| Variables::global(&*state.engine.store).settings.client_charset);
+        let charset =
+            charset.unwrap_or_else(|| super::global(&*state.engine.store).settings.client_charset);
         let collation = collation.unwrap_or(charset.default_collation());
         if collation.charset() != charset {
             return Err(collation_mismatch(collation, charset));

@@ -8,11 +8,10 @@ use sinter_types::{Charset, Collation, GtidSet, Interrupt, Result, Value};
 use self::Scope::{Both, Global, Inherited, Session};
 use self::Storage::{Asked, Constant, Derived, Durable, Fact, Fixed, Hint, LastInsertId, Setting};
 use super::field::{Field, ISOLATION_NAMES};
+use super::gtids;
 use super::kind::Kind::{self, Choice, Integer, Switch, Text};
-use super::settings::{SECONDS_PER_YEAR, Settings};
 use crate::VERSION;
-use crate::replication::gtids;
-use crate::session::State;
+use crate::state::{SECONDS_PER_YEAR, Settings, State};
 
 pub struct Definition {
     pub name: &'static str,

@@ -15,4 +15,8 @@ sinter_types::mysql_errors! {
     partly_strict_mode() = 3135 "HY000"
         "'NO_ZERO_DATE', 'NO_ZERO_IN_DATE' and 'ERROR_FOR_DIVISION_BY_ZERO' sql modes should be \
          used with strict mode. They will be merged with strict mode in a future release.";
+    own_gtids() = 3546 "HY000"
+        "@@GLOBAL.GTID_PURGED cannot be changed: the added gtid set must not overlap with \
+         @@GLOBAL.GTID_EXECUTED. To restore a dump where it was made, make it with \
+         --set-gtid-purged=OFF";
 }

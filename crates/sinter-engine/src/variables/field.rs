@@ -7,7 +7,7 @@ use sinter_types::{
     Charset, Collation, DateTime, MICROSECONDS_PER_SECOND, SqlMode, TimeZone, Value,
 };
 
-use super::settings::Seconds;
+use crate::state::Seconds;
 
 /// The values of `transaction_isolation`, in the order of [`ISOLATION_LEVELS`].
 pub const ISOLATION_NAMES: [&str; 4] =

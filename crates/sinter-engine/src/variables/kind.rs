@@ -8,7 +8,7 @@ use sinter_types::{
 };
 
 use super::errors;
-use super::settings::SECONDS_PER_YEAR;
+use crate::state::SECONDS_PER_YEAR;
 
 const SWITCH_NAMES: [&str; 2] = ["OFF", "ON"];
 

@@ -1,16 +1,15 @@
 //! System variables.
 //!
 //! `definitions` is the table of them all. Those that Sinter acts on live in the typed
-//! [`Settings`], so a statement reads a field and a new session copies one small struct.
+//! `state::Settings`, so a statement reads a field and a new session copies one small struct.
 
 mod assignment;
 mod definitions;
 mod errors;
 mod field;
+mod gtids;
 mod kind;
-mod settings;
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use sinter_catalog::Policy;
@@ -22,97 +21,78 @@ pub use self::assignment::{Assignment, Names};
 use self::definitions::{DEFINITIONS, Definition, Scope, Storage};
 pub use self::field::Field;
 use self::kind::Kind;
-pub use self::settings::Settings;
-use crate::session::State;
+use crate::state::{State, Variables};
 
 /// Some drivers list all variables as they connect, and must not wait for the binary log.
 const LISTING_PATIENCE: Duration = Duration::from_millis(250);
 
-/// One set of values: a session's, or the server's.
-#[derive(Clone, Default)]
-pub struct Variables {
-    settings: Settings,
-    /// The hints that have been set.
-    hints: BTreeMap<&'static str, Value>,
-    generation: u64,
+/// The values that a server starts with, on this store.
+fn initial(store: &dyn Store) -> Variables {
+    let mut variables = Variables::default();
+    variables.settings.isolation = match store.default_isolation() {
+        Isolation::ReadCommitted => ast::IsolationLevel::ReadCommitted,
+        Isolation::RepeatableRead => ast::IsolationLevel::RepeatableRead,
+    };
+    variables.settings.batches_joins = store.remote().is_some();
+    variables
+}
+
+/// The server's values, which new sessions start from.
+pub fn global(store: &dyn Store) -> Variables {
+    let mut variables = initial(store);
+    for (name, value) in &store.catalog().policy().globals {
+        // Only a node of another release can have set one that does not fit.
+        let _ = Definition::named(name).and_then(|it| variables.set(it, value.clone()));
+    }
+    variables
+}
+
+/// SET GLOBAL lasts for as long as some node runs.
+pub fn forget_globals_if_alone(store: &dyn Store) -> Result<()> {
+    store.amend_catalog(&mut |edit| {
+        let policy = edit.base().policy();
+        if !policy.globals.is_empty() && store.peers().session_ids_of_others()?.is_empty() {
+            edit.put_policy(Policy { globals: Vec::new(), ..policy.clone() });
+        }
+        Ok(())
+    })
+}
+
+/// With what the client asked for in its handshake.
+pub fn at_login(store: &dyn Store, collation: Option<Collation>, ignore_space: bool) -> Variables {
+    let mut variables = global(store);
+    if let Some(collation) = collation {
+        variables.settings.speak(collation.charset(), collation);
+    }
+    if ignore_space {
+        variables.settings.sql_mode |= SqlMode::IGNORE_SPACE;
+    }
+    variables
+}
+
+/// The values that Sinter acts on, for [`restore`].
+pub fn save(variables: &Variables) -> Vec<(String, Value)> {
+    let saved = |definition: &Definition| match definition.storage {
+        Storage::Setting { get, .. } if definition.scope != Scope::Global => {
+            Some((definition.name.to_owned(), get(&variables.settings)))
+        }
+        _ => None,
+    };
+    DEFINITIONS.iter().filter_map(saved).collect()
+}
+
+/// Where setting one variable changes another, that one comes later by name.
+pub fn restore(saved: &[(String, Value)]) -> Result<Variables> {
+    let mut variables = Variables::default();
+    for (name, value) in saved {
+        if let Storage::Setting { set, .. } = Definition::named(name)?.storage {
+            set(&mut variables.settings, value).ok_or_else(|| errors::wrong_type(name))?;
+        }
+    }
+    Ok(variables)
 }
 
 impl Variables {
-    /// The values that a server starts with, on this store.
-    fn initial(store: &dyn Store) -> Self {
-        let mut variables = Self::default();
-        variables.settings.isolation = match store.default_isolation() {
-            Isolation::ReadCommitted => ast::IsolationLevel::ReadCommitted,
-            Isolation::RepeatableRead => ast::IsolationLevel::RepeatableRead,
-        };
-        variables.settings.batches_joins = store.remote().is_some();
-        variables
-    }
-
-    /// The server's values, which new sessions start from.
-    pub fn global(store: &dyn Store) -> Self {
-        let mut variables = Self::initial(store);
-        for (name, value) in &store.catalog().policy().globals {
-            // Only a node of another release can have set one that does not fit.
-            let _ = Definition::named(name).and_then(|it| variables.set(it, value.clone()));
-        }
-        variables
-    }
-
-    /// SET GLOBAL lasts for as long as some node runs.
-    pub fn forget_globals_if_alone(store: &dyn Store) -> Result<()> {
-        store.amend_catalog(&mut |edit| {
-            let policy = edit.base().policy();
-            if !policy.globals.is_empty() && store.peers().session_ids_of_others()?.is_empty() {
-                edit.put_policy(Policy { globals: Vec::new(), ..policy.clone() });
-            }
-            Ok(())
-        })
-    }
-
-    /// With what the client asked for in its handshake.
-    pub fn at_login(store: &dyn Store, collation: Option<Collation>, ignore_space: bool) -> Self {
-        let mut variables = Self::global(store);
-        if let Some(collation) = collation {
-            variables.settings.speak(collation.charset(), collation);
-        }
-        if ignore_space {
-            variables.settings.sql_mode |= SqlMode::IGNORE_SPACE;
-        }
-        variables
-    }
-
-    /// The values that Sinter acts on, for [`restore`](Self::restore).
-    pub fn save(&self) -> Vec<(String, Value)> {
-        let saved = |definition: &Definition| match definition.storage {
-            Storage::Setting { get, .. } if definition.scope != Scope::Global => {
-                Some((definition.name.to_owned(), get(&self.settings)))
-            }
-            _ => None,
-        };
-        DEFINITIONS.iter().filter_map(saved).collect()
-    }
-
-    /// Where setting one variable changes another, that one comes later by name.
-    pub fn restore(saved: &[(String, Value)]) -> Result<Self> {
-        let mut variables = Self::default();
-        for (name, value) in saved {
-            if let Storage::Setting { set, .. } = Definition::named(name)?.storage {
-                set(&mut variables.settings, value).ok_or_else(|| errors::wrong_type(name))?;
-            }
-        }
-        Ok(variables)
-    }
-
-    pub fn settings(&self) -> &Settings {
-        &self.settings
-    }
-
-    /// Changes when a SET may have changed how a statement binds.
-    pub fn generation(&self) -> u64 {
-        self.generation
-    }
-
     fn set(&mut self, definition: &'static Definition, value: Value) -> Result<()> {
         let name = definition.name;
         match definition.storage {
@@ -155,7 +135,7 @@ impl Definition {
     /// A variable that is only global shows its global value to a session too.
     fn value(&self, scope: VariableScope, state: &State) -> Result<Value> {
         if scope == VariableScope::Global || self.scope == Scope::Global {
-            return Variables::global(&*state.engine.store).get(self, state);
+            return global(&*state.engine.store).get(self, state);
         }
         Ok(match state.variables.get(self, state)? {
             Value::Null if self.kind == Kind::Timestamp => state.context.now.to_value(),

@@ -21,9 +21,8 @@ use sinter_types::{Context, DataType, Error, Result, Row, Target, Value, assign,
 use super::parents::{differs, index_rank, primary_key_differs};
 use super::rules::Occasion;
 use super::{RowWriter, TableRules, errors};
-use crate::bind::stored;
-use crate::ddl::constraint::describe_to_session;
-use crate::session::State;
+use crate::foreign_key_text::describe_to_session;
+use crate::state::State;
 
 /// A change that has led to the one being made.
 #[derive(PartialEq)]
@@ -152,7 +151,7 @@ impl RowWriter<'_> {
         if let Some(rules) = self.child_rules.iter().find(|it| Arc::ptr_eq(it.table(), table)) {
             return Ok(Rc::clone(rules));
         }
-        let rules = Rc::new(stored::rules(table, self.execution.session)?);
+        let rules = Rc::new(TableRules::of(table, self.execution.session)?);
         self.child_rules.push(Rc::clone(&rules));
         Ok(rules)
     }

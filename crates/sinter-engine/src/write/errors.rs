@@ -1,5 +1,7 @@
 //! What a constraint or an index says of a row that it refuses.
 
+use crate::elements::errors::invalid_element;
+
 sinter_types::mysql_errors! {
     row_is_referenced(details) as ROW_IS_REFERENCED = 1451 "23000"
         "Cannot delete or update a parent row: a foreign key constraint fails{details}";
@@ -19,13 +21,7 @@ sinter_types::mysql_errors! {
         "Data truncated for functional index '{index}' at row {row}";
     out_of_range_for_index(index, row) = 3752 "22003"
         "Value is out of range for functional index '{index}' at row {row}";
-    invalid_element(index) = 3903 "22018"
-        "Invalid JSON value for CAST for functional index '{index}'.";
-    too_many_elements(index, excess) = 3905 "HY000" "Exceeded max number of values per record for \
-        multi-valued index '{index}' by {excess} value(s).";
     too_long_for_index(index) = 3907 "22001" "Data too long for functional index '{index}'.";
-    element_is_not_scalar(index) = 3908 "HY000"
-        "Cannot store an array or an object in a scalar key part of the index '{index}'.";
 }
 
 /// Words an error about the value of a hidden column as one about its index.

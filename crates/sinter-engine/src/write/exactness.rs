@@ -6,7 +6,7 @@ use sinter_types::{Context, DataType, Result, Target, Value};
 use super::retype::{retype, truncated};
 use super::{TableRules, ids};
 use crate::errors::null_not_allowed;
-use crate::session::State;
+use crate::state::State;
 
 sinter_types::mysql_errors! {
     inexact(column) = 9027 "22000"

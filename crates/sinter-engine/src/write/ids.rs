@@ -13,7 +13,7 @@ use sinter_types::{Result, Value};
 
 use super::TableRules;
 use crate::sequence::{Numbering, Source, errors};
-use crate::session::State;
+use crate::state::State;
 
 /// The number of times that blocks double in size.
 const MAX_DOUBLINGS: u32 = 16;
@@ -159,12 +159,12 @@ impl<'a> SequenceIds<'a> {
         let block = match &mut self.block {
             Some(block) => block,
             none => {
-                let Source { counter, mut series, .. } = self.numbering.source(session)?;
+                let Source { counter, mut series, .. } = self.numbering.source(session.engine)?;
                 series.max = series.max.min(largest_id(self.column));
                 none.insert(IdBlock::new(session, self.position, counter, series))
             }
         };
-        block.peek(rows_left)?.ok_or_else(|| match self.numbering.source(session) {
+        block.peek(rows_left)?.ok_or_else(|| match self.numbering.source(session.engine) {
             Ok(source) if source.series.max > block.series.max => {
                 errors::too_large_for(self.numbering, &self.column.name)
             }
@@ -195,7 +195,7 @@ pub fn observe(session: &State, rules: &TableRules, row: &[Value]) -> Result<()>
 
 pub fn observe_sequences(session: &State, rules: &TableRules, row: &[Value]) -> Result<()> {
     rules.numbered.iter().try_for_each(|(position, numbering)| {
-        id_in(&row[*position]).map_or(Ok(()), |id| numbering.observe(id, session))
+        id_in(&row[*position]).map_or(Ok(()), |id| numbering.observe(id, session.engine))
     })
 }
 

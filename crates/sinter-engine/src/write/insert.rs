@@ -15,12 +15,12 @@ use sinter_types::{DataType, Outcome, Result, Row, Value};
 
 use self::ahead::Queue;
 pub use self::imported::Importer;
+pub use self::loaded::{Destination, Load};
 pub use self::numbering::NewRow;
 use super::ids::{IdBlock, RowsLeft, SequenceIds, id_in};
 use super::rules::Occasion;
 use super::{Assignment, Given, RowWriter, TableRules};
 use crate::execute::{Execution, Flow};
-use crate::load::Load;
 use crate::plan::Query;
 
 /// `Q` is a query: logical at first, then planned.

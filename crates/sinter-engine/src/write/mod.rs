@@ -7,7 +7,6 @@
 
 mod change;
 mod children;
-pub mod elements;
 mod errors;
 mod exactness;
 mod ids;
@@ -25,7 +24,7 @@ use sinter_expr::Expr;
 pub use self::change::{Change, ChangeKind, Target};
 pub use self::errors::NO_PARENT_ROW;
 pub use self::exactness::check_stored;
-pub use self::insert::{Importer, Insert, NewRow, NewRows, OnConflict};
+pub use self::insert::{Destination, Importer, Insert, Load, NewRow, NewRows, OnConflict};
 pub use self::parents::verify_parent;
 pub use self::rules::{TableRules, ViewCheck, now_for};
 pub use self::transition::Transition;

@@ -8,7 +8,7 @@ use sinter_store::{Lookup, Scan, Transaction, Visit, values_of};
 use sinter_types::{Error, Result, Value};
 
 use super::{RowWriter, errors};
-use crate::ddl::constraint::{describe_in_error, describe_to_session};
+use crate::foreign_key_text::{describe_in_error, describe_to_session};
 
 impl RowWriter<'_> {
     /// Keeps the parents that the row newly refers to from going away. Returns the error for one

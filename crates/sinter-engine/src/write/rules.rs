@@ -8,10 +8,11 @@ use sinter_expr::{Env, Expr};
 use sinter_types::{Context, DataType, Json, Result, Row, Target, Value, assign, convert};
 
 use super::errors::{blame_index, check_violated};
-use super::{Assignment, Given, Transition, elements, ids};
-use crate::errors;
+use super::{Assignment, Given, Transition, ids};
 use crate::sequence::Numbering;
 use crate::sequence::errors::too_large_for;
+use crate::state::State;
+use crate::{elements, errors, stored_expr};
 
 pub struct TableRules {
     table: Arc<Table>,
@@ -43,11 +44,26 @@ pub struct Occasion<'a> {
 }
 
 impl TableRules {
-    pub fn new(
-        table: Arc<Table>,
-        expressions: Vec<Option<Expr>>,
-        checks: Vec<(usize, Expr)>,
-    ) -> Self {
+    pub fn of(table: &Arc<Table>, session: &State) -> Result<Self> {
+        let expression = |column: &Column| match (&column.generated, &column.default) {
+            (Some(generated), _) => {
+                stored_expr::bind(&generated.expression, table, session).map(Some)
+            }
+            (None, ColumnDefault::Expression(default)) => {
+                stored_expr::bind(default, table, session).map(Some)
+            }
+            _ => Ok(None),
+        };
+        let expressions = table.columns.iter().map(expression).collect::<Result<_>>()?;
+        let enforced = table.checks.iter().enumerate().filter(|(_, check)| check.enforced);
+        let checks = enforced
+            .map(|(place, it)| Ok((place, stored_expr::bind(&it.condition, table, session)?)));
+        let mut rules = Self::new(Arc::clone(table), expressions, checks.collect::<Result<_>>()?);
+        rules.transition = Transition::of(table, session)?;
+        Ok(rules)
+    }
+
+    fn new(table: Arc<Table>, expressions: Vec<Option<Expr>>, checks: Vec<(usize, Expr)>) -> Self {
         let columns = table.columns.iter().enumerate();
         let numbered = columns.filter_map(|(at, it)| Some((at, Numbering::of(it)?))).collect();
         Self { table, expressions, checks, numbered, transition: None, view_check: None }

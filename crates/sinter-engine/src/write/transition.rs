@@ -18,9 +18,8 @@ use super::parents::primary_key_differs;
 use super::retype::{retype, truncated};
 use super::rules::{Occasion, now_for, zero_of};
 use super::{TableRules, properties};
-use crate::bind::stored;
 use crate::errors::{ids_exhausted, null_not_allowed};
-use crate::session::State;
+use crate::state::State;
 
 sinter_types::mysql_errors! {
     invalid_null() = 1138 "22004" "Invalid use of NULL value";
@@ -101,7 +100,7 @@ impl Transition {
         };
         Ok(Self {
             table: Arc::clone(table),
-            target: stored::rules(&Arc::new(plan.target.clone()), session)?,
+            target: TableRules::of(&Arc::new(plan.target.clone()), session)?,
             routes,
             is_exact: plan.undoing.is_some(),
             context: Context {

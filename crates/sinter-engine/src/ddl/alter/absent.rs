@@ -4,8 +4,8 @@ use sinter_catalog::{Column, ColumnDefault, ColumnWork, StoredExpr, Table};
 use sinter_expr::Env;
 use sinter_types::{Context, DataType, Result, SqlMode, Target, Value, assign};
 
-use crate::bind::stored;
-use crate::session::State;
+use crate::state::State;
+use crate::stored_expr;
 use crate::write::now_for;
 
 /// Fixes the value of the column at `position`, if that is the same for all rows.
@@ -43,7 +43,8 @@ fn uniform_value(
     let Context { sql_mode, now, max_allowed_packet, .. } = state.context;
     let (time_zone, warnings) = (state.context.time_zone.clone(), Default::default());
     let context = &Context { sql_mode, time_zone, now, strict: true, max_allowed_packet, warnings };
-    let expr = stored::bind_in(default, table, context).ok().filter(|expr| expr.is_constant())?;
+    let expr =
+        stored_expr::bind_in(default, table, context).ok().filter(|expr| expr.is_constant())?;
     let value = expr.eval(&[], &Env { context, ..state.env() }).ok()?.into_owned();
     let target = Target { table: &table.name, column: &column.name, row: 1 };
     let value = assign(value, &expr.data_type, &column.data_type, target, context).ok()?;

@@ -14,7 +14,7 @@ use sinter_types::{Result, Value, limits};
 use super::errors;
 use crate::ddl::{self, column, definition, expression};
 use crate::errors::{duplicate_column, too_many_columns, unknown_column};
-use crate::session::State;
+use crate::state::State;
 
 /// The columns whose default or generating expression is set once all columns are in place.
 #[derive(Default)]

@@ -5,8 +5,9 @@ use sinter_sql::ast::{ColumnType, Encoding, StringKind};
 use sinter_types::{Collation, Context, DataType, Result, StringForm, Target, assign};
 
 use super::columns::Sources;
-use crate::ddl::{data_type, errors};
-use crate::session::State;
+use crate::column_type;
+use crate::ddl::errors;
+use crate::state::State;
 
 /// Gives every column of text the table's collation.
 pub fn convert(table: &mut Table, sources: &Sources, state: &State) -> Result<()> {
@@ -20,7 +21,7 @@ pub fn convert(table: &mut Table, sources: &Sources, state: &State) -> Result<()
         };
         let written =
             ColumnType::String { kind, encoding: Encoding::default(), binary_order: false };
-        let converted = data_type::resolve(&written, &column.name, collation, state)?;
+        let converted = column_type::resolve(&written, &column.name, collation, state)?;
         if let ColumnDefault::Value(value) = &mut column.default {
             let target = Target { table: &table.name, column: &column.name, row: 1 };
             let context = Context { strict: true, ..Context::default() };

@@ -4,9 +4,10 @@ use sinter_catalog::{CatalogEdit, ColumnId, Index, IndexPart, Table};
 use sinter_sql::ast::{AlterAction, IndexDefinition, IndexKind, KeySource};
 use sinter_types::{DataType, Result};
 
+use crate::column_type;
 use crate::ddl::index::{self, PRIMARY, ROW_ID_KEY};
-use crate::ddl::{constraint, data_type, definition, errors};
-use crate::session::State;
+use crate::ddl::{constraint, definition, errors};
+use crate::state::State;
 
 /// Drops, renames and hides indexes, and fits those that stay to the table's new columns.
 ///
@@ -74,7 +75,7 @@ fn fit_parts(index: &mut Index, table: &Table, state: &State) -> Result<()> {
         let Some((_, column)) = table.column(part.column) else { continue };
         let prefix = part.prefix.filter(|&prefix| match column.data_type {
             DataType::String { length, .. } => {
-                prefix <= length || data_type::is_large(&column.data_type)
+                prefix <= length || column_type::is_large(&column.data_type)
             }
             _ => false,
         });

@@ -3,11 +3,11 @@
 use sinter_catalog::{CatalogEdit, Table};
 use sinter_types::Result;
 
-use super::widening::{Fit, fit, sorts_alike};
 use super::{columns, indexes};
 use crate::ddl::index::{self, PRIMARY};
+use crate::ddl::widening::{Fit, fit, sorts_alike};
 use crate::ddl::{constraint, definition, errors, expression, functional, properties};
-use crate::session::State;
+use crate::state::State;
 
 /// Checks `table`, which is to replace `old`, and gives it what follows from its other parts.
 pub fn settle(old: &Table, table: &mut Table, ids: &mut CatalogEdit, state: &State) -> Result<()> {

@@ -12,22 +12,21 @@ mod indexes;
 mod job;
 mod merged;
 mod plan;
-mod widening;
 
 use sinter_catalog::{Catalog, CatalogEdit, Plan, Table};
 use sinter_sql::ast::{AlterAction, AlterTable};
 use sinter_types::errors::unsupported;
 use sinter_types::{Outcome, Result};
 
-pub use self::job::{SUSPENDED, carry_out, control, release_jobs, resume_jobs};
+pub use self::job::{carry_out, control, release_jobs, resume_jobs};
 pub use self::merged::settle;
 pub use self::plan::between;
-pub use self::widening::keeps_every_value;
 use super::change::Change;
-use super::name::FullName;
-use super::rules::collation_of;
 use super::{constraint, definition, functional, index, properties, shard};
-use crate::session::State;
+use crate::column_type::collation_of;
+use crate::sequence::require_base_table;
+use crate::state::State;
+use crate::table_name::FullName;
 
 pub fn table(alteration: &AlterTable, change: &Change) -> Result<Outcome> {
     let (state, actions) = (change.state, &alteration.actions[..]);
@@ -72,7 +71,7 @@ fn plan(
     state: &State,
 ) -> Result<Plan> {
     if !actions.iter().all(is_minor) {
-        super::sequence::require_base_table(old)?;
+        require_base_table(old)?;
     }
     let mut ids = catalog.edit();
     let mut target = new_name.given_to(old);

@@ -8,10 +8,10 @@ use sinter_catalog::{
 use sinter_types::{DataType, Result, SqlMode, Value};
 
 use super::absent::freeze_or_fill;
-use super::widening::{Fit, computes_alike, fit, sorts_alike};
 use crate::ddl::column::new_column_id;
+use crate::ddl::widening::{Fit, computes_alike, fit, sorts_alike};
 use crate::sequence::Numbering;
-use crate::session::State;
+use crate::state::State;
 
 pub fn between(
     old: &Table,

@@ -5,9 +5,9 @@ use sinter_sql::ast::{self, Expr, Literal};
 use sinter_types::Result;
 
 use super::errors;
-use crate::bind::stored;
 use crate::ddl::expression;
-use crate::session::State;
+use crate::state::State;
+use crate::stored_expr;
 
 /// The functions that MySQL takes for conditions.
 const PREDICATES: &[&str] = &[
@@ -97,7 +97,7 @@ pub fn follow_columns(old: &Table, new: &mut Table, state: &State) -> Result<()>
                 return Err(errors::check_needs_column(&check.name, &before.name));
             }
         }
-        stored::bind(&check.condition, new, state)?;
+        stored_expr::bind(&check.condition, new, state)?;
     }
     new.checks = checks;
     Ok(())

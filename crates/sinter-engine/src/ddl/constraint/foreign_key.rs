@@ -13,8 +13,9 @@ use super::errors;
 use crate::ddl::column::is_virtual;
 use crate::ddl::errors::{no_key_to_drop, unknown_key_column};
 use crate::ddl::index;
-use crate::ddl::name::FullName;
-use crate::session::State;
+use crate::sequence::require_base_table;
+use crate::state::State;
+use crate::table_name::FullName;
 
 /// A parent is in its child's database, unless it says otherwise.
 pub fn parent_name<'a>(clause: &'a ast::ForeignKey, database: &'a str) -> FullName<'a> {
@@ -127,7 +128,7 @@ pub fn link(
     parent: &Table,
     state: &State,
 ) -> Result<Parent> {
-    crate::ddl::sequence::require_base_table(parent)?;
+    require_base_table(parent)?;
     let mut columns = Vec::new();
     for name in names {
         let unknown = || errors::unknown_parent_column(name, &key.name, &parent.name);

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use sinter_catalog::{Catalog, ForeignKey, KeptKey, Parent, Table};
 use sinter_types::Result;
 
-use super::text::ParentNames;
 use super::{errors, foreign_key};
-use crate::session::State;
+use crate::foreign_key_text::ParentNames;
+use crate::state::State;
 
 pub fn keep(key: &ForeignKey, catalog: &Catalog) -> KeptKey {
     let parent = match &key.parent {

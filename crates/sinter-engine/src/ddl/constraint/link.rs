@@ -6,10 +6,10 @@ use std::sync::Arc;
 use sinter_catalog::{Catalog, CatalogEdit, ForeignKey, Parent, Subject, Table, TableId};
 use sinter_types::Result;
 
-use super::text::ParentNames;
 use super::{errors, foreign_key, names};
-use crate::ddl::name::subject;
-use crate::session::State;
+use crate::foreign_key_text::ParentNames;
+use crate::state::State;
+use crate::table_name::subject;
 
 /// The tables whose foreign keys refer to the subjects, whether or not those exist.
 pub fn dependents(subjects: &[Subject], catalog: &Catalog) -> Vec<Subject> {

@@ -10,7 +10,6 @@ mod foreign_key;
 mod kept;
 mod link;
 mod names;
-mod text;
 
 use sinter_catalog::{Catalog, CatalogEdit, ConstraintKind, Table, same_name};
 use sinter_sql::ast::{self, AlterAction, TableElement};
@@ -21,9 +20,8 @@ pub use self::kept::{adopted, keep, restore};
 pub use self::link::{dependents, relink};
 use self::names::Namer;
 pub use self::names::{rename_table, renamed};
-pub use self::text::{ParentNames, describe, describe_in_error, describe_to_session, has_parent};
-use super::name::FullName;
-use crate::session::State;
+use crate::state::State;
+use crate::table_name::FullName;
 
 /// The parents of the foreign keys that a CREATE TABLE declares.
 pub fn parents_in<'a>(elements: &'a [TableElement], child: FullName<'a>) -> Vec<FullName<'a>> {

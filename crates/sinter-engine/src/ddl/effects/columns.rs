@@ -3,11 +3,11 @@
 use sinter_catalog::{Column, ColumnId, ColumnWork, Table};
 use sinter_sql::quote_identifier;
 
-use super::Effect;
 use super::table::Comparison;
-use crate::ddl::alter::keeps_every_value;
 use crate::ddl::pairs::pairs;
 use crate::ddl::show_create::column_line;
+use crate::ddl::widening::keeps_every_value;
+use crate::underway::Effect;
 
 const HIDES_PROPERTY: &str = "fails if a row has a property of that name";
 

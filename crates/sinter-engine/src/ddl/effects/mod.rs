@@ -13,7 +13,8 @@ use sinter_types::{DataType, Value};
 
 use super::show_create;
 use crate::report::Report;
-use crate::session::State;
+use crate::state::State;
+use crate::underway::{Effect, Method};
 
 /// A change that has passed every check that needs no rows, and has altered nothing yet.
 #[derive(Clone, Copy)]
@@ -21,52 +22,6 @@ pub struct Proposal<'a> {
     pub edit: &'a CatalogEdit,
     /// For one table of the edit, with the definition that it was made from.
     pub plan: Option<(&'a Plan, &'a Table)>,
-}
-
-pub struct Effect {
-    pub premise: Premise,
-    action: String,
-    method: Method,
-    /// What it could lose, and what could make it fail.
-    risks: Vec<String>,
-    undo: &'static str,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Method {
-    Instant,
-    /// With an estimate of the rows that it reads, unless a query decides that.
-    Job(Option<u64>),
-}
-
-impl Effect {
-    /// One that is instant and safe, and can be undone.
-    fn new(premise: Premise, action: impl Into<String>) -> Self {
-        Self {
-            premise,
-            action: action.into(),
-            method: Method::Instant,
-            risks: Vec::new(),
-            undo: "yes",
-        }
-    }
-
-    fn on(table: &Table, action: impl Into<String>) -> Self {
-        Self::new(Premise::of(table), action)
-    }
-
-    fn presuming(self, definition: String) -> Self {
-        Self { premise: Premise { definition, ..self.premise }, ..self }
-    }
-
-    fn risking(mut self, risk: impl Into<String>) -> Self {
-        self.risks.push(risk.into());
-        self
-    }
-
-    fn undone(self, undo: &'static str) -> Self {
-        Self { undo, ..self }
-    }
 }
 
 impl Proposal<'_> {

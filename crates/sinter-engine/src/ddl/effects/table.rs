@@ -3,13 +3,12 @@
 use sinter_catalog::{Check, ColumnId, ForeignKey, Index, Plan, Table};
 use sinter_sql::{quote_identifier, quote_string};
 
-use super::{Effect, Method};
 use crate::ddl::index::ROW_ID_KEY;
 use crate::ddl::pairs::pairs;
-use crate::ddl::sequence;
-use crate::ddl::show_create::{check_line, sharded_index_line};
+use crate::ddl::show_create::{check_line, sequence_clauses, sharded_index_line};
 use crate::sequence::next_id;
-use crate::session::State;
+use crate::state::State;
+use crate::underway::{Effect, Method};
 
 const IF_ROWS_OBEY: &str = "if the rows still obey it";
 
@@ -160,8 +159,8 @@ impl Comparison<'_> {
         let is_altered =
             self.plan.is_none() && (&old.database, &old.name) == (&new.database, &new.name);
         let (before, after) = old.sequence.zip(new.sequence).filter(|_| is_altered)?;
-        let action = format!("continue from {} with {}", after.origin, sequence::clauses(&after));
-        let effect = self.instant(action).presuming(sequence::clauses(&before));
+        let action = format!("continue from {} with {}", after.origin, sequence_clauses(&after));
+        let effect = self.instant(action).presuming(sequence_clauses(&before));
         let steps_back =
             next_id(old, &*self.state.engine.store).is_some_and(|it| after.origin < it);
         Some(if steps_back {

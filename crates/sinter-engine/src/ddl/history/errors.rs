@@ -16,4 +16,6 @@ sinter_types::mysql_errors! {
         "A statement that needs approval may have {limit} bytes at most";
     failed_discreetly(id, code) = 9009 "HY000"
         "Schema change {id} met error {code}, whose message may quote rows that you cannot read";
+    suspended(id) as SUSPENDED = 9041 "HY000"
+        "The server is stopping. Schema change {id} goes on at its next start, or on another node";
 }

@@ -9,8 +9,7 @@ use sinter_store::errors::{DEADLOCK, LOCK_WAIT_TIMEOUT};
 use sinter_types::errors::INTERRUPTED;
 use sinter_types::{Error, Result, clock};
 
-use super::errors;
-use crate::ddl::alter::SUSPENDED;
+use super::errors::{self, SUSPENDED};
 use crate::ddl::change::Change;
 use crate::peers::Whereabouts;
 

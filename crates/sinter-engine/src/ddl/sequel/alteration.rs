@@ -15,7 +15,7 @@ use super::Script;
 use super::clauses::{Comparison, has_any, uses_any};
 use crate::ddl::column::absent_default;
 use crate::ddl::constraint;
-use crate::ddl::name::quoted_name;
+use crate::table_name::quoted_name;
 
 impl Script<'_> {
     /// The follower's table has its new name already.

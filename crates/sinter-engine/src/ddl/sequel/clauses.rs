@@ -7,8 +7,9 @@ use sinter_sql::{quote_identifier, quote_string};
 
 use crate::ddl::column::columns_of;
 use crate::ddl::index::{PRIMARY, ROW_ID_KEY};
-use crate::ddl::{constraint, show_create};
-use crate::session::State;
+use crate::ddl::show_create;
+use crate::foreign_key_text::{self, has_parent};
+use crate::state::State;
 
 /// A table, and where its parents are.
 type Side<'a> = (&'a Table, &'a Catalog);
@@ -168,10 +169,10 @@ impl<'a> Comparison<'a> {
     fn constraints(&self, (table, catalog): Side) -> Vec<Part> {
         let key = |key: &ForeignKey| {
             // A parent that is renamed meanwhile is still the same.
-            let has_parent = |it: &&Catalog| constraint::has_parent(key, it);
+            let has_parent = |it: &&Catalog| has_parent(key, it);
             let catalog = Some(self.after.1).filter(has_parent).unwrap_or(catalog);
             Part {
-                line: constraint::describe(table, key, catalog, |it| {
+                line: foreign_key_text::describe(table, key, catalog, |it| {
                     quote_identifier(it).to_string()
                 }),
                 columns: key.columns.clone(),

@@ -22,9 +22,9 @@ use sinter_store::{LoggedStatement, RowCopy, Sequel, Verb};
 use sinter_types::{Collation, DataType, Result, SqlMode};
 
 use super::change::Change;
-use super::name::{quoted_name, subject};
 use super::show_create;
-use crate::session::State;
+use crate::state::State;
+use crate::table_name::{quoted_name, subject};
 
 /// `asked` is `edit` without what follows from it for other tables, which MySQL does by itself.
 pub fn of(asked: &CatalogEdit, edit: &mut CatalogEdit, change: &Change) -> Result<Vec<Sequel>> {
@@ -47,15 +47,6 @@ pub fn of(asked: &CatalogEdit, edit: &mut CatalogEdit, change: &Change) -> Resul
         }
     }
     Ok(sequels)
-}
-
-/// Returns once the log has the rows that any of the subjects owe it, which may then be changed.
-pub fn await_copies(subjects: &[Subject], catalog: &Catalog, state: &State) -> Result<()> {
-    let owes_copy = |Subject { database, table }: &Subject| match table {
-        Some(name) => catalog.table(database, name).is_some_and(|it| it.lineage.owes_copy),
-        None => catalog.tables(database).any(|it| it.lineage.owes_copy),
-    };
-    if subjects.iter().any(owes_copy) { crate::replication::head(state).map(drop) } else { Ok(()) }
 }
 
 fn outcome_of(edit: CatalogEdit) -> Result<Catalog> {

@@ -6,7 +6,7 @@ use sinter_types::Charset;
 
 use super::{Script, lenient, permanent};
 use crate::ddl::change::Change;
-use crate::ddl::name::subject;
+use crate::table_name::subject;
 
 /// They start clauses that MySQL lacks or heeds where Sinter need not, or calls that a replica distrusts.
 /// It might refuse the statement, or keep the table elsewhere. As a name, one only costs the user's spelling.

@@ -7,7 +7,7 @@ use sinter_sql::quote_identifier;
 
 use super::{Script, outcome_of, portable};
 use crate::bind::{Binder, Findings};
-use crate::ddl::view;
+use crate::ddl::show_create;
 
 /// As a view's query has them.
 const OWN_FUNCTIONS: [&str; 4] = ["lastval(", "nextval(", "setval(", "uuid_v7("];
@@ -27,7 +27,7 @@ impl Script<'_> {
         views.sort_by_key(|(count, _)| *count);
         for (_, own) in views {
             let view = View { invoker_rights: true, local_query: None, ..View::clone(own) };
-            self.run_on_view(own, view::statement(&view, self.state));
+            self.run_on_view(own, show_create::view(&view, self.state));
         }
     }
 

@@ -6,9 +6,9 @@ use sinter_catalog::{
 use sinter_sql::ast::Expr;
 use sinter_types::Result;
 
-use super::errors;
-use super::scope::{Undo, revert};
 use crate::ddl::column::new_column_id;
+use crate::ddl::retention::errors;
+use crate::ddl::retention::scope::{Undo, revert};
 
 pub fn merge(edits: &[ColumnEdit], target: &mut Table, undo: &Undo) -> Result<()> {
     let mut placed = Vec::new();

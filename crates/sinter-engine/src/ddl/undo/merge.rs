@@ -12,10 +12,12 @@ use sinter_catalog::{
 use sinter_store::Series;
 use sinter_types::{Error, Result};
 
-use super::scope::{Undo, revert};
-use super::{columns, difference, errors, returning};
+use super::columns;
+use crate::ddl::retention::scope::{Undo, revert};
+use crate::ddl::retention::{difference, errors};
+use crate::ddl::safeguards::returning;
 use crate::ddl::{alter, constraint};
-use crate::session::State;
+use crate::state::State;
 
 struct Merge<'a> {
     present: &'a Table,

@@ -7,10 +7,12 @@ use sinter_sql::quote_identifier;
 use sinter_types::Result;
 use sinter_types::errors::internal;
 
-use super::scope::{Undo, revert};
-use super::{Watch, errors, merge, returning};
+use super::merge;
 use crate::ddl::alter::control;
 use crate::ddl::change::Change;
+use crate::ddl::retention::errors;
+use crate::ddl::retention::scope::{Undo, revert};
+use crate::ddl::safeguards::{Watch, returning};
 use crate::ddl::table;
 
 pub fn run(undo: &Undo, change: &Change) -> Result<()> {

@@ -1,21 +1,17 @@
 //! The end of a change's retention, by PURGE or by age.
 
-use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sinter_catalog::{
-    Catalog, CatalogEdit, ChangeId, Retention, Reversal, SchemaChange, Subject, Table, TableId,
-};
+use sinter_catalog::{Catalog, ChangeId, Retention, SchemaChange, Subject, Table};
 use sinter_store::errors::lock_wait_timeout;
 use sinter_types::{Interrupt, Outcome, Result, clock};
 
-use super::scope::Undo;
-use super::{errors, retained};
 use crate::Engine;
 use crate::ddl::change::Change;
-use crate::ddl::name::subject;
+use crate::ddl::retention::scope::Undo;
+use crate::ddl::retention::{Families, discard_data, errors, retained};
+use crate::table_name::subject;
 
 /// How many changes expire in one edit.
 const MAX_EXPIRED_AT_ONCE: usize = 256;
@@ -106,55 +102,4 @@ fn edited_tables(record: &SchemaChange, catalog: &Catalog) -> Vec<Arc<Table>> {
     let undo = Undo::new(record, reversal, catalog);
     let altered = reversal.tables.iter().filter(|(_, it)| it.retained_fields().next().is_some());
     altered.filter_map(|(trace, _)| undo.table(trace.first_id).cloned()).collect()
-}
-
-/// The ids that each table has had, in use or retained, by the first of them.
-pub struct Families<'a> {
-    catalog: &'a Catalog,
-    later_ids: OnceCell<HashMap<TableId, Vec<TableId>>>,
-}
-
-impl<'a> Families<'a> {
-    pub fn of(catalog: &'a Catalog) -> Self {
-        Self { catalog, later_ids: OnceCell::new() }
-    }
-
-    fn members(&self, first_id: TableId) -> impl Iterator<Item = TableId> {
-        let later_ids = self.later_ids.get_or_init(|| {
-            let mut later_ids: HashMap<_, Vec<_>> = HashMap::new();
-            for table in self.catalog.permanent_tables().chain(self.catalog.retained_tables()) {
-                if let Some(first_id) = table.lineage.first_id {
-                    later_ids.entry(first_id).or_default().push(table.id);
-                }
-            }
-            later_ids
-        });
-        later_ids.get(&first_id).into_iter().flatten().copied().chain([first_id])
-    }
-}
-
-/// Has `edit` drop the tables that are retained for the change, and give its fields to the cleaner.
-pub fn discard_data(reversal: &Reversal, families: &Families, edit: &mut CatalogEdit) {
-    for (trace, event) in &reversal.tables {
-        if event.retains_table() {
-            edit.release_table(trace.id);
-            continue;
-        }
-        let purged = |table: &Arc<Table>| {
-            let is_retained = |field: &_| table.lineage.retained(*field).is_some();
-            let fields: Vec<_> = event.retained_fields().filter(is_retained).collect();
-            let mut table = (!fields.is_empty()).then(|| Table::clone(table))?;
-            table.lineage.purge(fields);
-            Some(table)
-        };
-        for id in
-            event.retains_data().then(|| families.members(trace.first_id)).into_iter().flatten()
-        {
-            if let Some(table) = edit.table(id).filter(|it| it.is_permanent()).and_then(purged) {
-                edit.put_table(table);
-            } else if let Some(table) = edit.retained_table(id).and_then(purged) {
-                edit.retain_table(table);
-            }
-        }
-    }
 }

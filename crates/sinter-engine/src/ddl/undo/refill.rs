@@ -5,21 +5,18 @@
 //! build, and neither table is written to. The old rows are copied as they are stored. They must
 //! therefore have the table's present fields, and are first held against its present rules.
 
-use std::sync::Arc;
-
 use sinter_catalog::{
-    Column, ColumnDefault, ForeignKey, Index, Parent, Plan, Retirement, Table, Trace, Undoing,
+    Column, ColumnDefault, ForeignKey, Parent, Plan, Retirement, Table, Trace, Undoing,
 };
-use sinter_store::describe_row;
+use sinter_types::Result;
 use sinter_types::errors::internal;
-use sinter_types::{Context, Result};
 
-use super::scope::Undo;
-use super::{errors, returning, rows};
-use crate::bind::stored;
 use crate::ddl::alter;
 use crate::ddl::change::Change;
-use crate::write::check_stored;
+use crate::ddl::retention::errors;
+use crate::ddl::retention::scope::Undo;
+use crate::ddl::safeguards::returning;
+use crate::ddl::widening::keeps_every_value;
 
 pub fn run(trace: &Trace, undo: &Undo, change: &Change) -> Result<()> {
     let table = undo.require_table(trace)?;
@@ -66,7 +63,7 @@ fn check_fields(old: &Table, table: &Table, undo: &Undo) -> Result<()> {
     let is_safe = |column: &Column| match old.column(column.id) {
         Some((_, own)) => {
             own.field == column.field
-                && alter::keeps_every_value(&own.data_type, &column.data_type)
+                && keeps_every_value(&own.data_type, &column.data_type)
                 && (column.nullable || !own.nullable)
         }
         None => column.id >= old.next_column_id && reads(column, old),
@@ -119,32 +116,4 @@ fn key_of_old_rows(
     }
     let by = undo.blame_alteration(table, |later| !later.foreign_keys.is_empty());
     Err(errors::changed_since(undo.id, format_args!("foreign key '{}'", key.name), by))
-}
-
-/// A job's first step, if it brings old rows back to `table`.
-pub fn verify_old_rows(table: &Table, plan: &Plan, change: &Change) -> Result<()> {
-    let Some(Undoing { change: undone, old_rows: Some(old), .. }) = &plan.undoing else {
-        return Ok(());
-    };
-    returning::admit(std::slice::from_ref(old), change)?;
-    if (&old.columns, &old.checks) != (&table.columns, &table.checks) {
-        let reading = Arc::new(Table {
-            columns: table.columns.clone(),
-            checks: table.checks.clone(),
-            indexes: vec![Index { id: old.primary_key().id, ..table.primary_key().clone() }],
-            ..Table::clone(old)
-        });
-        let rules = stored::rules(&reading, change.state)?;
-        let context = Context { sql_mode: Undoing::SQL_MODE, strict: true, ..Context::default() };
-        let env = sinter_expr::Env { context: &context, ..change.state.env() };
-        rows::any(&reading, change, |row, _| {
-            check_stored(&rules, row, &env, change.state).map(|()| false).map_err(|error| {
-                let row = describe_row(&reading, row, &change.state.context.time_zone);
-                let rule = error.message().trim_end_matches('.');
-                let cause = format_args!("of the old rows, {row} breaks a later rule: {rule}");
-                errors::old_row_in_the_way(undone, cause)
-            })
-        })?;
-    }
-    returning::verify_keys(old, &old.foreign_keys, *undone, change)
 }

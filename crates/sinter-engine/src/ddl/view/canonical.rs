@@ -16,7 +16,7 @@ use sinter_types::limits::MAX_QUERIES_PER_STATEMENT;
 
 use crate::bind::Binder;
 use crate::ddl::errors;
-use crate::session::State;
+use crate::state::State;
 
 pub struct Rewriter<'a> {
     state: &'a State<'a>,

@@ -1,19 +1,19 @@
-//! CREATE, ALTER, DROP and SHOW CREATE VIEW.
+//! CREATE, ALTER and DROP VIEW.
 
 mod canonical;
 
 use sinter_catalog::{AccountName, Catalog, CheckOption, View, ViewAlgorithm};
 use sinter_sql::ast::{self, CreateView, QueryBody, SelectItem, TableName, ViewMode};
-use sinter_sql::quote_identifier;
 use sinter_types::Result;
 
 use self::canonical::Rewriter;
 use super::change::Change;
 use super::column::check_column_name;
 use super::errors;
-use super::name::FullName;
 use crate::bind::{Binder, is_mergeable};
-use crate::session::State;
+use crate::errors::wrong_kind;
+use crate::state::State;
+use crate::table_name::FullName;
 
 pub fn create(creation: &CreateView, change: &Change) -> Result<()> {
     let state = change.state;
@@ -26,7 +26,7 @@ pub fn create(creation: &CreateView, change: &Change) -> Result<()> {
         ViewMode::Create if name.is_taken(&catalog) => {
             return Err(errors::table_exists(name.table));
         }
-        _ if name.find(&catalog).is_some() => return Err(errors::wrong_kind(name, "VIEW")),
+        _ if name.find(&catalog).is_some() => return Err(wrong_kind(name, "VIEW")),
         ViewMode::Alter if old.is_none() => return Err(name.unknown()),
         _ => {}
     }
@@ -119,7 +119,7 @@ pub fn drop(names: &[TableName], if_exists: bool, change: &Change) -> Result<()>
     let names = names.collect::<Result<Vec<_>>>()?;
     let (_claim, catalog) = change.claim_tables(names.iter().copied())?;
     if let Some(name) = names.iter().find(|name| name.find(&catalog).is_some()) {
-        return Err(errors::wrong_kind(name, "VIEW"));
+        return Err(wrong_kind(name, "VIEW"));
     }
     if !change.has_some_to_drop(&names, if_exists, |name| name.find_view(&catalog).is_some())? {
         return Ok(());
@@ -130,28 +130,4 @@ pub fn drop(names: &[TableName], if_exists: bool, change: &Change) -> Result<()>
         .filter_map(|name| name.find_view(&catalog))
         .for_each(|view| edit.drop_view(view.id));
     change.publish(edit)
-}
-
-/// The statement that SHOW CREATE VIEW gives.
-pub fn statement(view: &View, state: &State) -> String {
-    let is_at_home = state.database.as_ref() == Some(&view.database);
-    let mut name = quote_identifier(&view.name).to_string();
-    if !is_at_home {
-        name = format!("{}.{name}", quote_identifier(&view.database));
-    }
-    if !view.column_names.is_empty() {
-        let columns: Vec<_> =
-            view.column_names.iter().map(|it| quote_identifier(it).to_string()).collect();
-        name = format!("{name} ({})", columns.join(","));
-    }
-    let query = view.local_query.as_ref().filter(|_| is_at_home).unwrap_or(&view.query);
-    let check = view.check_option.map(|option| format!(" WITH {} CHECK OPTION", option.name()));
-    format!(
-        "CREATE ALGORITHM={} DEFINER={}@{} SQL SECURITY {} VIEW {name} AS {query}{}",
-        view.algorithm.name(),
-        quote_identifier(&view.definer.user),
-        quote_identifier(&view.definer.host),
-        view.security(),
-        check.unwrap_or_default(),
-    )
 }

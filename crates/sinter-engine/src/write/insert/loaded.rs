@@ -1,15 +1,40 @@
 //! The rows of LOAD DATA, each written as soon as its line has arrived.
 
 use sinter_catalog::ColumnDefault;
+use sinter_sql::ast::TextFormat;
 use sinter_store::Transaction;
 use sinter_types::{Charset, Collation, DataType, Outcome, Result, Value};
 
 use super::{Insert, Inserter, Tally};
 use crate::execute::Execution;
-use crate::load::{Destination, Lines, Load, NextPart, errors};
+use crate::load::{Lines, NextPart, errors};
 use crate::plan::Query;
 use crate::write::rules::Occasion;
 use crate::write::{Assignment, Given};
+
+/// The declared length of a variable that holds a field.
+const MAX_FIELD_TYPE_CHARS: u32 = 0xFF_FFFF;
+
+/// How the lines of a file become rows.
+pub struct Load {
+    pub format: TextFormat,
+    pub charset: Charset,
+    pub ignored_lines: u64,
+    pub fields: Vec<Destination>,
+    pub assignments: Vec<Assignment>,
+}
+
+/// Where a field goes.
+pub enum Destination {
+    Column(usize),
+    Variable(String),
+}
+
+impl Load {
+    pub fn field_type(charset: Charset) -> DataType {
+        DataType::varchar(MAX_FIELD_TYPE_CHARS, charset.default_collation())
+    }
+}
 
 impl Insert<Query> {
     pub fn load<'a>(

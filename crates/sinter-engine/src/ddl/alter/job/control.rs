@@ -18,9 +18,9 @@ use super::POLL_INTERVAL;
 use super::errors::{self, PAUSED};
 use crate::ddl::change::Change;
 use crate::ddl::history::wrong_state;
-use crate::peers::Question;
+use crate::peers::{Order, Question};
 use crate::process::Process;
-use crate::session::State;
+use crate::state::State;
 
 /// A listing goes without the progress of a job whose node takes longer to tell it.
 const PROGRESS_PATIENCE: Duration = Duration::from_secs(2);
@@ -32,14 +32,6 @@ pub struct Jobs {
     /// Those that failed here and could not be taken back.
     failures: Mutex<HashMap<ChangeId, Error>>,
     is_stopping: AtomicBool,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum Order {
-    Report,
-    Pause,
-    Resume,
-    Cancel,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -156,7 +148,7 @@ fn hold(change: &Change) -> Result<()> {
 
 pub fn progress(record: &SchemaChange, state: &State) -> Option<String> {
     let question = record.runner.map(|_| Question::Job(record.id, Order::Report))?;
-    question.find::<Report>(state, PROGRESS_PATIENCE).ok()??.stage
+    question.find::<Report>(state.engine, PROGRESS_PATIENCE, &state.process.interrupt).ok()??.stage
 }
 
 pub fn pause(record: &SchemaChange, change: &Change) -> Result<Outcome> {
@@ -186,7 +178,8 @@ pub fn cancel(record: &SchemaChange, change: &Change) -> Result<Outcome> {
 }
 
 fn send(id: ChangeId, order: Order, change: &Change) -> Result<Option<Report>> {
-    Question::Job(id, order).find(change.state, Duration::MAX)
+    let State { engine, process, .. } = change.state;
+    Question::Job(id, order).find(engine, Duration::MAX, &process.interrupt)
 }
 
 /// A job that is between nodes gets the order once it is resumed.

@@ -5,8 +5,6 @@ sinter_types::mysql_errors! {
         "Query execution was interrupted: schema change {id} was cancelled";
     /// Unwinds a job to where it holds nothing. No client gets it.
     paused() as PAUSED = 9040 "HY000" "The schema change is paused";
-    suspended(id) as SUSPENDED = 9041 "HY000"
-        "The server is stopping. Schema change {id} goes on at its next start, or on another node";
     no_job(id) = 9042 "HY000" "Schema change {id} is not running as a job";
     misfit(row) = 9043 "HY000" "The change failed at {row}";
 }

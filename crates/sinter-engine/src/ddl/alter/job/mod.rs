@@ -40,11 +40,10 @@ use sinter_store::errors::definition_changed;
 use sinter_types::Result;
 use sinter_types::errors::internal;
 
-pub use self::errors::SUSPENDED;
 pub use self::recovery::{release_jobs, resume_jobs};
 use self::run::Run;
 use crate::ddl::change::Change;
-use crate::ddl::{sequence_defaults, undo};
+use crate::ddl::{retention, safeguards, sequence_defaults};
 
 /// How soon a job, or a statement that controls one, notices what it waits for.
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -95,7 +94,7 @@ fn take_back(table: &Table, change: &Change) -> Result<()> {
         return Ok(());
     }
     if let Some(old_rows) = table.old_rows() {
-        undo::send_back(old_rows.id, &mut edit);
+        retention::send_back(old_rows.id, &mut edit);
     }
     commit_step(table.without_job(), edit, change).map(drop)
 }
@@ -122,7 +121,7 @@ fn publish(plan: &Plan, table: &Arc<Table>, oldest_snapshot: u64, change: &Chang
         change.publish(edit)
     };
     if let Some(undoing) = &plan.undoing
-        && let Some(watch) = undo::Watch::begin(undoing.change, change)?
+        && let Some(watch) = safeguards::Watch::begin(undoing.change, change)?
     {
         return watch.publish(&publish);
     }

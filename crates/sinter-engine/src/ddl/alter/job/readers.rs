@@ -7,8 +7,8 @@ use sinter_store::errors::lock_wait_timeout;
 use sinter_types::{Result, clock};
 
 use super::POLL_INTERVAL;
+use crate::claim::Resource;
 use crate::ddl::change::Change;
-use crate::locks::Resource;
 
 /// A transaction that has not used the table has this long to end, or to use it.
 const STRANGER_PATIENCE: Duration = Duration::from_secs(1);

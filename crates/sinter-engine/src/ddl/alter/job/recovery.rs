@@ -17,15 +17,16 @@ use sinter_types::limits::THREAD_STACK_BYTES;
 use sinter_types::{Context, Result, SqlMode, TimeZone, Value, clock};
 
 use super::run::Run;
-use super::{SUSPENDED, interim, take_back};
-use crate::Engine;
+use super::{interim, take_back};
 use crate::ddl::change::Change;
 use crate::ddl::coordinator::Claim;
-use crate::ddl::history::Underway;
-use crate::ddl::name::subject;
-use crate::monitor::StatementKind;
+use crate::ddl::history::errors::SUSPENDED;
 use crate::peers::Whereabouts;
-use crate::session::State;
+use crate::process::StatementKind;
+use crate::state::State;
+use crate::table_name::subject;
+use crate::underway::Underway;
+use crate::{Engine, variables};
 
 /// Whom the process list shows for a job without a client, as MySQL does for its own threads.
 const USER: &str = "system user";
@@ -86,7 +87,7 @@ fn resume(
     let nowhere = SocketAddr::from((Ipv4Addr::UNSPECIFIED, 0));
     let process = engine.processes.admit(nowhere, None, usize::MAX)?;
     USER.clone_into(&mut process.activity.lock().user);
-    let mut state = State::new(engine, Arc::clone(&process));
+    let mut state = State::new(engine, Arc::clone(&process), variables::global(&*engine.store));
     state.set_database(job.origin.database.clone());
     state.schema_change = Underway::of(job.id);
     state.schema_change.undoes.set(job.plan.undoing.as_ref().map(|it| it.change));

@@ -8,12 +8,13 @@ use sinter_types::errors::{DUPLICATE_ENTRY, INTERRUPTED};
 use sinter_types::{Error, Result};
 
 use super::control::{self, Registration};
-
 use super::{commit_step, errors, interim, pass, publish, readers, take_back};
+use crate::claim::{Claim, Mode, Resource, Term};
 use crate::ddl::change::Change;
-use crate::ddl::undo;
+use crate::ddl::history::errors::suspended;
+use crate::ddl::retention::errors::row_in_the_way;
+use crate::ddl::safeguards;
 use crate::fed;
-use crate::locks::{Claim, Mode, Resource, Term};
 
 /// A copy of the table writes far more than an index does.
 const COPY_WEIGHT: f32 = 2.0;
@@ -48,7 +49,7 @@ impl<'a> Run<'a> {
             return Ok(self.rows_rewritten);
         };
         if error.code() == INTERRUPTED && self.change.state.engine.jobs.is_stopping() {
-            return Err(errors::suspended(self.job.id));
+            return Err(suspended(self.job.id));
         }
         take_back(&self.table, change)
             .inspect_err(|_| change.state.engine.jobs.note_failure(self.job.id, &error, change))?;
@@ -94,7 +95,7 @@ impl<'a> Run<'a> {
 
     fn build_indexes(&mut self) -> Result<()> {
         let (table, store) = (&self.table, self.change.store());
-        undo::verify_old_rows(table, &self.job.plan, self.change)?;
+        safeguards::verify_old_rows(table, &self.job.plan, self.change)?;
         let timeout = self.change.state.settings().metadata_lock_timeout;
         self.throttle.set_weight(if self.job.plan.moves_rows() { COPY_WEIGHT } else { 1.0 });
         for index in table.stored_indexes().filter(|index| table.building(index.id).is_some()) {
@@ -156,7 +157,7 @@ impl<'a> Run<'a> {
     fn naming_row(&self, error: Error) -> Error {
         let Some(row) = error.row() else { return error };
         if let Some(undoing) = &self.job.plan.undoing {
-            return undo::row_in_the_way(undoing.change, error.message_with_row());
+            return row_in_the_way(undoing.change, error.message_with_row());
         }
         self.change.state.context.note(errors::misfit(row));
         match error.code() {
