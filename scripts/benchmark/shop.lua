@@ -73,6 +73,11 @@ end
 
 function events.count() query("SELECT COUNT(*) FROM orders") end
 
+-- What a table's first count costs: a hint makes it read the rows each time.
+function events.count_rows() query("SELECT COUNT(*) FROM orders FORCE INDEX (rider_id)") end
+
+function events.count_where() query("SELECT COUNT(*) FROM orders WHERE state = 'done'") end
+
 function events.sum() query("SELECT SUM(fare) FROM orders") end
 
 function events.group_by() query("SELECT state, city_id, COUNT(*), SUM(fare) FROM orders GROUP BY state, city_id") end

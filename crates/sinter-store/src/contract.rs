@@ -199,6 +199,12 @@ pub trait Transaction {
         self.scan(scan, visit).map(|()| Vec::new())
     }
 
+    /// The number of rows that a scan of a whole table gives. Unless the store knows that from an
+    /// earlier call, it has `count` scan them.
+    fn count_rows(&self, _: &Scan<'_>, count: &mut dyn FnMut() -> Result<u64>) -> Result<u64> {
+        count()
+    }
+
     /// How many rows to [`prefetch`](Self::prefetch) for at once. One, where reads are cheap.
     fn lookahead(&self) -> usize {
         1

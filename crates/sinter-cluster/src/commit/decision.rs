@@ -140,9 +140,9 @@ pub fn logged_body<'a>(body: &'a [u8], tables: &[Arc<Table>]) -> Result<Cow<'a, 
     if unlogged.is_empty() {
         return Ok(Cow::Borrowed(body));
     }
-    let (mut rest, mut logged) = (body, Vec::new());
-    while !rest.is_empty() {
-        let row = LoggedRow::read(&mut rest)?;
+    let mut logged = Vec::new();
+    for row in LoggedRow::all(body) {
+        let row = row?;
         if !unlogged.contains(&row.table) {
             row.write(&mut logged);
         }

@@ -76,9 +76,9 @@ pub fn require_replayable(writes: &WriteSet, table: &Table) -> Result<()> {
         }
         Ok((entry::row_key(table, &row), keys))
     };
-    let (mut body, mut written_rows, mut given) = (writes.body(), BTreeSet::new(), BTreeSet::new());
-    while !body.is_empty() {
-        let change = LoggedRow::read(&mut body)?;
+    let (mut written_rows, mut given) = (BTreeSet::new(), BTreeSet::new());
+    for change in LoggedRow::all(writes.body()) {
+        let change = change?;
         if change.table != table.id {
             continue;
         }

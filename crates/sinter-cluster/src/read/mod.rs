@@ -19,8 +19,8 @@ use crate::Node;
 /// locks. A commit that has failed may have happened all the same.
 pub(crate) fn learn_commit(node: &Node, body: &[u8], has_succeeded: bool) {
     let mut growth = BTreeMap::<_, i64>::new();
-    for LoggedRow { table, old, new } in logged_rows(body) {
-        *growth.entry(table).or_default() += i64::from(new.is_some()) - i64::from(old.is_some());
+    for row in logged_rows(body) {
+        *growth.entry(row.table).or_default() += row.growth();
     }
     node.watches.notify(growth.keys().copied(), body);
     if has_succeeded {
@@ -29,6 +29,6 @@ pub(crate) fn learn_commit(node: &Node, body: &[u8], has_succeeded: bool) {
 }
 
 /// `body` is a write set's, which has never left this process.
-pub(crate) fn logged_rows(mut body: &[u8]) -> impl Iterator<Item = LoggedRow<'_>> {
-    std::iter::from_fn(move || (!body.is_empty()).then(|| LoggedRow::read(&mut body).ok())?)
+pub(crate) fn logged_rows(body: &[u8]) -> impl Iterator<Item = LoggedRow<'_>> {
+    LoggedRow::all(body).flatten()
 }

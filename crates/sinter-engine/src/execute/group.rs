@@ -39,10 +39,13 @@ impl Runner<'_> {
         if let Some(flow) = self.count_in_index(group, frame, emit)? {
             return Ok(flow);
         }
-        let groups = Groups::new(self, group, self.reader.execution.allowance());
-        if group.grouping.keys.is_empty() {
-            return self.whole_group(group, groups, frame, emit);
+        if let Some(flow) = self.count_table(group, frame, emit)? {
+            return Ok(flow);
         }
+        if group.grouping.keys.is_empty() {
+            return self.whole_group(group, frame, emit);
+        }
+        let groups = Groups::new(self, group, self.reader.execution.allowance());
         if !group.is_presorted {
             return self.hashed_groups(group, groups, frame, emit);
         }
@@ -56,13 +59,8 @@ impl Runner<'_> {
     }
 
     /// Without keys there is one group, also when there are no rows.
-    fn whole_group(
-        &self,
-        group: &Group,
-        mut groups: Groups,
-        frame: &mut [Value],
-        emit: &mut Emit,
-    ) -> Result<Flow> {
+    pub fn whole_group(&self, group: &Group, frame: &mut [Value], emit: &mut Emit) -> Result<Flow> {
+        let mut groups = Groups::new(self, group, self.reader.execution.allowance());
         self.gather(group, frame, &mut groups)?;
         if groups.is_empty() {
             group.carried.iter().for_each(|&slot| frame[slot] = Value::Null);

@@ -6,6 +6,7 @@
 //! other statements hold the memory that they all share.
 
 mod aggregation;
+mod count;
 mod distinct;
 mod fed;
 mod group;

@@ -95,7 +95,7 @@ impl Runner<'_> {
         Ok(())
     }
 
-    fn divisible_read<'g>(&self, group: &'g Group) -> Option<&'g TableRead> {
+    pub fn divisible_read<'g>(&self, group: &'g Group) -> Option<&'g TableRead> {
         let Operator::Read(read) = &group.input else { return None };
         let is_plain =
             !read.index().is_log_fed() && !read.takes_candidates && !read.skips_mismatches;

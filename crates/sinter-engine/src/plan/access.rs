@@ -122,6 +122,7 @@ impl Planner<'_> {
             path,
             lock: table.lock,
             skips_mismatches: table.skips_mismatches,
+            is_forced: table.avoids_scan,
             candidates,
             is_for_order,
             takes_candidates: false,

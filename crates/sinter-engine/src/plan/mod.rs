@@ -31,6 +31,7 @@ pub use self::advice::require_indexes;
 pub use self::filter::FilterBuilder;
 pub use self::operator::*;
 pub use self::ranges::{KeyColumn, RangeBuilder};
+pub use self::restriction::Restriction;
 pub use self::slice::Slice;
 use crate::Engine;
 use crate::fed::FedIndexes;

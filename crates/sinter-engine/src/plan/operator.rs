@@ -108,6 +108,8 @@ pub struct TableRead {
     pub path: Path,
     pub lock: Option<Lock>,
     pub skips_mismatches: bool,
+    /// By FORCE INDEX.
+    pub is_forced: bool,
     /// The indexes that could have narrowed the read.
     pub candidates: Vec<usize>,
     /// The index's order saves a sort.

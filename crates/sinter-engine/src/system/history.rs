@@ -3,7 +3,7 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use sinter_catalog::{AccountName, Failure, SchemaChange};
-use sinter_types::{Collation, DateTime, StringForm, Value};
+use sinter_types::{Collation, DateTime, StringForm, Value, clock};
 
 use super::Listing;
 use super::declaration::*;
@@ -44,7 +44,7 @@ fn message<'a>(record: &'a SchemaChange, listing: &Listing) -> Option<&'a str> {
 
 fn undoable_until(record: &SchemaChange, listing: &Listing) -> Option<SystemTime> {
     let end = record.ended_at?.checked_add(listing.catalog.policy().undo_retention)?;
-    (record.is_retained() && end > SystemTime::now()).then_some(end)
+    (record.is_retained() && end > clock::wall()).then_some(end)
 }
 
 fn shown(account: &AccountName, record: &SchemaChange, listing: &Listing) -> Option<String> {

@@ -6,6 +6,6 @@ sinter_types::mysql_errors! {
         = 9401 "HY000" "A schema change of '{table}' is under way; import when it has ended";
     too_many_refusals(limit) = 9402 "HY000" "More than {limit} rows are refused";
     needs_approval()
-        = 9403 "42000" "Replacing a table's contents is a schema change, which now takes the \
+        = 9403 "42000" "Replacing a table's contents is a schema change, which on this server takes the \
         SCHEMA_APPROVE privilege";
 }

@@ -95,8 +95,8 @@ pub fn read_record(number: u64, mut input: &[u8]) -> Result<ChangeRecord> {
     let change = match kind {
         ROWS | WITHHELD_ROWS => {
             let mut rows = Vec::new();
-            while !input.is_empty() {
-                let LoggedRow { table, old, new } = LoggedRow::read(&mut input)?;
+            for row in LoggedRow::all(input) {
+                let LoggedRow { table, old, new } = row?;
                 let own = |image: &[u8]| RowImage(image.into());
                 rows.push(RowChange { table, old: old.map(own), new: new.map(own) });
             }
@@ -153,6 +153,18 @@ impl<'a> LoggedRow<'a> {
         varint::write(self.table.0, out);
         varint::write_bytes(self.old.unwrap_or_default(), out);
         varint::write_bytes(self.new.unwrap_or_default(), out);
+    }
+
+    /// Those of a commit's body, up to the first that is damaged.
+    pub fn all(mut body: &'a [u8]) -> impl Iterator<Item = Result<Self>> {
+        std::iter::from_fn(move || {
+            (!body.is_empty()).then(|| Self::read(&mut body).inspect_err(|_| body = &[]))
+        })
+    }
+
+    /// What it adds to the number of its table's rows.
+    pub fn growth(&self) -> i64 {
+        i64::from(self.new.is_some()) - i64::from(self.old.is_some())
     }
 
     pub fn read(input: &mut &'a [u8]) -> Result<Self> {

@@ -1,30 +1,24 @@
 //! The fields that a row keeps for an undo, and that no column shows.
 
 use sinter_catalog::{ColumnId, RetainedField, Retirement, Table};
-use sinter_types::{Result, Value, codec};
+use sinter_types::{Result, Value};
 
-use super::{row, varint};
+use super::row;
 
 /// Copies the retained fields that `image` has, except the earlier values of `changed` columns.
 pub fn copy(
     table: &Table,
-    mut image: &[u8],
+    image: &[u8],
     changed: impl Fn(ColumnId) -> bool,
     out: &mut Vec<u8>,
 ) -> Result<()> {
-    while !image.is_empty() {
-        let start = image;
-        let field = ColumnId(varint::read(&mut image)? as u32);
-        codec::skip(&mut image)?;
-        let is_kept = table.lineage.retained(field).is_some_and(|retained| {
+    let is_kept = |field| {
+        table.lineage.retained(field).is_some_and(|retained| {
             !matches!(retained.cause, Retirement::Converted { column } if changed(column))
                 && !has_stand_in(table, retained)
-        });
-        if is_kept {
-            out.extend_from_slice(&start[..start.len() - image.len()]);
-        }
-    }
-    Ok(())
+        })
+    };
+    row::copy_fields(image, is_kept, out)
 }
 
 /// Adds those that an update from `old` to `new` takes over from the row's `image`.

@@ -35,16 +35,26 @@ pub fn rewritten(table: &Table, row: &[Value], old: &[u8]) -> Result<Option<Vec<
 
 /// The image without the table's purged fields. `None` if it has none, or is damaged.
 pub fn stripped(table: &Table, image: &[u8]) -> Option<Vec<u8>> {
-    let (mut rest, mut kept) = (image, Vec::with_capacity(image.len()));
-    while !rest.is_empty() {
-        let start = rest;
-        let field = ColumnId(varint::read(&mut rest).ok()? as u32);
-        codec::skip(&mut rest).ok()?;
-        if table.lineage.purged_fields.binary_search(&field).is_err() {
-            kept.extend_from_slice(&start[..start.len() - rest.len()]);
+    let mut kept = Vec::with_capacity(image.len());
+    let is_kept = |field| table.lineage.purged_fields.binary_search(&field).is_err();
+    copy_fields(image, is_kept, &mut kept).ok()?;
+    (kept.len() < image.len()).then_some(kept)
+}
+
+pub fn copy_fields(
+    mut image: &[u8],
+    is_kept: impl Fn(ColumnId) -> bool,
+    out: &mut Vec<u8>,
+) -> Result<()> {
+    while !image.is_empty() {
+        let start = image;
+        let field = ColumnId(varint::read(&mut image)? as u32);
+        codec::skip(&mut image)?;
+        if is_kept(field) {
+            out.extend_from_slice(&start[..start.len() - image.len()]);
         }
     }
-    (kept.len() < image.len()).then_some(kept)
+    Ok(())
 }
 
 pub fn blank(table: &Table) -> Row {

@@ -49,9 +49,8 @@ impl IndexFollower {
         let mut changes = EntryChanges::new(&self.table, std::slice::from_ref(&self.index));
         let (mut pending, mut has_milestone) = (Pending::default(), true);
         change_log::read(db, self.table.id, self.position, last, |number, record| {
-            let mut body = log::rows_body(number, record)?;
-            while !body.is_empty() {
-                let row = LoggedRow::read(&mut body)?;
+            for row in LoggedRow::all(log::rows_body(number, record)?) {
+                let row = row?;
                 if row.table == self.table.id {
                     self.apply(db, row, &mut changes, &mut pending)?;
                 }

@@ -12,6 +12,7 @@ use sinter_types::Result;
 
 use super::metadata::{self, MILESTONE};
 use crate::errors;
+use crate::format::json;
 
 #[derive(Serialize, Deserialize)]
 pub struct Milestone {
@@ -30,8 +31,7 @@ pub struct Unread {
 impl Milestone {
     pub fn load(db: &DB, index: IndexId) -> Result<Option<Self>> {
         let stored = db.get_pinned(key(index)).map_err(errors::storage)?;
-        let decoded = stored.map(|json| serde_json::from_slice(&json)).transpose();
-        decoded.map_err(|_| errors::damaged("milestone of an index build"))
+        stored.map(|stored| json::read("milestone of an index build", stored)).transpose()
     }
 
     pub fn add(&self, index: IndexId, batch: &mut WriteBatch) -> Result<()> {

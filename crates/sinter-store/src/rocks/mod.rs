@@ -2,6 +2,7 @@
 
 mod backfill;
 mod build;
+mod census;
 mod change_log;
 mod consecutive;
 mod cursor;

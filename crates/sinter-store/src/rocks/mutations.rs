@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use sinter_catalog::{Catalog, IndexId, IndexState, Table};
+use sinter_catalog::{Catalog, IndexId, IndexState, Table, TableId};
 use sinter_types::Result;
 use smallvec::SmallVec;
 
@@ -27,11 +27,15 @@ pub struct Mutation<'a> {
     pub is_row: bool,
 }
 
+type Growth = SmallVec<[(TableId, i64); 1]>;
+
 /// A transaction that is ready for the log.
 pub struct Commit {
     /// The kind and the body of its change record.
     pub kind: u8,
     pub body: Vec<u8>,
+    /// The rows that it adds to tables, or takes from them.
+    pub growth: Growth,
     /// The definitions that `mutations` follows.
     tables: Vec<Arc<Table>>,
     /// Each is an operation, a key and, unless it deletes, a value.
@@ -43,7 +47,7 @@ impl Commit {
         let tables = definitions(catalog, writes.tables())?;
         let (kind, body) = (writes.kind(), writes.into_body());
         let mutations = mutations(&tables, &body)?;
-        Ok(Self { kind, body, tables, mutations })
+        Ok(Self { kind, growth: growth(&body)?, body, tables, mutations })
     }
 
     /// Prepares again if a table has been altered meanwhile.
@@ -78,12 +82,25 @@ impl Commit {
     }
 }
 
-fn mutations(tables: &[Arc<Table>], mut body: &[u8]) -> Result<Vec<u8>> {
+fn growth(body: &[u8]) -> Result<Growth> {
+    let mut tables = Growth::new();
+    for row in LoggedRow::all(body) {
+        let row = row?;
+        match tables.iter_mut().find(|(table, _)| *table == row.table) {
+            Some((_, rows)) => *rows += row.growth(),
+            None => tables.push((row.table, row.growth())),
+        }
+    }
+    tables.retain(|(_, rows)| *rows != 0);
+    Ok(tables)
+}
+
+fn mutations(tables: &[Arc<Table>], body: &[u8]) -> Result<Vec<u8>> {
     let mut out = Vec::with_capacity(body.len() + 128);
     let mut tables: SmallVec<[_; 1]> =
         tables.iter().map(|table| EntryChanges::new(table, table.ordinary_indexes())).collect();
-    while !body.is_empty() {
-        let row = LoggedRow::read(&mut body)?;
+    for row in LoggedRow::all(body) {
+        let row = row?;
         let changes = tables.iter_mut().find(|changes| changes.table.id == row.table);
         for_each_of_row(changes.ok_or_else(errors::definition_changed)?, row, |_, mutation, _| {
             mutation.write(&mut out);

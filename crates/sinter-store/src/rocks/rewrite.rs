@@ -69,9 +69,8 @@ fn rows_written(
     let columns = entry::columns_of(table, &table.indexes[..1]);
     let (mut keys, mut row) = (HashSet::default(), row::blank(table));
     change_log::read(&store.db, table.id, after, last, |number, record| {
-        let mut body = log::rows_body(number, record)?;
-        while !body.is_empty() {
-            let change = LoggedRow::read(&mut body)?;
+        for change in LoggedRow::all(log::rows_body(number, record)?) {
+            let change = change?;
             if let Some(image) = change.old.filter(|_| change.table == table.id) {
                 row::read(table, &columns, image, &mut row)?;
                 keys.insert(entry::row_key(table, &row));

@@ -87,6 +87,10 @@ impl<'s> RocksTransaction<'s> {
         })
     }
 
+    fn reads_snapshot_alone(&self, Scan { table, lock, .. }: &Scan<'_>) -> bool {
+        lock.is_none() && !table.is_private() && self.writes.of_table(table).is_none()
+    }
+
     fn snapshot(&self) -> &View {
         self.snapshot.get_or_init(|| self.store.latest())
     }
@@ -139,13 +143,22 @@ impl Transaction for RocksTransaction<'_> {
         scan: &Scan<'a>,
         visit: &mut Visitor<'_>,
     ) -> Result<Vec<Box<ScanPart<'a>>>> {
-        let Scan { table, index, .. } = *scan;
-        let is_plain = scan.lock.is_none() && !scan.reverse && !table.is_multi_valued(index);
-        if !is_plain || table.is_private() || self.writes.of_table(table).is_some() {
+        if !self.reads_snapshot_alone(scan)
+            || scan.reverse
+            || scan.table.is_multi_valued(scan.index)
+        {
             return self.scan(scan, visit).map(|()| Vec::new());
         }
         self.require_readable(scan, self.snapshot())?;
         parts::scan_start(&self.store.db, self.snapshot(), scan, &self.locks.interrupt, visit)
+    }
+
+    fn count_rows(&self, scan: &Scan<'_>, count: &mut dyn FnMut() -> Result<u64>) -> Result<u64> {
+        if !self.reads_snapshot_alone(scan) {
+            return count();
+        }
+        self.require_readable(scan, self.snapshot())?;
+        self.snapshot().census.rows(scan.table.id, count)
     }
 
     fn find_conflict(

@@ -12,6 +12,7 @@ use rocksdb::{DB, DBPinnableSlice, DBRawIterator, ReadOptions, Snapshot};
 use sinter_catalog::{Catalog, IndexId, Table};
 use sinter_types::Result;
 
+use super::census::Census;
 use super::point_cache::PointCache;
 use super::shortcuts::Shortcuts;
 use crate::format::keys;
@@ -36,11 +37,22 @@ pub struct View {
     pub catalog: Arc<Catalog>,
     /// The number of the last change record.
     pub position: u64,
-    /// Its number among the views since the start. Several may have one position.
+    pub census: Census,
     generation: u64,
     /// Indexes that are complete, but not yet published as ready.
     filled: Vec<IndexId>,
     _era: Era,
+}
+
+/// What the writer knows of the state that a view is to show.
+#[derive(Clone)]
+pub struct Moment {
+    pub catalog: Arc<Catalog>,
+    pub era: Era,
+    pub position: u64,
+    /// Its number among the views since the start. Several may have one position.
+    pub generation: u64,
+    pub census: Census,
 }
 
 /// Shared by the views of one catalog version, and by nothing else, to tell whether any is left.
@@ -67,17 +79,24 @@ impl View {
     pub fn new(
         db: &Arc<DB>,
         shortcuts: &Arc<Shortcuts>,
-        catalog: Arc<Catalog>,
-        era: Era,
-        position: u64,
-        generation: u64,
+        Moment { catalog, era, position, generation, census }: Moment,
         filled: Vec<IndexId>,
     ) -> Self {
         let snapshot = OwnedSnapshot::new(db.clone(), |db| db.snapshot());
         let mut options = ReadOptions::default();
         options.set_snapshot(snapshot.borrow_dependent());
         let shortcuts = shortcuts.clone();
-        Self { options, snapshot, shortcuts, catalog, position, generation, filled, _era: era }
+        Self {
+            options,
+            snapshot,
+            shortcuts,
+            catalog,
+            position,
+            census,
+            generation,
+            filled,
+            _era: era,
+        }
     }
 
     /// Whether the index is complete, so that it can be read, and writers must respect it.

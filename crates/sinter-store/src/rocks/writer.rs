@@ -8,13 +8,14 @@
 //! 4. An [`Overwrite`] has no record, because no reader of the log could tell the difference.
 
 use std::sync::{Arc, Weak};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, RwLock};
 use rocksdb::{DB, WriteBatch};
 use sinter_catalog::{Catalog, CatalogEdit, Difference, IndexId, IndexState};
-use sinter_types::{Error, Result, errors::internal};
+use sinter_types::{Error, Result, clock, errors::internal};
 
+use super::census::Census;
 use super::files::{self, Files};
 use super::follower::IndexFollower;
 use super::group::Member;
@@ -24,7 +25,7 @@ use super::milestone::Milestone;
 use super::mutations::Mutation;
 use super::point_cache::PointCache;
 use super::shortcuts::Shortcuts;
-use super::view::{Era, View};
+use super::view::{Era, Moment, View};
 use super::{change_log, metadata, reclaim};
 use crate::format::catalog::dropped_indexes;
 use crate::format::keys::Key;
@@ -52,13 +53,10 @@ pub struct Overwrite {
 
 struct State {
     journal: Journal,
-    catalog: Arc<Catalog>,
-    era: Era,
+    /// That of the latest view, until a write changes it.
+    now: Moment,
     /// Earlier catalog versions that may still have views.
     past_eras: Vec<(u64, Weak<()>)>,
-    position: u64,
-    /// That of the latest view.
-    generation: u64,
     /// Indexes at the end of their build, which follow each commit before it is visible.
     followers: Vec<IndexFollower>,
     /// Those that could not, and why.
@@ -77,15 +75,13 @@ impl Writer {
     ) -> Result<Self> {
         let shortcuts = Arc::new(Shortcuts { points, gaps: Default::default() });
         let position = change_log::last_number(db)?;
-        let era = Era::default();
-        let view = View::new(db, &shortcuts, catalog.clone(), era.clone(), position, 0, Vec::new());
+        let (era, census) = Default::default();
+        let now = Moment { catalog, era, position, generation: 0, census };
+        let view = View::new(db, &shortcuts, now.clone(), Vec::new());
         let state = State {
             journal,
-            catalog,
-            era,
+            now,
             past_eras: Vec::new(),
-            position,
-            generation: 0,
             followers: Vec::new(),
             failures: Vec::new(),
             is_closed: false,
@@ -121,7 +117,7 @@ impl Writer {
     pub fn write_group(&self, group: &mut [Member]) {
         let mut state = self.state.lock();
         for member in group.iter_mut() {
-            member.outcome = member.commit.follow(&state.catalog);
+            member.outcome = member.commit.follow(&state.now.catalog);
         }
         if let Err(error) = self.write_commits(&mut state, group) {
             for member in group {
@@ -136,22 +132,23 @@ impl Writer {
         let batch_bytes =
             commits.clone().map(|commit| commit.batch_bytes() + RECORD_OVERHEAD_BYTES).sum();
         let mut batch = WriteBatch::with_capacity_bytes(batch_bytes);
-        let (mut position, time) = (state.position, now_microseconds());
+        let (mut position, time) = (state.now.position, clock::microseconds());
         let mut header = Vec::new();
         for commit in commits.clone() {
             position += 1;
             commit.for_each_mutation(|it| instance::set(it.key, it.value, &mut batch))?;
             header.clear();
-            log::write_header(commit.kind, time, state.catalog.version(), &mut header);
+            log::write_header(commit.kind, time, state.now.catalog.version(), &mut header);
             change_log::add(&self.db, &mut batch, position, &mut header, &commit.body)?;
         }
-        state.write(|state| state.journal.commit(&self.db, state.position + 1, batch))?;
-        state.position = position;
-        let follow = self.shortcuts.follower(state.generation + 1);
+        state.write(|state| state.journal.commit(&self.db, state.now.position + 1, batch))?;
+        state.now.position = position;
+        let follow = self.shortcuts.follower(state.now.generation + 1);
         for commit in commits {
             commit.for_each_mutation(follow)?;
+            commit.growth.iter().for_each(|&(table, rows)| state.now.census.grow(table, rows));
         }
-        self.publish(state);
+        self.publish_commits(state);
         Ok(())
     }
 
@@ -176,7 +173,7 @@ impl Writer {
         let mut batch = WriteBatch::new();
         mutations.clone().for_each(|it| instance::set(it.key, it.value, &mut batch));
         state.write(|_| instance::write(&self.db, batch, durability))?;
-        mutations.for_each(self.shortcuts.follower(state.generation + 1));
+        mutations.for_each(self.shortcuts.follower(state.now.generation + 1));
         self.publish(&mut state);
         Ok(())
     }
@@ -189,11 +186,11 @@ impl Writer {
     ) -> Result<(Arc<Catalog>, Vec<IndexId>)> {
         let mut state = self.state.lock();
         let difference =
-            edit.into_difference(&state.catalog).ok_or_else(errors::definition_changed)?;
+            edit.into_difference(&state.now.catalog).ok_or_else(errors::definition_changed)?;
         let catalog =
-            Arc::new(state.catalog.apply(&difference).ok_or_else(errors::definition_changed)?);
+            Arc::new(state.now.catalog.apply(&difference).ok_or_else(errors::definition_changed)?);
         state.review_indexes(&difference)?;
-        let dropped = dropped_indexes(&state.catalog, &difference, &catalog);
+        let dropped = dropped_indexes(&state.now.catalog, &difference, &catalog);
 
         let mut batch = WriteBatch::new();
         metadata::add_difference(&difference, &mut batch)?;
@@ -202,15 +199,15 @@ impl Writer {
             Milestone::add_removal(index, &mut batch);
         }
         let mut header = Vec::new();
-        log::write_header(log::SCHEMA, now_microseconds(), catalog.version(), &mut header);
+        log::write_header(log::SCHEMA, clock::microseconds(), catalog.version(), &mut header);
         let body = metadata::to_json(&SchemaChange { sequels, difference })?;
-        change_log::add(&self.db, &mut batch, state.position + 1, &mut header, &body)?;
+        change_log::add(&self.db, &mut batch, state.now.position + 1, &mut header, &body)?;
         state.write(|_| instance::write(&self.db, batch, Durability::Synced))?;
 
-        state.position += 1;
+        state.now.position += 1;
         state.begin_era(catalog.clone());
         // An index may have been filled while it was not ready.
-        self.shortcuts.gaps.forget(state.generation + 1);
+        self.shortcuts.gaps.forget(state.now.generation + 1);
         state.followers.retain(|follower| follower.is_building_in(&catalog));
         state.failures.retain(|(index, _)| !dropped.contains(index));
         self.publish(&mut state);
@@ -229,14 +226,15 @@ impl Writer {
         if state.is_closed {
             return Err(errors::shutting_down());
         }
-        let (numbering, last) = number(state.position + 1, now_microseconds(), &state.catalog)?;
+        let (numbering, last) =
+            number(state.now.position + 1, clock::microseconds(), &state.now.catalog)?;
         let paths = load.iter().chain([&numbering]).flat_map(|files| &files.paths);
         // The journal gives back only commits that come after the last record.
         self.db.flush_wal(true).map_err(errors::storage)?;
         files::ingest(&self.db, paths.collect())?;
-        state.position = last;
-        self.shortcuts.points.follow_load(replaces_values, state.generation + 1);
-        self.shortcuts.gaps.forget(state.generation + 1);
+        state.now.position = last;
+        self.shortcuts.points.follow_load(replaces_values, state.now.generation + 1);
+        self.shortcuts.gaps.forget(state.now.generation + 1);
         self.publish(&mut state);
         Ok(())
     }
@@ -244,7 +242,7 @@ impl Writer {
     /// Has the index follow every commit from now on, until it is ready or gone.
     pub fn attach(&self, follower: IndexFollower) -> Result<()> {
         let mut state = self.state.lock();
-        if !follower.is_building_in(&state.catalog) {
+        if !follower.is_building_in(&state.now.catalog) {
             return Err(errors::definition_changed());
         }
         state.followers.push(follower);
@@ -270,22 +268,20 @@ impl Writer {
         self.state.lock().is_closed = true;
     }
 
+    /// For any write but commits, which may have changed tables in any way.
     fn publish(&self, state: &mut State) {
+        state.now.census = Census::default();
+        self.publish_commits(state);
+    }
+
+    fn publish_commits(&self, state: &mut State) {
         state.followers.retain_mut(|follower| {
-            let outcome = follower.catch_up(&self.db, state.position);
+            let outcome = follower.catch_up(&self.db, state.now.position);
             outcome.map_err(|error| state.failures.push((follower.index(), error))).is_ok()
         });
-        state.generation += 1;
+        state.now.generation += 1;
         let filled = state.followers.iter().map(IndexFollower::index).collect();
-        let view = Arc::new(View::new(
-            &self.db,
-            &self.shortcuts,
-            state.catalog.clone(),
-            state.era.clone(),
-            state.position,
-            state.generation,
-            filled,
-        ));
+        let view = Arc::new(View::new(&self.db, &self.shortcuts, state.now.clone(), filled));
         let _released_after_unlocking = std::mem::replace(&mut *self.latest.write(), view);
         let (mutex, bell) = &self.bell;
         drop(mutex.lock());
@@ -316,8 +312,8 @@ impl State {
 
     fn begin_era(&mut self, catalog: Arc<Catalog>) {
         self.past_eras.retain(|(_, era)| era.strong_count() > 0);
-        self.past_eras.push((self.catalog.version(), Arc::downgrade(&self.era)));
-        (self.catalog, self.era) = (catalog, Era::default());
+        self.past_eras.push((self.now.catalog.version(), Arc::downgrade(&self.now.era)));
+        (self.now.catalog, self.now.era) = (catalog, Era::default());
     }
 
     fn require_following(&self, index: IndexId) -> Result<()> {
@@ -331,7 +327,7 @@ impl State {
     /// The indexes that are being built before the change, and not after it.
     fn ended_builds<'a>(&'a self, difference: &'a Difference) -> impl Iterator<Item = IndexId> {
         let tables = difference.tables.iter();
-        let tables = tables.filter_map(|(id, new)| Some((self.catalog.table_by_id(*id)?, new)));
+        let tables = tables.filter_map(|(id, new)| Some((self.now.catalog.table_by_id(*id)?, new)));
         tables.flat_map(|(old, new)| {
             old.stored_indexes().map(|index| index.id).filter(|&index| {
                 old.building(index).is_some()
@@ -343,7 +339,7 @@ impl State {
     /// Refuses to make an index ready that may lack entries.
     fn review_indexes(&self, difference: &Difference) -> Result<()> {
         for (&id, new) in &difference.tables {
-            let Some(old) = self.catalog.table_by_id(id) else { continue };
+            let Some(old) = self.now.catalog.table_by_id(id) else { continue };
             let Some(new) = new else { continue };
             let keeps_rows = new.primary_key().id == old.primary_key().id;
             for index in new.ordinary_indexes().filter(|index| index.state == IndexState::Ready) {
@@ -361,8 +357,4 @@ impl State {
         }
         Ok(())
     }
-}
-
-fn now_microseconds() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_micros() as u64)
 }

@@ -51,7 +51,7 @@ fn parts_add_up_to_what_one_pass_gives() {
 #[test]
 fn parts_see_the_snapshot_and_the_transactions_own_writes() {
     let server = Server::start_embedded();
-    let (mut session, count) = (with_rows(&server), "SELECT COUNT(*) FROM t");
+    let (mut session, count) = (with_rows(&server), "SELECT COUNT(*) FROM t FORCE INDEX (k)");
     session.run("BEGIN");
     assert_eq!(session.row(count), "60000");
     server.connect().run("DELETE FROM t WHERE id % 1000 = 0");

@@ -11,6 +11,7 @@ mod cases;
 mod cleaner;
 mod cluster;
 mod constraints;
+mod counts;
 mod crash;
 mod documentation;
 mod expression_indexes;

@@ -120,9 +120,8 @@ impl<'a> Amendments<'a> {
         let (job, mut news) = (self.job, News::default());
         let (db, table) = (&job.store.db, job.id.table);
         change_log::read(db, table, self.position, view.position, |number, record| {
-            let mut body = log::rows_body(number, record)?;
-            while !body.is_empty() {
-                let change = LoggedRow::read(&mut body)?;
+            for change in LoggedRow::all(log::rows_body(number, record)?) {
+                let change = change?;
                 if change.table != table {
                     job.note_lost_parents(view, change, &mut news.lost_parents)?;
                 } else if number > self.staged.position {

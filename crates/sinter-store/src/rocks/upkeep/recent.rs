@@ -48,9 +48,9 @@ pub fn mend_change(store: &RocksStore, number: u64) -> Result<Step> {
 }
 
 /// The body may end in the middle of a row.
-fn by_table(mut body: &[u8]) -> BTreeMap<TableId, Vec<LoggedRow<'_>>> {
+fn by_table(body: &[u8]) -> BTreeMap<TableId, Vec<LoggedRow<'_>>> {
     let mut tables = BTreeMap::<_, Vec<_>>::new();
-    for change in std::iter::from_fn(|| LoggedRow::read(&mut body).ok()).take(MAX_ROWS) {
+    for change in LoggedRow::all(body).flatten().take(MAX_ROWS) {
         tables.entry(change.table).or_default().push(change);
     }
     tables
