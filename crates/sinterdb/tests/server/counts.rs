@@ -93,10 +93,12 @@ fn a_count_follows_imports_and_schema_changes() {
     server.command("import").arg(file.path()).args(["--into", "test.t"]).succeeds();
     assert_eq!(session.row("SELECT COUNT(*) FROM t"), "3");
 
-    for statement in ["TRUNCATE child", "ALTER TABLE child ADD id SERIAL PRIMARY KEY"] {
+    for (statement, id) in
+        [("TRUNCATE child", 2), ("ALTER TABLE child ADD PRIMARY KEY (parent)", 3)]
+    {
         require_right_counts(&mut session);
         let undo = change(statement, &mut session);
-        for statement in ["DO 0", "INSERT INTO child (parent) VALUES (2)", &undo] {
+        for statement in ["DO 0", &format!("INSERT INTO child VALUES ({id})"), &undo] {
             session.run(statement);
             require_right_counts(&mut session);
         }
