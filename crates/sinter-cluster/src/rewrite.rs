@@ -4,7 +4,7 @@
 //! so to every reader and writer it is the same version of the row. An undecided intent stays too.
 
 use sinter_catalog::Table;
-use sinter_store::format::row;
+use sinter_store::format::{retained, row};
 use sinter_store::{KeyRange, Visit, Visitor};
 use sinter_types::{Interrupt, Result};
 
@@ -38,7 +38,7 @@ pub fn rewrite_rows(
             let old = found.image().unwrap_or_default();
             let mut values = row::read_whole(table, old)?;
             let verdict = visit(&mut values)?;
-            if let Some(image) = row::rewritten(table, &values, old)? {
+            if let Some(image) = retained::rewritten(table, &values, old)? {
                 rewrites.push(Rewrite { address, found, image });
             }
             if verdict == Visit::Stop {

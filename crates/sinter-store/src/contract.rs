@@ -10,8 +10,8 @@ use sinter_types::{Interrupt, Result, Row, Value};
 use crate::fed::{EntryView, FedIndex, Sink};
 use crate::writes::WriteSet;
 use crate::{
-    Alone, ChangeRecord, Counters, Interval, KeyRange, Load, LoadPlan, Notes, Peers, Remote,
-    Sequel, Throttle, Upkeep,
+    Alone, ChangeRecord, Counters, Interval, KeyRange, Load, LoadPlan, Notes, Peers, Remote, Scan,
+    ScanPart, Sequel, Throttle, Upkeep, Visitor,
 };
 
 /// Durable tables. A change is visible only once it is synced, and is acknowledged only then.
@@ -266,38 +266,6 @@ pub struct Savepoint {
     pub references: usize,
 }
 
-#[derive(Clone, Copy)]
-pub struct Scan<'a> {
-    pub table: &'a Arc<Table>,
-    pub index: &'a Index,
-    /// Sorted and disjoint, as [`KeyRange::merge`] leaves them.
-    pub ranges: &'a [KeyRange],
-    pub reverse: bool,
-    /// Which columns are wanted, by position.
-    pub columns: &'a [bool],
-    pub lock: Option<Lock>,
-    /// UPDATE's filter. Under READ COMMITTED, a range of the primary key passes over a locked row
-    /// whose committed version fails it, instead of waiting.
-    pub may_match: Option<&'a RowFilter<'a>>,
-}
-
-impl<'a> Scan<'a> {
-    /// A plain read of ranges of the primary key, in order.
-    pub fn of_rows(table: &'a Arc<Table>, ranges: &'a [KeyRange], columns: &'a [bool]) -> Self {
-        let index = table.primary_key();
-        Self { table, index, ranges, reverse: false, columns, lock: None, may_match: None }
-    }
-
-    pub fn is_primary(&self) -> bool {
-        self.index.id == self.table.primary_key().id
-    }
-
-    pub fn ranges_in_order(&self) -> impl Iterator<Item = &'a KeyRange> + use<'a> {
-        let (mut ranges, reverse) = (self.ranges.iter(), self.reverse);
-        std::iter::from_fn(move || if reverse { ranges.next_back() } else { ranges.next() })
-    }
-}
-
 /// One side of a foreign key: the rows that have `values` in the first parts of an index.
 #[derive(Clone, Copy)]
 pub struct Lookup<'a> {
@@ -337,39 +305,4 @@ impl<'a> RowOutlook<'a> {
     pub fn inserts(table: &'a Table, rows: &'a [Row]) -> Vec<Self> {
         rows.iter().map(|row| Self { table, old: None, new: Some(row) }).collect()
     }
-}
-
-pub type RowFilter<'a> = dyn Fn(&[Value]) -> Result<bool> + 'a;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Lock {
-    pub mode: LockMode,
-    pub wait: LockWait,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum LockMode {
-    Shared,
-    Exclusive,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LockWait {
-    Wait,
-    NoWait,
-    SkipLocked,
-}
-
-pub type Visitor<'a> = dyn FnMut(&mut [Value]) -> Result<Visit> + 'a;
-
-pub type ScanPart<'a> = dyn Fn(&mut Visitor<'_>) -> Result<()> + Sync + 'a;
-
-/// A visitor's verdict on a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Visit {
-    Matched,
-    /// READ COMMITTED releases the row's lock.
-    Rejected,
-    /// Matched, and no more are wanted.
-    Stop,
 }

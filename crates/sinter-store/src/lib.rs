@@ -12,6 +12,7 @@ mod range;
 mod references;
 mod remote;
 mod rocks;
+mod scan;
 mod throttle;
 mod upkeep;
 
@@ -26,10 +27,7 @@ pub mod transfer;
 pub mod writes;
 
 pub use allowance::{Allowance, MemoryPool};
-pub use contract::{
-    Isolation, Lock, LockMode, LockWait, Lookup, Outlook, RowFilter, RowOutlook, Savepoint, Scan,
-    ScanPart, Store, Transaction, Visit, Visitor,
-};
+pub use contract::{Isolation, Lookup, Outlook, RowOutlook, Savepoint, Store, Transaction};
 pub use counters::{CounterId, Counters, Leases, Series, Shift, Suspension, Wish};
 pub use format::log::{Change, ChangeRecord, RowChange, RowImage, SchemaChange};
 pub use format::sequel::{LoggedStatement, RowCopy, Sequel, Verb};
@@ -42,6 +40,7 @@ pub use range::{Interval, KeyRange};
 pub use references::values_of;
 pub use remote::{Remote, Spread, Traffic};
 pub use rocks::{FORMAT_FILE, OpenError, OpenFailure, RocksStore};
+pub use scan::{Lock, LockMode, LockWait, RowFilter, Scan, ScanPart, Visit, Visitor};
 pub use sorter::{Sorted, Sorter};
 pub use throttle::{Stage, Throttle};
 pub use upkeep::{Compaction, Fault, FaultKind, Remedy, Step, Upkeep};

@@ -8,7 +8,7 @@ use sinter_store::format::varint;
 use sinter_types::{DateTime, Json, field_type};
 
 use super::Put;
-use super::value::{packed_date_time, packed_time, write_decimal};
+use super::scalar::{packed_date_time, packed_time, write_decimal};
 
 const OBJECT: u8 = 0;
 const ARRAY: u8 = 2;

@@ -1,6 +1,7 @@
 //! Numbers, values and the descriptions of tables, as the bodies of events hold them.
 
 mod json;
+mod scalar;
 pub mod table_map;
 pub mod value;
 

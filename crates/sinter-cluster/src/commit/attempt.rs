@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 
 use sinter_types::Result;
 
+use super::Setback;
 use super::leftovers::Leftover;
 use super::patience::Patience;
 use super::plan::{HintWrite, Plan, RowWrite};
-use super::references::Look;
 use super::rules::Rules;
-use super::{Setback, decision};
 use crate::backend::{Address, Admission, Batch, Check, Partition, Verdict, Write};
-use crate::backlog::{Backlog, STEPS_PER_BATCH, bytes_of};
+use crate::backlog::Backlog;
 use crate::format::Intent;
 use crate::transaction::Grounds;
 use crate::{ClusterTransaction, Fate, Link, Timestamp};
@@ -71,53 +70,6 @@ impl<'a> Attempt<'a> {
             intents,
             announced,
         }
-    }
-
-    pub fn run(mut self, leftovers: &mut Vec<Leftover>) -> Result<(), Setback> {
-        let result = self.announce_and_decide();
-        // Some were free only because this plan gives up their hints.
-        self.grounds.free_keys.clear();
-        match result {
-            Ok(committed) => self.leave(Fate::Committed(committed), leftovers),
-            Err(Setback::InDoubt(_)) => {}
-            Err(_) => self.withdraw(leftovers),
-        }
-        if matches!(result, Ok(_) | Err(Setback::InDoubt(_))) {
-            self.transaction.node.written.note(self.plan.written_keys());
-        }
-        result.map(drop)
-    }
-
-    fn announce_and_decide(&mut self) -> Result<Timestamp, Setback> {
-        let (plan, home) = (self.plan, self.plan.attempt.home);
-        let mut steps: Vec<_> = plan.rows.iter().map(Step::Row).collect();
-        steps.extend(plan.hints.iter().map(Step::Hint));
-        self.clear_way(&steps)?;
-
-        let references = self.transaction.references.borrow();
-        let look =
-            Look::new(self.transaction, &self.rules.catalog, &references, &plan.late_searches);
-        let (mut at_home, mut announced): (Vec<_>, Vec<_>) =
-            steps.into_iter().partition(|step| step.partition() == home);
-        if !look.is_empty() || !self.fits_in_decision(&at_home) {
-            announced.append(&mut at_home);
-        }
-        let unfenced =
-            look.unfenced_partitions(&self.transaction.node.commits, self.schema_version);
-        announced.extend(unfenced.into_iter().map(Step::Fence));
-        let body = decision::logged_body(self.transaction.writes.body(), &self.rules.tables)?;
-        self.announce(announced)?;
-        look.run(self)?;
-        self.decide(&at_home, &body)
-    }
-
-    fn fits_in_decision(&self, steps: &[Step<'a, '_>]) -> bool {
-        let mut batch = Batch::new(self.plan.attempt.home);
-        steps
-            .iter()
-            .take(STEPS_PER_BATCH)
-            .for_each(|step| self.add(*step, Phase::Decide, &mut batch));
-        steps.len() <= STEPS_PER_BATCH && bytes_of(&batch.writes) <= decision::SHARE_BYTES
     }
 
     /// Returns once every batch is acknowledged. The way of the steps is clear.
@@ -235,7 +187,7 @@ impl<'a> Attempt<'a> {
 
     /// No deciding batch is under way, and none will be. So the attempt has aborted even if that
     /// cannot be recorded, which only spares its rivals a wait.
-    fn withdraw(&mut self, leftovers: &mut Vec<Leftover>) {
+    pub fn withdraw(&mut self, leftovers: &mut Vec<Leftover>) {
         if self.intents.is_empty() && self.announced.is_empty() {
             return;
         }
@@ -246,7 +198,7 @@ impl<'a> Attempt<'a> {
         leftovers.extend(std::mem::take(&mut self.announced).into_iter().map(Leftover::Garbage));
     }
 
-    fn leave(&self, fate: Fate, leftovers: &mut Vec<Leftover>) {
+    pub fn leave(&self, fate: Fate, leftovers: &mut Vec<Leftover>) {
         let attempt = self.plan.attempt;
         if !self.intents.is_empty() || !self.announced.is_empty() {
             self.link.remember(attempt, fate);
@@ -257,7 +209,7 @@ impl<'a> Attempt<'a> {
 }
 
 impl Step<'_, '_> {
-    fn partition(&self) -> Partition {
+    pub fn partition(&self) -> Partition {
         match self {
             Self::Row(RowWrite { address, .. }) | Self::Hint(HintWrite { address, .. }) => {
                 address.partition

@@ -10,7 +10,7 @@ use sinter_store::format::{entry, row};
 use sinter_types::{Result, Row};
 
 use super::ROWS_AT_ONCE;
-use super::plan::{NetChange, duplicate};
+use super::net_change::{NetChange, duplicate};
 use crate::backend::Address;
 use crate::transaction::Known;
 use crate::{Link, Placement, read};

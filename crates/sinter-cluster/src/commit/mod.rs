@@ -22,10 +22,13 @@
 mod attempt;
 mod clearance;
 mod copies;
+mod course;
 mod decision;
+mod late_searches;
 mod latecomers;
 mod leftovers;
 mod memory;
+mod net_change;
 mod passing;
 mod patience;
 mod plan;

@@ -13,7 +13,7 @@ use sinter_store::format::log::LoggedRow;
 use sinter_store::writes::WriteSet;
 use sinter_types::Result;
 
-use super::plan::NetChange;
+use super::net_change::NetChange;
 use crate::backend::{Address, Key};
 use crate::format::indexed_values;
 use crate::transaction::Known;

@@ -8,15 +8,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use sinter_catalog::{Index, IndexId, IndexState, Table};
 use sinter_store::KeyRange;
 use sinter_store::format::entry::{Entry, EntryChanges};
-use sinter_store::format::row;
-use sinter_store::naming;
 use sinter_types::errors::internal;
 use sinter_types::{Error, Result};
 
 use super::copies::Copies;
+use super::net_change::{NetChange, duplicate, net_changes};
 use super::passing::{self, PassingKey};
 use super::rules::{self, Rules};
-use super::{copies, locked_rows, references};
+use super::{copies, late_searches, locked_rows};
 use crate::backend::{Address, Key};
 use crate::format::{AttemptId, RowVersion, keys};
 use crate::survey::Search;
@@ -63,12 +62,6 @@ pub struct UniqueKey<'a> {
     image: &'a [u8],
 }
 
-/// What a transaction does to one row in all.
-pub struct NetChange<'a> {
-    pub address: Address,
-    pub new: Option<&'a [u8]>,
-}
-
 impl<'a> Plan<'a> {
     /// Adds to `known` what it reads of copies.
     pub fn new(
@@ -86,8 +79,7 @@ impl<'a> Plan<'a> {
         let layout = link.layout;
         let mut plan = Self { attempt, rows, hints, obsolete, late_searches, unique_keys, layout };
         for (table, changes) in rules.tables.iter().zip(changes) {
-            let late =
-                references::late_searches(transaction, &rules.catalog, table, &changes, known)?;
+            let late = late_searches::of(transaction, &rules.catalog, table, &changes, known)?;
             plan.late_searches.extend(late);
             let target = rules::target_of(table);
             let copies = target.map(|target| copies::of(link, table, target, &changes, known));
@@ -228,24 +220,4 @@ impl UniqueKey<'_> {
     pub fn duplicate(&self) -> Error {
         duplicate(self.table, self.index, self.image)
     }
-}
-
-pub fn duplicate(table: &Table, index: &Index, image: &[u8]) -> Error {
-    row::read_whole(table, image)
-        .map_or_else(|error| error, |row| naming::duplicate(table, index, &row))
-}
-
-fn net_changes<'a>(
-    transaction: &'a ClusterTransaction<'_>,
-    table: &Table,
-) -> Result<Vec<NetChange<'a>>> {
-    let placement = Placement::of(table, table.primary_key(), transaction.node.link.layout);
-    let rows = transaction.writes.of_table(table).into_iter().flat_map(|writes| &writes.rows);
-    rows.map(|(key, span)| {
-        Ok(NetChange {
-            address: placement.address(key.to_vec())?,
-            new: transaction.writes.image(span),
-        })
-    })
-    .collect()
 }

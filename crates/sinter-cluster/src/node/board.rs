@@ -8,9 +8,8 @@ use sinter_store::{Notice, NoticeId, Peers};
 use sinter_types::Result;
 
 use super::Node;
-use super::lease::Lease;
-use super::records::{self, BELL, NOTICE};
-use super::writers::Drain;
+use super::drain::Drain;
+use super::records::{self, BELL, Lease, NOTICE};
 use crate::backend::{Batch, Key, Version, Write};
 use crate::format::{NodeId, keys};
 

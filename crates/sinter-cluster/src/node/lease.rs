@@ -4,39 +4,15 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-use sinter_store::NoticeId;
 use sinter_types::Result;
 
-use super::records::{self, LAST_NODE, lease_key};
+use super::records::{self, LAST_NODE, Lease, SEATS, lease_key};
 use super::{Node, errors};
-use crate::Timestamp;
 use crate::backend::{Check, Version, Write};
 use crate::format::NodeId;
 
-const SESSION_ID_BITS: u32 = 22;
-const SEATS: u32 = 1 << (u32::BITS - SESSION_ID_BITS);
 /// A node that has not polled for this long may have been paused, and expelled meanwhile.
 const MAX_POLL_GAP: Duration = Duration::from_secs(3);
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Lease {
-    pub node: u32,
-    /// The lowest that was free. It decides the ids of the node's sessions.
-    pub seat: u32,
-    /// Where its clients connect, for operators.
-    pub address: String,
-    /// Names the process, for the one that follows it in its directory.
-    pub run: String,
-    /// Set by another node. The lease then stays only until every partition is fenced.
-    pub is_expelled: bool,
-    pub catalog_version: u64,
-    /// That of its oldest base.
-    pub oldest_version: u64,
-    pub oldest_base: Timestamp,
-    pub closed: Timestamp,
-    pub answers: Vec<(NoticeId, String)>,
-}
 
 #[derive(Default)]
 pub struct Membership {
@@ -46,13 +22,6 @@ pub struct Membership {
     is_expelled: bool,
     /// When the last poll began. `None` if it failed.
     polled_at: Option<Duration>,
-}
-
-impl Lease {
-    pub fn session_ids(&self) -> RangeInclusive<u32> {
-        let first = self.seat << SESSION_ID_BITS;
-        first.max(1)..=first | ((1 << SESSION_ID_BITS) - 1)
-    }
 }
 
 impl Node {

@@ -5,8 +5,7 @@ use std::time::Duration;
 use sinter_types::Result;
 
 use super::Node;
-use super::lease::Lease;
-use super::records::{self, LEASE};
+use super::records::{self, LEASE, Lease};
 use crate::format::keys;
 use crate::{Link, Timestamp};
 

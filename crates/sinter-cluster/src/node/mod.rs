@@ -25,6 +25,7 @@
 mod bases;
 mod board;
 mod catalog;
+mod drain;
 mod errors;
 mod lease;
 mod listing;

@@ -1,11 +1,15 @@
 //! Reading and writing the first partition's records, which are JSON.
 
-use serde::Serialize;
+use std::ops::RangeInclusive;
+
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use sinter_store::NoticeId;
 use sinter_store::format::json;
 use sinter_types::Result;
 
 use super::Node;
+use crate::Timestamp;
 use crate::backend::{Address, Batch, Check, Key, Partition, Version, Write, landed};
 use crate::format::NodeId;
 
@@ -19,6 +23,35 @@ pub const LEASE: &[u8] = b"\0Nl";
 pub const NOTICE: &[u8] = b"\0Nn";
 pub const BELL: &[u8] = b"\0Nb";
 pub const TRIMMED: &[u8] = b"\0Nt";
+
+const SESSION_ID_BITS: u32 = 22;
+pub const SEATS: u32 = 1 << (u32::BITS - SESSION_ID_BITS);
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Lease {
+    pub node: u32,
+    /// The lowest that was free. It decides the ids of the node's sessions.
+    pub seat: u32,
+    /// Where its clients connect, for operators.
+    pub address: String,
+    /// Names the process, for the one that follows it in its directory.
+    pub run: String,
+    /// Set by another node. The lease then stays only until every partition is fenced.
+    pub is_expelled: bool,
+    pub catalog_version: u64,
+    /// That of its oldest base.
+    pub oldest_version: u64,
+    pub oldest_base: Timestamp,
+    pub closed: Timestamp,
+    pub answers: Vec<(NoticeId, String)>,
+}
+
+impl Lease {
+    pub fn session_ids(&self) -> RangeInclusive<u32> {
+        let first = self.seat << SESSION_ID_BITS;
+        first.max(1)..=first | ((1 << SESSION_ID_BITS) - 1)
+    }
+}
 
 pub fn step_key(version: u64) -> Key {
     [STEP, &version.to_be_bytes()].concat()

@@ -9,8 +9,7 @@ use std::time::Duration;
 use sinter_types::Result;
 
 use super::catalog::Loaded;
-use super::lease::Lease;
-use super::records::{self, HEAD, LEASE, lease_key};
+use super::records::{self, HEAD, LEASE, Lease, lease_key};
 use super::{Node, board};
 use crate::Timestamp;
 use crate::backend::{Batch, Check, Version, Write};

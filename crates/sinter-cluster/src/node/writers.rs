@@ -1,17 +1,15 @@
 //! Waiting for the transactions that write a table, on every node.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use sinter_catalog::TableId;
 use sinter_store::errors::{LOCK_WAIT_TIMEOUT, lock_wait_timeout};
 use sinter_store::format::json;
-use sinter_store::lock::{Closure, LockTable, Members};
 use sinter_store::{Peers, Posted};
 use sinter_types::{Interrupt, Result};
 
 use super::board::{Board, DRAIN_SUMMONS};
+use super::drain::{Drain, Request};
 use super::{Node, WAIT_INTERVAL};
 
 /// New writers are first held back for this long, while the present ones finish and the nodes say so.
@@ -19,31 +17,6 @@ const FIRST_PATIENCE: Duration = Duration::from_millis(250);
 const MAX_PATIENCE: Duration = Duration::from_secs(2);
 /// After a try that failed, writers have the tables to themselves for this many times as long.
 const REST_FACTOR: u32 = 4;
-
-#[derive(Serialize, Deserialize)]
-struct Request {
-    tables: Vec<TableId>,
-    /// New writers wait until the summons is withdrawn.
-    holds_back: bool,
-}
-
-/// One node's part in a request.
-pub struct Drain {
-    members: Vec<Members>,
-    _closures: Vec<Closure<Arc<LockTable>>>,
-}
-
-impl Drain {
-    fn begin(Request { tables, holds_back }: &Request, locks: &Arc<LockTable>) -> Self {
-        let closed = tables.iter().filter(|_| *holds_back);
-        let _closures = closed.map(|&table| Closure::new(Arc::clone(locks), table)).collect();
-        Self { members: tables.iter().map(|&table| locks.members(table)).collect(), _closures }
-    }
-
-    fn is_done(&self, locks: &LockTable) -> bool {
-        self.members.iter().all(|members| locks.have_left(members))
-    }
-}
 
 impl Node {
     /// A writer that gave up on a commit may have a batch on its way, so a fence follows the wait.

@@ -4,17 +4,13 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use sinter_catalog::{ColumnDefault, Table, Visibility, same_name};
+use sinter_catalog::{ColumnDefault, Table, View, Visibility, same_name};
 use sinter_expr::{Aggregate, Coercibility, Expr};
 use sinter_sql::ast;
 use sinter_types::{ColumnOrigin, DataType, Result, ResultColumn};
 
-use super::merged_view::MergedView;
 use super::permission::Undecided;
-use super::property::Properties;
-use super::rollup::GroupingCall;
-use super::window::Definition;
-use crate::logical::Window;
+use crate::logical::{Extent, SortKey, Window};
 use crate::{errors, system_database};
 
 /// One query: a SELECT, or the SELECTs of a set operation in turn.
@@ -102,6 +98,40 @@ pub enum Clause {
     WindowOrder,
     OrderBy,
 }
+
+/// The properties that a relation has.
+pub struct Properties {
+    /// The position of the column that holds them.
+    pub body: usize,
+    /// For a relation that lists its columns: the only names that it has, each with its property.
+    pub listed: Option<Vec<(String, String)>>,
+}
+
+/// A view that is written through.
+pub struct MergedView {
+    pub view: Arc<View>,
+    pub alias: String,
+    /// The slots of its tables. Those of its columns follow.
+    pub tables: Range<usize>,
+    pub columns: Vec<Expr>,
+    pub is_join: bool,
+    /// Its own ORDER BY, or else that of the view below it.
+    pub order: Vec<SortKey>,
+    /// What its CHECK OPTION tests, and what an enclosing view's tests.
+    pub checked: Vec<Expr>,
+}
+
+/// A window's clauses, with those that it inherits.
+#[derive(Clone, Default)]
+pub struct Definition {
+    pub name: String,
+    pub partition: Vec<Expr>,
+    pub order: Vec<SortKey>,
+    pub extent: Option<Extent>,
+}
+
+/// The arguments of a GROUPING(), and the slot for its result.
+pub type GroupingCall = (Vec<Expr>, usize);
 
 impl Clause {
     /// As error messages name it.

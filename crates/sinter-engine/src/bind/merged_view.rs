@@ -16,7 +16,7 @@ use sinter_types::{Result, ResultColumn};
 use super::Binder;
 use super::from::Joined;
 use super::insert::InsertTarget;
-use super::level::{Block, Clause, Relation, Shape};
+use super::level::{Block, Clause, MergedView, Relation, Shape};
 use super::property::Place;
 use super::view::shown_columns;
 use crate::errors;
@@ -26,19 +26,6 @@ use crate::write::{TableRules, ViewCheck};
 
 /// A column is copied to each place that reads it, so views over views could multiply its size.
 const MAX_COLUMN_NODES: usize = 1000;
-
-pub struct MergedView {
-    view: Arc<View>,
-    alias: String,
-    /// The slots of its tables. Those of its columns follow.
-    tables: Range<usize>,
-    columns: Vec<Expr>,
-    is_join: bool,
-    /// Its own ORDER BY, or else that of the view below it.
-    order: Vec<SortKey>,
-    /// What its CHECK OPTION tests, and what an enclosing view's tests.
-    checked: Vec<Expr>,
-}
 
 /// Whether each row of the query is one row of its FROM clause.
 pub fn is_mergeable(query: &ast::Query) -> bool {

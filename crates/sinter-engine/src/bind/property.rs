@@ -10,17 +10,9 @@ use sinter_types::limits::MAX_COLUMNS;
 use sinter_types::{DataType, Result, ResultColumn};
 
 use super::Binder;
-use super::level::{Block, Clause, Namespace, Relation, Shape, written};
+use super::level::{Block, Clause, Namespace, Properties, Relation, Shape, written};
 use crate::errors;
 use crate::logical::{Select, SourceKind};
-
-/// The properties that a relation has.
-pub struct Properties {
-    /// The position of the column that holds them.
-    pub body: usize,
-    /// For a relation that lists its columns: the only names that it has, each with its property.
-    pub listed: Option<Vec<(String, String)>>,
-}
 
 /// What a name stands for: a column, or a property of the body in that column.
 #[derive(Clone)]

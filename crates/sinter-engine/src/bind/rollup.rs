@@ -19,9 +19,6 @@ use crate::logical::{Rollup, Select};
 const MASK: DataType =
     DataType::Int { size: IntSize::Big, unsigned: false, width: Some(21), zerofill: false };
 
-/// The arguments of a GROUPING(), and the slot for its result.
-pub type GroupingCall = (Vec<Expr>, usize);
-
 impl Binder<'_> {
     pub(super) fn grouping_call(&mut self, arguments: &[ast::Expr]) -> Result<Expr> {
         let block = &mut self.level.block;

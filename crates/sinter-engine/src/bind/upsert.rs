@@ -8,8 +8,8 @@ use sinter_sql::ast::{self, QueryBody};
 use sinter_types::{Result, ResultColumn};
 
 use super::Binder;
-use super::level::{Block, Shape, written};
-use super::property::{Place, Properties};
+use super::level::{Block, Properties, Shape, written};
+use super::property::Place;
 use crate::errors;
 use crate::write::Assignment;
 

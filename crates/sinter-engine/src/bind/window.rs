@@ -10,7 +10,7 @@ use sinter_types::limits::MAX_WINDOWS;
 use sinter_types::{Collation, DataType, IntSize, Result, Value};
 
 use super::Binder;
-use super::level::{Block, Clause};
+use super::level::{Block, Clause, Definition};
 use super::scope::{result_of, unlike_a_column};
 use crate::errors::window as errors;
 use crate::logical::{
@@ -21,15 +21,6 @@ use crate::logical::{
 const UNNAMED: &str = "<unnamed window>";
 const RANK: DataType =
     DataType::Int { size: IntSize::Big, unsigned: true, width: Some(21), zerofill: false };
-
-/// A window's clauses, with those that it inherits.
-#[derive(Clone, Default)]
-pub struct Definition {
-    name: String,
-    partition: Vec<Expr>,
-    order: Vec<SortKey>,
-    extent: Option<Extent>,
-}
 
 impl Binder<'_> {
     /// The WINDOW clause, in which a window may build on a later one.

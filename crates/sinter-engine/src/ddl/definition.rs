@@ -74,7 +74,7 @@ pub fn table(
     shard::apply(options, &mut table)?;
     properties::check(None, &table)?;
     constraint::define(elements, &mut table, edit, state)?;
-    table.sequence = super::sequence::define(&table, options)?;
+    table.sequence = super::sequence_options::define(&table, options)?;
     check_row_size(&table)?;
     Ok(table)
 }

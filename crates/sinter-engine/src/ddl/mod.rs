@@ -38,6 +38,7 @@ mod safeguards;
 mod sequel;
 mod sequence;
 mod sequence_defaults;
+mod sequence_options;
 mod shard;
 mod table;
 mod view;

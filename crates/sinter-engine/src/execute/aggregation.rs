@@ -4,14 +4,13 @@
 //! and once the budget is spent their rows are deferred to a sorter. Each group takes its deferred
 //! rows when its turn comes to be finished. Sorted, duplicates are adjacent and need no memory.
 
-use sinter_expr::{Accumulator, Env};
 use sinter_store::{Allowance, Sorter};
-use sinter_types::{Result, Row, Value};
+use sinter_types::{Result, Value};
 
 use super::parallel::{Gatherer, Summary};
+use super::partial::Partial;
 use super::record::{LastKey, restore, save};
 use super::{Emit, Flow, Runner};
-use crate::logical::Grouping;
 use crate::plan::Group;
 
 pub struct Groups<'a> {
@@ -25,34 +24,6 @@ pub struct Groups<'a> {
     deferred: Option<Sorter>,
     key: Vec<u8>,
     saved: Vec<u8>,
-}
-
-pub struct Partial {
-    /// The carried slots of the group's first row.
-    first_row: Row,
-    accumulators: Vec<Accumulator>,
-}
-
-impl Partial {
-    pub fn new(grouping: &Grouping, carried: &[usize], frame: &[Value]) -> Self {
-        Self {
-            first_row: carried.iter().map(|&slot| frame[slot].clone()).collect(),
-            accumulators: grouping.aggregates.iter().map(|(call, _)| call.start()).collect(),
-        }
-    }
-
-    /// As it starts.
-    pub fn bytes(&self) -> usize {
-        let values: usize = self.first_row.iter().map(Value::memory_bytes).sum();
-        size_of::<Self>() + values + size_of_val(self.accumulators.as_slice())
-    }
-
-    /// For aggregates that do not grow.
-    #[inline]
-    pub fn add(&mut self, grouping: &Grouping, frame: &[Value], env: &Env) -> Result<()> {
-        let mut calls = grouping.aggregates.iter().zip(&mut self.accumulators);
-        calls.try_for_each(|((call, _), accumulator)| call.add(accumulator, frame, env))
-    }
 }
 
 /// Takes all rows as one group.

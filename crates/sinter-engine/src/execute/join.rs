@@ -11,20 +11,13 @@ use sinter_store::{KeyRange, Visit};
 use sinter_types::{Result, Row, Value};
 
 use super::record::write_match_key;
-use super::run::until_enough;
+use super::run::{Fetched, until_enough};
 use super::{Emit, Flow, Runner};
 use crate::plan::{Batching, Operator, TableRead};
 
 const MAX_BATCH_ROWS: usize = 256;
 /// A batch with more matches is joined row by row, where a LIMIT can stop it at once.
 const MAX_FETCHED_ROWS: usize = 4096;
-
-/// The matches of one batch.
-pub struct Fetched<'a> {
-    batching: &'a Batching,
-    /// By key: the wanted columns of its rows, end to end.
-    rows: HashMap<Box<[u8]>, Vec<Value>>,
-}
 
 struct Batch<'a> {
     runner: &'a Runner<'a>,

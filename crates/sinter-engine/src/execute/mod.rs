@@ -13,6 +13,7 @@ mod group;
 mod hash_table;
 mod join;
 mod parallel;
+mod partial;
 mod profile;
 mod read;
 mod record;

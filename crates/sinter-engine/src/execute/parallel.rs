@@ -16,7 +16,7 @@ use sinter_types::errors::internal;
 use sinter_types::limits::THREAD_STACK_BYTES;
 use sinter_types::{Context, Error, Interrupt, Result, Value};
 
-use super::aggregation::Partial;
+use super::partial::Partial;
 use super::read::{load, passes};
 use super::record::{ENTRY_BYTES, write_key};
 use super::{Flow, Runner};

@@ -2,13 +2,13 @@
 
 use std::ops::ControlFlow;
 
+use foldhash::HashMap;
 use sinter_expr::{Env, Expr, JsonTable};
 use sinter_types::{Result, Row, Value};
 
-use super::join::Fetched;
 use super::record::settled;
 use super::{Emit, Flow, Reader};
-use crate::plan::{Nested, Operator, Slice};
+use crate::plan::{Batching, Nested, Operator, Slice};
 use crate::system_table::Only;
 
 /// Runs the operators of one query, with its arguments.
@@ -17,6 +17,13 @@ pub struct Runner<'a> {
     pub env: Env<'a>,
     /// On the inner side of a batched join: the rows of its table.
     pub fetched: Option<&'a Fetched<'a>>,
+}
+
+/// The matches of one batch of a join.
+pub struct Fetched<'a> {
+    pub batching: &'a Batching,
+    /// By key: the wanted columns of its rows, end to end.
+    pub rows: HashMap<Box<[u8]>, Vec<Value>>,
 }
 
 impl Runner<'_> {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::io::Read;
 
-use super::delimited::Splitter;
+use super::splitter::Splitter;
 use super::{Reading, not_utf8};
 use crate::Format;
 use crate::failure::{Failure, Result, shown};

@@ -7,6 +7,7 @@ mod columnar;
 mod delimited;
 mod json;
 mod layout;
+mod splitter;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};

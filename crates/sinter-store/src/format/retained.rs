@@ -21,6 +21,14 @@ pub fn copy(
     row::copy_fields(image, is_kept, out)
 }
 
+/// The image of `row`, with the retained fields of the `old` one. `None` if that is the same.
+pub fn rewritten(table: &Table, row: &[Value], old: &[u8]) -> Result<Option<Vec<u8>>> {
+    let mut new = Vec::with_capacity(old.len() + old.len() / 4);
+    row::write(table, row, &mut new);
+    copy(table, old, |_| false, &mut new)?;
+    Ok((new != old).then_some(new))
+}
+
 /// Adds those that an update from `old` to `new` takes over from the row's `image`.
 pub fn write_updated(
     table: &Table,

@@ -9,7 +9,7 @@ use sinter_catalog::{ColumnId, Table};
 use sinter_types::{Result, Row, Value, codec};
 use smallvec::{SmallVec, smallvec};
 
-use super::{retained, varint};
+use super::varint;
 
 /// A flag for each column, by position.
 pub type ColumnSet = SmallVec<[bool; 64]>;
@@ -23,14 +23,6 @@ pub fn write(table: &Table, row: &[Value], out: &mut Vec<u8>) {
 pub fn write_field(field: ColumnId, value: &Value, out: &mut Vec<u8>) {
     varint::write(field.0.into(), out);
     codec::encode(value, out);
-}
-
-/// The image of `row`, with the retained fields of the `old` one. `None` if that is the same.
-pub fn rewritten(table: &Table, row: &[Value], old: &[u8]) -> Result<Option<Vec<u8>>> {
-    let mut new = Vec::with_capacity(old.len() + old.len() / 4);
-    write(table, row, &mut new);
-    retained::copy(table, old, |_| false, &mut new)?;
-    Ok((new != old).then_some(new))
 }
 
 /// The image without the table's purged fields. `None` if it has none, or is damaged.

@@ -21,11 +21,11 @@ use rocksdb::WriteBatch;
 use sinter_catalog::{IndexId, Table};
 use sinter_types::Result;
 
+use super::RocksStore;
 use super::backfill::Backfill;
 use super::follower::IndexFollower;
 use super::instance::{self, Durability};
 use super::milestone::Milestone;
-use super::{RocksStore, reclaim};
 use crate::{KeyRange, Store, Throttle, errors};
 
 /// Records are applied this many at a time. Commits wait while the writer applies the last few.
@@ -83,7 +83,7 @@ fn clear(store: &RocksStore, index: IndexId) -> Result<()> {
     entries.status().map_err(errors::storage)?;
     if entries.key().is_some_and(|key| key < range.end.as_slice()) {
         let mut batch = WriteBatch::new();
-        reclaim::add_deletion(index, &mut batch);
+        instance::add_index_deletion(index, &mut batch);
         instance::write(&store.db, batch, Durability::WithNextSync)?;
         store.reclaimer.compact(index);
     }

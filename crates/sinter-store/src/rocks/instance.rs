@@ -10,9 +10,10 @@ use rocksdb::{
     DBRecoveryMode, DEFAULT_COLUMN_FAMILY_NAME, DataBlockIndexType, LogLevel, Options, WriteBatch,
     WriteBufferManager, WriteOptions, properties,
 };
+use sinter_catalog::IndexId;
 use sinter_types::{Error, Interrupt, Result, errors::internal};
 
-use crate::errors;
+use crate::{KeyRange, errors};
 
 const LOG_FAMILY: &str = "changes";
 
@@ -54,6 +55,11 @@ pub enum Durability {
     /// The write-ahead log is sequential, so any later sync covers the write.
     WithNextSync,
     Synced,
+}
+
+pub fn add_index_deletion(index: IndexId, batch: &mut WriteBatch) {
+    let range = KeyRange::whole(index);
+    batch.delete_range(range.start, range.end);
 }
 
 pub fn write(db: &DB, batch: WriteBatch, durability: Durability) -> Result<()> {

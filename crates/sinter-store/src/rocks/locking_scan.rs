@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use sinter_types::{Result, Value};
 
+use super::RocksStore;
 use super::cursor::{Cursor, IndexSource, Pair, dangling_entry};
-use super::transaction::RocksTransaction;
 use super::view::View;
 use crate::format::keys::Key;
 use crate::format::row;
@@ -15,7 +15,8 @@ use crate::lock::Walk;
 use crate::{KeyRange, Scan};
 
 pub struct LatestWalk<'a> {
-    transaction: &'a RocksTransaction<'a>,
+    store: &'a RocksStore,
+    statement_version: u64,
     scan: &'a Scan<'a>,
     source: &'a IndexSource<'a>,
     is_covered: bool,
@@ -25,12 +26,13 @@ pub struct LatestWalk<'a> {
 
 impl<'a> LatestWalk<'a> {
     pub fn new(
-        transaction: &'a RocksTransaction<'a>,
+        store: &'a RocksStore,
+        statement_version: u64,
         scan: &'a Scan<'a>,
         source: &'a IndexSource<'a>,
     ) -> Self {
         let is_covered = source.reader.as_ref().is_some_and(|reader| reader.covers(scan.columns));
-        Self { transaction, scan, source, is_covered, place: None }
+        Self { store, statement_version, scan, source, is_covered, place: None }
     }
 
     fn current(&self) -> Option<(Pair<'_>, &View)> {
@@ -41,8 +43,8 @@ impl<'a> LatestWalk<'a> {
 
 impl Walk for LatestWalk<'_> {
     fn enter(&mut self, range: &KeyRange) -> Result<()> {
-        let view = self.transaction.store.latest();
-        self.transaction.require_readable(self.scan, &view)?;
+        let view = self.store.latest();
+        view.require_readable(self.scan, self.statement_version)?;
         self.place = Some((self.source.open(&view, range, self.scan.reverse)?, view));
         Ok(())
     }
@@ -54,7 +56,7 @@ impl Walk for LatestWalk<'_> {
     }
 
     fn refresh(&mut self, unread: &KeyRange) -> Result<bool> {
-        if self.place.as_ref().is_some_and(|(_, view)| self.transaction.store.is_latest(view)) {
+        if self.place.as_ref().is_some_and(|(_, view)| self.store.is_latest(view)) {
             return Ok(false);
         }
         self.enter(unread).map(|()| true)

@@ -23,11 +23,6 @@ const MIN_RECLAIMED_BYTES: u64 = 1 << 20;
 const MAX_REMAINS_PERCENT: u64 = 10;
 const SNAPSHOT_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-pub fn add_deletion(index: IndexId, batch: &mut WriteBatch) {
-    let range = KeyRange::whole(index);
-    batch.delete_range(range.start, range.end);
-}
-
 /// About how much of the store's files the range takes.
 pub fn file_bytes(db: &DB, range: &KeyRange) -> u64 {
     db.get_approximate_sizes(&[Range::new(&range.start, &range.end)]).iter().sum()
@@ -107,7 +102,7 @@ impl Worker {
         }
         // The first deletion may by now be in one of the files that go.
         let mut batch = WriteBatch::new();
-        add_deletion(index, &mut batch);
+        instance::add_index_deletion(index, &mut batch);
         instance::write(&self.db, batch, Durability::WithNextSync)?;
         self.db.delete_file_in_range(&range.start, &range.end).map_err(errors::storage)?;
 

@@ -13,7 +13,7 @@ use super::writer::Overwrite;
 use super::{RocksStore, change_log};
 use crate::format::keys::Key;
 use crate::format::log::{self, LoggedRow};
-use crate::format::{entry, row};
+use crate::format::{entry, retained, row};
 use crate::{KeyRange, Visit, Visitor, errors};
 
 pub fn rewrite_rows(
@@ -48,7 +48,7 @@ fn new_images(
     while let Some((key, image)) = images.item() {
         row::read(table, &columns, image, &mut row)?;
         let verdict = visit(&mut row)?;
-        if let Some(new) = row::rewritten(table, &row, image)? {
+        if let Some(new) = retained::rewritten(table, &row, image)? {
             writes.push(Overwrite { key: Key::from_slice(key), value: Some(new) });
         }
         if verdict == Visit::Stop {

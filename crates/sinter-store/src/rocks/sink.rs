@@ -107,7 +107,7 @@ impl RocksStore {
         }
         let mut batch = WriteBatch::new();
         batch.delete(mark_key(index));
-        reclaim::add_deletion(index, &mut batch);
+        instance::add_index_deletion(index, &mut batch);
         instance::write(&self.db, batch, Durability::WithNextSync)
     }
 

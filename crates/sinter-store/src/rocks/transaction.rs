@@ -19,7 +19,7 @@ use crate::format::entry;
 use crate::lock::{Locker, LockingScan};
 use crate::staging::Staging;
 use crate::writes::WriteSet;
-use crate::{Isolation, Lookup, Savepoint, Scan, ScanPart, Transaction, Visit, Visitor, errors};
+use crate::{Isolation, Lookup, Savepoint, Scan, ScanPart, Transaction, Visit, Visitor};
 
 pub struct RocksTransaction<'s> {
     pub store: &'s RocksStore,
@@ -46,28 +46,16 @@ impl<'s> RocksTransaction<'s> {
         IndexSource::new(&self.store.db, &self.writes, table, index)
     }
 
-    /// Fails unless the scan's definition reads the view's rows rightly.
-    pub fn require_readable(&self, scan: &Scan<'_>, view: &View) -> Result<()> {
-        let version = view.catalog.version();
-        if version < scan.table.lineage.oldest_snapshot {
-            return Err(errors::definition_changed());
-        }
-        if version > self.statement_version {
-            view.successor(scan.table)?;
-        }
-        view.require(scan.index.id)
-    }
-
     fn scan_entries(&self, scan: &Scan<'_>, visit: &mut Visitor<'_>) -> Result<()> {
         let source = self.source(scan.table, scan.index)?;
         if let Some(lock) = scan.lock {
-            let walk = &mut LatestWalk::new(self, scan, &source);
+            let walk = &mut LatestWalk::new(self.store, self.statement_version, scan, &source);
             return LockingScan::new(&self.locks, self.isolation, scan, lock, walk).run(visit);
         }
         // A private table has no other writer, and may be newer than the snapshot.
         let latest = scan.table.is_private().then(|| self.store.latest());
         let snapshot = latest.as_deref().unwrap_or_else(|| self.snapshot());
-        self.require_readable(scan, snapshot)?;
+        snapshot.require_readable(scan, self.statement_version)?;
         SnapshotScan::new(scan, &source, snapshot, visit).run(&self.locks.interrupt)
     }
 
@@ -149,7 +137,7 @@ impl Transaction for RocksTransaction<'_> {
         {
             return self.scan(scan, visit).map(|()| Vec::new());
         }
-        self.require_readable(scan, self.snapshot())?;
+        self.snapshot().require_readable(scan, self.statement_version)?;
         parts::scan_start(&self.store.db, self.snapshot(), scan, &self.locks.interrupt, visit)
     }
 
@@ -157,7 +145,7 @@ impl Transaction for RocksTransaction<'_> {
         if !self.reads_snapshot_alone(scan) {
             return count();
         }
-        self.require_readable(scan, self.snapshot())?;
+        self.snapshot().require_readable(scan, self.statement_version)?;
         self.snapshot().census.rows(scan.table.id, count)
     }
 

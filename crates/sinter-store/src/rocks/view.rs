@@ -16,7 +16,7 @@ use super::census::Census;
 use super::point_cache::PointCache;
 use super::shortcuts::Shortcuts;
 use crate::format::keys;
-use crate::{KeyRange, errors, staging};
+use crate::{KeyRange, Scan, errors, staging};
 
 /// It may have stepped over a hundred deleted keys.
 const SLOW_SEEK: Duration = Duration::from_micros(20);
@@ -102,6 +102,18 @@ impl View {
     /// Whether the index is complete, so that it can be read, and writers must respect it.
     pub fn enforces(&self, index: IndexId) -> bool {
         self.catalog.is_ready(index) || self.filled.contains(&index)
+    }
+
+    /// Fails unless the scan's definition reads the view's rows rightly.
+    pub fn require_readable(&self, scan: &Scan<'_>, statement_version: u64) -> Result<()> {
+        let version = self.catalog.version();
+        if version < scan.table.lineage.oldest_snapshot {
+            return Err(errors::definition_changed());
+        }
+        if version > statement_version {
+            self.successor(scan.table)?;
+        }
+        self.require(scan.index.id)
     }
 
     pub fn require(&self, index: IndexId) -> Result<()> {

@@ -26,7 +26,7 @@ use super::mutations::Mutation;
 use super::point_cache::PointCache;
 use super::shortcuts::Shortcuts;
 use super::view::{Era, Moment, View};
-use super::{change_log, metadata, reclaim};
+use super::{change_log, metadata};
 use crate::format::catalog::dropped_indexes;
 use crate::format::keys::Key;
 use crate::format::log;
@@ -194,7 +194,7 @@ impl Writer {
 
         let mut batch = WriteBatch::new();
         metadata::add_difference(&difference, &mut batch)?;
-        dropped.iter().for_each(|&index| reclaim::add_deletion(index, &mut batch));
+        dropped.iter().for_each(|&index| instance::add_index_deletion(index, &mut batch));
         for index in state.ended_builds(&difference) {
             Milestone::add_removal(index, &mut batch);
         }

@@ -4,6 +4,7 @@
 //! very common is *noise*, which counts only inside a phrase. A term is a word's collation key, so
 //! case and accents fold just as they do in a comparison of the column.
 
+mod clause;
 mod query;
 mod syntax;
 

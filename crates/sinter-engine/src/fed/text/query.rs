@@ -9,6 +9,7 @@ use sinter_store::fed::{Filter, Pattern, Ranking, Term, Words};
 use sinter_types::errors::internal;
 use sinter_types::{Result, Value};
 
+use super::clause::{Clause, Group, patterns_of};
 use super::{TextField, Token, syntax, text_of};
 
 /// No term has this byte: it ends a collation key.
@@ -21,25 +22,6 @@ pub struct TextQuery {
     root: Clause,
     /// The terms that count toward a rank.
     weights: BTreeMap<Pattern, f64>,
-}
-
-pub(super) enum Clause {
-    Term(Pattern),
-    /// Next to each other and in order, in one column. Or else in any order within so many words, of
-    /// all the columns in a row.
-    Phrase {
-        tokens: Vec<Token>,
-        within: Option<usize>,
-    },
-    Group(Group),
-}
-
-/// It takes all that is required or, if nothing is, something optional.
-#[derive(Default)]
-pub(super) struct Group {
-    pub required: Vec<Clause>,
-    pub optional: Vec<Clause>,
-    pub excluded: Vec<Clause>,
 }
 
 impl TextQuery {
@@ -137,11 +119,6 @@ impl TextQuery {
             }
         }
     }
-}
-
-pub(super) fn patterns_of(tokens: &[Token]) -> impl Iterator<Item = Pattern> {
-    let terms = tokens.iter().filter(|token| !token.is_noise);
-    terms.map(|token| Pattern { term: token.term.clone(), is_prefix: false })
 }
 
 fn joined(tokens: &[Token]) -> Vec<u8> {

@@ -7,7 +7,7 @@ use sinter_store::fed::Pattern;
 use sinter_types::Result;
 use sinter_types::limits::{MAX_SEARCH_DEPTH, MAX_SEARCH_TERMS};
 
-use super::query::{Clause, Group, patterns_of};
+use super::clause::{Clause, Group, patterns_of};
 use super::{TextField, Token, split_words};
 
 sinter_types::mysql_errors! {

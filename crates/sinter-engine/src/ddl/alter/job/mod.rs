@@ -29,6 +29,7 @@ mod pass;
 mod readers;
 mod recovery;
 mod run;
+mod steps;
 
 pub mod control;
 
