@@ -32,9 +32,9 @@ WORKLOADS = {
 }
 SHOP = str(SCRIPTS / "shop.lua")
 # Of shop.lua, each with whether one client runs it alone.
-SHOP_KINDS = dict.fromkeys(["count", "count_rows", "count_where", "sum", "group_by"], True) | dict.fromkeys(
-    ["orm", "hot_row", "queue", "insert"], False
-)
+SHOP_KINDS = dict.fromkeys(
+    ["count", "count_rows", "count_where", "sum", "group_by"], True
+) | dict.fromkeys(["orm", "hot_row", "queue", "insert"], False)
 
 
 @dataclass(frozen=True)

@@ -250,6 +250,28 @@ impl Expr {
         wanted(&self.kind) || self.children().any(|child| child.contains(wanted))
     }
 
+    /// Lets the parts that `picks` be NULL, and so all that would pass that on. Tells whether it has
+    /// picked any. A constant is offered only if it is the whole expression.
+    pub fn admit_null(&mut self, picks: &impl Fn(&mut Expr) -> bool) -> bool {
+        if picks(self) {
+            self.nullable = true;
+            return true;
+        }
+        let mut has_picked = false;
+        for child in self.children_mut().filter(|child| child.as_literal().is_none()) {
+            has_picked |= child.admit_null(picks);
+        }
+        let passes_null = match &self.kind {
+            ExprKind::IsNull(_) | ExprKind::Compare { operator: Comparison::NullSafeEqual, .. } => {
+                false
+            }
+            ExprKind::Coalesce(operands) => operands.iter().all(|operand| operand.nullable),
+            _ => self.children().any(|child| child.nullable),
+        };
+        self.nullable |= has_picked && passes_null;
+        has_picked
+    }
+
     /// Whether two evaluations in one statement may differ, or one has effects.
     pub fn is_volatile(&self) -> bool {
         self.contains(&|kind| kind.volatility() == Volatility::Volatile)

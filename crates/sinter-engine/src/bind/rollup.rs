@@ -5,7 +5,7 @@
 
 use std::mem;
 
-use sinter_expr::{Comparison, Expr, ExprKind};
+use sinter_expr::{Expr, ExprKind};
 use sinter_sql::ast;
 use sinter_types::errors::wrong_arguments;
 use sinter_types::limits::MAX_ROLLUP_KEYS;
@@ -84,24 +84,9 @@ impl Block {
     }
 }
 
-/// Returns whether `expr` reads a key.
-fn read_keys(expr: &mut Expr, keys: &[Expr], first_slot: usize) -> bool {
-    if let Some(place) = keys.iter().position(|key| key == expr) {
-        (expr.kind, expr.nullable) = (ExprKind::Column(first_slot + place), true);
-        return true;
-    }
-    let mut reads_key = false;
-    // A constant key stands only for a whole item, not for each equal constant inside one.
-    for child in expr.children_mut().filter(|child| child.as_literal().is_none()) {
-        reads_key |= read_keys(child, keys, first_slot);
-    }
-    let can_pass_null = match &expr.kind {
-        ExprKind::IsNull(_) | ExprKind::Compare { operator: Comparison::NullSafeEqual, .. } => {
-            false
-        }
-        ExprKind::Coalesce(operands) => operands.iter().all(|operand| operand.nullable),
-        _ => expr.children().any(|child| child.nullable),
-    };
-    expr.nullable |= reads_key && can_pass_null;
-    reads_key
+fn read_keys(expr: &mut Expr, keys: &[Expr], first_slot: usize) {
+    expr.admit_null(&|part| {
+        let place = keys.iter().position(|key| key == part);
+        place.inspect(|place| part.kind = ExprKind::Column(first_slot + place)).is_some()
+    });
 }

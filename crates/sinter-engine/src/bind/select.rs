@@ -9,7 +9,7 @@ use sinter_store::{Lock, LockMode, LockWait};
 use sinter_types::limits::MAX_RESULT_COLUMNS;
 use sinter_types::{Result, ResultColumn, SqlMode};
 
-use super::level::{Clause, Relation};
+use super::level::{Block, Clause, Relation};
 use super::{Binder, full_group_by};
 use crate::errors;
 use crate::logical::{Grouping, Join, Select, SortKey, Source, SourceKind};
@@ -105,9 +105,8 @@ impl Binder<'_> {
                 ExprKind::Column(slot) => block.origin(slot),
                 _ => None,
             };
-            // With no rows to group, there is no row for a column to come from.
-            let nullable =
-                expr.nullable || (is_grouped && block.group_keys.is_empty() && origin.is_some());
+            let is_of_all_rows = is_grouped && block.group_keys.is_empty();
+            let nullable = expr.nullable || (is_of_all_rows && is_null_without_rows(&expr, block));
             select.columns.push(ResultColumn {
                 name,
                 data_type: expr.data_type.clone(),
@@ -301,4 +300,13 @@ fn is_merged(source: &SourceKind) -> bool {
         }
         _ => false,
     }
+}
+
+/// With no rows to group, there is no row for a column to come from.
+fn is_null_without_rows(item: &Expr, block: &Block) -> bool {
+    let mut item = item.clone();
+    item.admit_null(
+        &|part| matches!(part.kind, ExprKind::Column(slot) if block.owner(slot).is_some()),
+    );
+    item.nullable
 }

@@ -14,7 +14,7 @@ use self::state::State;
 use crate::coercibility::Coercibility;
 use crate::conversion::is_byte_operand;
 use crate::typing::{INTEGER, Numeric, UNSIGNED, decimal_type, double_type, string_type};
-use crate::{Env, Expr, Scope, Settings, bind, cast, errors};
+use crate::{Env, Expr, ExprKind, Scope, Settings, bind, cast, errors};
 
 /// The digits that a sum has beyond those of its terms.
 const SUM_EXTRA_DIGITS: u32 = 22;
@@ -82,7 +82,10 @@ impl Aggregate {
 
     /// Whether it is a COUNT that every row adds one to.
     pub fn counts_rows(&self) -> bool {
-        let is_there = |it: &Expr| !it.nullable && (it.is_column() || it.as_literal().is_some());
+        // An outer query's column may be NULL in a total, whatever its own definition says.
+        let is_there = |it: &Expr| {
+            !it.nullable && (matches!(it.kind, ExprKind::Column(_)) || it.as_literal().is_some())
+        };
         self.function == AggregateFunction::Count
             && !self.distinct
             && self.arguments.iter().all(is_there)

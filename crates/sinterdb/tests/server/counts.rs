@@ -105,3 +105,18 @@ fn a_count_follows_imports_and_schema_changes() {
     }
     assert_eq!(session.row("SELECT COUNT(*) FROM child"), "3");
 }
+
+#[test]
+fn a_count_of_an_outer_null_is_not_that_of_the_table() {
+    let server = Server::start_embedded();
+    let mut session = server.connect();
+    session.run(&format!("{TABLES}; INSERT INTO t VALUES (1, 1); INSERT INTO child VALUES (1)"));
+    session.run("SET sql_mode = ''");
+    let of_no_rows = "SELECT n FROM (SELECT id + 0 AS x, COUNT(*) AS n FROM t WHERE id < 0) d \
+                      WHERE (SELECT COUNT(d.x) FROM child) = 0";
+    assert_eq!(session.rows(of_no_rows), ["0"]);
+    require_right_counts(&mut session);
+    let of_total = "SELECT id, (SELECT 1 FROM t u WHERE (SELECT COUNT(t.id) FROM child) > 0) \
+                    FROM t GROUP BY id WITH ROLLUP";
+    assert_eq!(session.rows(of_total), ["1|1", "NULL|NULL"]);
+}
