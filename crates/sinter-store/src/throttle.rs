@@ -116,10 +116,12 @@ impl<'a> Throttle<'a> {
     /// As `advance`, after a piece of work that the number of its rows does not measure.
     pub fn pace(&self) -> Result<()> {
         self.rows_since_clock_read.set(0);
+        let is_due = clock::since(self.slice.get().began) >= SLICE;
+        if is_due { self.end_slice() } else { self.interrupt.check() }
+    }
+
+    fn end_slice(&self) -> Result<()> {
         let slice = self.slice.get();
-        if clock::since(slice.began) < SLICE {
-            return self.interrupt.check();
-        }
         (self.report)(self.stage.get());
         let used = cpu_time().saturating_sub(slice.cpu_time_before);
         let due = match (self.cpu_percent)() {
@@ -156,7 +158,8 @@ impl<'a> Throttle<'a> {
             let own =
                 Throttle::new(interrupt.clone(), || percent.load(Relaxed)).reporting_to(count);
             own.set_weight(weight);
-            let outcome = work(part, &own);
+            // Otherwise parts that are shorter than a slice would never rest.
+            let outcome = work(part, &own).and_then(|result| own.end_slice().map(|()| result));
             count(own.stage());
             unfinished.fetch_sub(1, Relaxed);
             overseer.unpark();
