@@ -1,11 +1,12 @@
 //! A storage server of a test's own.
 
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::net::{Ipv4Addr, SocketAddrV4, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
+use rustix::net::{self, AddressFamily, SocketFlags, SocketType};
 use tempfile::TempDir;
 
 /// Dropping it kills the process and removes its data.
@@ -53,8 +54,14 @@ impl Drop for Process {
     }
 }
 
+/// The socket never listens. A process that another test is starting holds it for a moment, and would
+/// answer in the server's place.
 pub fn free_port() -> u16 {
-    TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap().port()
+    let socket =
+        net::socket_with(AddressFamily::INET, SocketType::STREAM, SocketFlags::CLOEXEC, None)
+            .unwrap();
+    net::bind(&socket, &SocketAddrV4::new(Ipv4Addr::LOCALHOST, 0)).unwrap();
+    SocketAddrV4::try_from(net::getsockname(&socket).unwrap()).unwrap().port()
 }
 
 fn spawn(kind: &str, directory: &Path, port: u16, flags: &[&str]) -> Child {

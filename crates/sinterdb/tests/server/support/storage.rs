@@ -1,10 +1,11 @@
 //! A storage server of a test's own, which it may kill or pause.
 
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::net::{Ipv4Addr, SocketAddrV4, TcpStream};
 use std::path::Path;
 use std::process::{Child, Command};
 use std::{env, fs};
 
+use rustix::net::{self, AddressFamily, SocketFlags, SocketType};
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
@@ -22,9 +23,7 @@ pub struct StorageServer {
 
 impl StorageServer {
     pub fn start() -> Self {
-        let directory = TempDir::new().unwrap();
-        let free = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|it| it.local_addr());
-        let port = free.unwrap().port();
+        let (directory, port) = (TempDir::new().unwrap(), free_port());
         let mut server = Self { process: spawn(directory.path(), port), directory, port };
         server.wait_until_it_listens();
         server
@@ -71,6 +70,16 @@ impl Drop for StorageServer {
         let _ = self.process.kill();
         let _ = self.process.wait();
     }
+}
+
+/// The socket never listens. A process that another test is starting holds it for a moment, and would
+/// answer in the server's place.
+fn free_port() -> u16 {
+    let socket =
+        net::socket_with(AddressFamily::INET, SocketType::STREAM, SocketFlags::CLOEXEC, None)
+            .unwrap();
+    net::bind(&socket, &SocketAddrV4::new(Ipv4Addr::LOCALHOST, 0)).unwrap();
+    SocketAddrV4::try_from(net::getsockname(&socket).unwrap()).unwrap().port()
 }
 
 fn kind() -> String {
