@@ -68,7 +68,7 @@ pub(crate) fn time_precision(digits: i128, name: &str) -> Result<u8> {
 fn decimal(precision: u32, scale: u32) -> Result<DataType> {
     let precision = if precision == 0 && scale == 0 { 10 } else { precision };
     if precision < scale {
-        return Err(errors::scale_above_precision());
+        return Err(errors::scale_above_precision(""));
     }
     if precision > MAX_DECIMAL_PRECISION.into() {
         return Err(errors::precision_too_big(precision, "CAST", MAX_DECIMAL_PRECISION));

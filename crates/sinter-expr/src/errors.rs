@@ -3,7 +3,7 @@
 pub use sinter_sql::errors::collation_mismatch;
 pub use sinter_types::errors::{
     incorrect_value, json_from_binary, misplaced_aggregate, no_database, operand_columns,
-    precision_too_big, scale_too_big, truncated_value, undecodable,
+    precision_too_big, scale_above_precision, scale_too_big, truncated_value, undecodable,
 };
 use sinter_types::{Charset, Error, excerpt};
 
@@ -27,8 +27,6 @@ sinter_types::mysql_errors! {
     division_by_zero() = 1365 "22012" "Division by 0";
     wrong_value_for_function(kind, value, function)
         = 1411 "HY000" "Incorrect {kind} value: '{value:.128}' for function {function}";
-    scale_above_precision() = 1427 "42000"
-        "For float(M,D), double(M,D) or decimal(M,D), M must be >= D (column '').";
     temporal_overflow(field) = 1441 "22008" "Datetime function: {field} field overflow";
     wrong_value(kind, value) = 1525 "HY000" "Incorrect {kind} value: '{value:.128}'";
     wrong_argument_count(function) = 1582 "42000"

@@ -30,6 +30,8 @@ crate::mysql_errors! {
     too_many_parameters() = 1390 "HY000" "Prepared statement contains too many placeholders";
     scale_too_big(scale, column, limit) = 1425 "42000"
         "Too big scale {scale} specified for column '{column}'. Maximum is {limit}.";
+    scale_above_precision(column) = 1427 "42000"
+        "For float(M,D), double(M,D) or decimal(M,D), M must be >= D (column '{column}').";
     precision_too_big(precision, column, limit) = 1426 "42000"
         "Too-big precision {precision} specified for '{column}'. Maximum is {limit}.";
 }

@@ -1,6 +1,6 @@
 //! What a written type can get wrong.
 
-pub use sinter_types::errors::{precision_too_big, scale_too_big};
+pub use sinter_types::errors::{precision_too_big, scale_above_precision, scale_too_big};
 
 sinter_types::mysql_errors! {
     wrong_column_specifier(column) = 1063 "42000" "Incorrect column specifier for column '{column}'";
@@ -13,8 +13,6 @@ sinter_types::mysql_errors! {
         "Column '{column}' has duplicated value '{member:.64}' in {kind}";
     comma_in_set_member(member) = 1367 "22007"
         "Illegal set '{member:.192}' value found during parsing";
-    scale_above_precision(column) = 1427 "42000"
-        "For float(M,D), double(M,D) or decimal(M,D), M must be >= D (column '{column}').";
     width_out_of_range(column, limit) = 1439 "42000"
         "Display width out of range for column '{column}' (max = {limit})";
     invalid_year_width() = 1818 "HY000" "Invalid display width. Use YEAR instead.";
